@@ -1,0 +1,133 @@
+# make         builds everything under build/, and installs nothing
+# make run     installs what is missing, measures the suite `core`, and draws the figure
+# make test    installs what is missing, and runs the tests (ONLY=suite runs one)
+# make lint    checks format, clang-tidy's rules and the scripts; make format mends the format
+
+VERSION := 0.1.0
+BUILD := build
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(WERROR)
+
+# These are expanded when first used, by which time `make run` has installed the packages.
+once = $(eval $1 := $$(shell $2))$($1)
+LLVM = $(call once,LLVM,ci/find-llvm)
+PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,pkg-config --cflags glib-2.0 jansson | sed 's/-I/-isystem /g')
+CC_INCLUDE = $(call once,CC_INCLUDE,$(CC) -print-file-name=include)
+
+OWN_CPPFLAGS = -std=gnu11 -I. -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=300 \
+    -DCL_USE_DEPRECATED_OPENCL_1_2_APIS -DBREAKEVEN_VERSION='"$(VERSION)"' \
+    -DBREAKEVEN_CC_INCLUDE_DIR='"$(CC_INCLUDE)"' $(PACKAGE_CFLAGS) -isystem $(LLVM)/include
+BASE_LIBS := -lglib-2.0 -lm
+CLANG_LIBS = -L$(LLVM)/lib -lclang
+OWN_LIBS := -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib'
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
+
+# Programs take what they use from these archives, so the worker never loads libclang.
+COMMON := $(BUILD)/obj/common.a
+COMMON_OBJECTS := $(call objects,signature/*.c results/*.c plots/*.c) \
+    $(filter-out %/main.o,$(call objects,harness/*.c harness/worker/*.c))
+
+RUNTIME := $(BUILD)/lib/libbreakeven.so
+METER := $(BUILD)/lib/libbreakeven-meter.so
+CORE := $(BUILD)/lib/libbreakeven-core.so
+SHARED := $(addprefix $(BUILD)/share/breakeven/,workloads variants recipes)
+PRODUCT := $(BUILD)/bin/breakeven $(addprefix $(BUILD)/libexec/breakeven-,worker probe omp) \
+    $(RUNTIME) $(METER) $(CORE) $(SHARED) $(BUILD)/include/breakeven.h \
+    $(BUILD)/lib/pkgconfig/breakeven.pc
+TESTS := $(BUILD)/libexec/breakeven-tests
+
+.PHONY: all run test lint format clean
+.DELETE_ON_ERROR:
+
+all: $(PRODUCT)
+
+run:
+	@ci/install-packages run
+	@$(MAKE) --no-print-directory -j$$(nproc) all
+	@out=out/$$(date +%Y-%m-%d_%H-%M-%S); \
+	    $(BUILD)/bin/breakeven run core --out "$$out" && $(BUILD)/bin/breakeven plot "$$out"
+
+test:
+	@ci/install-packages run test
+	@$(MAKE) --no-print-directory -j$$(nproc) all $(TESTS)
+	$(TESTS) $(ONLY)
+
+lint:
+	@ci/install-packages run test lint
+	@ci/lint $(OWN_CPPFLAGS)
+
+format:
+	@ci/lint --mend
+
+clean:
+	rm -rf $(BUILD)
+
+# Objects depend on this record of the flags, which changes only when they do.
+$(BUILD)/obj/flags: FORCE
+	@test -n '$(LLVM)' && pkg-config --exists glib-2.0 jansson OpenCL || \
+	    { echo "packages are missing; 'ci/install-packages run' installs them" >&2; exit 1; }
+	@mkdir -p $(@D)
+	@echo '$(CC) $(CFLAGS) $(LDFLAGS) $(WARNINGS) $(LLVM) $(VERSION)' >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+FORCE:
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/obj/flags
+	@mkdir -p $(@D)
+	@echo "  CC   $<"
+	@$(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC -MMD -MP -c $< -o $@
+
+$(COMMON): $(COMMON_OBJECTS)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+# $(call link,LIBRARIES)
+define link
+	@mkdir -p $(@D)
+	@echo "  LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) -Wl,--as-needed $1 $(BASE_LIBS)
+endef
+comma := ,
+shared = -shared -Wl,-soname,$(@F) -Wl,-z,defs $(addprefix -Wl$(comma)--version-script=,$(filter %.map,$^))
+
+$(BUILD)/bin/breakeven: $(call objects,harness/main.c) $(COMMON)
+	$(call link,$(CLANG_LIBS) -ljansson)
+
+$(BUILD)/libexec/breakeven-worker: $(call objects,harness/worker/main.c) $(COMMON)
+	$(call link,-ldl)
+
+$(BUILD)/libexec/breakeven-probe: $(call objects,harness/probe/*.c devices/device.c devices/error.c) $(COMMON)
+	$(call link,-lOpenCL -ljansson -ldl)
+
+$(BUILD)/libexec/breakeven-omp: $(call objects,translators/omp/*.c) $(COMMON) $(CORE)
+	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
+
+$(RUNTIME): $(call objects,devices/*.c) devices/exports.map
+	$(call link,$(shared) -lOpenCL)
+
+$(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
+	$(call link,$(shared))
+
+$(CORE): $(call objects,translators/core/*.c)
+	$(call link,$(shared))
+
+$(TESTS): $(call objects,tests/*.c tests/*/test_*.c) $(COMMON) $(CORE) $(RUNTIME)
+	$(call link,$(OWN_LIBS) -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lcunit -ldl)
+
+$(BUILD)/include/breakeven.h: devices/breakeven.h
+	@install -D -m 644 $< $@
+
+$(BUILD)/lib/pkgconfig/breakeven.pc: devices/breakeven.pc.in Makefile
+	@mkdir -p $(@D)
+	@sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+# Links, so that a new workload or manifest is found without another `make`.
+$(BUILD)/share/breakeven/workloads: | workloads
+$(BUILD)/share/breakeven/variants: | translators
+$(BUILD)/share/breakeven/recipes: | harness/recipes
+$(SHARED):
+	@mkdir -p $(@D)
+	@ln -sfnr $| $@
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
