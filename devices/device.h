@@ -1,0 +1,35 @@
+/* device.h: the OpenCL devices of this machine, what they can do, and the choice of one. */
+#pragma once
+
+#include "devices/error.h"
+
+typedef struct {
+    cl_device_id id;
+    char *name;
+    char *platform;
+    char *platform_version;
+    char *driver;
+    char *version;
+    const char *kind; /* "cpu", "gpu" or "accelerator" */
+    bool has_fp64;
+    bool has_atomics64;
+    bool has_exact_fp32; /* can round float division and sqrt correctly */
+    bool shares_memory;  /* with the host */
+    cl_uint units;
+    cl_ulong memory_bytes;
+    cl_ulong max_buffer_bytes;
+    cl_ulong local_bytes;
+    cl_ulong constant_bytes;
+    size_t max_group;
+    size_t alignment_bytes;
+} Device;
+
+/* Returns the Devices of all platforms, in the order that gives them their indices. */
+GPtrArray *devices_list(void);
+
+/*
+ * Returns the index of the device that `wanted` means: an index, a kind, or part of the name of
+ * one device or its platform, in any case. NULL or "" means a GPU if there is one, else PoCL's
+ * first device, else any. Returns -1 on failure.
+ */
+int devices_choose(const GPtrArray *devices, const char *wanted, GError **error);

@@ -1,0 +1,135 @@
+/*
+ * Adds up what the wrappers report. A queued command costs only an entry here; its times are asked
+ * for when the meter is read, after the harness's clock has stopped.
+ */
+#include "devices/meter/layer.h"
+
+#include <time.h>
+
+/* Beyond this many, events are settled on the way, so that memory stays bounded. */
+#define SETTLE_EVERY 65536
+
+typedef struct {
+    MeterPhase phase;
+    cl_event event;
+} Pending;
+
+static GMutex lock;
+static MeterReading totals;
+static GArray *pending;
+
+void ledger_activate(void)
+{
+    totals.is_active = true;
+    pending = g_array_new(FALSE, FALSE, sizeof(Pending));
+}
+
+int64_t ledger_clock_ns(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+void ledger_add_build(void)
+{
+    g_mutex_lock(&lock);
+    totals.builds++;
+    g_mutex_unlock(&lock);
+}
+
+void ledger_miss_bytes(void)
+{
+    g_mutex_lock(&lock);
+    totals.misses_bytes = true;
+    g_mutex_unlock(&lock);
+}
+
+void ledger_add_time(MeterPhase phase, int64_t start_ns)
+{
+    int64_t elapsed_ns = ledger_clock_ns() - start_ns;
+
+    g_mutex_lock(&lock);
+    totals.elapsed_ns[phase] += elapsed_ns;
+    g_mutex_unlock(&lock);
+}
+
+void ledger_add_command(MeterPhase phase, size_t size_bytes)
+{
+    g_mutex_lock(&lock);
+    totals.commands[phase]++;
+    totals.bytes[phase] += (int64_t)size_bytes;
+    g_mutex_unlock(&lock);
+}
+
+void ledger_add_event(MeterPhase phase, cl_event event)
+{
+    Pending entry = { phase, event };
+
+    g_mutex_lock(&lock);
+    g_array_append_val(pending, entry);
+    bool is_due = pending->len % SETTLE_EVERY == 0;
+    g_mutex_unlock(&lock);
+    if (is_due) {
+        ledger_settle();
+    }
+}
+
+static bool read_time(cl_event event, cl_profiling_info which, cl_ulong *time_ns)
+{
+    return next->clGetEventProfilingInfo(event, which, sizeof *time_ns, time_ns, NULL) ==
+           CL_SUCCESS;
+}
+
+/* Returns false if the command has not ended. */
+static bool book(const Pending *entry)
+{
+    cl_int state = CL_COMPLETE;
+    cl_ulong start_ns = 0;
+    cl_ulong end_ns = 0;
+
+    next->clGetEventInfo(entry->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                         NULL);
+    if (state > CL_COMPLETE) {
+        return false;
+    }
+    /* Drivers without a clock report small constants. */
+    if (read_time(entry->event, CL_PROFILING_COMMAND_START, &start_ns) &&
+        read_time(entry->event, CL_PROFILING_COMMAND_END, &end_ns) && start_ns > 1000 &&
+        end_ns >= start_ns) {
+        totals.elapsed_ns[entry->phase] += (int64_t)(end_ns - start_ns);
+    } else {
+        totals.misses_times = true;
+    }
+    next->clReleaseEvent(entry->event);
+    return true;
+}
+
+void ledger_settle(void)
+{
+    guint kept = 0;
+
+    g_mutex_lock(&lock);
+    for (guint i = 0; i < pending->len; i++) {
+        if (!book(&g_array_index(pending, Pending, i))) {
+            g_array_index(pending, Pending, kept++) = g_array_index(pending, Pending, i);
+        }
+    }
+    g_array_set_size(pending, kept);
+    g_mutex_unlock(&lock);
+}
+
+void breakeven_meter_read(MeterReading *reading)
+{
+    if (totals.is_active) {
+        ledger_settle();
+    }
+    g_mutex_lock(&lock);
+    *reading = totals;
+    for (guint i = 0; totals.is_active && i < pending->len; i++) {
+        reading->is_unfinished |= g_array_index(pending, Pending, i).phase != METER_UPLOAD;
+    }
+    totals = (MeterReading){ .is_active = totals.is_active, .misses_bytes = totals.misses_bytes };
+    g_mutex_unlock(&lock);
+}

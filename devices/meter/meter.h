@@ -1,0 +1,31 @@
+/*
+ * meter.h: what the meter has seen. The meter is an OpenCL loader layer: name it in OPENCL_LAYERS
+ * before the first OpenCL call, and dlopen() it to find METER_READ.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    METER_SETUP, /* contexts, programs, kernels and allocations, by the host's clock */
+    METER_UPLOAD,
+    METER_KERNEL,
+    METER_DOWNLOAD,
+    N_METER_PHASES,
+} MeterPhase;
+
+typedef struct {
+    bool is_active;     /* the loader has called the layer */
+    bool misses_bytes;  /* shared virtual memory moves data that the meter cannot see */
+    bool misses_times;  /* the device did not time some command */
+    bool is_unfinished; /* a kernel or a download was still running */
+    int64_t builds;
+    int64_t commands[N_METER_PHASES]; /* uploads, launches and downloads */
+    int64_t bytes[N_METER_PHASES];
+    int64_t elapsed_ns[N_METER_PHASES];
+} MeterReading;
+
+/* Gives what happened since the last reading. */
+typedef void (*MeterRead)(MeterReading *reading);
+#define METER_READ "breakeven_meter_read"

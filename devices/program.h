@@ -1,0 +1,21 @@
+/* program.h: builds each BeProgram once a process, and launches its kernels. Thread-safe. */
+#pragma once
+
+#include "devices/breakeven.h"
+#include "devices/runtime.h"
+
+/* A kernel argument as clSetKernelArg() takes it. */
+typedef struct {
+    size_t size_bytes;
+    const void *value;
+} KernelArg;
+
+/* A program that failed to build fails again, without another attempt. */
+bool program_build(BeProgram *program, const Runtime *runtime, GError **error);
+
+/* Queues the kernel called `name`. The program must be built. */
+bool program_launch(BeProgram *program, const Runtime *runtime, const char *name,
+                    const BeRange *range, size_t n_args, const KernelArg *args, GError **error);
+
+/* Returns true the first time that it is asked about `program`. */
+bool program_first_fallback(BeProgram *program);

@@ -1,0 +1,15 @@
+/* runtime.h: the one device, context and queue that all calls of a process share. */
+#pragma once
+
+#include "devices/device.h"
+
+typedef struct {
+    const Device *device;
+    cl_context context;
+    cl_command_queue queue; /* in order, so a buffer can be reused while commands are pending */
+    bool shares_memory;     /* the user asked for it, and the device can */
+    bool cpu_shape;
+} Runtime;
+
+/* Sets OpenCL up on the first call. The result, or the failure, lasts as long as the process. */
+const Runtime *runtime_get(GError **error);
