@@ -1,0 +1,232 @@
+/*
+ * Builds a workload by one manifest, through the cache. An entry is a folder and, written last, a
+ * stamp beside it that holds the object's digest. Failures are never cached.
+ */
+#include "harness/build.h"
+
+#include "harness/caller.h"
+#include "harness/error.h"
+#include "harness/fingerprint.h"
+#include "harness/machine.h"
+#include "harness/paths.h"
+#include "signature/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* Compilers share this lock; a translator holds it alone, so that its time is its own. */
+static GRWLock cores;
+
+Build *build_new(const Workload *workload, const Manifest *manifest)
+{
+    Build *build = g_new0(Build, 1);
+
+    build->workload = workload;
+    build->manifest = manifest;
+    build->verdict = verdict_new();
+    return build;
+}
+
+void build_free(Build *build)
+{
+    if (build == NULL) {
+        return;
+    }
+    verdict_clear(&build->verdict);
+    g_strfreev(build->environment);
+    g_free(build->object);
+    g_free(build->folder);
+    g_free(build->target);
+    g_free(build);
+}
+
+static char *cache_folder(void)
+{
+    g_autofree char *cache = paths_cache();
+
+    return g_build_filename(cache, "builds", NULL);
+}
+
+bool build_check_cache(GError **error)
+{
+    g_autofree char *folder = cache_folder();
+
+    return (g_mkdir_with_parents(folder, 0700) == 0 && access(folder, W_OK) == 0) ||
+           harness_fail(error,
+                        "cannot write the cache '%s': %s; set BREAKEVEN_CACHE_DIR to another",
+                        folder, g_strerror(errno));
+}
+
+static bool give_up(Build *build, Status status, const char *reason)
+{
+    build->verdict.status = status;
+    g_string_assign(build->verdict.reason, reason);
+    return false;
+}
+
+/* Digests every shared object in the folder, since a step may make more than the one. */
+static json_t *digest_objects(const char *folder)
+{
+    g_autoptr(GPtrArray) names = paths_list(folder);
+    json_t *digests = json_array();
+
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        g_autofree char *digest = g_str_has_suffix(path, ".so") ? fingerprint_file(path) : NULL;
+
+        if (digest != NULL) {
+            json_array_append_new(digests, json_string(digest));
+        }
+    }
+    return digests;
+}
+
+static bool read_stamp(Build *build, const char *path)
+{
+    g_autoptr(json_t) stamp = json_load_file(path, 0, NULL);
+    g_autoptr(json_t) digests = digest_objects(build->folder);
+    const json_t *translate_ns = json_object_get(stamp, "translate_ns");
+
+    if (!json_equal(digests, json_object_get(stamp, "objects"))) {
+        return false;
+    }
+    g_string_assign(build->verdict.reason, json_text_at(stamp, "reason"));
+    build->verdict.translate_ns =
+        json_is_number(translate_ns) ? json_number_value(translate_ns) : NAN;
+    return true;
+}
+
+static void write_stamp(const Build *build, const char *path)
+{
+    g_autoptr(json_t) stamp =
+        json_pack("{so so so}", "objects", digest_objects(build->folder), "reason",
+                  json_from_text(build->verdict.reason->str), "translate_ns",
+                  json_from_number(build->verdict.translate_ns));
+
+    json_dump_file(stamp, path, 0);
+}
+
+static bool run_steps(Build *build, const Recipe *recipe)
+{
+    bool ok = true;
+
+    paths_remove_tree(build->folder);
+    g_mkdir_with_parents(build->folder, 0700);
+    if (!recipe_write_files(recipe, build->folder, &build->verdict)) {
+        return false;
+    }
+    if (build->manifest->steps[STEP_TRANSLATE]->len > 0) {
+        g_rw_lock_writer_lock(&cores);
+        ok = recipe_run(recipe, STEP_TRANSLATE, build->folder, &build->verdict);
+        g_rw_lock_writer_unlock(&cores);
+    }
+    g_rw_lock_reader_lock(&cores);
+    ok = ok && recipe_run(recipe, STEP_BUILD, build->folder, &build->verdict);
+    g_rw_lock_reader_unlock(&cores);
+    return ok && (g_file_test(build->object, G_FILE_TEST_IS_REGULAR) ||
+                  give_up(build, STATUS_ERROR, "the build step did not write {output}"));
+}
+
+static void fill_entry(Build *build, const Recipe *recipe)
+{
+    g_autofree char *cache = cache_folder();
+    g_autofree char *key = fingerprint_recipe(recipe);
+
+    build->folder = g_build_filename(cache, key, NULL);
+    g_autoptr(Bindings) bindings = recipe_bind(recipe, build->folder);
+    build->object = template_fill("{output}", bindings);
+    build->environment = recipe_environment(recipe, bindings);
+
+    /* The stamp is also the lock, so it is emptied rather than removed. */
+    g_autofree char *stamp = g_strconcat(build->folder, ".json", NULL);
+    int lock = open(stamp, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    flock(lock, LOCK_EX);
+    if (!read_stamp(build, stamp)) {
+        if (ftruncate(lock, 0) != 0) {
+            give_up(build, STATUS_ERROR, "cannot write the cache; set BREAKEVEN_CACHE_DIR");
+        } else if (run_steps(build, recipe)) {
+            write_stamp(build, stamp);
+        }
+    }
+    if (lock >= 0) {
+        close(lock);
+    }
+}
+
+static bool check_exists(Build *build, const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *reason = g_strdup_printf("there is no '%s' beside the workload", name);
+
+    return g_file_test(path, G_FILE_TEST_EXISTS) || give_up(build, STATUS_UNSUPPORTED, reason);
+}
+
+static bool gather_files(Build *build, const Recipe *recipe, GPtrArray *files)
+{
+    const Signature *signature = build->workload->signature;
+    g_autofree char *name = g_path_get_basename(recipe->path);
+    g_autofree char *caller = caller_source(signature);
+    g_autoptr(GError) error = NULL;
+
+    if (!check_exists(build, recipe->path) ||
+        (recipe->host && !check_exists(build, recipe->host))) {
+        return false;
+    }
+    g_autofree char *text = g_str_equal(recipe->path, signature->path)
+                                ? g_strdup(signature->prepared)
+                                : text_load(recipe->path, &error);
+    if (text == NULL) {
+        return give_up(build, STATUS_ERROR, error->message);
+    }
+    settings_put(files, name, text);
+    settings_put(files, "breakeven-caller.c", caller);
+    return true;
+}
+
+void build_make(Build *build, const Site *site)
+{
+    const Signature *signature = build->workload->signature;
+    g_autofree char *input = workload_companion(signature->path, build->manifest->input->suffix);
+    g_autofree char *host = workload_companion(signature->path, HOST_SUFFIX);
+    g_autoptr(GPtrArray) files = settings_new();
+    Recipe recipe = { .manifest = build->manifest,
+                      .options = &site->options->source,
+                      .environment = site->platform->environment,
+                      .threads = site->options->threads,
+                      .path = build->path != NULL ? build->path : input,
+                      .stem = build->workload->stem,
+                      .entry = signature->entry,
+                      .host = build->manifest->needs_host ? host : NULL,
+                      .includes = signature->includes };
+    g_autoptr(Bindings) bindings = recipe_bind(&recipe, ".");
+
+    build->target = template_fill(build->manifest->target, bindings);
+    if (!gather_files(build, &recipe, files) ||
+        !recipe_check_tools(&recipe, bindings, &build->verdict)) {
+        return;
+    }
+    if (g_str_equal(build->target, "opencl") && site->platform->device == NULL) {
+        give_up(build, STATUS_UNAVAILABLE, site->platform->problem);
+        return;
+    }
+    recipe.files = files;
+    fill_entry(build, &recipe);
+}
+
+static void make_queued(void *build, void *site)
+{
+    build_make(build, site);
+}
+
+void build_make_all(const GPtrArray *builds, const Site *site)
+{
+    GThreadPool *pool = g_thread_pool_new(make_queued, (Site *)site, machine_cores(), TRUE, NULL);
+
+    for (guint i = 0; i < builds->len; i++) {
+        g_thread_pool_push(pool, builds->pdata[i], NULL);
+    }
+    g_thread_pool_free(pool, FALSE, TRUE);
+}

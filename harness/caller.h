@@ -1,0 +1,14 @@
+/*
+ * caller.h: generates the C that calls a workload's functions through a list of addresses. The
+ * compiler then sees to the calling convention, and a timed call costs no more than a direct one.
+ */
+#pragma once
+
+#include "signature/signature.h"
+
+/* What the generated file exports; harness/worker/worker.h has their types. */
+#define CALLER_FUNCTION "breakeven_call"
+#define CALLER_INIT_FUNCTION "breakeven_call_init"
+
+/* The caller frees the result with g_free(). */
+char *caller_source(const Signature *signature);

@@ -1,0 +1,159 @@
+/* Measures one variant on one case, a process at a time. */
+#include "harness/cell.h"
+
+#include "devices/protocol.h"
+#include "harness/dispatch.h"
+#include "harness/log.h"
+#include "harness/process.h"
+#include "harness/sizes.h"
+#include "results/stats.h"
+
+#include <math.h>
+
+static void sample_clear(void *sample)
+{
+    g_array_unref(((Sample *)sample)->times_ns);
+}
+
+Cell *cell_new(const Plan *plan, const Case *measured, guint variant_index)
+{
+    Cell *cell = g_new0(Cell, 1);
+
+    cell->plan = plan;
+    cell->measured = measured;
+    cell->variant = plan->variants->pdata[variant_index];
+    cell->build = measured->subject->builds->pdata[variant_index];
+    cell->status = cell->build->verdict.status;
+    cell->reason = g_string_new(cell->build->verdict.reason->str);
+    cell->is_finished = cell->status != STATUS_OK;
+    cell->schedule = plan->site.options->schedule;
+    cell->samples = g_array_new(FALSE, FALSE, sizeof(Sample));
+    g_array_set_clear_func(cell->samples, sample_clear);
+    return cell;
+}
+
+void cell_free(Cell *cell)
+{
+    g_array_unref(cell->samples);
+    g_string_free(cell->reason, TRUE);
+    g_free(cell);
+}
+
+static Dispatch *run_process(const Cell *cell, const Reference *reference, Schedule schedule,
+                             bool settles_schedule)
+{
+    const Site *site = &cell->plan->site;
+    Dispatch *dispatch = dispatch_new(JOB_MEASURE, site, reference->size,
+                                      reference->subject->reference, cell->build);
+    Job *job = &dispatch->exchange->job;
+
+    job->schedule = schedule;
+    job->settles_schedule = settles_schedule;
+    job->budget_ns = site->options->budget_s * 1e9;
+    job->may_excuse = cell->may_excuse;
+    dispatch_run(dispatch, site, cell->build, reference->fd);
+    return dispatch;
+}
+
+static bool passes_at_smaller_size(const Cell *cell)
+{
+    const Subject *subject = cell->measured->subject;
+    g_autofree Size *size = sizes_smaller(subject->workload->signature, cell->measured->size);
+    g_autoptr(Reference) reference = size ? reference_compute(cell->plan, subject, size) : NULL;
+
+    if (reference == NULL || reference->status != STATUS_OK) {
+        return false;
+    }
+    g_autoptr(Dispatch) dispatch =
+        run_process(cell, reference, (Schedule){ .processes = 1, .rounds = 1, .batch = 1 }, false);
+    return dispatch->status == STATUS_OK;
+}
+
+static Sample take_sample(const Report *report)
+{
+    Sample sample = { g_array_new(FALSE, FALSE, sizeof(double)), report->first_ns, report->load_ns,
+                      report->rounds[0] };
+
+    for (int i = 0; i < report->schedule.rounds; i++) {
+        g_array_append_val(sample.times_ns, report->rounds[i].elapsed_ns);
+    }
+    double median_ns = stats_median((const double *)sample.times_ns->data, sample.times_ns->len);
+    for (int i = 1; i < report->schedule.rounds; i++) {
+        if (fabs(report->rounds[i].elapsed_ns - median_ns) <
+            fabs(sample.typical.elapsed_ns - median_ns)) {
+            sample.typical = report->rounds[i];
+        }
+    }
+    return sample;
+}
+
+static void absorb(Cell *cell, const Report *report)
+{
+    const Site *site = &cell->plan->site;
+    bool can_meter = site->platform->can_meter && !site->options->no_meter;
+
+    cell->has_report = true;
+    cell->excused |= report->excused;
+    cell->has_launched |= report->has_launched;
+    cell->is_unmetered |=
+        report->uses_other_device || (report->uses_opencl && !report->is_metered && !can_meter);
+    cell->misses_bytes |= report->misses_bytes;
+    cell->misses_times |= report->misses_times;
+    cell->max_error = fmax(cell->max_error, report->max_error);
+    cell->compared = report->compared;
+    for (int i = 0; i < N_COUNTERS; i++) {
+        cell->counters[i] = fmax(cell->counters[i], report->counters[i]);
+    }
+}
+
+static void fail(Cell *cell, Status status, const char *reason)
+{
+    cell->is_finished = true;
+    cell->status = status;
+    g_string_assign(cell->reason, reason);
+}
+
+static void add_process(Cell *cell, const Dispatch *dispatch)
+{
+    const Options *options = cell->plan->site.options;
+    Sample sample = take_sample(&dispatch->exchange->report);
+
+    g_array_append_val(cell->samples, sample);
+    log_append_marked(cell->reason, dispatch->reason->str, MARK_ON_HOST);
+    cell->schedule = dispatch->exchange->report.schedule;
+    cell->spent_ns += dispatch->elapsed_ns;
+    /* The first process only estimated. It may have paid for compiling, so it is no guide here. */
+    if (options->is_timed && cell->samples->len > 1 &&
+        cell->spent_ns + dispatch->elapsed_ns / 2 > options->budget_s * 1.25e9) {
+        cell->schedule.processes = (int)cell->samples->len;
+    }
+    cell->is_finished = (int)cell->samples->len >= cell->schedule.processes;
+}
+
+void cell_step(Cell *cell, Reference *reference)
+{
+    if (reference->status != STATUS_OK) {
+        fail(cell, reference->status, reference->reason);
+        return;
+    }
+    g_autoptr(Dispatch) dispatch =
+        run_process(cell, reference, cell->schedule,
+                    cell->samples->len == 0 && cell->plan->site.options->is_timed);
+    const Report *report = &dispatch->exchange->report;
+    if (dispatch->has_report && report->is_float_miss && !cell->may_excuse &&
+        passes_at_smaller_size(cell) && reference_widen(reference)) {
+        cell->may_excuse = true;
+        return;
+    }
+    if (dispatch->status != STATUS_OK && process_interrupt() != 0) {
+        return;
+    }
+    if (dispatch->has_report) {
+        absorb(cell, report);
+    }
+    if (dispatch->status == STATUS_OK) {
+        add_process(cell, dispatch);
+    } else {
+        fail(cell, dispatch->status, dispatch->reason->str);
+    }
+}

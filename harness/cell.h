@@ -1,0 +1,49 @@
+/* cell.h: one variant on one case, measured a process at a time. */
+#pragma once
+
+#include "harness/reference.h"
+
+/* What one process measured. */
+typedef struct {
+    GArray *times_ns; /* of double, a round each */
+    double first_ns;
+    double load_ns;
+    Round typical; /* the round nearest the median */
+} Sample;
+
+typedef struct {
+    const Plan *plan;
+    const Case *measured;
+    const Variant *variant;
+    const Build *build;
+    bool is_finished;
+    Status status;
+    GString *reason;
+    Schedule schedule;
+    GArray *samples; /* of Sample */
+    double spent_ns;
+    bool may_excuse;
+
+    /* Over all processes. */
+    bool has_report;
+    bool excused;
+    bool has_launched;
+    bool is_unmetered;
+    bool misses_bytes;
+    bool misses_times;
+    double max_error;
+    double compared;
+    double counters[N_COUNTERS];
+} Cell;
+
+/* A cell whose build failed is finished from the start. The caller ends with cell_free(). */
+Cell *cell_new(const Plan *plan, const Case *measured, guint variant_index);
+
+/* Runs the cell's next process. An interrupted one leaves the cell as it was. */
+void cell_step(Cell *cell, Reference *reference);
+
+void cell_free(Cell *cell);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cell, cell_free)
+
+/* Sums a finished cell up. The caller frees the result with result_free(). */
+Result *cell_result(const Cell *cell);

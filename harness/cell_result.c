@@ -1,0 +1,215 @@
+/* Sums a finished cell up as a record. The process is the sample: its rounds are not independent.
+ */
+#include "harness/cell.h"
+#include "harness/log.h"
+#include "harness/machine.h"
+#include "harness/paths.h"
+#include "results/stats.h"
+
+#include <math.h>
+#include <string.h>
+
+static json_t *describe_size(const Size *size)
+{
+    json_t *values = json_object();
+
+    for (const Argument *argument = size->arguments; argument < size->arguments + size->n_arguments;
+         argument++) {
+        if (argument_has_value(argument)) {
+            json_object_set_new(values, argument->name,
+                                argument->low.is_real ? json_real(argument->low.real)
+                                                      : json_integer(argument->low.integer));
+        }
+    }
+    return values;
+}
+
+static void append_notes(GString *command, const Cell *cell)
+{
+    const GPtrArray *given = cell->plan->site.options->source.notes;
+    const GPtrArray *applied = cell->measured->subject->workload->signature->notes;
+
+    for (guint i = 0; i < given->len; i++) {
+        const Note *note = given->pdata[i];
+
+        if (g_ptr_array_find((GPtrArray *)applied, note, NULL)) {
+            shell_append_flag(command, note->origin, note->text);
+        }
+    }
+}
+
+static char *reproducing_command(const Cell *cell)
+{
+    const Options *options = cell->plan->site.options;
+    g_autofree char *program = paths_installed("bin/breakeven");
+    g_autofree char *size = size_to_text(cell->measured->size);
+    GString *command = g_string_new(NULL);
+
+    shell_append(command, program);
+    shell_append(command, options->is_timed ? "run" : "check");
+    shell_append(command, cell->measured->subject->workload->word);
+    shell_append_flag(command, "--variant", cell->variant->word);
+    append_notes(command, cell);
+    shell_append_flag(command, "--set", *size != '\0' ? size : NULL);
+    options_append_flags(options, command);
+    return g_string_free(command, FALSE);
+}
+
+static void describe_place(Result *result, const Cell *cell)
+{
+    const json_t *device = cell->plan->platform->device;
+    const char *declared = cell->build->target != NULL ? cell->build->target : "";
+
+    result->target = g_strdup(cell->has_launched   ? "opencl"
+                              : *declared != '\0'  ? declared
+                              : cell->is_unmetered ? "unknown"
+                                                   : "cpu");
+    if (g_str_equal(result->target, "opencl")) {
+        result->device = g_strdup(json_text_at(device, "name"));
+        result->device_kind = g_strdup(json_text_at(device, "kind"));
+    } else if (g_str_equal(result->target, "cpu")) {
+        result->device = g_strdup(machine_cpu_name());
+        result->device_kind = g_strdup("host");
+    }
+    result->memory = g_strdup(cell->plan->site.options->memory);
+    result->threads = cell->plan->site.options->threads;
+}
+
+/* A target that we cannot meter may still work through libraries that we do not recognise. */
+static bool is_metered(const Result *result, const Cell *cell)
+{
+    return !cell->is_unmetered &&
+           (g_str_equal(result->target, "opencl") || g_str_equal(result->target, "cpu"));
+}
+
+static void add_counters(Result *result, const Cell *cell)
+{
+    for (int i = 0; i < N_COUNTERS; i++) {
+        bool is_transfer = i != COUNTER_BUILDS && i != COUNTER_LAUNCHES;
+
+        result->counters[i] = is_transfer && cell->misses_bytes ? NAN : cell->counters[i];
+    }
+    result->rebuilds = cell->counters[COUNTER_BUILDS] > 0;
+}
+
+static json_t *json_from_times(const double *times_ns, size_t count)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(list, json_from_number(times_ns[i]));
+    }
+    return list;
+}
+
+/* Returns the median of the double that lies `offset` bytes into each Sample. */
+static double median_at(const GArray *samples, size_t offset)
+{
+    g_autofree double *values = g_new(double, samples->len);
+
+    for (guint i = 0; i < samples->len; i++) {
+        values[i] = G_STRUCT_MEMBER(double, &g_array_index(samples, Sample, i), offset);
+    }
+    return stats_median(values, samples->len);
+}
+
+/* The phases are those of one real round, scaled so that they add up to the median. */
+static void add_phases(Result *result, const GArray *samples)
+{
+    const Round *nearest = &g_array_index(samples, Sample, 0).typical;
+
+    for (guint i = 1; i < samples->len; i++) {
+        const Round *typical = &g_array_index(samples, Sample, i).typical;
+
+        if (fabs(typical->elapsed_ns - result->median_ns) <
+            fabs(nearest->elapsed_ns - result->median_ns)) {
+            nearest = typical;
+        }
+    }
+    for (int i = 0; i < N_PHASES; i++) {
+        result->phases_ns[i] =
+            round(nearest->phases_ns[i] * result->median_ns / fmax(nearest->elapsed_ns, 1e-3));
+    }
+}
+
+static void add_timing(Result *result, const Cell *cell)
+{
+    const GArray *samples = cell->samples;
+    const Schedule *wanted = &cell->plan->site.options->schedule;
+    g_autofree double *medians = g_new(double, samples->len);
+
+    for (guint i = 0; i < samples->len; i++) {
+        const Sample *sample = &g_array_index(samples, Sample, i);
+        const double *times_ns = (const double *)sample->times_ns->data;
+
+        medians[i] = stats_median(times_ns, sample->times_ns->len);
+        json_array_append_new(result->samples_ns, json_from_times(times_ns, sample->times_ns->len));
+        json_array_append_new(result->first_samples_ns, json_from_number(sample->first_ns));
+    }
+    Interval interval = stats_median_interval(medians, samples->len);
+    result->median_ns = stats_median(medians, samples->len);
+    result->ci_low_ns = interval.low;
+    result->ci_high_ns = interval.high;
+    result->ci_level = interval.level;
+    result->first_ns = median_at(samples, offsetof(Sample, first_ns));
+    result->load_ns = median_at(samples, offsetof(Sample, load_ns));
+    result->batch = cell->schedule.batch;
+    result->over_budget = (int)samples->len < wanted->processes ||
+                          cell->schedule.warmup < wanted->warmup ||
+                          cell->schedule.rounds < wanted->rounds;
+}
+
+static void add_measurements(Result *result, const Cell *cell, GString *reason)
+{
+    bool has_counters = is_metered(result, cell);
+
+    result->compared = cell->compared;
+    result->translate_ns = cell->build->verdict.translate_ns;
+    result->processes = cell->samples->len;
+    result->warmup = cell->schedule.warmup;
+    result->rounds = cell->schedule.rounds;
+    result->excused = cell->excused;
+    if (has_counters) {
+        add_counters(result, cell);
+    }
+    if (cell->plan->site.options->is_timed) {
+        add_timing(result, cell);
+        if (has_counters && !cell->misses_times) {
+            add_phases(result, cell->samples);
+        }
+    }
+    if (has_counters && !cell->has_launched && reason->len == 0 &&
+        g_str_equal(result->target, "opencl")) {
+        log_append_line(reason, "it launched no kernel, so all of it ran on the host");
+    }
+    result->partly_on_host = reason->len > 0;
+    if (cell->excused) {
+        log_append_line(reason, "excused: it misses the reference, but is about as near to the "
+                                "answer in double as the reference is");
+    }
+}
+
+Result *cell_result(const Cell *cell)
+{
+    Result *result = result_new();
+    GString *reason = g_string_new(cell->reason->str);
+    const Size *size = cell->measured->size;
+
+    result->workload = g_strdup(cell->measured->subject->workload->name);
+    result->variant = g_strdup(cell->variant->label);
+    json_decref(result->size);
+    result->size = describe_size(size);
+    result->flops = size->flops > 0 ? size->flops : NAN;
+    result->status = cell->status;
+    result->cold = cell->plan->site.options->cold;
+    result->max_error = cell->has_report ? cell->max_error : NAN;
+    describe_place(result, cell);
+    if (cell->status == STATUS_OK) {
+        add_measurements(result, cell, reason);
+    } else if (status_is_failure(cell->status)) {
+        result->reproduce = reproducing_command(cell);
+        g_string_append_printf(reason, "\nreproduce with: %s", result->reproduce);
+    }
+    result->reason = g_string_free(reason, FALSE);
+    return result;
+}

@@ -1,0 +1,182 @@
+/* breakeven translate: runs a variant's translate step alone, and hands over what it wrote. */
+#include "harness/command.h"
+#include "harness/error.h"
+#include "harness/machine.h"
+#include "harness/paths.h"
+#include "harness/recipe.h"
+#include "harness/variant.h"
+#include "signature/entry.h"
+#include "signature/prepare.h"
+#include "signature/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    SourceOptions source;
+    char *variant;
+    char *output;
+    gboolean strict;
+} Request;
+
+static void request_clear(Request *request)
+{
+    source_options_clear(&request->source);
+    g_free(request->variant);
+    g_free(request->output);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+/* The step runs in another folder, so the paths among the compiler's flags are made absolute. */
+static void add_compiler_flags(SourceOptions *source, char *const *flags)
+{
+    static const char *const take_path[] = { "-I",         "-isystem", "-iquote",
+                                             "-idirafter", "-include", NULL };
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+
+    g_strv_builder_addv(all, (const char **)source->cppflags);
+    for (size_t i = 0; flags[i] != NULL; i++) {
+        bool is_joined = g_str_has_prefix(flags[i], "-I") && flags[i][2] != '\0';
+        bool follows = i > 0 && g_strv_contains(take_path, flags[i - 1]) &&
+                       g_file_test(flags[i], G_FILE_TEST_EXISTS);
+        g_autofree char *path = paths_absolute(flags[i] + (is_joined ? 2 : 0));
+        g_autofree char *flag =
+            g_strconcat(is_joined ? "-I" : "", is_joined || follows ? path : flags[i], NULL);
+
+        g_strv_builder_add(all, flag);
+    }
+    g_strfreev(source->cppflags);
+    source->cppflags = g_strv_builder_end(all);
+}
+
+/* Returns NULL, for the original itself, unless there are notes to write into a copy. */
+static GPtrArray *prepare_copy(const char *path, const char *text, const GPtrArray *notes)
+{
+    g_autoptr(GString) prepared = g_string_new(text);
+    g_autofree char *name = g_path_get_basename(path);
+
+    prepare_append_notes(prepared, notes);
+    if (g_str_equal(prepared->str, text)) {
+        return NULL;
+    }
+    GPtrArray *files = settings_new();
+    settings_put(files, name, prepared->str);
+    return files;
+}
+
+static bool deliver(const Recipe *recipe, const char *folder, const char *output, GError **error)
+{
+    g_autoptr(Bindings) bindings = recipe_bind(recipe, folder);
+    g_autofree char *name = template_fill(recipe->manifest->translated, bindings);
+    g_autofree char *path = g_canonicalize_filename(name, folder);
+    g_autofree char *text = NULL;
+    size_t length = 0;
+
+    if (!g_file_get_contents(path, &text, &length, NULL)) {
+        return harness_fail(error,
+                            "%s: the translate step did not write '%s'; name its output "
+                            "with the key 'translated'",
+                            recipe->manifest->path, recipe->manifest->translated);
+    }
+    if (output == NULL || g_str_equal(output, "-")) {
+        return fwrite(text, 1, length, stdout) == length ||
+               harness_fail(error, "cannot write to standard output");
+    }
+    /* Replacing is atomic, but would turn a link or a device into a plain file. */
+    bool is_special =
+        g_file_test(output, G_FILE_TEST_IS_SYMLINK) ||
+        (g_file_test(output, G_FILE_TEST_EXISTS) && !g_file_test(output, G_FILE_TEST_IS_REGULAR));
+    g_autofree char *target = paths_absolute(output);
+    return g_file_set_contents_full(target, text, (gssize)length,
+                                    is_special ? 0 : G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+}
+
+static ExitStatus run_step(const Recipe *recipe, const Request *request, GError **error)
+{
+    g_autoptr(TemporaryFolder) folder = temporary_folder_new(error);
+    g_auto(Verdict) verdict = verdict_new();
+
+    if (folder == NULL) {
+        return EXIT_USAGE;
+    }
+    g_autoptr(Bindings) bindings = recipe_bind(recipe, folder);
+    bool ok = recipe_check_tools(recipe, bindings, &verdict) &&
+              recipe_write_files(recipe, folder, &verdict) &&
+              recipe_run(recipe, STEP_TRANSLATE, folder, &verdict);
+    if (ok || verdict.status == STATUS_UNSUPPORTED) {
+        fputs(verdict.log->str, stderr);
+    } else {
+        harness_fail(error, "%s", verdict.reason->str);
+        return verdict.status == STATUS_UNAVAILABLE || verdict.is_bad_input ? EXIT_USAGE
+                                                                            : EXIT_FAULT;
+    }
+    if (!ok || (request->strict && verdict.reason->len > 0)) {
+        harness_fail(error, "'%s' refused '%s'%s", recipe->manifest->name, recipe->path,
+                     ok ? ": --strict leaves nothing to the host" : "");
+        return EXIT_REFUSAL;
+    }
+    return deliver(recipe, folder, request->output, error) ? EXIT_FINE : EXIT_USAGE;
+}
+
+static bool check_request(const Request *request, const GPtrArray *variants, const char *path,
+                          GError **error)
+{
+    const Variant *variant = variants->pdata[0];
+    g_autofree char *input = paths_absolute(path);
+    g_autofree char *output = paths_absolute(request->output != NULL ? request->output : "-");
+
+    if (variants->len > 1) {
+        return harness_fail(error, "'translate' takes one variant, not %u", variants->len);
+    }
+    if (variant->manifest->steps[STEP_TRANSLATE]->len == 0) {
+        return harness_fail(error, "the variant '%s' has no translate step", variant->label);
+    }
+    return !g_str_equal(input, output) ||
+           harness_fail(error, "the output would replace the input '%s'", path);
+}
+
+static ExitStatus translate(const Request *request, const char *path, GError **error)
+{
+    g_autoptr(GPtrArray) variants =
+        variants_parse(request->variant != NULL ? request->variant : "omp", error);
+    g_autofree char *text = variants != NULL ? text_load(path, error) : NULL;
+
+    if (text == NULL || !check_request(request, variants, path, error)) {
+        return EXIT_USAGE;
+    }
+    g_autoptr(GPtrArray) files = prepare_copy(path, text, request->source.notes);
+    g_autofree char *stem = entry_stem(path);
+    g_auto(GStrv) environment = g_get_environ();
+    Recipe recipe = { .manifest = ((const Variant *)variants->pdata[0])->manifest,
+                      .options = &request->source,
+                      .environment = environment,
+                      .threads = machine_cores(),
+                      .path = path,
+                      .stem = stem,
+                      .entry = request->source.entry != NULL ? request->source.entry : "",
+                      .files = files };
+    return run_step(&recipe, request, error);
+}
+
+ExitStatus cmd_translate(Invocation *invocation, GError **error)
+{
+    g_auto(Request) request = { 0 };
+    const GOptionEntry entries[] = {
+        { "variant", 0, 0, G_OPTION_ARG_FILENAME, (void *)&request.variant,
+          "A name or a manifest, with any :key=value (omp)", "VARIANT" },
+        { "output", 'o', 0, G_OPTION_ARG_FILENAME, (void *)&request.output,
+          "Write the translation here (standard output)", "FILE" },
+        { "strict", 0, 0, G_OPTION_ARG_NONE, &request.strict,
+          "Refuse rather than leave a loop on the host", NULL },
+        { NULL, 0, 0, 0, NULL, NULL, NULL },
+    };
+
+    g_option_context_add_main_entries(invocation->context, entries, NULL);
+    source_options_register(&request.source, invocation->context);
+    if (!invocation_parse(invocation, 1, 1, error) ||
+        !source_options_settle(&request.source, error)) {
+        return EXIT_USAGE;
+    }
+    add_compiler_flags(&request.source, invocation->rest);
+    return translate(&request, invocation->words[0], error);
+}

@@ -1,0 +1,31 @@
+/* command.h: the subcommands. Results go to stdout, and everything else to stderr. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    EXIT_FINE = 0,
+    EXIT_FAULT = 1,   /* a wrong result, a crash, a timeout or a broken build */
+    EXIT_USAGE = 2,   /* bad usage or input, or nothing was measured */
+    EXIT_REFUSAL = 3, /* `translate` refused */
+} ExitStatus;
+
+/* A subcommand's words. It adds its flags to `context`, and then calls invocation_parse(). */
+typedef struct {
+    GOptionContext *context;
+    GStrv words; /* from the subcommand's name on; once parsed, only the operands */
+    GStrv rest;  /* those after "--" */
+    char *typed; /* the whole command line, quoted for a shell */
+} Invocation;
+
+/* Fails on an unknown flag, or on fewer operands than `least` or more than `most`. */
+bool invocation_parse(Invocation *invocation, guint least, guint most, GError **error);
+
+/* Each may set `error`, which main() prints. */
+ExitStatus cmd_list(Invocation *invocation, GError **error);
+ExitStatus cmd_devices(Invocation *invocation, GError **error);
+ExitStatus cmd_run(Invocation *invocation, GError **error);
+ExitStatus cmd_check(Invocation *invocation, GError **error);
+ExitStatus cmd_translate(Invocation *invocation, GError **error);
+ExitStatus cmd_plot(Invocation *invocation, GError **error);

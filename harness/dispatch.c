@@ -1,0 +1,196 @@
+/* Has a fresh worker process do one job. Only a complete report counts, whatever the exit status.
+ */
+#include "harness/dispatch.h"
+
+#include "devices/protocol.h"
+#include "harness/log.h"
+#include "harness/paths.h"
+#include "harness/process.h"
+#include "harness/sanitizer.h"
+#include "harness/worker/timer.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* The worker's own chores are held to this, or to --timeout if that is longer. */
+#define CHORE_TIMEOUT_S 300
+/* Loading is foreign code too, but a short --timeout is not meant for the dynamic linker. */
+#define LOAD_TIMEOUT_S 5
+
+typedef struct {
+    const Report *report;
+    double timeout_s;
+} Watch;
+
+Dispatch *dispatch_new(JobKind kind, const Site *site, const Size *size, const Build *reference,
+                       const Build *build)
+{
+    const Signature *signature = build->workload->signature;
+    Dispatch *dispatch = g_new0(Dispatch, 1);
+
+    dispatch->reason = g_string_new(NULL);
+    dispatch->fd = memfd_create("breakeven-job", MFD_CLOEXEC);
+    dispatch->exchange =
+        mmap(NULL, sizeof(Exchange), PROT_READ | PROT_WRITE, MAP_SHARED, dispatch->fd, 0);
+    if (dispatch->exchange == MAP_FAILED || ftruncate(dispatch->fd, sizeof(Exchange)) != 0) {
+        g_error("cannot share memory with a worker: %s",
+                g_strerror(errno)); /* as g_malloc() would */
+    }
+    Job *job = &dispatch->exchange->job;
+    job->kind = kind;
+    job->size = *size;
+    job->seed = (uint64_t)site->options->seed;
+    job->cold = site->options->cold;
+    g_strlcpy(job->object, build->object, sizeof job->object);
+    g_snprintf(job->caller, sizeof job->caller, "%s/breakeven-caller.so", reference->folder);
+    g_strlcpy(job->entry, signature->entry, sizeof job->entry);
+    g_strlcpy(job->init, signature->init, sizeof job->init);
+    if (kind == JOB_MEASURE && !site->options->no_meter) {
+        g_autofree char *meter = platform_meter_path();
+
+        g_strlcpy(job->meter, meter, sizeof job->meter);
+    }
+    return dispatch;
+}
+
+void dispatch_free(Dispatch *dispatch)
+{
+    munmap(dispatch->exchange, sizeof(Exchange));
+    close(dispatch->fd);
+    g_string_free(dispatch->reason, TRUE);
+    g_free(dispatch);
+}
+
+static bool is_overdue(void *context)
+{
+    const Watch *watch = context;
+    Stage stage = watch->report->stage;
+    double least_s = stage == STAGE_PREPARING ? CHORE_TIMEOUT_S
+                     : stage == STAGE_LOADING ? LOAD_TIMEOUT_S
+                                              : 0;
+
+    return (double)(timer_now_ns() - watch->report->stage_start_ns) >
+           MAX(watch->timeout_s, least_s) * 1e9;
+}
+
+static GStrv worker_environment(const Job *job, const Site *site, const Build *build,
+                                const char *empty_cache)
+{
+    static const char *const caches[] = { ENV_CACHE_DIR, "POCL_CACHE_DIR", "XDG_CACHE_HOME",
+                                          "CUDA_CACHE_PATH", "MESA_SHADER_CACHE_DIR" };
+    GStrv environment = g_strdupv(build->environment);
+
+    environment = g_environ_setenv(environment, ENV_MEMORY, site->options->memory, TRUE);
+    if (*job->meter != '\0') {
+        environment = g_environ_setenv(environment, "OPENCL_LAYERS", job->meter, TRUE);
+    }
+    for (size_t i = 0; empty_cache != NULL && i < G_N_ELEMENTS(caches); i++) {
+        environment = g_environ_setenv(environment, caches[i], empty_cache, TRUE);
+    }
+    return environment;
+}
+
+static void append_stage(GString *reason, const Exchange *exchange)
+{
+    switch (exchange->report.stage) {
+    case STAGE_LOADING:
+        g_string_append(reason, " while it was being loaded");
+        break;
+    case STAGE_INIT:
+        g_string_append_printf(reason, " in '%.200s'", exchange->job.init);
+        break;
+    default:
+        g_string_append_printf(reason, " %s call %d",
+                               exchange->report.stage == STAGE_CALLING ? "in" : "after",
+                               exchange->report.calls);
+        break;
+    }
+}
+
+static void explain_death(Dispatch *dispatch, const Outcome *outcome, double timeout_s)
+{
+    const char *unavailable = strstr(outcome->err, MARK_UNAVAILABLE);
+    g_autofree char *end = outcome_describe(outcome);
+
+    if (outcome->end == END_EXITED && unavailable != NULL) {
+        dispatch->status = STATUS_UNAVAILABLE;
+        log_append_excerpt(dispatch->reason, unavailable + strlen(MARK_UNAVAILABLE));
+        return;
+    }
+    if (outcome->end == END_TIMED_OUT) {
+        dispatch->status = STATUS_TIMEOUT;
+        g_string_printf(dispatch->reason, "it ran past the timeout of %g s", timeout_s);
+    } else {
+        dispatch->status = outcome->end == END_NOT_STARTED ? STATUS_ERROR : STATUS_CRASH;
+        g_string_printf(dispatch->reason, "it %s", end);
+    }
+    append_stage(dispatch->reason, dispatch->exchange);
+    log_append_line(dispatch->reason, dispatch->exchange->report.reason);
+    log_append_excerpt(dispatch->reason, *outcome->err != '\0' ? outcome->err : outcome->out);
+    if (outcome->end == END_SIGNALLED && outcome->code == SIGKILL) {
+        log_append_line(dispatch->reason, "note: the system may have run out of memory");
+    } else if (outcome->code == 127 && strstr(outcome->err, "undefined symbol") != NULL) {
+        dispatch->status = STATUS_ERROR;
+        log_append_line(dispatch->reason, "note: link what defines it, with --extra-source or -l");
+    }
+}
+
+/* Foreign code can reach the report, so nothing that indexes memory is taken on trust. */
+static bool is_sound(const Report *report, JobKind kind)
+{
+    const Schedule *schedule = &report->schedule;
+
+    return report->is_complete && report->status < N_STATUSES &&
+           (kind != JOB_MEASURE || report->status != STATUS_OK ||
+            (schedule->rounds >= 1 && schedule->rounds <= MAX_ROUNDS && schedule->batch >= 1));
+}
+
+static void judge(Dispatch *dispatch, JobKind kind, const Outcome *outcome, const Options *options)
+{
+    Report *report = &dispatch->exchange->report;
+
+    report->reason[sizeof report->reason - 1] = '\0';
+    dispatch->has_report = is_sound(report, kind);
+    dispatch->elapsed_ns = (double)outcome->elapsed_ns;
+    if (options->sanitize && sanitizer_complained(outcome->err, dispatch->reason)) {
+        dispatch->status = STATUS_WRONG;
+        dispatch->has_report = false;
+    } else if (!dispatch->has_report) {
+        explain_death(dispatch, outcome, options->timeout_s);
+    } else {
+        dispatch->status = report->status;
+        g_string_assign(dispatch->reason, report->reason);
+        log_append_marked(dispatch->reason, outcome->err, MARK_ON_HOST);
+    }
+}
+
+bool dispatch_run(Dispatch *dispatch, const Site *site, const Build *build, int data_fd)
+{
+    const Job *job = &dispatch->exchange->job;
+    JobKind kind = job->kind;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(TemporaryFolder) empty_cache = job->cold ? temporary_folder_new(&error) : NULL;
+    g_autofree char *worker = paths_installed("libexec/breakeven-worker");
+    g_auto(GStrv) environment = worker_environment(job, site, build, empty_cache);
+    Watch watch = { &dispatch->exchange->report, site->options->timeout_s };
+
+    if (error != NULL) {
+        dispatch->status = STATUS_ERROR;
+        g_string_printf(dispatch->reason, "cannot make an empty cache: %s", error->message);
+        return false;
+    }
+    dispatch->exchange->report.stage_start_ns = timer_now_ns();
+    g_autoptr(Outcome) outcome = process_run(&(Launch){ .argv = (char *[]){ worker, NULL },
+                                                        .folder = build->folder,
+                                                        .environment = environment,
+                                                        .fds = (int[]){ dispatch->fd, data_fd },
+                                                        .n_fds = 2,
+                                                        .is_overdue = is_overdue,
+                                                        .context = &watch });
+    process_kill_strays();
+    judge(dispatch, kind, outcome, site->options);
+    return dispatch->status == STATUS_OK;
+}

@@ -1,0 +1,118 @@
+/* Finds facts about the host. */
+#include "harness/machine.h"
+
+#include <sched.h>
+#include <stdint.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* Returns the first group that `pattern` captures on a line of the file, or "". */
+static char *capture(const char *path, const char *pattern)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autofree char *text = NULL;
+    g_autoptr(GMatchInfo) match = NULL;
+
+    if (g_file_get_contents(path, &text, NULL, NULL) && g_regex_match(regex, text, 0, &match)) {
+        return g_match_info_fetch(match, 1);
+    }
+    return g_strdup("");
+}
+
+/* Returns SIZE_MAX if the number is not there. */
+static size_t capture_bytes(const char *path, const char *pattern, size_t unit_bytes)
+{
+    g_autofree char *digits = capture(path, pattern);
+
+    return *digits != '\0' ? (size_t)g_ascii_strtoull(digits, NULL, 10) * unit_bytes : SIZE_MAX;
+}
+
+int machine_cores(void)
+{
+    cpu_set_t allowed;
+
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        return CPU_COUNT(&allowed);
+    }
+    return (int)g_get_num_processors();
+}
+
+size_t machine_free_bytes(void)
+{
+    g_autofree char *group = capture("/proc/self/cgroup", "^0::(.*)$");
+    g_autofree char *own = g_build_filename("/sys/fs/cgroup", group, "memory.max", NULL);
+    const char *limits[] = { own, "/sys/fs/cgroup/memory.max",
+                             "/sys/fs/cgroup/memory/memory.limit_in_bytes" };
+    size_t free_bytes = capture_bytes("/proc/meminfo", "^MemAvailable:\\s*(\\d+)", 1024);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        size_t limit_bytes = capture_bytes(limits[i], "^(\\d+)", 1);
+
+        free_bytes = MIN(free_bytes, limit_bytes);
+    }
+    return free_bytes;
+}
+
+static const char *cpu_fact(char **kept, const char *pattern)
+{
+    static GMutex lock;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+    if (*kept == NULL) {
+        *kept = capture("/proc/cpuinfo", pattern);
+    }
+    return *kept;
+}
+
+const char *machine_cpu_name(void)
+{
+    static char *name;
+
+    return *cpu_fact(&name, "^model name\\s*: (.*)$") != '\0' ? name : "host";
+}
+
+const char *machine_cpu_features(void)
+{
+    static char *features;
+
+    return cpu_fact(&features, "^(?:flags|Features)\\s*: (.*)$");
+}
+
+/* OpenBLAS falls back to slow kernels on a CPU newer than itself. */
+const char *machine_openblas_core(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512bw")) {
+        return "SkylakeX";
+    }
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+        return "Haswell";
+    }
+#endif
+    return "";
+}
+
+GStrv machine_compiler(void)
+{
+    const char *chosen = g_getenv("CC");
+    GStrv words = NULL;
+
+    if (chosen == NULL || !g_shell_parse_argv(chosen, NULL, &words, NULL)) {
+        words = g_strsplit("cc", " ", -1);
+    }
+    return words;
+}
+
+json_t *machine_describe(void)
+{
+    g_autofree char *system = capture("/etc/os-release", "^PRETTY_NAME=\"?([^\"\\n]*)");
+    struct utsname kernel = { 0 };
+
+    uname(&kernel);
+    return json_pack("{so so si sI so so so}", "host", json_from_text(kernel.nodename), "cpu",
+                     json_from_text(machine_cpu_name()), "cores", machine_cores(), "memory_bytes",
+                     (json_int_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), "architecture",
+                     json_from_text(kernel.machine), "system", json_from_text(system), "kernel",
+                     json_from_text(kernel.release));
+}

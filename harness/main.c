@@ -1,0 +1,118 @@
+/* breakeven: chooses the subcommand, prints its error, and decides the exit status. */
+#include "harness/command.h"
+#include "harness/error.h"
+#include "harness/options.h"
+#include "harness/process.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    const char *operands;
+    const char *summary;
+    const char *example;
+    ExitStatus (*run)(Invocation *invocation, GError **error);
+} Command;
+
+static const Command commands[] = {
+    { "run", "WORK...", "Check and time workloads, suites or C files, and print a table",
+      "run mine.c --variant serial,threads,omp --size 1000", cmd_run },
+    { "check", "WORK...", "Check results only, by default at awkward, unequal sizes",
+      "check core --variant omp,./mine.ini:tile=32", cmd_check },
+    { "translate", "FILE [-- COMPILER FLAGS]", "Translate source to source, for use in any build",
+      "translate --variant omp heat.c -o heat-opencl.c -- -Iinclude", cmd_translate },
+    { "plot", "DIR", "Draw the results in a folder", "plot out/today --format pdf", cmd_plot },
+    { "list", "[workloads|suites|variants]", "List the workloads, suites and variants",
+      "list variants", cmd_list },
+    { "devices", "", "List the OpenCL devices and what they can do", "devices --device pocl",
+      cmd_devices },
+};
+
+static void print_usage(FILE *stream)
+{
+    fputs("Usage: breakeven COMMAND [OPTION...]\n\n"
+          "Is a translated loop right, how fast is it, and where does its time go?\n\n",
+          stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        fprintf(stream, "  %-11s%s\n", commands[i].name, commands[i].summary);
+    }
+    fprintf(stream, "\nExample:\n  breakeven %s\n\n'breakeven COMMAND --help' lists the options.\n",
+            commands[0].example);
+}
+
+static const Command *command_find(const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (g_str_equal(commands[i].name, name)) {
+            return &commands[i];
+        }
+        g_ptr_array_add(known, (char *)commands[i].name);
+    }
+    harness_fail_unknown(error, "command", name, known);
+    return NULL;
+}
+
+static ExitStatus command_run(const Command *command, char **argv, GError **error)
+{
+    g_autofree char *name = g_strconcat("breakeven ", command->name, NULL);
+    g_autofree char *example = g_strdup_printf("Example:\n  breakeven %s\n", command->example);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
+    g_autoptr(GString) typed = g_string_new(NULL);
+
+    for (char **word = argv; *word != NULL; word++) {
+        shell_append(typed, *word);
+    }
+    g_set_prgname(name);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, example);
+    Invocation invocation = { context, g_strdupv(argv + 1), NULL, typed->str };
+    ExitStatus status = command->run(&invocation, error);
+    g_strfreev(invocation.words);
+    g_strfreev(invocation.rest);
+    return status;
+}
+
+static void print_error(const GError *error)
+{
+    /* A diagnostic about source code names its own place and severity. */
+    bool is_located =
+        g_regex_match_simple("^[^\\n]*:\\d+:\\d+: error: ", error->message, G_REGEX_RAW, 0);
+
+    fprintf(stderr, "%s%s\n", is_located ? "" : "breakeven: error: ", error->message);
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+
+    setlocale(LC_CTYPE, ""); /* numbers keep their point in every locale */
+    if (argc < 2 || g_strv_contains((const char *[]){ "--help", "-h", "help", NULL }, argv[1])) {
+        print_usage(argc < 2 ? stderr : stdout);
+        return argc < 2 ? EXIT_USAGE : EXIT_FINE;
+    }
+    if (g_str_equal(argv[1], "--version")) {
+        puts("breakeven " BREAKEVEN_VERSION);
+        return EXIT_FINE;
+    }
+    const Command *command = command_find(argv[1], &error);
+    process_catch_interrupts();
+    ExitStatus status = command != NULL ? command_run(command, argv, &error) : EXIT_USAGE;
+    process_kill_strays();
+    if (fflush(stdout) != 0 && error == NULL) {
+        harness_fail(&error, "cannot write to standard output");
+        status = EXIT_USAGE;
+    }
+    if (process_interrupt() != 0) {
+        signal(process_interrupt(), SIG_DFL);
+        raise(process_interrupt());
+    }
+    if (error != NULL) {
+        print_error(error);
+    }
+    return (int)status;
+}

@@ -1,0 +1,279 @@
+/* Reads and checks a variant's manifest. */
+#include "harness/manifest.h"
+
+#include "harness/error.h"
+#include "harness/paths.h"
+#include "harness/template.h"
+#include "signature/text.h"
+
+#include <string.h>
+
+#define GROUP "variant"
+#define MAX_COMMANDS 99
+
+const Input manifest_inputs[] = {
+    { "c", ".c" },     { "opencl", ".cl" },   { "csharp", ".cs" },
+    { "cpp", ".cpp" }, { "blas", ".blas.c" }, { NULL, NULL },
+};
+
+static const char *const step_keys[N_STEPS] = { "translate", "build" };
+
+static void setting_free(void *data)
+{
+    Setting *setting = data;
+
+    g_free(setting->key);
+    g_free(setting->value);
+    g_free(setting);
+}
+
+GPtrArray *settings_new(void)
+{
+    return g_ptr_array_new_with_free_func(setting_free);
+}
+
+void settings_put(GPtrArray *settings, const char *key, const char *value)
+{
+    for (guint i = 0; i < settings->len; i++) {
+        Setting *setting = settings->pdata[i];
+
+        if (g_str_equal(setting->key, key)) {
+            g_free(setting->value);
+            setting->value = g_strdup(value);
+            return;
+        }
+    }
+    Setting added = { g_strdup(key), g_strdup(value) };
+    g_ptr_array_add(settings, g_memdup2(&added, sizeof added));
+}
+
+GPtrArray *settings_keys(const GPtrArray *settings)
+{
+    GPtrArray *keys = g_ptr_array_new();
+
+    for (guint i = 0; i < settings->len; i++) {
+        g_ptr_array_add(keys, ((const Setting *)settings->pdata[i])->key);
+    }
+    return keys;
+}
+
+/* Raw, because a backslash in a command is for the word splitter. */
+static char *value_of(GKeyFile *file, const char *group, const char *key, const char *otherwise)
+{
+    char *value = g_key_file_get_value(file, group, key, NULL);
+
+    return value != NULL ? g_strstrip(value) : g_strdup(otherwise);
+}
+
+static GKeyFile *load_keys(const char *path, GError **error)
+{
+    g_autofree char *text = text_load(path, error);
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_autoptr(GRegex) comment = g_regex_new("^[ \\t]*;", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+
+    if (text == NULL) {
+        return NULL;
+    }
+    g_autofree char *plain = g_regex_replace_literal(comment, text, -1, 0, "#", 0, NULL);
+    if (!g_key_file_load_from_data(file, plain, strlen(plain), G_KEY_FILE_KEEP_TRANSLATIONS,
+                                   error)) {
+        g_prefix_error(error, "%s: ", path);
+        return NULL;
+    }
+    return g_steal_pointer(&file);
+}
+
+static bool check_keys(GKeyFile *file, char *const *keys, GError **error)
+{
+    static const char *const groups[] = { GROUP, "options", "environment", NULL };
+    static const char *const known[] = { "name",       "summary", "input",   "target",
+                                         "requires",   "install", "depends", "translate",
+                                         "translated", "build",   NULL };
+    g_auto(GStrv) present = g_key_file_get_groups(file, NULL);
+
+    for (char **group = present; *group != NULL; group++) {
+        if (!harness_check_choice("section", *group, groups, error)) {
+            return false;
+        }
+    }
+    for (; keys != NULL && *keys != NULL; keys++) {
+        if (g_strv_contains((const char *const *)keys + 1, *keys)) {
+            return harness_fail(error,
+                                "the key '%s' stands twice; a step's further commands are "
+                                "numbered, as in 'build.2'",
+                                *keys);
+        }
+        if (!g_regex_match_simple("^(translate|build)\\.[1-9][0-9]?$", *keys, G_REGEX_RAW, 0) &&
+            !harness_check_choice("key", *keys, known, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_words(GKeyFile *file, const char *key, GStrv *words, GError **error)
+{
+    g_autofree char *text = value_of(file, GROUP, key, "");
+
+    if (*text == '\0') {
+        *words = g_new0(char *, 1);
+    } else if (!g_shell_parse_argv(text, NULL, words, error)) {
+        g_prefix_error(error, "in '%s': ", key);
+        return false;
+    }
+    return true;
+}
+
+static bool check_no_shell(const char *key, char *const *words, GError **error)
+{
+    static const char *const operators[] = { "&&", "||", "|", ">", ">>", "<", "2>", "2>&1", NULL };
+
+    for (; *words != NULL; words++) {
+        if (g_strv_contains(operators, *words)) {
+            return harness_fail(error,
+                                "'%s' has '%s', but no shell runs it; write a further command as "
+                                "'%s.2', or call a script",
+                                key, *words, key);
+        }
+    }
+    return true;
+}
+
+static bool read_step(GKeyFile *file, const char *step, GPtrArray *commands, GError **error)
+{
+    for (int number = 0; number <= MAX_COMMANDS; number++) {
+        g_autofree char *key = number > 0 ? g_strdup_printf("%s.%d", step, number) : g_strdup(step);
+        g_auto(GStrv) words = NULL;
+
+        if (!read_words(file, key, &words, error) || !check_no_shell(step, words, error)) {
+            return false;
+        }
+        if (*words != NULL) {
+            g_ptr_array_add(commands, g_steal_pointer(&words));
+        }
+    }
+    return true;
+}
+
+static GPtrArray *read_settings(GKeyFile *file, const char *group)
+{
+    g_auto(GStrv) keys = g_key_file_get_keys(file, group, NULL, NULL);
+    GPtrArray *settings = settings_new();
+
+    for (char **key = keys; key != NULL && *key != NULL; key++) {
+        g_autofree char *value = value_of(file, group, *key, "");
+
+        settings_put(settings, *key, value);
+    }
+    return settings;
+}
+
+static bool read_input(Manifest *manifest, GKeyFile *file, GError **error)
+{
+    g_autofree char *name = value_of(file, GROUP, "input", manifest_inputs[0].name);
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+
+    for (const Input *input = manifest_inputs; input->name != NULL; input++) {
+        if (g_str_equal(input->name, name)) {
+            manifest->input = input;
+            return true;
+        }
+        g_ptr_array_add(known, (char *)input->name);
+    }
+    return harness_fail_unknown(error, "input", name, known);
+}
+
+static bool check_placeholders(Manifest *manifest, GKeyFile *file, const char *group,
+                               GError **error)
+{
+    g_autoptr(GPtrArray) settings = read_settings(file, group);
+    g_autoptr(GPtrArray) known = settings_keys(manifest->options);
+    guint n_options = known->len;
+
+    for (const char *const *name = template_builtins; *name != NULL; name++) {
+        g_ptr_array_add(known, (char *)*name);
+    }
+    for (guint i = 0; i < settings->len; i++) {
+        const Setting *setting = settings->pdata[i];
+        g_autoptr(GPtrArray) names = template_names(setting->value);
+
+        for (guint k = 0; k < names->len; k++) {
+            guint index = 0;
+
+            if (!g_ptr_array_find_with_equal_func(known, names->pdata[k], g_str_equal, &index)) {
+                harness_fail_unknown(error, "placeholder", names->pdata[k], known);
+                g_prefix_error(error, "in '%s': ", setting->key);
+                return false;
+            }
+            manifest->needs_host |= index >= n_options && g_str_equal(names->pdata[k], "host");
+        }
+    }
+    return true;
+}
+
+static bool read_manifest(Manifest *manifest, GKeyFile *file, GError **error)
+{
+    g_auto(GStrv) keys = g_key_file_get_keys(file, GROUP, NULL, NULL);
+
+    manifest->name = value_of(file, GROUP, "name", "");
+    manifest->summary = value_of(file, GROUP, "summary", "");
+    manifest->target = value_of(file, GROUP, "target", "");
+    manifest->install = value_of(file, GROUP, "install", "");
+    manifest->translated = value_of(file, GROUP, "translated", "{dir}/out.c");
+    manifest->options = read_settings(file, "options");
+    manifest->environment = read_settings(file, "environment");
+    for (Step step = 0; step < N_STEPS; step++) {
+        manifest->steps[step] = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+        if (!read_step(file, step_keys[step], manifest->steps[step], error)) {
+            return false;
+        }
+    }
+    if (!check_keys(file, keys, error) || !read_input(manifest, file, error) ||
+        !read_words(file, "requires", &manifest->required, error) ||
+        !read_words(file, "depends", &manifest->depends, error)) {
+        return false;
+    }
+    if (*manifest->name == '\0' || manifest->steps[STEP_BUILD]->len == 0) {
+        return harness_fail(error, "its [" GROUP "] section needs a '%s'",
+                            *manifest->name == '\0' ? "name" : "build");
+    }
+    return check_placeholders(manifest, file, GROUP, error) &&
+           check_placeholders(manifest, file, "environment", error);
+}
+
+Manifest *manifest_load(const char *path, GError **error)
+{
+    g_autoptr(GKeyFile) file = load_keys(path, error);
+    g_autoptr(Manifest) manifest = g_new0(Manifest, 1);
+
+    if (file == NULL) {
+        return NULL;
+    }
+    manifest->path = paths_absolute(path);
+    if (!read_manifest(manifest, file, error)) {
+        g_prefix_error(error, "%s: ", path);
+        return NULL;
+    }
+    return g_steal_pointer(&manifest);
+}
+
+void manifest_free(Manifest *manifest)
+{
+    if (manifest == NULL) {
+        return;
+    }
+    for (Step step = 0; step < N_STEPS; step++) {
+        g_clear_pointer(&manifest->steps[step], g_ptr_array_unref);
+    }
+    g_clear_pointer(&manifest->options, g_ptr_array_unref);
+    g_clear_pointer(&manifest->environment, g_ptr_array_unref);
+    g_strfreev(manifest->required);
+    g_strfreev(manifest->depends);
+    g_free(manifest->translated);
+    g_free(manifest->install);
+    g_free(manifest->target);
+    g_free(manifest->summary);
+    g_free(manifest->name);
+    g_free(manifest->path);
+    g_free(manifest);
+}

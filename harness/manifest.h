@@ -1,0 +1,53 @@
+/* manifest.h: the recipe that turns a workload's source into a shared object. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Which of a workload's files a variant starts from. */
+typedef struct {
+    const char *name;
+    const char *suffix; /* replaces the ".c" */
+} Input;
+
+/* The C file first. Ends with a NULL name. */
+extern const Input manifest_inputs[];
+
+typedef enum { STEP_TRANSLATE, STEP_BUILD, N_STEPS } Step;
+
+typedef struct {
+    char *key;
+    char *value;
+} Setting;
+
+/* Placeholders are not yet filled in. No member is NULL. */
+typedef struct {
+    char *path; /* absolute */
+    char *name;
+    char *summary;
+    const Input *input;
+    char *target;     /* "" if the meter is to tell */
+    char *install;    /* how to get what it requires */
+    char *translated; /* the file that the translate step writes */
+    GStrv required;
+    GStrv depends;
+    GPtrArray *steps[N_STEPS]; /* of commands, each a GStrv */
+    GPtrArray *options;        /* of Setting, with their defaults */
+    GPtrArray *environment;    /* of Setting */
+    bool needs_host;           /* it uses {host} */
+} Manifest;
+
+/* The caller frees the result with manifest_free(). */
+Manifest *manifest_load(const char *path, GError **error);
+
+void manifest_free(Manifest *manifest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_free)
+
+/* Returns an empty array of Setting pointers, which owns them. */
+GPtrArray *settings_new(void);
+
+/* Adds a setting, or replaces the value of the one with that key. */
+void settings_put(GPtrArray *settings, const char *key, const char *value);
+
+/* Returns the keys, which belong to `settings`. */
+GPtrArray *settings_keys(const GPtrArray *settings);

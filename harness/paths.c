@@ -1,0 +1,91 @@
+/* Finds the installed tree and the cache, and looks after temporary folders. */
+#include "harness/paths.h"
+
+#include "devices/protocol.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *paths_absolute(const char *path)
+{
+    char *resolved = realpath(path, NULL); /* GLib allocates with malloc() too */
+
+    return resolved != NULL ? resolved : g_canonicalize_filename(path, NULL);
+}
+
+char *paths_installed(const char *relative)
+{
+    g_autofree char *program = paths_absolute("/proc/self/exe");
+    g_autofree char *path = g_build_filename(program, "..", "..", relative, NULL);
+    g_autofree char *plain = g_canonicalize_filename(path, NULL);
+
+    return paths_absolute(plain);
+}
+
+char *paths_cache(void)
+{
+    const char *chosen = g_getenv(ENV_CACHE_DIR);
+
+    if (chosen != NULL && *chosen != '\0') {
+        return g_canonicalize_filename(chosen, NULL);
+    }
+    g_autofree char *path = g_build_filename(g_get_user_cache_dir(), "breakeven", NULL);
+    return g_canonicalize_filename(path, NULL);
+}
+
+char *paths_git_root(const char *folder)
+{
+    g_autofree char *here = paths_absolute(folder);
+    g_autofree char *git = g_build_filename(here, ".git", NULL);
+    g_autofree char *parent = g_path_get_dirname(here);
+
+    if (g_file_test(git, G_FILE_TEST_EXISTS)) {
+        return g_steal_pointer(&here);
+    }
+    return g_str_equal(here, parent) ? NULL : paths_git_root(parent);
+}
+
+static int remove_entry(const char *path, const struct stat *info G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+{
+    remove(path);
+    return 0;
+}
+
+void paths_remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+TemporaryFolder *temporary_folder_new(GError **error)
+{
+    g_autofree char *folder = g_dir_make_tmp("breakeven-XXXXXX", error);
+
+    return folder != NULL ? paths_absolute(folder) : NULL;
+}
+
+void temporary_folder_free(TemporaryFolder *folder)
+{
+    paths_remove_tree(folder);
+    g_free(folder);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *paths_list(const char *folder)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    const char *name = NULL;
+
+    while (dir != NULL && (name = g_dir_read_name(dir)) != NULL) {
+        g_ptr_array_add(names, g_strdup(name));
+    }
+    g_ptr_array_sort(names, compare_names);
+    return names;
+}

@@ -1,0 +1,200 @@
+/* Reads and checks all that a run will measure, and has it built. */
+#include "harness/plan.h"
+
+#include "harness/catalog.h"
+#include "harness/error.h"
+#include "harness/paths.h"
+#include "harness/sizes.h"
+
+#define DEFAULT_VARIANTS "serial,threads,opencl,omp"
+
+static void subject_free(void *data)
+{
+    Subject *subject = data;
+
+    g_ptr_array_unref(subject->builds);
+    build_free(subject->init);
+    build_free(subject->reference);
+    workload_free(subject->workload);
+    g_free(subject);
+}
+
+static void case_free(void *data)
+{
+    g_free(((Case *)data)->size);
+    g_free(data);
+}
+
+static bool load_own_manifest(Manifest **manifest, const char *name, GError **error)
+{
+    g_autofree char *relative = g_strdup_printf("share/breakeven/recipes/%s.ini", name);
+    g_autofree char *path = paths_installed(relative);
+
+    *manifest = manifest_load(path, error);
+    return *manifest != NULL;
+}
+
+static bool load_manifests(Plan *plan, GError **error)
+{
+    GStrv lists = plan->site.options->variants;
+    g_autofree char *list = lists != NULL ? g_strjoinv(",", lists) : g_strdup(DEFAULT_VARIANTS);
+
+    plan->variants = variants_parse(list, error);
+    return plan->variants != NULL && load_own_manifest(&plan->reference, "reference", error) &&
+           load_own_manifest(&plan->widened, "widened", error) &&
+           load_own_manifest(&plan->init, "init", error);
+}
+
+/* Of two files with one name, the later goes by its path. */
+static void name_uniquely(const Plan *plan, Workload *workload)
+{
+    for (guint i = 0; i < plan->subjects->len; i++) {
+        const Subject *other = plan->subjects->pdata[i];
+
+        if (g_str_equal(other->workload->name, workload->name)) {
+            g_free(workload->name);
+            workload->name = g_strdup(workload->signature->path);
+        }
+    }
+}
+
+static bool add_subject(Plan *plan, const char *path, GError **error)
+{
+    const SourceOptions *source = &plan->site.options->source;
+    Workload *workload = workload_load(path, source, error);
+
+    if (workload == NULL) {
+        return false;
+    }
+    name_uniquely(plan, workload);
+    Subject *subject = g_new0(Subject, 1);
+    subject->workload = workload;
+    subject->reference = build_new(workload, plan->reference);
+    if (source->init != NULL) {
+        subject->init = build_new(workload, plan->init);
+        subject->init->path = source->init;
+    }
+    subject->builds = g_ptr_array_new_with_free_func((GDestroyNotify)build_free);
+    for (guint i = 0; i < plan->variants->len; i++) {
+        const Variant *variant = plan->variants->pdata[i];
+
+        g_ptr_array_add(subject->builds, build_new(workload, variant->manifest));
+    }
+    g_ptr_array_add(plan->subjects, subject);
+    return true;
+}
+
+/* A flag may be meant for some of the workloads only, but it must be meant for one. */
+static bool check_note_is_used(const Plan *plan, const Note *note, GError **error)
+{
+    for (guint i = plan->subjects->len; i-- > 0;) {
+        const Subject *subject = plan->subjects->pdata[i];
+
+        if (signature_check_note(subject->workload->signature, note, i == 0 ? error : NULL)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool add_cases(Plan *plan, const Subject *subject, GError **error)
+{
+    g_autoptr(GPtrArray) sizes =
+        sizes_choose(subject->workload->signature, plan->site.options, error);
+
+    if (sizes == NULL) {
+        g_prefix_error(error, "%s: ", subject->workload->name);
+        return false;
+    }
+    for (guint i = 0; i < sizes->len; i++) {
+        Case added = { subject, g_steal_pointer(&sizes->pdata[i]) };
+
+        g_ptr_array_add(plan->cases, g_memdup2(&added, sizeof added));
+    }
+    return true;
+}
+
+static bool load_work(Plan *plan, char *const *work, GError **error)
+{
+    g_autoptr(GPtrArray) paths = catalog_expand(work, error);
+    const GPtrArray *notes = plan->site.options->source.notes;
+    bool ok = paths != NULL;
+
+    for (guint i = 0; ok && i < paths->len; i++) {
+        ok = add_subject(plan, paths->pdata[i], error);
+    }
+    for (guint i = 0; ok && i < notes->len; i++) {
+        ok = check_note_is_used(plan, notes->pdata[i], error);
+    }
+    for (guint i = 0; ok && i < plan->subjects->len; i++) {
+        ok = add_cases(plan, plan->subjects->pdata[i], error);
+    }
+    return ok;
+}
+
+Plan *plan_new(const Options *options, char *const *work, GError **error)
+{
+    g_autoptr(Plan) plan = g_new0(Plan, 1);
+    PlatformChoice choice = { options->device, options->threads, options->sanitize };
+
+    plan->site.options = options;
+    plan->subjects = g_ptr_array_new_with_free_func(subject_free);
+    plan->cases = g_ptr_array_new_with_free_func(case_free);
+    if (!load_manifests(plan, error) || !load_work(plan, work, error) ||
+        !build_check_cache(error)) {
+        return NULL;
+    }
+    plan->site.platform = plan->platform = platform_probe(&choice, error);
+    return plan->platform != NULL ? g_steal_pointer(&plan) : NULL;
+}
+
+bool plan_build_references(Plan *plan, GError **error)
+{
+    g_autoptr(GPtrArray) builds = g_ptr_array_new();
+
+    for (guint i = 0; i < plan->subjects->len; i++) {
+        const Subject *subject = plan->subjects->pdata[i];
+
+        g_ptr_array_add(builds, subject->reference);
+        if (subject->init != NULL) {
+            g_ptr_array_add(builds, subject->init);
+        }
+    }
+    build_make_all(builds, &plan->site);
+    for (guint i = 0; i < builds->len; i++) {
+        const Build *build = builds->pdata[i];
+
+        if (build->verdict.status != STATUS_OK) {
+            return harness_fail(error, "cannot build the reference for '%s': %s",
+                                build->workload->name, build->verdict.reason->str);
+        }
+    }
+    return true;
+}
+
+void plan_build_variants(Plan *plan)
+{
+    g_autoptr(GPtrArray) builds = g_ptr_array_new();
+
+    for (guint v = 0; v < plan->variants->len; v++) {
+        for (guint i = 0; i < plan->subjects->len; i++) {
+            g_ptr_array_add(builds, ((const Subject *)plan->subjects->pdata[i])->builds->pdata[v]);
+        }
+    }
+    build_make_all(builds, &plan->site);
+}
+
+void plan_free(Plan *plan)
+{
+    if (plan == NULL) {
+        return;
+    }
+    g_ptr_array_unref(plan->cases);
+    g_ptr_array_unref(plan->subjects);
+    g_clear_pointer(&plan->variants, g_ptr_array_unref);
+    manifest_free(plan->init);
+    manifest_free(plan->widened);
+    manifest_free(plan->reference);
+    platform_free(plan->platform);
+    g_free(plan);
+}

@@ -1,0 +1,41 @@
+/* plan.h: all that a run will measure, read and checked before any of it is. */
+#pragma once
+
+#include "harness/build.h"
+#include "harness/variant.h"
+
+/* One workload, and everything that is built from it. */
+typedef struct {
+    Workload *workload;
+    Build *reference;
+    Build *init;       /* NULL unless --init names a file */
+    GPtrArray *builds; /* a Build for each variant */
+} Subject;
+
+/* One workload at one size. */
+typedef struct {
+    const Subject *subject;
+    Size *size;
+} Case;
+
+typedef struct {
+    Site site;
+    Platform *platform;
+    GPtrArray *variants; /* of Variant */
+    GPtrArray *subjects; /* of Subject */
+    GPtrArray *cases;    /* of Case, a subject's together */
+    Manifest *reference;
+    Manifest *widened;
+    Manifest *init;
+} Plan;
+
+/* `work` names workloads, suites and files. The caller frees the result with plan_free(). */
+Plan *plan_new(const Options *options, char *const *work, GError **error);
+
+/* Builds the references. One that does not build is the user's error, unlike a variant. */
+bool plan_build_references(Plan *plan, GError **error);
+
+void plan_build_variants(Plan *plan);
+
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)

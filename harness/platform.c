@@ -1,0 +1,99 @@
+/* Asks another process about the OpenCL devices, and sets up the environment that selects one. */
+#include "harness/platform.h"
+
+#include "devices/protocol.h"
+#include "harness/error.h"
+#include "harness/log.h"
+#include "harness/paths.h"
+#include "harness/process.h"
+#include "harness/sanitizer.h"
+
+#include <string.h>
+
+#define PROBE_TIMEOUT_S 60
+
+char *platform_meter_path(void)
+{
+    return paths_installed("lib/libbreakeven-meter.so");
+}
+
+static GStrv base_environment(const PlatformChoice *choice)
+{
+    g_autofree char *threads = g_strdup_printf("%d", choice->threads);
+    g_autofree char *cache = paths_cache();
+    GStrv environment = g_get_environ();
+
+    /* A manifest may set these, but what the user's shell has must not change a result. */
+    environment = g_environ_unsetenv(environment, ENV_PINNED_DEVICE);
+    environment = g_environ_unsetenv(environment, ENV_SHAPE);
+    environment = g_environ_unsetenv(environment, "OMP_PROC_BIND");
+    environment = g_environ_unsetenv(environment, "OMP_PLACES");
+    environment = g_environ_setenv(environment, ENV_CACHE_DIR, cache, TRUE);
+    environment = g_environ_setenv(environment, "OMP_NUM_THREADS", threads, TRUE);
+    environment = g_environ_setenv(environment, "POCL_MAX_PTHREAD_COUNT", threads, TRUE);
+    environment = g_environ_setenv(environment, "POCL_CPU_MAX_CU_COUNT", threads, TRUE);
+    return choice->sanitize ? sanitizer_environment(environment) : environment;
+}
+
+/* A broken driver costs the devices, but not the run. */
+static json_t *ask_probe(const PlatformChoice *choice, char *const *base, GString *problem)
+{
+    g_autofree char *probe = paths_installed("libexec/breakeven-probe");
+    g_autofree char *meter = platform_meter_path();
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_strdupv((char **)base), "OPENCL_LAYERS", meter, TRUE);
+    g_autoptr(Outcome) outcome =
+        process_run(&(Launch){ .argv = (char *[]){ probe, (char *)choice->device, NULL },
+                               .environment = environment,
+                               .timeout_s = PROBE_TIMEOUT_S });
+    const char *last_line = strrchr(outcome->out, '\n');
+    json_t *answer = last_line ? json_loads(last_line, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
+
+    if (answer == NULL) {
+        g_autofree char *end = outcome_describe(outcome);
+
+        g_string_printf(problem, "the search for OpenCL devices %s", end);
+        log_append_excerpt(problem, outcome->err);
+        return json_pack("{s[] si}", "devices", "chosen", -1);
+    }
+    g_string_assign(problem, json_text_at(answer, "problem"));
+    return answer;
+}
+
+Platform *platform_probe(const PlatformChoice *choice, GError **error)
+{
+    g_autoptr(Platform) platform = g_new0(Platform, 1);
+    GString *problem = g_string_new(NULL);
+
+    platform->environment = base_environment(choice);
+    g_autoptr(json_t) answer = ask_probe(choice, platform->environment, problem);
+    json_int_t chosen = json_integer_value(json_object_get(answer, "chosen"));
+    platform->devices = json_incref(json_object_get(answer, "devices"));
+    platform->device = json_array_get(platform->devices, (size_t)chosen);
+    platform->can_meter = json_is_true(json_object_get(answer, "meter"));
+    if (platform->device == NULL && choice->sanitize) {
+        g_string_assign(problem, "--sanitize needs Oclgrind; install the package oclgrind");
+    }
+    platform->problem = g_string_free(problem, FALSE);
+    if (platform->device != NULL) {
+        g_autofree char *index = g_strdup_printf("%d", (int)chosen);
+
+        platform->environment =
+            g_environ_setenv(platform->environment, ENV_PINNED_DEVICE, index, TRUE);
+    } else if (choice->sanitize || (choice->device && json_array_size(platform->devices) > 0)) {
+        harness_fail(error, "%s", platform->problem);
+        return NULL;
+    }
+    return g_steal_pointer(&platform);
+}
+
+void platform_free(Platform *platform)
+{
+    if (platform == NULL) {
+        return;
+    }
+    json_decref(platform->devices);
+    g_strfreev(platform->environment);
+    g_free(platform->problem);
+    g_free(platform);
+}

@@ -1,0 +1,65 @@
+/* Tells stderr how far a run is, and how long the rest may take. */
+#include "harness/progress.h"
+
+#include "harness/worker/timer.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define CLEAR_LINE "\r\033[K"
+
+Progress progress_start(guint n_cases)
+{
+    bool is_terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+
+    return (Progress){ .is_terminal = is_terminal, .start_ns = timer_now_ns(), .n_cases = n_cases };
+}
+
+static void append_time_left(GString *line, const Progress *progress, double done)
+{
+    double elapsed_s = (double)(timer_now_ns() - progress->start_ns) * 1e-9;
+    double left_s = ceil(elapsed_s / done * (progress->n_cases - done));
+
+    if (left_s < 100) {
+        g_string_append_printf(line, ", about %.0f s left", left_s);
+    } else {
+        g_string_append_printf(line, ", about %.0f min left", left_s / 60);
+    }
+}
+
+void progress_show(const Progress *progress, guint index, double fraction, const char *what)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    struct winsize window = { 0 };
+
+    g_string_printf(line, "[%u/%u] %s", index + 1, progress->n_cases, what);
+    if (index + fraction > 0) {
+        append_time_left(line, progress, index + fraction);
+    }
+    if (progress->is_terminal) {
+        ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+        fprintf(stderr, CLEAR_LINE "%.*s", window.ws_col > 0 ? window.ws_col - 1 : 79, line->str);
+    } else if (fraction == 0) {
+        fprintf(stderr, "%s\n", line->str);
+    }
+}
+
+void progress_say(const Progress *progress, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    progress_end(progress);
+    fprintf(stderr, "%s\n", text);
+}
+
+void progress_end(const Progress *progress)
+{
+    if (progress->is_terminal) {
+        fputs(CLEAR_LINE, stderr);
+    }
+}

@@ -1,0 +1,11 @@
+/* sanitizer.h: runs kernels under Oclgrind, which reports on stderr and still exits 0. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Takes over `environment`, and returns it with Oclgrind as the only OpenCL driver. */
+GStrv sanitizer_environment(GStrv environment);
+
+/* Returns whether Oclgrind complained in `log`, and if so sets `reason` to its first complaint. */
+bool sanitizer_complained(const char *log, GString *reason);

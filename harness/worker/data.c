@@ -1,0 +1,62 @@
+/* Lays one case's inputs and answers out in a memory file. */
+#include "harness/worker/data.h"
+
+#include <sys/mman.h>
+
+#define ALIGNMENT 128
+#define SCALES_BYTES (sizeof(Scale) * N_DATA_SETS * MAX_PARAMS * ELEMENT_MAX_FIELDS)
+
+bool argument_is_checked(const Argument *argument)
+{
+    return argument->role == ROLE_OUTPUT || argument->role == ROLE_RESULT;
+}
+
+static size_t part_bytes(const Argument *argument, DataPart part)
+{
+    if (part != DATA_INPUT && !argument_is_checked(argument)) {
+        return 0;
+    }
+    return (argument->size_bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+static size_t all_parts_bytes(const Size *size, DataPart part)
+{
+    size_t total = 0;
+
+    for (int i = 0; i < size->n_arguments; i++) {
+        total += N_DATA_SETS * part_bytes(&size->arguments[i], part);
+    }
+    return total;
+}
+
+size_t data_file_bytes(const Size *size)
+{
+    return SCALES_BYTES + all_parts_bytes(size, DATA_INPUT) + all_parts_bytes(size, DATA_ANSWER) +
+           all_parts_bytes(size, DATA_WIDENED);
+}
+
+size_t data_peak_bytes(const Size *size)
+{
+    return data_file_bytes(size) - all_parts_bytes(size, DATA_WIDENED) + 2 * size->total_bytes;
+}
+
+bool data_map(Data *data, int fd, const Size *size, bool is_writable)
+{
+    char *next = mmap(NULL, data_file_bytes(size), PROT_READ | (is_writable ? PROT_WRITE : 0),
+                      MAP_SHARED, fd, 0);
+
+    if (next == MAP_FAILED) {
+        return false;
+    }
+    data->scales = (void *)next;
+    next += SCALES_BYTES;
+    for (DataPart part = DATA_INPUT; part < N_DATA_PARTS; part++) {
+        for (int set = 0; set < N_DATA_SETS; set++) {
+            for (int i = 0; i < size->n_arguments; i++) {
+                data->parts[set][i][part] = next;
+                next += part_bytes(&size->arguments[i], part);
+            }
+        }
+    }
+    return true;
+}

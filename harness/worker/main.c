@@ -1,0 +1,88 @@
+/* breakeven-worker: the process in which foreign code runs. Only the harness starts it. */
+#include "harness/caller.h"
+#include "harness/worker/timer.h"
+#include "harness/worker/worker.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static Worker worker;
+
+/* Returning repeats the access, which then ends the process, since the handler is reset. */
+static void name_faulting_array(int number, siginfo_t *info, void *context G_GNUC_UNUSED)
+{
+    const char *name = worker.arena != NULL ? arena_neighbour(worker.arena, info->si_addr) : NULL;
+    Report *report = worker.report;
+
+    if (name != NULL) {
+        g_strlcpy(report->reason, "it reaches outside '", sizeof report->reason);
+        g_strlcat(report->reason, name, sizeof report->reason);
+        g_strlcat(report->reason, "'", sizeof report->reason);
+    }
+    raise(number);
+}
+
+static void prepare_for_crashes(void)
+{
+    struct sigaction action = { .sa_sigaction = name_faulting_array,
+                                .sa_flags = SA_SIGINFO | (int)SA_RESETHAND };
+
+    sigaction(SIGSEGV, &action, NULL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+}
+
+static Exchange *map_exchange(void)
+{
+    struct stat info;
+
+    if (fstat(WORKER_EXCHANGE_FD, &info) != 0 || info.st_size != sizeof(Exchange)) {
+        return NULL;
+    }
+    Exchange *exchange =
+        mmap(NULL, sizeof(Exchange), PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_EXCHANGE_FD, 0);
+    close(WORKER_EXCHANGE_FD);
+    return exchange != MAP_FAILED ? exchange : NULL;
+}
+
+static bool run_job(void)
+{
+    const Job *job = worker.job;
+
+    if (!data_map(&worker.data, WORKER_DATA_FD, &job->size, job->kind != JOB_MEASURE)) {
+        return worker_fail(&worker, STATUS_ERROR, "there is no memory to map the inputs");
+    }
+    close(WORKER_DATA_FD);
+    worker.call = (Caller)worker_load(&worker, job->caller, CALLER_FUNCTION);
+    if (worker.call == NULL) {
+        return false;
+    }
+    int64_t start_ns = timer_now_ns();
+    worker.entry = worker_load(&worker, job->object, job->entry);
+    worker.report->load_ns = (double)(timer_now_ns() - start_ns);
+    if (worker.entry == NULL) {
+        return false;
+    }
+    return job->kind == JOB_REFERENCE ? job_reference(&worker)
+           : job->kind == JOB_WIDENED ? job_widened(&worker)
+                                      : job_measure(&worker);
+}
+
+int main(void)
+{
+    Exchange *exchange = map_exchange();
+
+    if (exchange == NULL) {
+        fputs("breakeven-worker: only the 'breakeven' of the same build can start this\n", stderr);
+        return 2;
+    }
+    worker = (Worker){ &exchange->job, &exchange->report, .start_ns = timer_now_ns() };
+    prepare_for_crashes();
+    run_job();
+    fflush(NULL);
+    exchange->report.is_complete = true;
+    _exit(0); /* foreign destructors could only hang or crash */
+}

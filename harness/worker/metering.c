@@ -1,0 +1,79 @@
+/* Turns the meter's readings into a report's counters and phases. */
+#include "harness/worker/metering.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <math.h>
+#include <string.h>
+
+static void read_nothing(MeterReading *reading)
+{
+    *reading = (MeterReading){ .is_active = false };
+}
+
+MeterRead metering_open(const char *path)
+{
+    void *layer = *path != '\0' ? dlopen(path, RTLD_NOW) : NULL;
+    MeterRead read = layer != NULL ? (MeterRead)dlsym(layer, METER_READ) : NULL;
+
+    return read != NULL ? read : read_nothing;
+}
+
+Round metering_round(const MeterReading *reading, int64_t elapsed_ns, int calls)
+{
+    static const Phase phases[N_METER_PHASES] = {
+        [METER_SETUP] = PHASE_SETUP,
+        [METER_UPLOAD] = PHASE_UPLOAD,
+        [METER_KERNEL] = PHASE_KERNEL,
+        [METER_DOWNLOAD] = PHASE_DOWNLOAD,
+    };
+    Round round = { .elapsed_ns = (double)elapsed_ns / calls };
+    double rest_ns = round.elapsed_ns;
+
+    for (int i = 0; i < N_METER_PHASES; i++) {
+        round.phases_ns[phases[i]] = (double)reading->elapsed_ns[i] / calls;
+        rest_ns -= round.phases_ns[phases[i]];
+    }
+    round.phases_ns[PHASE_HOST] = fmax(rest_ns, 0); /* commands may overlap */
+    return round;
+}
+
+void metering_count(Report *report, const MeterReading *reading, int calls, bool is_warm)
+{
+    const int64_t counts[N_COUNTERS] = {
+        [COUNTER_BUILDS] = reading->builds,
+        [COUNTER_LAUNCHES] = reading->commands[METER_KERNEL],
+        [COUNTER_UPLOADS] = reading->commands[METER_UPLOAD],
+        [COUNTER_UPLOAD_BYTES] = reading->bytes[METER_UPLOAD],
+        [COUNTER_DOWNLOADS] = reading->commands[METER_DOWNLOAD],
+        [COUNTER_DOWNLOAD_BYTES] = reading->bytes[METER_DOWNLOAD],
+    };
+
+    report->is_metered = reading->is_active;
+    report->has_launched |= counts[COUNTER_LAUNCHES] > 0;
+    report->misses_bytes |= reading->misses_bytes;
+    report->misses_times |= reading->misses_times;
+    for (int i = 0; is_warm && i < N_COUNTERS; i++) {
+        report->counters[i] = fmax(report->counters[i], ceil((double)counts[i] / calls));
+    }
+}
+
+static int survey_library(struct dl_phdr_info *library, size_t size G_GNUC_UNUSED, void *data)
+{
+    static const char *const others[] = { "/libcuda.", "/libamdhip64.", "/libze_loader.",
+                                          "/libvulkan.", "/libEGL." };
+    Report *report = data;
+
+    report->uses_opencl |= strstr(library->dlpi_name, "/libOpenCL.") != NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        report->uses_other_device |= strstr(library->dlpi_name, others[i]) != NULL;
+    }
+    return 0;
+}
+
+void metering_survey(Report *report)
+{
+    dl_iterate_phdr(survey_library, report);
+    /* An OpenCL driver loads its vendor's other libraries too. */
+    report->uses_other_device &= !report->has_launched;
+}

@@ -1,0 +1,80 @@
+/* What all of a worker's jobs do: load code, call it, and tell the harness how it goes. */
+#include "harness/worker/worker.h"
+
+#include "harness/worker/compare.h"
+#include "harness/worker/timer.h"
+
+#include <dlfcn.h>
+
+bool worker_fail(Worker *worker, Status status, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_vsnprintf(worker->report->reason, sizeof worker->report->reason, format, args);
+    va_end(args);
+    worker->report->status = status;
+    return false;
+}
+
+void worker_enter(Worker *worker, Stage stage)
+{
+    worker->report->stage_start_ns = timer_now_ns();
+    worker->report->stage = stage;
+}
+
+void *worker_load(Worker *worker, const char *path, const char *name)
+{
+    worker_enter(worker, STAGE_LOADING);
+    void *object = dlopen(path, RTLD_NOW);
+    if (object == NULL) {
+        /* A `main` beside the entry may call functions that are nowhere, and never be run. */
+        object = dlopen(path, RTLD_LAZY);
+    }
+    worker_enter(worker, STAGE_PREPARING);
+    if (object == NULL) {
+        worker_fail(worker, STATUS_ERROR, "cannot load what was built: %s", dlerror());
+        return NULL;
+    }
+    void *symbol = dlsym(object, name);
+    if (symbol == NULL) {
+        worker_fail(worker, STATUS_ERROR, "what was built does not export '%s'", name);
+    }
+    return symbol;
+}
+
+bool worker_make_arena(Worker *worker, const Size *size, int copies)
+{
+    g_clear_pointer(&worker->arena, arena_free);
+    worker->arena = arena_new(size, copies, worker->job->seed);
+    return worker->arena != NULL ||
+           worker_fail(worker, STATUS_ERROR, "there is no memory for %zu bytes of arrays",
+                       size->total_bytes);
+}
+
+int64_t worker_call(Worker *worker, int copies)
+{
+    void **arguments = arena_arguments(worker->arena, 0);
+
+    worker->report->calls += copies;
+    worker_enter(worker, STAGE_CALLING);
+    int64_t start_ns = timer_now_ns();
+    worker->call(worker->entry, arguments, copies);
+    int64_t elapsed_ns = timer_now_ns() - start_ns;
+    worker_enter(worker, STAGE_PREPARING);
+    return elapsed_ns;
+}
+
+bool worker_check_inputs(const Worker *worker, int copy, int set, GString *reason)
+{
+    const Size *size = &worker->job->size;
+
+    for (int i = 0; i < size->n_arguments; i++) {
+        if (size->arguments[i].role == ROLE_INPUT &&
+            !compare_input(&size->arguments[i], arena_arguments(worker->arena, copy)[i],
+                           worker->data.parts[set][i][DATA_INPUT], reason)) {
+            return false;
+        }
+    }
+    return true;
+}

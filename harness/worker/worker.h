@@ -1,0 +1,42 @@
+/* worker.h: the state of a worker process, which its jobs share. */
+#pragma once
+
+#include "harness/worker/arena.h"
+#include "harness/worker/job.h"
+
+/* Calls `function` once for each of `count` lists of arguments; see harness/caller.h. */
+typedef void (*Caller)(void *function, void **arguments, int count);
+typedef void (*InitCaller)(void *function, void **arguments, unsigned data_set);
+
+typedef struct {
+    const Job *job;
+    Report *report;
+    int64_t start_ns;
+    Data data;
+    Arena *arena;
+    void *entry;
+    Caller call;
+} Worker;
+
+/* Each does one kind of job. It returns false after worker_fail(). */
+bool job_reference(Worker *worker);
+bool job_widened(Worker *worker);
+bool job_measure(Worker *worker);
+
+/* Puts the outcome into the report, and returns false. */
+bool worker_fail(Worker *worker, Status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Tells the harness what is going on, and restarts its timeout. */
+void worker_enter(Worker *worker, Stage stage);
+
+/* Loads the shared object at `path`, and finds `name` in it. Returns NULL after worker_fail(). */
+void *worker_load(Worker *worker, const char *path, const char *name);
+
+/* Replaces the arena. `size` must outlive it. */
+bool worker_make_arena(Worker *worker, const Size *size, int copies);
+
+/* Calls the entry on the first `copies` of the arena, and returns the time that they took. */
+int64_t worker_call(Worker *worker, int copies);
+
+/* Returns false, with a reason, if the call on `copy` wrote to a const array of data set `set`. */
+bool worker_check_inputs(const Worker *worker, int copy, int set, GString *reason);

@@ -1,0 +1,44 @@
+/* Loads a C file to be measured. */
+#include "harness/workload.h"
+
+#include "harness/catalog.h"
+#include "harness/paths.h"
+#include "signature/entry.h"
+
+#include <string.h>
+
+Workload *workload_load(const char *path, const SourceOptions *options, GError **error)
+{
+    SignatureOptions reading = { options->entry, options->init,
+                                 (const char *const *)options->cppflags, options->notes };
+    Signature *signature = signature_read(path, &reading, error);
+
+    if (signature == NULL) {
+        return NULL;
+    }
+    Workload *workload = g_new0(Workload, 1);
+    workload->signature = signature;
+    workload->stem = entry_stem(path);
+    workload->name = g_strdup(workload->stem);
+    g_autofree char *listed = catalog_find(CATALOG_WORKLOAD, workload->stem);
+    workload->word = g_strcmp0(listed, path) == 0 ? g_strdup(workload->stem)
+                                                  : g_canonicalize_filename(path, NULL);
+    return workload;
+}
+
+void workload_free(Workload *workload)
+{
+    if (workload == NULL) {
+        return;
+    }
+    signature_free(workload->signature);
+    g_free(workload->stem);
+    g_free(workload->word);
+    g_free(workload->name);
+    g_free(workload);
+}
+
+char *workload_companion(const char *path, const char *suffix)
+{
+    return g_strdup_printf("%.*s%s", (int)(strlen(path) - strlen(".c")), path, suffix);
+}
