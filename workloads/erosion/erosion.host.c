@@ -1,0 +1,12 @@
+#include "../common/host.h"
+
+BE_PROGRAM(program, 0, "../common/share.cl", "erosion.cl");
+
+void erosion(int height, int width, const float in[height][width], float out[height][width])
+{
+    BeCall *call = be_begin(&program);
+
+    BE_LAUNCH(call, "erode", grid_range(call, height, width), BE_VALUE(height), BE_VALUE(width),
+              IN(call, in, height), OUT(call, out, height));
+    be_end(call);
+}
