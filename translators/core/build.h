@@ -1,0 +1,49 @@
+/* build.h: makes expressions and the commonest statements. All results belong to the module. */
+#pragma once
+
+#include "translators/core/ir.h"
+
+/* Returns a node that is yet to be filled in. */
+Expr *expr_new(Module *module, ExprKind kind, Type type, int n_operands);
+
+/* Each converts `value` to `type`, which may be any. */
+const Expr *expr_integer(Module *module, Type type, int64_t value);
+const Expr *expr_real(Module *module, Type type, double value);
+
+const Expr *expr_var(Module *module, Var *var);
+
+/* `kind` is EXPR_ELEMENT or EXPR_SLICE. */
+const Expr *expr_access(Module *module, ExprKind kind, Var *array, int n_subscripts,
+                        const Expr *const *subscripts);
+const Expr *expr_element(Module *module, Var *array, const Expr *index);
+
+const Expr *expr_call(Module *module, Function *callee, const GPtrArray *arguments);
+
+/* Converts as C does. It folds constants, and leaves out what changes nothing. */
+const Expr *expr_cast(Module *module, Type type, const Expr *operand);
+
+/* Applies `op` just as given. Operands beyond its arity are NULL. */
+const Expr *expr_op(Module *module, Op op, const Expr *a, const Expr *b, const Expr *c);
+
+/* Applies a binary `op` in the operands' common type, and folds trivial integer arithmetic. */
+const Expr *expr_binary(Module *module, Op op, const Expr *a, const Expr *b);
+
+/* Computes a flat, i64 offset from a subscript for each of the first `count` dimensions. */
+const Expr *expr_offset(Module *module, int rank, const Expr *const *extents, int count,
+                        const Expr *const *subscripts);
+
+/* Returns the number of elements in `array`, whose extents must all be known. */
+const Expr *expr_count(Module *module, const Var *array);
+
+bool expr_is_integer(const Expr *expr, int64_t value);
+bool expr_equal(const Expr *a, const Expr *b);
+
+/* Appends the declaration of a new scalar, and returns its value. */
+const Expr *block_let(Module *module, Block *block, const char *hint, const Expr *value);
+
+void block_declare(Module *module, Block *block, Var *var, const Expr *value);
+void block_assign(Module *module, Block *block, const Expr *target, const Expr *value);
+
+/* Appends a loop that counts a new variable from `first` up to `limit`, in their type. */
+Stmt *block_count(Module *module, Block *block, const char *hint, const Expr *first,
+                  const Expr *limit);

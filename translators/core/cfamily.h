@@ -1,0 +1,44 @@
+/*
+ * cfamily.h: prints the IR in what C and its relatives have in common: names, literals, operators
+ * and structured statements. An emitter adds its dialect.
+ */
+#pragma once
+
+#include "translators/core/ir.h"
+
+typedef struct Printer Printer;
+
+typedef struct {
+    const char *types[N_TYPES];
+    const char *long_suffix;
+    const char *infinity; /* of type float, as is `nan` */
+    const char *nan;
+    /* Each prints the node if it is the dialect's business, and returns whether it was. */
+    bool (*print_expr)(Printer *printer, const Expr *expr);
+    bool (*print_stmt)(Printer *printer, const Stmt *stmt);
+} Dialect;
+
+struct Printer {
+    const Dialect *dialect;
+    Module *module;
+    GString *out;
+    int depth;
+};
+
+/*
+ * Appends `format`, in which %s is a string, %e an expression, %v a Var and %t a Type. Each line is
+ * indented, one level deeper after a '{' that ends a line, and back again before a '}'.
+ */
+void printer_write(Printer *printer, const char *format, ...);
+
+/* Prints the statements, without braces. */
+void printer_block(Printer *printer, const Block *block);
+
+/* Prints one statement as C has it, without asking the dialect. */
+void printer_plain_stmt(Printer *printer, const Stmt *stmt);
+
+/* Prints the operands, between commas and parentheses. */
+void printer_arguments(Printer *printer, const Expr *expr);
+
+/* Appends `text` as a C string literal. */
+void printer_string(Printer *printer, const char *text);

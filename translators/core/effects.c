@@ -1,0 +1,138 @@
+/* Finds which variables a piece of IR uses and writes. */
+#include "translators/core/effects.h"
+
+#include "translators/core/walk.h"
+
+typedef struct {
+    GHashTable *known; /* declared inside, or already listed */
+    GPtrArray *free;
+} Census;
+
+static bool is_use_of(const Expr *expr, void *var)
+{
+    return expr->var == var;
+}
+
+bool expr_uses(const Expr *expr, const Var *var)
+{
+    return walk_expr(expr, is_use_of, (Var *)var);
+}
+
+static bool is_not_plain(const Expr *expr, void *unused G_GNUC_UNUSED)
+{
+    return expr->kind == EXPR_ELEMENT || expr->kind == EXPR_CALL ||
+           (expr->kind == EXPR_OP && op_info(expr->op)->symbol == NULL);
+}
+
+bool expr_is_plain(const Expr *expr)
+{
+    return !walk_expr(expr, is_not_plain, NULL);
+}
+
+static bool call_writes(const Expr *call, const Var *var)
+{
+    for (int i = 0; call != NULL && call->kind == EXPR_CALL && i < call->n_operands; i++) {
+        if (call->operands[i]->kind == EXPR_SLICE && call->operands[i]->var == var &&
+            block_writes(call->callee->body, call->callee->params->pdata[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A call that writes is always a statement's whole value. */
+static bool stmt_writes(Stmt *stmt, void *var)
+{
+    return (stmt->target != NULL && stmt->target->var == var) ||
+           (stmt->kind == STMT_FOR && stmt->var == var) || call_writes(stmt->value, var);
+}
+
+bool block_writes(const Block *block, const Var *var)
+{
+    return walk_stmts(block, stmt_writes, (Var *)var);
+}
+
+bool function_has_effects(const Function *function)
+{
+    for (guint i = 0; i < function->params->len; i++) {
+        const Var *param = function->params->pdata[i];
+
+        if (param->rank > 0 && block_writes(function->body, param)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void count_use(Census *census, Var *var)
+{
+    if (var != NULL && g_hash_table_add(census->known, var)) {
+        g_ptr_array_add(census->free, var);
+    }
+}
+
+static bool count_expr(const Expr *expr, void *census)
+{
+    count_use(census, expr->var);
+    return false;
+}
+
+static bool count_stmt(Stmt *stmt, void *context)
+{
+    Census *census = context;
+
+    if (stmt->kind == STMT_DECLARE || stmt->kind == STMT_ATOMIC || stmt->declares) {
+        g_hash_table_add(census->known, stmt->var);
+    }
+    count_use(census, stmt->var);
+    walk_own_exprs(stmt, count_expr, census);
+    for (guint i = 0; i < stmt->reductions->len; i++) {
+        count_use(census, ((const Reduction *)stmt->reductions->pdata[i])->array);
+    }
+    return false;
+}
+
+GPtrArray *block_free_vars(const Block *block)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    Census census = { known, g_ptr_array_new() };
+
+    walk_stmts(block, count_stmt, &census);
+    return census.free;
+}
+
+static bool any_stmt(const Module *module, StmtVisitor test, void *context)
+{
+    for (guint i = 0; i < module->functions->len; i++) {
+        if (walk_stmts(((const Function *)module->functions->pdata[i])->body, test, context)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_type(const Expr *expr, void *type)
+{
+    return expr->type == *(const Type *)type;
+}
+
+static bool stmt_uses_type(Stmt *stmt, void *type)
+{
+    return (stmt->var != NULL && stmt->var->type == *(const Type *)type) ||
+           walk_own_exprs(stmt, has_type, type);
+}
+
+bool module_uses_type(const Module *module, Type type)
+{
+    return any_stmt(module, stmt_uses_type, &type);
+}
+
+static bool is_wide_atomic(Stmt *stmt, void *unused G_GNUC_UNUSED)
+{
+    return stmt->kind == STMT_ATOMIC && type_size(stmt->target->type) == 8;
+}
+
+bool module_has_wide_atomics(const Module *module)
+{
+    return any_stmt(module, is_wide_atomic, NULL);
+}

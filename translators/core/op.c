@@ -1,0 +1,32 @@
+/* The table of the IR's operators. */
+#include "translators/core/op.h"
+
+#include <glib.h>
+
+#define OP_INFO(constant, ...) [constant] = { __VA_ARGS__ },
+static const OpInfo ops[N_OPS] = { FOR_EACH_OP(OP_INFO) };
+
+const OpInfo *op_info(Op op)
+{
+    return &ops[op];
+}
+
+bool op_by_name(const char *name, Op *op)
+{
+    for (*op = 0; *op < N_OPS; (*op)++) {
+        if (g_str_equal(ops[*op].name, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool op_by_symbol(const char *symbol, int arity, Op *op)
+{
+    for (*op = 0; *op < N_OPS; (*op)++) {
+        if (ops[*op].arity == arity && g_strcmp0(ops[*op].symbol, symbol) == 0) {
+            return true;
+        }
+    }
+    return false;
+}

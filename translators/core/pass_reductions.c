@@ -1,0 +1,243 @@
+/*
+ * Give each work-item its own copy of what a loop reduces, and combine the copies afterwards.
+ *
+ *     before:  kernel { for i parallel reduce add s { s[0] += a[i] } }
+ *     after:   kernel { own[0] = 0; for i parallel { own[0] += a[i] }; partials[item] = own[0] }
+ *              host   { launch; for e parallel { s[e] = s[e] + partials[0][e] + ... } }
+ *
+ * The value that `s` starts with is counted once, and the copies are combined in a fixed order.
+ * A large section has no private copy: the loop updates the work-item's row of `partials`.
+ *
+ * Needs:  outlined loops, and sections whose bounds are plain expressions.
+ * Leaves: no reductions, and new parallel loops in the host function.
+ */
+#include "translators/core/build.h"
+#include "translators/core/passes.h"
+#include "translators/core/walk.h"
+
+#include <math.h>
+
+#define MAX_PRIVATE_BYTES 4096
+
+/* A launch of a kernel that has reductions, and what is to surround both. */
+typedef struct {
+    Module *module;
+    Stmt *spread;
+    Stmt *launch;
+    Function *kernel;
+    Stmt *loop;
+    GPtrArray *arguments;
+    Block *before_launch;
+    Block *after_launch;
+    Block *before_loop;
+    Block *after_loop;
+} Site;
+
+/* Sends accesses of `from` to `to`, `shift` elements further on. */
+typedef struct {
+    const Var *from;
+    Var *to;
+    const Expr *shift;
+} Redirection;
+
+static const Expr *extreme(Module *module, Type type, bool is_greatest)
+{
+    uint64_t sign_bit = UINT64_C(1) << (8 * type_size(type) - 1);
+    uint64_t least = type_is_signed(type) ? sign_bit : 0;
+
+    if (type_is_real(type)) {
+        return expr_real(module, type, is_greatest ? INFINITY : -INFINITY);
+    }
+    return expr_integer(module, type, (int64_t)(is_greatest ? least - 1 : least));
+}
+
+static const Expr *identity(Module *module, Op op, Type type)
+{
+    if (op == OP_MIN || op == OP_MAX) {
+        return extreme(module, type, op == OP_MIN);
+    }
+    return expr_integer(module, type, op == OP_BIT_AND ? -1 : op == OP_MUL || op == OP_AND);
+}
+
+static const Expr *combine(Module *module, Op op, const Expr *total, const Expr *part)
+{
+    if (op != OP_MIN && op != OP_MAX) {
+        return expr_binary(module, op, total, part);
+    }
+    return expr_op(module, OP_SELECT,
+                   expr_binary(module, op == OP_MIN ? OP_LT : OP_GT, part, total), part, total);
+}
+
+static const Expr *redirect(Module *module, const Expr *expr, void *context)
+{
+    const Redirection *redirection = context;
+
+    if (expr->var != redirection->from) {
+        return expr;
+    }
+    const Expr *index = expr_binary(module, OP_ADD, redirection->shift,
+                                    expr_cast(module, TYPE_I64, expr->operands[0]));
+    return expr_access(module, expr->kind, redirection->to, 1, &index);
+}
+
+static const Expr *argument_for(const Site *site, const Var *param)
+{
+    guint index = 0;
+
+    g_ptr_array_find(site->kernel->params, param, &index);
+    return site->arguments->pdata[index];
+}
+
+static const Expr *as_seen_by_host(Module *module G_GNUC_UNUSED, const Expr *expr, void *site)
+{
+    return expr->kind == EXPR_VAR ? argument_for(site, expr->var) : expr;
+}
+
+/* Appends a loop over a section, and sets `index` to its counter. */
+static Stmt *for_each(Module *module, Block *block, const Expr *count, const Expr **index)
+{
+    Stmt *loop = block_count(module, block, "e", expr_integer(module, TYPE_I64, 0), count);
+
+    *index = expr_var(module, loop->var);
+    return loop;
+}
+
+static void privatise(const Site *site, const Reduction *reduction, Var *partials)
+{
+    Module *module = site->module;
+    Type type = reduction->array->type;
+    const Expr *zero = expr_integer(module, TYPE_I64, 0);
+    const Expr *row =
+        expr_binary(module, OP_MUL, expr_op(module, OP_ITEM, NULL, NULL, NULL), reduction->count);
+    const Expr *start = block_let(module, site->before_loop, "row", row);
+    const Expr *e = NULL;
+    Var *own = partials;
+
+    if (reduction->count->kind == EXPR_CONSTANT && reduction->count->integer > 0 &&
+        reduction->count->integer <= (int64_t)(MAX_PRIVATE_BYTES / type_size(type))) {
+        own = var_new_array(module, "own", type, reduction->count);
+        block_declare(module, site->before_loop, own, NULL);
+        Block *copy = for_each(module, site->after_loop, reduction->count, &e)->body;
+        block_assign(module, copy,
+                     expr_element(module, partials, expr_binary(module, OP_ADD, start, e)),
+                     expr_element(module, own, e));
+        start = zero;
+    }
+    Block *clear = for_each(module, site->before_loop, reduction->count, &e)->body;
+    block_assign(module, clear, expr_element(module, own, expr_binary(module, OP_ADD, start, e)),
+                 identity(module, reduction->op, type));
+    Redirection redirection = { reduction->array, own,
+                                expr_binary(module, OP_SUB, start, reduction->first) };
+    rewrite_exprs(module, site->loop->body, redirect, &redirection);
+}
+
+/* `reduction` is in the host's variables here. */
+static void add_combining_loop(const Site *site, const Reduction *reduction, Var *partials)
+{
+    Module *module = site->module;
+    const Expr *e = NULL;
+    Stmt *loop = for_each(module, site->after_launch, reduction->count, &e);
+    const Expr *target =
+        expr_element(module, reduction->array, expr_binary(module, OP_ADD, reduction->first, e));
+    const Expr *total = block_let(module, loop->body, "total", target);
+    Stmt *items = block_count(module, loop->body, "item", expr_integer(module, TYPE_I64, 0),
+                              site->launch->limit);
+    const Expr *row = expr_binary(module, OP_MUL, expr_var(module, items->var), reduction->count);
+    const Expr *part = expr_element(module, partials, expr_binary(module, OP_ADD, row, e));
+
+    loop->is_parallel = true;
+    block_assign(module, items->body, total, combine(module, reduction->op, total, part));
+    block_assign(module, loop->body, target, total);
+}
+
+static void lower_reduction(Site *site, const Reduction *reduction)
+{
+    Module *module = site->module;
+    Type type = reduction->array->type;
+    const Expr *zero = expr_integer(module, TYPE_I32, 0);
+    Reduction on_host = { reduction->op, argument_for(site, reduction->array)->var,
+                          rewrite_expr(module, reduction->first, as_seen_by_host, site),
+                          rewrite_expr(module, reduction->count, as_seen_by_host, site) };
+
+    module->position = site->loop->position;
+    const Expr *bytes = expr_binary(module, OP_MUL, on_host.count,
+                                    expr_integer(module, TYPE_I64, (int64_t)type_size(type)));
+    site->spread->value =
+        expr_op(module, OP_SPREAD, site->spread->value->operands[0],
+                expr_binary(module, OP_ADD, site->spread->value->operands[1], bytes), NULL);
+    Var *partials = var_new_array(module, "partials", type,
+                                  expr_binary(module, OP_MUL, site->launch->limit, on_host.count));
+    Var *param = module_allocate(module, sizeof *param);
+    *param = (Var){ .name = partials->name, .type = type, .rank = 1 };
+    block_declare(module, site->before_launch, partials, NULL);
+    g_ptr_array_add(site->kernel->params, param);
+    g_ptr_array_add(site->arguments, (Expr *)expr_access(module, EXPR_SLICE, partials, 1, &zero));
+    add_combining_loop(site, &on_host, partials);
+    privatise(site, reduction, param);
+}
+
+/* Returns what replaces the launch. */
+static Block *lower_launch(Module *module, Stmt *spread, Stmt *launch)
+{
+    Function *kernel = launch->value->callee;
+    Site site = { module,
+                  spread,
+                  launch,
+                  kernel,
+                  kernel->body->pdata[0],
+                  module_list(module),
+                  module_list(module),
+                  module_list(module),
+                  module_list(module),
+                  module_list(module) };
+
+    for (int i = 0; i < launch->value->n_operands; i++) {
+        g_ptr_array_add(site.arguments, (Expr *)launch->value->operands[i]);
+    }
+    for (guint i = 0; i < site.loop->reductions->len; i++) {
+        lower_reduction(&site, site.loop->reductions->pdata[i]);
+    }
+    launch->value = expr_call(module, kernel, site.arguments);
+    g_ptr_array_set_size(site.loop->reductions, 0);
+    site.loop->may_reorder = true;
+    kernel->body = site.before_loop;
+    g_ptr_array_add(kernel->body, site.loop);
+    g_ptr_array_extend(kernel->body, site.after_loop, NULL, NULL);
+    g_ptr_array_add(site.before_launch, launch);
+    g_ptr_array_extend(site.before_launch, site.after_launch, NULL, NULL);
+    return site.before_launch;
+}
+
+static bool launches_reductions(const Stmt *stmt)
+{
+    const Block *body = stmt->kind == STMT_LAUNCH ? stmt->value->callee->body : NULL;
+
+    return body != NULL && body->len == 1 && ((const Stmt *)body->pdata[0])->reductions->len > 0;
+}
+
+static bool lower_block(Module *module, Block *block)
+{
+    bool has_changed = false;
+
+    for (guint i = 0; i < block->len; i++) {
+        Stmt *stmt = block->pdata[i];
+
+        if (i > 0 && launches_reductions(stmt)) {
+            block_replace(block, i, lower_launch(module, block->pdata[i - 1], stmt));
+            has_changed = true;
+        }
+        has_changed |= lower_block(module, stmt->body);
+        has_changed |= lower_block(module, stmt->otherwise);
+    }
+    return has_changed;
+}
+
+bool pass_reductions(Module *module)
+{
+    bool has_changed = false;
+
+    for (guint i = 0; i < module->functions->len; i++) {
+        has_changed |= lower_block(module, ((const Function *)module->functions->pdata[i])->body);
+    }
+    return has_changed;
+}

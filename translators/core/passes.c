@@ -1,0 +1,38 @@
+/* Runs a list of passes. */
+#include "translators/core/passes.h"
+
+#include "translators/core/text.h"
+#include "translators/core/validate.h"
+
+const Pass passes_for_opencl[] = {
+    { "flatten", pass_flatten },
+    { "outline", pass_outline },
+    { "reductions", pass_reductions },
+    { "outline", pass_outline }, /* the loops that combine partial results */
+    { "distribute", pass_distribute },
+    { NULL, NULL },
+};
+
+static bool inspect(const Module *module, const char *after, GString *trace, GError **error)
+{
+    if (trace != NULL) {
+        g_autofree char *text = module_to_text(module);
+
+        g_string_append_printf(trace, "---- after %s\n%s", after, text);
+    }
+    if (!module_validate(module, error)) {
+        g_prefix_error(error, "the IR is invalid after %s: ", after);
+        return false;
+    }
+    return true;
+}
+
+bool passes_run(Module *module, const Pass *passes, GString *trace, GError **error)
+{
+    bool ok = inspect(module, "the front end", trace, error);
+
+    for (; ok && passes->name != NULL; passes++) {
+        ok = !passes->run(module) || inspect(module, passes->name, trace, error);
+    }
+    return ok;
+}

@@ -1,0 +1,135 @@
+/* Visits and rewrites the IR. */
+#include "translators/core/walk.h"
+
+#include "translators/core/build.h"
+
+#include <string.h>
+
+typedef struct {
+    ExprVisitor visit;
+    void *context;
+} Visit;
+
+typedef struct {
+    Module *module;
+    ExprRewriter rewrite;
+    void *context;
+    bool has_changed;
+} Rewrite;
+
+bool walk_expr(const Expr *expr, ExprVisitor visit, void *context)
+{
+    if (expr == NULL) {
+        return false;
+    }
+    bool stops = visit(expr, context);
+    for (int i = 0; !stops && i < expr->n_operands; i++) {
+        stops = walk_expr(expr->operands[i], visit, context);
+    }
+    return stops;
+}
+
+bool walk_stmts(const Block *block, StmtVisitor visit, void *context)
+{
+    for (guint i = 0; i < block->len; i++) {
+        Stmt *stmt = block->pdata[i];
+
+        if (visit(stmt, context) || walk_stmts(stmt->body, visit, context) ||
+            walk_stmts(stmt->otherwise, visit, context)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool walk_own_exprs(const Stmt *stmt, ExprVisitor visit, void *context)
+{
+    for (guint i = 0; i < stmt->reductions->len; i++) {
+        const Reduction *reduction = stmt->reductions->pdata[i];
+
+        if (walk_expr(reduction->first, visit, context) ||
+            walk_expr(reduction->count, visit, context)) {
+            return true;
+        }
+    }
+    return walk_expr(stmt->target, visit, context) || walk_expr(stmt->value, visit, context) ||
+           walk_expr(stmt->limit, visit, context) || walk_expr(stmt->step, visit, context);
+}
+
+static bool visit_exprs_of(Stmt *stmt, void *context)
+{
+    const Visit *visit = context;
+
+    return walk_own_exprs(stmt, visit->visit, visit->context);
+}
+
+bool walk_exprs(const Block *block, ExprVisitor visit, void *context)
+{
+    return walk_stmts(block, visit_exprs_of, &(Visit){ visit, context });
+}
+
+Expr *expr_clone(Module *module, const Expr *expr)
+{
+    Expr *copy = expr_new(module, expr->kind, expr->type, expr->n_operands);
+
+    memcpy(copy, expr, sizeof *expr + (size_t)expr->n_operands * sizeof(Expr *));
+    return copy;
+}
+
+const Expr *rewrite_expr(Module *module, const Expr *expr, ExprRewriter rewrite, void *context)
+{
+    Expr *copy = NULL;
+
+    if (expr == NULL) {
+        return NULL;
+    }
+    for (int i = 0; i < expr->n_operands; i++) {
+        const Expr *operand = rewrite_expr(module, expr->operands[i], rewrite, context);
+
+        if (operand != expr->operands[i]) {
+            copy = copy != NULL ? copy : expr_clone(module, expr);
+            copy->operands[i] = operand;
+        }
+    }
+    module->position = expr->position;
+    return rewrite(module, copy != NULL ? copy : expr, context);
+}
+
+static void rewrite_slot(Rewrite *rewrite, const Expr **slot)
+{
+    const Expr *before = *slot;
+
+    *slot = rewrite_expr(rewrite->module, before, rewrite->rewrite, rewrite->context);
+    rewrite->has_changed |= *slot != before;
+}
+
+static bool rewrite_exprs_of(Stmt *stmt, void *context)
+{
+    for (guint i = 0; i < stmt->reductions->len; i++) {
+        Reduction *reduction = stmt->reductions->pdata[i];
+
+        rewrite_slot(context, &reduction->first);
+        rewrite_slot(context, &reduction->count);
+    }
+    rewrite_slot(context, &stmt->target);
+    rewrite_slot(context, &stmt->value);
+    rewrite_slot(context, &stmt->limit);
+    rewrite_slot(context, &stmt->step);
+    return false;
+}
+
+bool rewrite_exprs(Module *module, Block *block, ExprRewriter rewrite, void *context)
+{
+    Rewrite state = { module, rewrite, context, false };
+
+    walk_stmts(block, rewrite_exprs_of, &state);
+    return state.has_changed;
+}
+
+void block_replace(Block *block, guint index, const Block *replacement)
+{
+    g_ptr_array_remove_index(block, index);
+    for (guint i = 0; i < replacement->len; i++) {
+        g_ptr_array_insert(block, (gint)(index + i), replacement->pdata[i]);
+    }
+}

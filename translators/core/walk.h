@@ -1,0 +1,33 @@
+/* walk.h: visits and rewrites the IR, so that no pass needs to know every kind of node. */
+#pragma once
+
+#include "translators/core/ir.h"
+
+/* A visitor returns true to stop the walk, which then returns true too. */
+typedef bool (*ExprVisitor)(const Expr *expr, void *context);
+typedef bool (*StmtVisitor)(Stmt *stmt, void *context);
+
+/* Returns what replaces `expr`, whose operands have been rewritten already. */
+typedef const Expr *(*ExprRewriter)(Module *module, const Expr *expr, void *context);
+
+/* Each visits a node before what is in it. `expr` may be NULL. */
+bool walk_expr(const Expr *expr, ExprVisitor visit, void *context);
+bool walk_stmts(const Block *block, StmtVisitor visit, void *context);
+
+/* Visits the expressions of `stmt` itself, but not those in its blocks. */
+bool walk_own_exprs(const Stmt *stmt, ExprVisitor visit, void *context);
+
+/* Visits every expression in `block`, at any depth. */
+bool walk_exprs(const Block *block, ExprVisitor visit, void *context);
+
+/* Returns `expr` itself, which may be NULL, if nothing in it changed. */
+const Expr *rewrite_expr(Module *module, const Expr *expr, ExprRewriter rewrite, void *context);
+
+/* Rewrites every expression in `block`. Returns whether any changed. */
+bool rewrite_exprs(Module *module, Block *block, ExprRewriter rewrite, void *context);
+
+/* Returns a copy of `expr` for the caller to alter. */
+Expr *expr_clone(Module *module, const Expr *expr);
+
+/* Puts the statements of `replacement` in the place of the one at `index`. */
+void block_replace(Block *block, guint index, const Block *replacement);
