@@ -120,6 +120,9 @@ BeRange be_range2(size_t items_x, size_t items_y, size_t group_x, size_t group_y
  */
 BeRange be_spread(const BeCall *call, size_t iterations, size_t item_bytes);
 
+/* Returns exactly `items` work-items, in groups that suit the device. */
+BeRange be_group(const BeCall *call, size_t items);
+
 /* Queues a kernel behind those before it. */
 void be_launch(BeCall *call, const char *kernel, BeRange range, size_t n_args, const BeArg *args);
 #define BE_LAUNCH(call, kernel, range, ...)                                                        \

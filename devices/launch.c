@@ -48,7 +48,15 @@ BeRange be_spread(const BeCall *call, size_t iterations, size_t item_bytes)
     size_t items = MIN(iterations, MAX(MIN(device->units * per_unit, affordable), 1));
     bool has_groups = !be_cpu_shape(call) && affordable >= GPU_GROUP;
 
-    return be_range(items, has_groups ? MIN(GPU_GROUP, device->max_group) : 1);
+    return be_group(call, has_groups ? round_up(items, GPU_GROUP) : items);
+}
+
+BeRange be_group(const BeCall *call, size_t items)
+{
+    bool has_groups = !be_cpu_shape(call) && items % GPU_GROUP == 0 &&
+                      call->runtime->device->max_group >= GPU_GROUP;
+
+    return be_range(items, has_groups ? GPU_GROUP : 1);
 }
 
 static KernelArg kernel_arg(const BeArg *arg)

@@ -108,11 +108,16 @@ json_t *machine_describe(void)
 {
     g_autofree char *system = capture("/etc/os-release", "^PRETTY_NAME=\"?([^\"\\n]*)");
     struct utsname kernel = { 0 };
+    json_t *machine = json_object();
 
     uname(&kernel);
-    return json_pack("{so so si sI so so so}", "host", json_from_text(kernel.nodename), "cpu",
-                     json_from_text(machine_cpu_name()), "cores", machine_cores(), "memory_bytes",
-                     (json_int_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), "architecture",
-                     json_from_text(kernel.machine), "system", json_from_text(system), "kernel",
-                     json_from_text(kernel.release));
+    json_object_set_new(machine, "host", json_from_text(kernel.nodename));
+    json_object_set_new(machine, "cpu", json_from_text(machine_cpu_name()));
+    json_object_set_new(machine, "cores", json_integer(machine_cores()));
+    json_object_set_new(machine, "memory_bytes",
+                        json_integer(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)));
+    json_object_set_new(machine, "architecture", json_from_text(kernel.machine));
+    json_object_set_new(machine, "system", json_from_text(system));
+    json_object_set_new(machine, "kernel", json_from_text(kernel.release));
+    return machine;
 }

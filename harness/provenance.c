@@ -47,13 +47,17 @@ json_t *provenance_describe(const Plan *plan, const char *command)
     const Options *options = plan->site.options;
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
-    json_t *run = json_pack(
-        "{ss si ss so so so so sO? ss si sI so}", "type", "run", "format", RESULTS_FORMAT, "date",
-        date, "command", json_from_text(command), "machine", machine_describe(), "tools",
-        describe_tools(), "cflags", json_from_text(source_options_cflags(&options->source)),
-        "device", plan->platform->device, "memory", options->memory, "threads", options->threads,
-        "seed", (json_int_t)options->seed, "variants", list_variants(plan));
+    json_t *run = json_pack("{ss si ss}", "type", "run", "format", RESULTS_FORMAT, "date", date);
 
+    json_object_set_new(run, "command", json_from_text(command));
+    json_object_set_new(run, "machine", machine_describe());
+    json_object_set_new(run, "tools", describe_tools());
+    json_object_set_new(run, "cflags", json_from_text(source_options_cflags(&options->source)));
+    json_object_set_new(run, "device", json_pack("O?", plan->platform->device));
+    json_object_set_new(run, "memory", json_string(options->memory));
+    json_object_set_new(run, "threads", json_integer(options->threads));
+    json_object_set_new(run, "seed", json_integer(options->seed));
+    json_object_set_new(run, "variants", list_variants(plan));
     add_commit(run);
     return run;
 }

@@ -27,6 +27,26 @@ Span cursor_span(CXCursor cursor)
     return span_of_range(clang_getCursorExtent(cursor));
 }
 
+static guint hash_cursor(const void *cursor)
+{
+    return clang_hashCursor(*(const CXCursor *)cursor);
+}
+
+static gboolean equal_cursors(const void *a, const void *b)
+{
+    return clang_equalCursors(*(const CXCursor *)a, *(const CXCursor *)b) != 0;
+}
+
+GHashTable *cursor_table_new(GDestroyNotify free_value)
+{
+    return g_hash_table_new_full(hash_cursor, equal_cursors, g_free, free_value);
+}
+
+void cursor_table_insert(GHashTable *table, CXCursor key, void *value)
+{
+    g_hash_table_insert(table, g_memdup2(&key, sizeof key), value);
+}
+
 char *cursor_name(CXCursor cursor)
 {
     return string_take(clang_getCursorSpelling(cursor));

@@ -44,6 +44,10 @@ char *string_take(CXString string);
 Span span_of_range(CXSourceRange range);
 Span cursor_span(CXCursor cursor);
 
+/* Returns a table whose keys are cursors, put in with cursor_table_insert(). */
+GHashTable *cursor_table_new(GDestroyNotify free_value);
+void cursor_table_insert(GHashTable *table, CXCursor key, void *value);
+
 /* The caller frees the name with g_free(). */
 char *cursor_name(CXCursor cursor);
 

@@ -116,6 +116,17 @@ static void pragma_clear(void *pragma)
     g_free(((Pragma *)pragma)->text);
 }
 
+/* Takes over the directive's text. */
+static void add_if_pragma(GArray *pragmas, Pragma directive, const CXSourceRangeList *skipped)
+{
+    g_autofree char *text = directive.text;
+
+    if (g_str_has_prefix(text, "pragma ") && !is_skipped(skipped, directive.start)) {
+        directive.text = g_strdup(text + strlen("pragma "));
+        g_array_append_val(pragmas, directive);
+    }
+}
+
 GArray *unit_pragmas(const Unit *unit, CXFile file)
 {
     GArray *pragmas = g_array_new(FALSE, FALSE, sizeof(Pragma));
@@ -123,17 +134,18 @@ GArray *unit_pragmas(const Unit *unit, CXFile file)
     CXSourceRangeList *skipped = clang_getSkippedRanges(unit->clang, file);
 
     g_array_set_clear_func(pragmas, pragma_clear);
-    for (unsigned next = 0; next < tokens.count;) {
-        if (!tokens_is(&tokens, next, "#")) {
-            next++;
+    for (unsigned next = 0, waiting = 0; next < tokens.count;) {
+        if (tokens_is(&tokens, next, "#")) {
+            add_if_pragma(pragmas, read_directive(&tokens, &next), skipped);
             continue;
         }
-        Pragma pragma = read_directive(&tokens, &next);
-        g_autofree char *directive = pragma.text;
-        if (g_str_has_prefix(directive, "pragma ") && !is_skipped(skipped, pragma.start)) {
-            pragma.text = g_strdup(directive + strlen("pragma "));
-            g_array_append_val(pragmas, pragma);
+        if (waiting < pragmas->len && clang_getTokenKind(tokens.items[next]) != CXToken_Comment &&
+            !is_skipped(skipped, tokens_span(&tokens, next).start)) {
+            for (; waiting < pragmas->len; waiting++) {
+                g_array_index(pragmas, Pragma, waiting).next = tokens_span(&tokens, next).start;
+            }
         }
+        next++;
     }
     clang_disposeSourceRangeList(skipped);
     return pragmas;

@@ -20,6 +20,7 @@ typedef struct {
     unsigned line;  /* of the `#` */
     unsigned start; /* byte offsets of the `#`, and just past the last token */
     unsigned end;
+    unsigned next; /* of the first token after it that is code */
 } Pragma;
 
 /*

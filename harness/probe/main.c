@@ -9,17 +9,24 @@
 
 static json_t *describe(const Device *device, guint index)
 {
-    return json_pack("{si so ss so so so sb sb sb sI sI sI sI sI sI sI}", "index", (int)index,
-                     "name", json_from_text(device->name), "kind", device->kind, "platform",
-                     json_from_text(device->platform), "version", json_from_text(device->version),
-                     "driver", json_from_text(device->driver), "fp64", device->has_fp64,
-                     "atomics64", device->has_atomics64, "shares_memory", device->shares_memory,
-                     "units", (json_int_t)device->units, "memory_bytes",
-                     (json_int_t)device->memory_bytes, "max_buffer_bytes",
-                     (json_int_t)device->max_buffer_bytes, "local_bytes",
-                     (json_int_t)device->local_bytes, "constant_bytes",
-                     (json_int_t)device->constant_bytes, "max_group", (json_int_t)device->max_group,
-                     "alignment_bytes", (json_int_t)device->alignment_bytes);
+    json_t *facts = json_pack("{si}", "index", (int)index);
+
+    json_object_set_new(facts, "name", json_from_text(device->name));
+    json_object_set_new(facts, "kind", json_from_text(device->kind));
+    json_object_set_new(facts, "platform", json_from_text(device->platform));
+    json_object_set_new(facts, "version", json_from_text(device->version));
+    json_object_set_new(facts, "driver", json_from_text(device->driver));
+    json_object_set_new(facts, "fp64", json_boolean(device->has_fp64));
+    json_object_set_new(facts, "atomics64", json_boolean(device->has_atomics64));
+    json_object_set_new(facts, "shares_memory", json_boolean(device->shares_memory));
+    json_object_set_new(facts, "units", json_integer((json_int_t)device->units));
+    json_object_set_new(facts, "memory_bytes", json_integer((json_int_t)device->memory_bytes));
+    json_object_set_new(facts, "max_buffer_bytes",
+                        json_integer((json_int_t)device->max_buffer_bytes));
+    json_object_set_new(facts, "local_bytes", json_integer((json_int_t)device->local_bytes));
+    json_object_set_new(facts, "constant_bytes", json_integer((json_int_t)device->constant_bytes));
+    json_object_set_new(facts, "max_group", json_integer((json_int_t)device->max_group));
+    return facts;
 }
 
 /* A loader ignores a layer that it cannot load, and says nothing. */

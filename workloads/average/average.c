@@ -1,10 +1,12 @@
 /* The mean of each element and its two neighbours, on a ring. */
-#pragma breakeven size mini n = 1000
-#pragma breakeven size small n = 30000
-#pragma breakeven size medium n = 1000000
-#pragma breakeven size large n = 16000000
-#pragma breakeven size xlarge n = 100000000
+// clang-format off
+#pragma breakeven size mini n=1000
+#pragma breakeven size small n=30000
+#pragma breakeven size medium n=1000000
+#pragma breakeven size large n=16000000
+#pragma breakeven size xlarge n=100000000
 #pragma breakeven flops 3.0 * n
+// clang-format on
 
 void average(int n, const float in[restrict n], float out[restrict n])
 {

@@ -5,13 +5,15 @@
  */
 #include <math.h>
 
-#pragma breakeven size mini height = 12 width = 20 mode = 1
-#pragma breakeven size small height = 100 width = 150 mode = 0
-#pragma breakeven size medium height = 450 width = 600 mode = 0
-#pragma breakeven size large height = 1500 width = 2000 mode = 0
-#pragma breakeven size xlarge height = 3600 width = 4800 mode = 0
+// clang-format off
+#pragma breakeven size mini height=12 width=20 mode=1
+#pragma breakeven size small height=100 width=150 mode=0
+#pragma breakeven size medium height=450 width=600 mode=0
+#pragma breakeven size large height=1500 width=2000 mode=0
+#pragma breakeven size xlarge height=3600 width=4800 mode=0
 #pragma breakeven require mode == 0 || mode == 1
-#pragma breakeven range base = 0 : 1 layer = 0 : 1
+#pragma breakeven range base=0:1 layer=0:1
+// clang-format on
 
 enum { SOFT_LIGHT, LINEAR_DODGE };
 

@@ -2,12 +2,14 @@
  * A five-point filter over an image, with the value 5 all around it.
  * The weights are for the pixel above, to the left, itself, to the right and below.
  */
-#pragma breakeven size mini height = 24 width = 40
-#pragma breakeven size small height = 200 width = 300
-#pragma breakeven size medium height = 900 width = 1200
-#pragma breakeven size large height = 3000 width = 4000
-#pragma breakeven size xlarge height = 7500 width = 10000
-#pragma breakeven flops 9.0 * height *width
+// clang-format off
+#pragma breakeven size mini height=24 width=40
+#pragma breakeven size small height=200 width=300
+#pragma breakeven size medium height=900 width=1200
+#pragma breakeven size large height=3000 width=4000
+#pragma breakeven size xlarge height=7500 width=10000
+#pragma breakeven flops 9.0 * height * width
+// clang-format on
 
 #define OUTSIDE 5.0F
 

@@ -2,11 +2,13 @@
  * The least value in an 8 by 8 window around each pixel.
  * The window reaches 3 pixels up and left and 4 down and right, and stops at the image's edge.
  */
-#pragma breakeven size mini height = 24 width = 40
-#pragma breakeven size small height = 100 width = 150
-#pragma breakeven size medium height = 450 width = 600
-#pragma breakeven size large height = 1500 width = 2000
-#pragma breakeven size xlarge height = 3600 width = 4800
+// clang-format off
+#pragma breakeven size mini height=24 width=40
+#pragma breakeven size small height=100 width=150
+#pragma breakeven size medium height=450 width=600
+#pragma breakeven size large height=1500 width=2000
+#pragma breakeven size xlarge height=3600 width=4800
+// clang-format on
 
 static int clamp(int index, int count)
 {

@@ -1,9 +1,11 @@
 /* How often each value occurs in an array of bytes. */
-#pragma breakeven size mini n = 1000
-#pragma breakeven size small n = 60000
-#pragma breakeven size medium n = 4000000
-#pragma breakeven size large n = 60000000
-#pragma breakeven size xlarge n = 400000000
+// clang-format off
+#pragma breakeven size mini n=1000
+#pragma breakeven size small n=60000
+#pragma breakeven size medium n=4000000
+#pragma breakeven size large n=60000000
+#pragma breakeven size xlarge n=400000000
+// clang-format on
 
 void histogram(int n, const unsigned char data[restrict n], int bins[restrict 256])
 {

@@ -2,13 +2,15 @@
  * LU decomposition in place, without pivoting, in the loop order of Lebedev's paper.
  * L ends up below the diagonal, its own diagonal being 1, and U on and above it.
  */
-#pragma breakeven size mini n = 40
-#pragma breakeven size small n = 130
-#pragma breakeven size medium n = 500
-#pragma breakeven size large n = 1500
-#pragma breakeven size xlarge n = 3000
-#pragma breakeven range a = -1 : 1
-#pragma breakeven flops 2.0 * n *n *n / 3
+// clang-format off
+#pragma breakeven size mini n=40
+#pragma breakeven size small n=130
+#pragma breakeven size medium n=500
+#pragma breakeven size large n=1500
+#pragma breakeven size xlarge n=3000
+#pragma breakeven range a=-1:1
+#pragma breakeven flops 2.0 * n * n * n / 3
+// clang-format on
 
 void lu_kij(int n, double a[restrict n][n])
 {

@@ -1,10 +1,12 @@
 /* The product of two matrices, c = a * b. The innermost loop runs along rows, so it vectorises. */
-#pragma breakeven size mini rows = 20 columns = 28 depth = 36
-#pragma breakeven size small rows = 90 columns = 110 depth = 270
-#pragma breakeven size medium rows = 360 columns = 400 depth = 440
-#pragma breakeven size large rows = 1000 columns = 1100 depth = 1200
-#pragma breakeven size xlarge rows = 2000 columns = 2200 depth = 2400
-#pragma breakeven flops 2.0 * rows *columns *depth
+// clang-format off
+#pragma breakeven size mini rows=20 columns=28 depth=36
+#pragma breakeven size small rows=90 columns=110 depth=270
+#pragma breakeven size medium rows=360 columns=400 depth=440
+#pragma breakeven size large rows=1000 columns=1100 depth=1200
+#pragma breakeven size xlarge rows=2000 columns=2200 depth=2400
+#pragma breakeven flops 2.0 * rows * columns * depth
+// clang-format on
 
 void matmul(int rows, int columns, int depth, const double a[restrict rows][depth],
             const double b[restrict depth][columns], double c[restrict rows][columns])

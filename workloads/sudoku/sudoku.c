@@ -4,14 +4,16 @@
  * earlier cell there, and in all three of its units if it holds anything else. Boxes are numbered
  * row by row. The result is the sum of all counts, so 0 means that the grid is valid.
  */
-#pragma breakeven size mini n = 9
-#pragma breakeven size small n = 100
-#pragma breakeven size medium n = 900
-#pragma breakeven size large n = 2500
-#pragma breakeven size xlarge n = 8100
+// clang-format off
+#pragma breakeven size mini n=9
+#pragma breakeven size small n=100
+#pragma breakeven size medium n=900
+#pragma breakeven size large n=2500
+#pragma breakeven size xlarge n=8100
 #pragma breakeven let k = isqrt(n)
-#pragma breakeven require k *k == n
+#pragma breakeven require k * k == n
 #pragma breakeven scratch seen
+// clang-format on
 
 static void forget(int n, unsigned char seen[n])
 {

@@ -1,0 +1,246 @@
+/* Lowers loops. One that counts stays a counted loop, which analyses can read; any other a `while`.
+ */
+#include "translators/core/effects.h"
+#include "translators/omp/lower.h"
+#include "translators/omp/usage.h"
+
+/* Finds the two semicolons in the head of a `for` that is written out, rather than in a macro. */
+static bool find_semicolons(const Frame *frame, CXCursor loop, unsigned offsets[2])
+{
+    Span span = cursor_span(loop);
+    g_auto(Tokens) tokens = tokens_read(frame->lowering->source->unit->clang, span.file, span.start,
+                                        cursor_span(cursor_last_child(loop)).start);
+    int found = 0;
+
+    for (unsigned i = 0; i < tokens.count && found < 2; i++) {
+        if (tokens_is(&tokens, i, ";")) {
+            offsets[found++] = tokens_span(&tokens, i).start;
+        }
+    }
+    return found == 2 && tokens_is(&tokens, 0, "for");
+}
+
+/* libclang leaves no trace of a part that is left out. */
+ForParts lower_for_parts(Frame *frame, CXCursor loop)
+{
+    g_autoptr(GArray) children = cursor_children(loop);
+    CXCursor head[3] = { clang_getNullCursor(), clang_getNullCursor(), clang_getNullCursor() };
+    unsigned semicolons[2] = { 0, 0 };
+    bool is_partial = children->len > 1 && children->len < 4;
+
+    if (is_partial && !find_semicolons(frame, loop, semicolons)) {
+        refuse(frame, loop, "a 'for' in a macro, with a part left out, is not translated");
+    }
+    for (guint i = 0; i + 1 < children->len && i < G_N_ELEMENTS(head); i++) {
+        CXCursor part = g_array_index(children, CXCursor, i);
+        unsigned start = cursor_span(part).start;
+
+        head[!is_partial ? i : start < semicolons[0] ? 0 : start < semicolons[1] ? 1 : 2] = part;
+    }
+    return (ForParts){ head[0], head[1], head[2], cursor_last_child(loop) };
+}
+
+static bool names(CXCursor expression, CXCursor variable)
+{
+    return clang_equalCursors(usage_variable(expression), variable);
+}
+
+static CXCursor initialised_variable(CXCursor init)
+{
+    if (init.kind == CXCursor_DeclStmt && clang_Cursor_isNull(cursor_child(init, 1))) {
+        CXCursor declaration = cursor_child(init, 0);
+
+        return clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration))
+                   ? clang_getNullCursor()
+                   : declaration;
+    }
+    return clang_getCursorBinaryOperatorKind(cursor_strip(init)) == CXBinaryOperator_Assign
+               ? usage_variable(cursor_child(cursor_strip(init), 0))
+               : clang_getNullCursor();
+}
+
+/* Returns the other side of a comparison with `counter`, and sets how the counter relates to it. */
+static CXCursor find_limit(CXCursor condition, CXCursor counter, Op *relation)
+{
+    condition = cursor_strip(condition);
+    if (condition.kind != CXCursor_BinaryOperator || !cursor_op(condition, relation) ||
+        op_info(*relation)->sort != SORT_COMPARISON || *relation == OP_EQ) {
+        return clang_getNullCursor();
+    }
+    if (names(cursor_child(condition, 0), counter)) {
+        return cursor_child(condition, 1);
+    }
+    static const Op mirrored[] = {
+        [OP_LT] = OP_GT, [OP_LE] = OP_GE, [OP_GT] = OP_LT, [OP_GE] = OP_LE, [OP_NE] = OP_NE
+    };
+    *relation = mirrored[*relation];
+    return names(cursor_child(condition, 1), counter) ? cursor_child(condition, 0)
+                                                      : clang_getNullCursor();
+}
+
+/* Recognises `i++`, `i += d`, `i = i + d` and their like. `distance` is a null cursor for 1. */
+static bool find_step(CXCursor step, CXCursor counter, Op *op, CXCursor *distance)
+{
+    step = cursor_strip(step);
+    enum CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(step);
+    CXCursor sum = cursor_strip(cursor_child(step, 1));
+
+    if (!(cursor_is_step(step) || cursor_is_assignment(step)) ||
+        !names(cursor_child(step, 0), counter)) {
+        return false;
+    }
+    *op = kind == CXUnaryOperator_PostDec || kind == CXUnaryOperator_PreDec ? OP_SUB : OP_ADD;
+    *distance = cursor_child(step, 1);
+    if (step.kind == CXCursor_BinaryOperator) {
+        if (sum.kind != CXCursor_BinaryOperator || !cursor_op(sum, op)) {
+            return false;
+        }
+        unsigned side = *op == OP_ADD && !names(cursor_child(sum, 0), counter) ? 1 : 0;
+        *distance = cursor_child(sum, 1 - side);
+        if (!names(cursor_child(sum, side), counter)) {
+            return false;
+        }
+    } else {
+        cursor_op(step, op);
+    }
+    return *op == OP_ADD || *op == OP_SUB;
+}
+
+CXCursor loop_counter(const ForParts *parts)
+{
+    CXCursor counter = initialised_variable(parts->init);
+    g_autoptr(GHashTable) uses = usage_table_new();
+    CXCursor distance;
+    Scalar type;
+    Op op;
+
+    if (clang_Cursor_isNull(counter) || !type_to_scalar(clang_getCursorType(counter), &type) ||
+        scalar_is_real(type) || type == SCALAR_BOOL ||
+        clang_Cursor_isNull(find_limit(parts->condition, counter, &op)) ||
+        !find_step(parts->step, counter, &op, &distance)) {
+        return clang_getNullCursor();
+    }
+    usage_scan(uses, parts->body);
+    return usage_of(uses, counter) == 0 ? counter : clang_getNullCursor();
+}
+
+bool lower_loop_bounds(Frame *frame, const ForParts *parts, Stmt *loop)
+{
+    Module *module = frame->module;
+    CXCursor counter = initialised_variable(parts->init);
+    CXCursor first = parts->init.kind == CXCursor_DeclStmt
+                         ? clang_Cursor_getVarDeclInitializer(counter)
+                         : cursor_child(cursor_strip(parts->init), 1);
+    Type type = type_promote(loop->var->type);
+    CXCursor distance = clang_getNullCursor();
+    Op op = OP_ADD;
+
+    find_step(parts->step, counter, &op, &distance);
+    loop->value = lower_if_pure(frame, first);
+    loop->limit = lower_if_pure(frame, find_limit(parts->condition, counter, &loop->relation));
+    loop->step = clang_Cursor_isNull(distance) ? expr_integer(module, type, 1)
+                                               : lower_if_pure(frame, distance);
+    if (loop->value == NULL || loop->limit == NULL || loop->step == NULL ||
+        type_is_real(loop->limit->type) || type_is_real(loop->step->type) ||
+        expr_uses(loop->limit, loop->var) || expr_uses(loop->step, loop->var)) {
+        return false;
+    }
+    loop->value = expr_cast(module, loop->var->type, loop->value);
+    loop->step = expr_cast(module, type, loop->step);
+    if (op == OP_SUB) {
+        loop->step = expr_binary(module, OP_SUB, expr_integer(module, type, 0), loop->step);
+    }
+    return true;
+}
+
+static bool lower_counted(Frame *frame, const ForParts *parts)
+{
+    CXCursor counter = loop_counter(parts);
+    Block *trial = module_list(frame->module);
+
+    if (clang_Cursor_isNull(counter)) {
+        return false;
+    }
+    Stmt *loop = block_add(frame->module, trial, STMT_FOR);
+    Block *outer = frame_enter(frame, module_list(frame->module)); /* the loop itself declares it */
+    loop->declares = parts->init.kind == CXCursor_DeclStmt;
+    const Binding *binding = loop->declares ? lower_new_local(frame, counter)
+                                            : lower_variable(frame, counter, parts->init);
+    frame_enter(frame, outer);
+    loop->var = binding->var;
+    if (binding->kind != BINDING_SCALAR || !lower_loop_bounds(frame, parts, loop)) {
+        return false;
+    }
+    g_ptr_array_add(frame->block, loop);
+    lower_into(frame, loop->body, parts->body);
+    return true;
+}
+
+/* Appends what leaves the loop unless `condition`, which may be a null cursor, holds. */
+static void lower_exit(Frame *frame, CXCursor condition)
+{
+    if (clang_Cursor_isNull(condition)) {
+        return;
+    }
+    const Expr *holds = lower_condition(frame, condition);
+    Stmt *exit = block_add(frame->module, frame->block, STMT_IF);
+    exit->value = expr_op(frame->module, OP_NOT, holds, NULL, NULL);
+    block_add(frame->module, exit->body, STMT_BREAK);
+}
+
+/*
+ * What C does between two iterations goes to the top of the loop, where `continue` reaches it:
+ *
+ *     let again = false; while true { if again { step; late exit } again = true; exit; body }
+ */
+static void lower_general(Frame *frame, const ForParts *parts, CXCursor late_condition)
+{
+    Module *module = frame->module;
+    bool has_between = !clang_Cursor_isNull(parts->step) || !clang_Cursor_isNull(late_condition);
+    const Expr *again =
+        has_between ? block_let(module, frame->block, "again", expr_integer(module, TYPE_BOOL, 0))
+                    : NULL;
+    Stmt *loop = block_add(module, frame->block, STMT_WHILE);
+    Block *outer = frame->block;
+
+    loop->value = expr_integer(module, TYPE_BOOL, 1);
+    if (has_between) {
+        Stmt *between = block_add(module, loop->body, STMT_IF);
+
+        between->value = again;
+        frame_enter(frame, between->body);
+        if (!clang_Cursor_isNull(parts->step)) {
+            lower_effects(frame, parts->step);
+        }
+        lower_exit(frame, late_condition);
+        block_assign(module, loop->body, again, loop->value);
+    }
+    frame_enter(frame, loop->body);
+    lower_exit(frame, parts->condition);
+    lower_statement(frame, parts->body);
+    frame_enter(frame, outer);
+}
+
+void lower_loop(Frame *frame, CXCursor loop)
+{
+    CXCursor none = clang_getNullCursor();
+
+    if (loop.kind == CXCursor_WhileStmt) {
+        lower_general(
+            frame, &(ForParts){ none, cursor_child(loop, 0), none, cursor_child(loop, 1) }, none);
+        return;
+    }
+    if (loop.kind == CXCursor_DoStmt) {
+        lower_general(frame, &(ForParts){ none, none, none, cursor_child(loop, 0) },
+                      cursor_child(loop, 1));
+        return;
+    }
+    ForParts parts = lower_for_parts(frame, loop);
+    if (lower_counted(frame, &parts)) {
+        return;
+    }
+    if (!clang_Cursor_isNull(parts.init)) {
+        lower_statement(frame, parts.init);
+    }
+    lower_general(frame, &parts, none);
+}

@@ -1,0 +1,231 @@
+/* Lowers lvalues and pointers, by following each back to the array that it is in. */
+#include "translators/omp/lower.h"
+#include "translators/omp/usage.h"
+
+static View lower_lvalue(Frame *frame, CXCursor expression);
+
+View view_of_array(Var *array)
+{
+    View view = { .array = array, .rank = array->rank };
+
+    for (int dim = 0; dim < array->rank; dim++) {
+        view.extents[dim] = array->extents[dim];
+    }
+    return view;
+}
+
+const Expr *view_offset(Frame *frame, const View *view)
+{
+    const Expr *offset =
+        expr_offset(frame->module, view->rank, view->extents, view->depth, view->subscripts);
+
+    return view->base != NULL ? expr_binary(frame->module, OP_ADD, view->base, offset) : offset;
+}
+
+/* Turns an array into a pointer to its first element. */
+static View decay(Frame *frame, CXCursor where, View view)
+{
+    if (view.depth == view.rank) {
+        return refuse_view(frame, where, "a pointer that is stored in an array is not translated");
+    }
+    view.subscripts[view.depth++] = expr_integer(frame->module, TYPE_I32, 0);
+    return view;
+}
+
+static View advance(Frame *frame, View view, Op op, const Expr *distance)
+{
+    Module *module = frame->module;
+    const Expr **last = &view.subscripts[view.depth - 1];
+
+    if (op == OP_ADD && expr_is_integer(*last, 0)) {
+        *last = expr_cast(module, type_promote(distance->type), distance);
+    } else {
+        *last = expr_binary(module, op, expr_cast(module, TYPE_I64, *last),
+                            expr_cast(module, TYPE_I64, distance));
+    }
+    return view;
+}
+
+/* Lowers `p + i`, `i + p`, `p - i` and, since they mean the same place, `p[i]` and `i[p]`. */
+static View lower_sum(Frame *frame, CXCursor expression, Op op)
+{
+    unsigned side = cursor_is_pointer(cursor_child(expression, 0)) ? 0 : 1;
+    View view = lower_pointer(frame, cursor_child(expression, side));
+
+    return advance(frame, view, op, lower_value(frame, cursor_child(expression, 1 - side)));
+}
+
+static View view_of_binding(Frame *frame, CXCursor where, const Binding *binding)
+{
+    if (binding->kind == BINDING_SCALAR ||
+        (binding->kind == BINDING_POINTER && binding->view.array == NULL)) {
+        return refuse_view(frame, where, "what this points to is not known");
+    }
+    return decay(frame, where,
+                 binding->kind == BINDING_BOXED ? view_of_array(binding->var) : binding->view);
+}
+
+static View lower_lvalue(Frame *frame, CXCursor expression)
+{
+    expression = cursor_strip(expression);
+    if (expression.kind == CXCursor_ArraySubscriptExpr) {
+        return lower_sum(frame, expression, OP_ADD);
+    }
+    if (clang_getCursorUnaryOperatorKind(expression) == CXUnaryOperator_Deref) {
+        return lower_pointer(frame, cursor_child(expression, 0));
+    }
+    CXCursor variable = usage_variable(expression);
+    if (clang_Cursor_isNull(variable)) {
+        return refuse_view(frame, expression, NULL);
+    }
+    if (cursor_is_pointer(variable)) {
+        return refuse_view(frame, expression,
+                           "the address of a pointer or of a whole array is not translated");
+    }
+    return view_of_binding(frame, expression, lower_variable(frame, variable, expression));
+}
+
+const Expr *lower_place(Frame *frame, CXCursor expression)
+{
+    CXCursor variable = usage_variable(expression);
+
+    if (!clang_Cursor_isNull(variable)) {
+        return binding_scalar(frame, lower_variable(frame, variable, expression));
+    }
+    View view = lower_lvalue(frame, expression);
+    frame_locate(frame, expression);
+    if (view.depth != view.rank ||
+        view.array->type != lower_type(frame, expression, clang_getCursorType(expression))) {
+        return refuse(frame, expression, "an array is read as another type than its own");
+    }
+    if (view.base == NULL) {
+        return expr_access(frame->module, EXPR_ELEMENT, view.array, view.rank, view.subscripts);
+    }
+    return expr_element(frame->module, view.array, view_offset(frame, &view));
+}
+
+void view_assign(Frame *frame, CXCursor where, Binding *pointer, View value)
+{
+    if (pointer->kind != BINDING_POINTER) {
+        refuse(frame, where, "a pointer that all iterations share is changed");
+    } else if (pointer->view.array != NULL && pointer->view.array != value.array) {
+        refuse(frame, where, "a pointer points into both '%s' and '%s'", pointer->view.array->name,
+               value.array->name);
+    } else {
+        pointer->view.array = value.array;
+        block_assign(frame->module, frame->block, expr_var(frame->module, pointer->var),
+                     view_offset(frame, &value));
+    }
+}
+
+/* Lowers `p = q`, `p += i`, `p++` and their like. */
+static View lower_update(Frame *frame, CXCursor expression)
+{
+    CXCursor target = cursor_child(expression, 0);
+    enum CXUnaryOperatorKind step = clang_getCursorUnaryOperatorKind(expression);
+    Op op = step == CXUnaryOperator_PostDec || step == CXUnaryOperator_PreDec ? OP_SUB : OP_ADD;
+
+    if (clang_Cursor_isNull(usage_variable(target))) {
+        return refuse_view(frame, target, "a pointer that is not a plain variable is changed");
+    }
+    Binding *pointer = lower_variable(frame, usage_variable(target), target);
+    if (clang_getCursorBinaryOperatorKind(expression) == CXBinaryOperator_Assign) {
+        view_assign(frame, target, pointer, lower_pointer(frame, cursor_child(expression, 1)));
+        return view_of_binding(frame, target, pointer);
+    }
+    const Expr *distance = cursor_op(expression, &op)
+                               ? lower_value(frame, cursor_child(expression, 1))
+                               : expr_integer(frame->module, TYPE_I32, 1);
+    View view = view_of_binding(frame, target, pointer);
+    View moved = advance(frame, view, op, distance);
+    if (view.base != NULL && (step == CXUnaryOperator_PostInc || step == CXUnaryOperator_PostDec)) {
+        view.base = block_let(frame->module, frame->block, "before", view.base);
+    }
+    view_assign(frame, target, pointer, moved);
+    return view;
+}
+
+static View lower_choice(Frame *frame, CXCursor expression)
+{
+    const Expr *condition = lower_condition(frame, cursor_child(expression, 0));
+    guint n_statements = frame->block->len;
+    View yes = lower_pointer(frame, cursor_child(expression, 1));
+    View no = lower_pointer(frame, cursor_child(expression, 2));
+
+    if (yes.array != no.array || frame->block->len != n_statements) {
+        return refuse_view(frame, expression,
+                           "a choice between two arrays, or with side effects, is not translated");
+    }
+    yes.base = expr_op(frame->module, OP_SELECT, condition, view_offset(frame, &yes),
+                       view_offset(frame, &no));
+    for (int dim = 0; dim < yes.depth; dim++) {
+        yes.subscripts[dim] = expr_integer(frame->module, TYPE_I32, 0);
+    }
+    return yes;
+}
+
+/* A cast may turn rows into single elements; lower_place() sees that their type stays. */
+static View lower_pointer_cast(Frame *frame, CXCursor cast)
+{
+    CXType element = clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(cast)));
+    View view = lower_pointer(frame, cursor_last_child(cast));
+
+    if (lower_type(frame, cast, element) != view.array->type) {
+        return refuse_view(frame, cast, "an array is read as another type than its own");
+    }
+    return decay(frame, cast,
+                 (View){ .array = view.array, .base = view_offset(frame, &view), .rank = 1 });
+}
+
+View lower_pointer(Frame *frame, CXCursor expression)
+{
+    expression = cursor_strip(expression);
+    CXCursor variable = usage_variable(expression);
+    Op op;
+
+    if (!cursor_is_pointer(expression) || frame->lowering->refusal != NULL) {
+        return refuse_view(frame, expression, "a number is used as a pointer");
+    }
+    if (!clang_Cursor_isNull(variable)) {
+        return view_of_binding(frame, expression, lower_variable(frame, variable, expression));
+    }
+    if (cursor_is_step(expression) || cursor_is_assignment(expression)) {
+        return lower_update(frame, expression);
+    }
+    if (clang_getCursorUnaryOperatorKind(expression) == CXUnaryOperator_AddrOf) {
+        return lower_lvalue(frame, cursor_child(expression, 0));
+    }
+    switch (expression.kind) {
+    case CXCursor_ArraySubscriptExpr:
+    case CXCursor_UnaryOperator:
+        return decay(frame, expression, lower_lvalue(frame, expression));
+    case CXCursor_BinaryOperator:
+        return cursor_op(expression, &op) ? lower_sum(frame, expression, op)
+                                          : refuse_view(frame, expression, NULL);
+    case CXCursor_ConditionalOperator:
+        return lower_choice(frame, expression);
+    case CXCursor_CStyleCastExpr:
+        return lower_pointer_cast(frame, expression);
+    case CXCursor_CallExpr:
+        return refuse_view(frame, expression,
+                           "a function that returns a pointer is not translated");
+    default:
+        return refuse_view(frame, expression, NULL);
+    }
+}
+
+const Expr *lower_pointer_pair(Frame *frame, CXCursor expression, Op op)
+{
+    Module *module = frame->module;
+    View a = lower_pointer(frame, cursor_child(expression, 0));
+    View b = lower_pointer(frame, cursor_child(expression, 1));
+
+    if (a.array != b.array) {
+        return refuse(frame, expression, "pointers into different arrays are compared");
+    }
+    const Expr *result = expr_binary(module, op, view_offset(frame, &a), view_offset(frame, &b));
+    for (int dim = a.depth; op == OP_SUB && dim < a.rank; dim++) {
+        result = expr_binary(module, OP_DIV, result, a.extents[dim]);
+    }
+    return result;
+}

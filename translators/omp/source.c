@@ -1,0 +1,227 @@
+/* Parses a C file twice: without OpenMP for its statements, and with it for its directives. */
+#include "translators/omp/source.h"
+
+#include "signature/entry.h"
+#include "signature/error.h"
+#include "signature/text.h"
+#include "translators/omp/usage.h"
+
+#include <string.h>
+
+/* What GCC defines under -fopenmp, with which the output is compiled. */
+#define OPENMP_MACRO "-D_OPENMP=201511"
+
+static void mark_free(void *mark)
+{
+    directive_free(((Mark *)mark)->directive);
+    g_free(mark);
+}
+
+static Unit *parse_with(const char *path, const char *text, const char *const *flags,
+                        bool with_openmp, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+
+    for (; *flags != NULL; flags++) {
+        if (!g_str_has_prefix(*flags, "-fopenmp")) {
+            g_strv_builder_add(builder, *flags);
+        }
+    }
+    g_strv_builder_add(builder, with_openmp ? "-fopenmp" : "-fno-openmp");
+    g_strv_builder_add(builder, "-U_OPENMP");
+    g_strv_builder_add(builder, OPENMP_MACRO);
+    g_auto(GStrv) all = g_strv_builder_end(builder);
+    return unit_parse(path, text, (const char *const *)all, error);
+}
+
+static void add_marks(Source *source, CXFile file)
+{
+    g_autoptr(GArray) pragmas = unit_pragmas(source->unit, file);
+
+    for (guint i = 0; i < pragmas->len; i++) {
+        Mark *mark = g_new0(Mark, 1);
+        const char *text = g_array_index(pragmas, Pragma, i).text;
+        g_autofree char *owner = formula_scan_name(&text);
+
+        *mark = (Mark){ file, g_array_index(pragmas, Pragma, i), NULL, false };
+        mark->pragma.text = NULL;
+        mark->directive = g_strcmp0(owner, "omp") == 0 ? directive_parse(text) : NULL;
+        mark->binds_next =
+            owner != NULL &&
+            !g_strv_contains((const char *[]){ "scop", "endscop", "breakeven", NULL }, owner);
+        g_ptr_array_add(source->marks, mark);
+    }
+}
+
+static void add_marks_of_file(CXFile file, CXSourceLocation *stack G_GNUC_UNUSED,
+                              unsigned depth G_GNUC_UNUSED, CXClientData data)
+{
+    Source *source = data;
+    CXSourceLocation start = clang_getLocationForOffset(source->unit->clang, file, 0);
+
+    for (guint i = 0; i < source->marks->len; i++) {
+        if (clang_File_isEqual(((const Mark *)source->marks->pdata[i])->file, file)) {
+            return;
+        }
+    }
+    if (!clang_Location_isInSystemHeader(start)) {
+        add_marks(source, file);
+    }
+}
+
+/* Returns what follows "#pragma omp" on each such line of the function's body. */
+static GPtrArray *printed_directives(CXCursor function)
+{
+    g_autofree char *text = string_take(clang_getCursorPrettyPrinted(function, NULL));
+    const char *body = strchr(text, '{');
+    g_auto(GStrv) lines = g_strsplit(body != NULL ? body : "", "\n", -1);
+    GPtrArray *directives = g_ptr_array_new_with_free_func(g_free);
+
+    for (char **line = lines; *line != NULL; line++) {
+        if (g_str_has_prefix(g_strstrip(*line), "#pragma omp ")) {
+            g_ptr_array_add(directives, g_strdup(*line + strlen("#pragma omp ")));
+        }
+    }
+    return directives;
+}
+
+/* Replaces each directive by clang's printed one, in which macros are expanded. */
+static void expand_directives(Source *source, CXCursor function, CXCursor with_openmp)
+{
+    g_autoptr(GPtrArray) printed = printed_directives(with_openmp);
+    g_autoptr(GPtrArray) marks = source_marks_of(source, cursor_last_child(function));
+
+    for (guint i = marks->len; i-- > 0;) {
+        if (((const Mark *)marks->pdata[i])->directive == NULL) {
+            g_ptr_array_remove_index(marks, i);
+        }
+    }
+    if (marks->len != printed->len) {
+        cursor_table_insert(source->unsure, function, NULL);
+        return;
+    }
+    for (guint i = 0; i < marks->len; i++) {
+        Mark *mark = marks->pdata[i];
+
+        directive_free(mark->directive);
+        mark->directive = directive_parse(printed->pdata[i]);
+    }
+}
+
+static bool read_directives(Source *source, const char *const *flags, GError **error)
+{
+    g_autoptr(Unit) other = parse_with(source->unit->path, source->unit->text, flags, true, error);
+
+    if (other == NULL) {
+        return false;
+    }
+    g_autoptr(GArray) functions = unit_functions(source->unit);
+    g_autoptr(GArray) twins = unit_functions(other);
+    if (functions->len != twins->len) {
+        return signature_fail(error, "%s: it defines other functions under OpenMP", other->path);
+    }
+    clang_getInclusions(source->unit->clang, add_marks_of_file, source);
+    for (guint i = 0; i < functions->len; i++) {
+        expand_directives(source, g_array_index(functions, CXCursor, i),
+                          g_array_index(twins, CXCursor, i));
+    }
+    return true;
+}
+
+static bool read_notes(Source *source, const char *entry, GError **error)
+{
+    if (!notes_read(source->notes, source->unit, error)) {
+        return false;
+    }
+    for (guint i = 0; i < source->notes->len; i++) {
+        if (((const Note *)source->notes->pdata[i])->kind == NOTE_SHAPE) {
+            return entry_find(source->unit, entry, &source->entry, error);
+        }
+    }
+    return true;
+}
+
+Source *source_read(const char *path, const char *entry, const char *const *flags, GError **error)
+{
+    g_autofree char *text = text_load(path, error);
+    Unit *unit = text != NULL ? parse_with(path, text, flags, false, error) : NULL;
+
+    if (unit == NULL) {
+        return NULL;
+    }
+    g_autoptr(Source) source = g_new0(Source, 1);
+    *source = (Source){ unit,
+                        g_ptr_array_new_with_free_func(mark_free),
+                        cursor_table_new(NULL),
+                        usage_table_new(),
+                        notes_new(),
+                        clang_getNullCursor() };
+    usage_scan(source->uses, clang_getTranslationUnitCursor(unit->clang));
+    return read_directives(source, flags, error) && read_notes(source, entry, error)
+               ? g_steal_pointer(&source)
+               : NULL;
+}
+
+void source_free(Source *source)
+{
+    if (source == NULL) {
+        return;
+    }
+    g_ptr_array_unref(source->notes);
+    g_hash_table_unref(source->uses);
+    g_hash_table_unref(source->unsure);
+    g_ptr_array_unref(source->marks);
+    unit_free(source->unit);
+    g_free(source);
+}
+
+const Mark *source_directive_on(const Source *source, CXCursor statement)
+{
+    Span span = cursor_span(statement);
+
+    for (guint i = 0; i < source->marks->len; i++) {
+        const Mark *mark = source->marks->pdata[i];
+
+        if (mark->pragma.next == span.start && mark->directive != NULL &&
+            clang_File_isEqual(mark->file, span.file)) {
+            return mark;
+        }
+    }
+    return NULL;
+}
+
+GPtrArray *source_marks_of(const Source *source, CXCursor cursor)
+{
+    Span span = cursor_span(cursor);
+    GPtrArray *marks = g_ptr_array_new();
+
+    for (guint i = 0; i < source->marks->len; i++) {
+        Mark *mark = source->marks->pdata[i];
+
+        if (mark->pragma.next >= span.start && mark->pragma.start < span.end &&
+            clang_File_isEqual(mark->file, span.file)) {
+            g_ptr_array_add(marks, mark);
+        }
+    }
+    return marks;
+}
+
+CXSourceLocation mark_location(const Source *source, const Mark *mark)
+{
+    return clang_getLocationForOffset(source->unit->clang, mark->file, mark->pragma.start);
+}
+
+bool source_is_threadprivate(const Source *source, CXCursor variable)
+{
+    g_autofree char *name = cursor_name(variable);
+
+    for (guint i = 0; i < source->marks->len; i++) {
+        const Directive *directive = ((const Mark *)source->marks->pdata[i])->directive;
+
+        if (directive != NULL && directive->kind == DIRECTIVE_THREADPRIVATE &&
+            directive_find(directive, name) != NULL) {
+            return true;
+        }
+    }
+    return clang_getCursorTLSKind(variable) != CXTLS_None;
+}

@@ -1,0 +1,40 @@
+/*
+ * source.h: a C file as the translator sees it. With -fopenmp, libclang hides the loops under
+ * directives, so the file is parsed without, and each pragma is tied to the statement it precedes.
+ */
+#pragma once
+
+#include "signature/notes.h"
+#include "translators/omp/directive.h"
+
+typedef struct {
+    CXFile file;
+    Pragma pragma;        /* without its text */
+    Directive *directive; /* NULL if it is not OpenMP's */
+    bool binds_next;      /* nothing may come between it and its statement */
+} Mark;
+
+typedef struct {
+    Unit *unit;
+    GPtrArray *marks;   /* of Mark, in order within each file */
+    GHashTable *unsure; /* the functions in which a macro makes a directive, which we cannot see */
+    GHashTable *uses;   /* of variables; see usage.h */
+    GPtrArray *notes;   /* from `#pragma breakeven` */
+    CXCursor entry;     /* which they are about; a null cursor if there are none */
+} Source;
+
+/* `entry` may be NULL. The caller frees the result with source_free(). */
+Source *source_read(const char *path, const char *entry, const char *const *flags, GError **error);
+
+void source_free(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+
+/* Returns the OpenMP directive on `statement`, or NULL. */
+const Mark *source_directive_on(const Source *source, CXCursor statement);
+
+/* Returns the Marks that stand before `cursor` or within it. */
+GPtrArray *source_marks_of(const Source *source, CXCursor cursor);
+
+CXSourceLocation mark_location(const Source *source, const Mark *mark);
+
+bool source_is_threadprivate(const Source *source, CXCursor variable);

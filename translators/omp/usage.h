@@ -1,0 +1,26 @@
+/* usage.h: what C code does with its variables, and which variable a name means. */
+#pragma once
+
+#include "signature/cursor.h"
+
+typedef enum {
+    USE_ASSIGNED = 1,  /* after its initialisation */
+    USE_ADDRESSED = 2, /* with `&` */
+} Use;
+
+GHashTable *usage_table_new(void);
+
+/* Adds the uses in `root` to `table`. */
+void usage_scan(GHashTable *table, CXCursor root);
+
+/* Returns the Uses of `variable`. */
+unsigned usage_of(GHashTable *table, CXCursor variable);
+
+/* Returns the variable that `expression` names, in its canonical cursor, or else a null cursor. */
+CXCursor usage_variable(CXCursor expression);
+
+/* Returns the variable or enumerator that `name` means just before `statement` in `function`. */
+CXCursor usage_resolve(CXCursor function, CXCursor statement, const char *name);
+
+bool cursor_is_step(CXCursor cursor); /* ++ or -- */
+bool cursor_is_assignment(CXCursor cursor);
