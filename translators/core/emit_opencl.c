@@ -6,7 +6,7 @@
 #include "translators/core/cfamily.h"
 #include "translators/core/effects.h"
 #include "translators/core/emit.h"
-#include "translators/core/walk.h"
+#include "translators/core/loops.h"
 
 typedef struct {
     Printer printer;
@@ -113,18 +113,13 @@ static void print_atomic(Emitter *emitter, const Stmt *stmt)
     }
 }
 
-static bool is_loop(Stmt *stmt, void *unused G_GNUC_UNUSED)
-{
-    return stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE;
-}
-
 static bool print_stmt(Printer *printer, const Stmt *stmt)
 {
     if (stmt->kind == STMT_ATOMIC) {
         print_atomic((Emitter *)printer, stmt);
         return true;
     }
-    if (stmt->may_reorder && !walk_stmts(stmt->body, is_loop, NULL)) {
+    if (stmt->may_reorder && loop_is_innermost(stmt)) {
         /* To LLVM, this also permits the reordering of a floating-point reduction. */
         printer_write(printer, "#if BE_CPU_SHAPE && defined(__clang__)\n"
                                "#pragma clang loop vectorize(enable)\n#endif\n");

@@ -3,6 +3,7 @@
 
 #include "translators/core/build.h"
 #include "translators/core/effects.h"
+#include "translators/core/walk.h"
 
 static bool bounds_use_counters(const Stmt *loop, const GPtrArray *band)
 {
@@ -77,4 +78,78 @@ const Expr *loop_counter_after(Module *module, const Stmt *loop, const Expr *tri
 
     return expr_cast(module, loop->var->type,
                      expr_binary(module, OP_ADD, expr_cast(module, wide, loop->value), moved));
+}
+
+static bool is_loop(Stmt *stmt, void *unused G_GNUC_UNUSED)
+{
+    return stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE;
+}
+
+bool loop_is_innermost(const Stmt *loop)
+{
+    return !walk_stmts(loop->body, is_loop, NULL);
+}
+
+static bool declares(Stmt *stmt, void *var)
+{
+    return stmt->var == var;
+}
+
+static bool varies_or_traps(const Expr *expr, void *context)
+{
+    const Stmt *loop = context;
+
+    if (expr->kind == EXPR_OP && (expr->op == OP_DIV || expr->op == OP_REM)) {
+        return expr->operands[1]->kind != EXPR_CONSTANT || expr->operands[1]->integer <= 0;
+    }
+    return expr->kind == EXPR_VAR &&
+           (expr->var == loop->var || block_writes(loop->body, expr->var) ||
+            walk_stmts(loop->body, declares, expr->var));
+}
+
+bool loop_keeps(const Stmt *loop, const Expr *expr)
+{
+    return expr_is_plain(expr) && !walk_expr(expr, varies_or_traps, (Stmt *)loop);
+}
+
+static bool may_leave(Stmt *stmt, void *unused G_GNUC_UNUSED)
+{
+    return stmt->kind == STMT_BREAK || stmt->kind == STMT_RETURN;
+}
+
+bool loop_unit_range(Module *module, const Stmt *stmt, const Expr **first, const Expr **end)
+{
+    if (stmt->kind != STMT_FOR || stmt->var->type != TYPE_I32 || stmt->limit->type != TYPE_I32 ||
+        (stmt->relation != OP_LT && stmt->relation != OP_LE) || !expr_is_integer(stmt->step, 1) ||
+        !loop_is_innermost(stmt) || walk_stmts(stmt->body, may_leave, NULL) ||
+        !loop_keeps(stmt, stmt->value) || !loop_keeps(stmt, stmt->limit)) {
+        return false;
+    }
+    *first = expr_cast(module, TYPE_I64, stmt->value);
+    *end = expr_binary(module, OP_ADD, stmt->limit,
+                       expr_integer(module, TYPE_I64, stmt->relation == OP_LE));
+    return true;
+}
+
+/* Signed arithmetic does not wrap, so it means the same in i64. */
+const Expr *loop_unit_offset(Module *module, const Stmt *loop, const Expr *expr)
+{
+    if (expr->type != TYPE_I32 && expr->type != TYPE_I64) {
+        return NULL;
+    }
+    if (expr->kind == EXPR_VAR && expr->var == loop->var) {
+        return expr_integer(module, TYPE_I64, 0);
+    }
+    if (expr->kind == EXPR_CAST && expr->type == TYPE_I64) {
+        return loop_unit_offset(module, loop, expr->operands[0]);
+    }
+    if (expr->kind != EXPR_OP || (expr->op != OP_ADD && expr->op != OP_SUB)) {
+        return NULL;
+    }
+    int moving = expr->op == OP_ADD && loop_keeps(loop, expr->operands[0]) ? 1 : 0;
+    const Expr *offset = loop_keeps(loop, expr->operands[1 - moving])
+                             ? loop_unit_offset(module, loop, expr->operands[moving])
+                             : NULL;
+    return offset != NULL ? expr_binary(module, expr->op, offset, expr->operands[1 - moving])
+                          : NULL;
 }

@@ -14,3 +14,20 @@ const Expr *loop_trip_count(Module *module, const Stmt *loop);
 
 /* Returns the counter's value after `trips` iterations, wrapping as its type does. */
 const Expr *loop_counter_after(Module *module, const Stmt *loop, const Expr *trips);
+
+/* Whether no loop stands inside this one. */
+bool loop_is_innermost(const Stmt *loop);
+
+/* Whether `expr` can be evaluated before the loop, without a trap, to the value that it has in it.
+ */
+bool loop_keeps(const Stmt *loop, const Expr *expr);
+
+/*
+ * Whether `stmt` is an innermost loop that counts an i32 up by 1 between bounds that it keeps, and
+ * that ends in no other way. If so, it runs from `*first` up to `*end`, both i64.
+ */
+bool loop_unit_range(Module *module, const Stmt *stmt, const Expr **first, const Expr **end);
+
+/* If `expr` is the counter plus something that the loop keeps, returns that as an i64, else NULL.
+ */
+const Expr *loop_unit_offset(Module *module, const Stmt *loop, const Expr *expr);

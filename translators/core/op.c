@@ -11,6 +11,14 @@ const OpInfo *op_info(Op op)
     return &ops[op];
 }
 
+Op op_mirrored(Op comparison)
+{
+    static const Op mirrored[] = { [OP_LT] = OP_GT, [OP_LE] = OP_GE, [OP_GT] = OP_LT,
+                                   [OP_GE] = OP_LE, [OP_EQ] = OP_EQ, [OP_NE] = OP_NE };
+
+    return mirrored[comparison];
+}
+
 bool op_by_name(const char *name, Op *op)
 {
     for (*op = 0; *op < N_OPS; (*op)++) {

@@ -112,6 +112,9 @@ typedef struct {
 
 const OpInfo *op_info(Op op);
 
+/* Returns the comparison that gives the same answer with its operands swapped. */
+Op op_mirrored(Op comparison);
+
 /* Each returns false if there is no such operator. */
 bool op_by_name(const char *name, Op *op);
 bool op_by_symbol(const char *symbol, int arity, Op *op);

@@ -97,7 +97,7 @@ static bool make_sequential(Stmt *stmt, void *unused G_GNUC_UNUSED)
     return false;
 }
 
-static Block *distribute(Module *module, Stmt *outer)
+static Block *distribute_band(Module *module, Stmt *outer)
 {
     g_autoptr(GPtrArray) band = loop_parallel_band(outer);
     g_autoptr(GPtrArray) trips = g_ptr_array_new();
@@ -105,7 +105,6 @@ static Block *distribute(Module *module, Stmt *outer)
     Block *block = module_list(module);
     const Expr *end = NULL;
 
-    module->position = outer->position;
     const Expr *total = expr_integer(module, TYPE_I64, 1);
     for (guint i = 0; i < band->len; i++) {
         const Expr *count =
@@ -126,19 +125,12 @@ static Block *distribute(Module *module, Stmt *outer)
     return block;
 }
 
+static Block *distribute(Module *module, Stmt *stmt)
+{
+    return stmt->is_parallel ? distribute_band(module, stmt) : NULL;
+}
+
 bool pass_distribute(Module *module)
 {
-    bool has_changed = false;
-
-    for (guint i = 0; i < module->functions->len; i++) {
-        const Function *function = module->functions->pdata[i];
-
-        for (guint k = 0; function->kind == FUNCTION_KERNEL && k < function->body->len; k++) {
-            if (((const Stmt *)function->body->pdata[k])->is_parallel) {
-                block_replace(function->body, k, distribute(module, function->body->pdata[k]));
-                has_changed = true;
-            }
-        }
-    }
-    return has_changed;
+    return replace_in_kernels(module, distribute);
 }

@@ -10,6 +10,8 @@ const Pass passes_for_opencl[] = {
     { "reductions", pass_reductions },
     { "outline", pass_outline }, /* the loops that combine partial results */
     { "distribute", pass_distribute },
+    { "borders", pass_borders },
+    { "hoist", pass_hoist },
     { NULL, NULL },
 };
 

@@ -12,6 +12,8 @@ bool pass_flatten(Module *module);
 bool pass_outline(Module *module);
 bool pass_reductions(Module *module);
 bool pass_distribute(Module *module);
+bool pass_borders(Module *module);
+bool pass_hoist(Module *module);
 
 /* What takes host functions with parallel loops to what the OpenCL and host emitters need. */
 extern const Pass passes_for_opencl[];

@@ -133,3 +133,56 @@ void block_replace(Block *block, guint index, const Block *replacement)
         g_ptr_array_insert(block, (gint)(index + i), replacement->pdata[i]);
     }
 }
+
+Stmt *block_add_copy(Module *module, Block *block, const Stmt *stmt)
+{
+    Stmt *copy = block_add(module, block, stmt->kind);
+    Stmt lists = *copy;
+
+    g_assert(stmt->reductions->len == 0);
+    *copy = *stmt;
+    copy->body = lists.body;
+    copy->otherwise = lists.otherwise;
+    copy->reductions = lists.reductions;
+    for (guint i = 0; i < stmt->body->len; i++) {
+        block_add_copy(module, copy->body, stmt->body->pdata[i]);
+    }
+    for (guint i = 0; i < stmt->otherwise->len; i++) {
+        block_add_copy(module, copy->otherwise, stmt->otherwise->pdata[i]);
+    }
+    return copy;
+}
+
+/* Goes backwards, so that a replacement is not offered in its turn. */
+static bool replace_in_block(Module *module, Block *block, StmtReplacer replace)
+{
+    bool has_changed = false;
+
+    for (guint i = block->len; i-- > 0;) {
+        Stmt *stmt = block->pdata[i];
+
+        module->position = stmt->position;
+        const Block *replacement = replace(module, stmt);
+        if (replacement != NULL) {
+            block_replace(block, i, replacement);
+            has_changed = true;
+        } else {
+            has_changed |= replace_in_block(module, stmt->body, replace);
+            has_changed |= replace_in_block(module, stmt->otherwise, replace);
+        }
+    }
+    return has_changed;
+}
+
+bool replace_in_kernels(Module *module, StmtReplacer replace)
+{
+    bool has_changed = false;
+
+    for (guint i = 0; i < module->functions->len; i++) {
+        const Function *function = module->functions->pdata[i];
+
+        has_changed |=
+            function->kind == FUNCTION_KERNEL && replace_in_block(module, function->body, replace);
+    }
+    return has_changed;
+}

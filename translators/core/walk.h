@@ -31,3 +31,12 @@ Expr *expr_clone(Module *module, const Expr *expr);
 
 /* Puts the statements of `replacement` in the place of the one at `index`. */
 void block_replace(Block *block, guint index, const Block *replacement);
+
+/* Appends a copy of `stmt` and all in it, which declares the same variables anew. */
+Stmt *block_add_copy(Module *module, Block *block, const Stmt *stmt);
+
+/* Returns the statements that are to replace `stmt`, or NULL to keep it and look inside. */
+typedef Block *(*StmtReplacer)(Module *module, Stmt *stmt);
+
+/* Offers each statement of each kernel for replacement. Returns whether any was replaced. */
+bool replace_in_kernels(Module *module, StmtReplacer replace);

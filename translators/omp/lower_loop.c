@@ -70,10 +70,7 @@ static CXCursor find_limit(CXCursor condition, CXCursor counter, Op *relation)
     if (names(cursor_child(condition, 0), counter)) {
         return cursor_child(condition, 1);
     }
-    static const Op mirrored[] = {
-        [OP_LT] = OP_GT, [OP_LE] = OP_GE, [OP_GT] = OP_LT, [OP_GE] = OP_LE, [OP_NE] = OP_NE
-    };
-    *relation = mirrored[*relation];
+    *relation = op_mirrored(*relation);
     return names(cursor_child(condition, 1), counter) ? cursor_child(condition, 0)
                                                       : clang_getNullCursor();
 }
