@@ -27,12 +27,13 @@ static json_t *describe_size(const Size *size)
 static void append_notes(GString *command, const Cell *cell)
 {
     const GPtrArray *given = cell->plan->site.options->source.notes;
-    const GPtrArray *applied = cell->measured->subject->workload->signature->notes;
+    const Signature *signature = cell->measured->subject->workload->signature;
 
     for (guint i = 0; i < given->len; i++) {
         const Note *note = given->pdata[i];
+        bool is_in_size = note->kind == NOTE_SET && signature_find(signature, note->name) != NULL;
 
-        if (g_ptr_array_find((GPtrArray *)applied, note, NULL)) {
+        if (!is_in_size && g_ptr_array_find(signature->notes, note, NULL)) {
             shell_append_flag(command, note->origin, note->text);
         }
     }

@@ -106,7 +106,10 @@ static ExitStatus run_step(const Recipe *recipe, const Request *request, GError 
     if (ok || verdict.status == STATUS_UNSUPPORTED) {
         fputs(verdict.log->str, stderr);
     } else {
-        harness_fail(error, "%s", verdict.reason->str);
+        bool speaks_for_itself = verdict.is_bad_input && verdict.log->len > 0;
+
+        harness_fail(error, "%s",
+                     speaks_for_itself ? g_strchomp(verdict.log->str) : verdict.reason->str);
         return verdict.status == STATUS_UNAVAILABLE || verdict.is_bad_input ? EXIT_USAGE
                                                                             : EXIT_FAULT;
     }

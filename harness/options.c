@@ -86,7 +86,7 @@ bool options_settle(Options *options, GError **error)
     if (options->memory == NULL) {
         options->memory = g_strdup(memories[0]);
     }
-    if (options->device == NULL) {
+    if (options->device == NULL && !options->sanitize) {
         options->device = g_strdup(g_getenv(ENV_DEVICE));
     }
     if (options->sanitize && (options->is_timed || options->device != NULL)) {

@@ -52,7 +52,8 @@ char *text_load(const char *path, GError **error)
     }
     const char *text = raw;
     if (g_str_has_prefix(raw, "\xff\xfe") || g_str_has_prefix(raw, "\xfe\xff")) {
-        text = converted = g_convert(raw, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL);
+        converted = g_convert(raw, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL);
+        text = converted;
     } else if (g_str_has_prefix(raw, "\xef\xbb\xbf")) {
         text += 3;
         length -= 3;

@@ -25,8 +25,11 @@ static bool check_block(Checker *checker, const Block *block, Context context, b
 
 static bool require(const Checker *checker, bool holds, const char *rule)
 {
-    return holds || ir_fail(checker->error, "in '%s', at %u:%u: %s", checker->function->name,
-                            checker->position.line, checker->position.column, rule);
+    if (!holds) {
+        ir_fail(checker->error, "in '%s', at %u:%u: %s", checker->function->name,
+                checker->position.line, checker->position.column, rule);
+    }
+    return holds;
 }
 
 static bool check_typed(Checker *checker, const Expr *expr, Type type)

@@ -18,8 +18,10 @@ static void clause_free(void *data)
 {
     Clause *clause = data;
 
-    formula_free(clause->first);
-    formula_free(clause->count);
+    for (int dim = 0; dim < MAX_RANK; dim++) {
+        formula_free(clause->sections[dim].first);
+        formula_free(clause->sections[dim].count);
+    }
     g_free(clause->name);
     g_free(clause);
 }
@@ -49,23 +51,23 @@ static char *scan_argument(const char **text)
 }
 
 /* Reads `[first:count]`, after its '['. */
-static bool scan_section(Clause *clause, const char **text)
+static bool scan_section(Section *section, const char **text)
 {
     if (!formula_scan_symbol(text, ":")) {
-        clause->first = formula_scan(text, NULL);
-        if (clause->first != NULL && formula_scan_symbol(text, "]")) {
-            clause->count = formula_parse("1", NULL);
+        section->first = formula_scan(text, NULL);
+        if (section->first != NULL && formula_scan_symbol(text, "]")) {
+            section->count = formula_parse("1", NULL);
             return true;
         }
-        if (clause->first == NULL || !formula_scan_symbol(text, ":")) {
+        if (section->first == NULL || !formula_scan_symbol(text, ":")) {
             return false;
         }
     }
     if (formula_scan_symbol(text, "]")) {
         return true;
     }
-    clause->count = formula_scan(text, NULL);
-    return clause->count != NULL && formula_scan_symbol(text, "]");
+    section->count = formula_scan(text, NULL);
+    return section->count != NULL && formula_scan_symbol(text, "]");
 }
 
 static bool read_variables(Directive *directive, const char *text, Sharing sharing, Op op)
@@ -75,10 +77,13 @@ static bool read_variables(Directive *directive, const char *text, Sharing shari
     do {
         Clause *clause = g_new0(Clause, 1);
 
-        *clause = (Clause){ formula_scan_name(&text), sharing, op, NULL, NULL };
+        *clause = (Clause){ .name = formula_scan_name(&text), .sharing = sharing, .op = op };
         g_ptr_array_add(directive->clauses, clause);
-        if (clause->name == NULL ||
-            (formula_scan_symbol(&text, "[") && !scan_section(clause, &text))) {
+        bool ok = clause->name != NULL;
+        for (int dim = 0; ok && dim < MAX_RANK && formula_scan_symbol(&text, "["); dim++) {
+            ok = scan_section(&clause->sections[dim], &text);
+        }
+        if (!ok) {
             return obstruct(directive, "the list", list);
         }
     } while (formula_scan_symbol(&text, ","));

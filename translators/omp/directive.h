@@ -1,6 +1,7 @@
 /* directive.h: one `#pragma omp`, taken apart. */
 #pragma once
 
+#include "signature/cursor.h"
 #include "signature/formula.h"
 #include "translators/core/op.h"
 
@@ -14,13 +15,18 @@ typedef enum {
 
 typedef enum { SHARING_PRIVATE, SHARING_FIRSTPRIVATE, SHARING_REDUCTION } Sharing;
 
+/* `[first:count]`. Either is NULL where it is left out. */
+typedef struct {
+    Formula *first;
+    Formula *count;
+} Section;
+
 /* What a directive says of one variable. */
 typedef struct {
     char *name;
     Sharing sharing;
-    Op op;          /* of a reduction */
-    Formula *first; /* of a section; either is NULL where it is left out */
-    Formula *count;
+    Op op;                      /* of a reduction */
+    Section sections[MAX_RANK]; /* likewise, for each dimension */
 } Clause;
 
 typedef struct {

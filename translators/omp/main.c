@@ -76,7 +76,8 @@ static int run(const Arguments *arguments, GError **error)
                                  g_strcmp0(arguments->trace, "yes") == 0 ? trace : NULL };
 
     if (source == NULL) {
-        return EXIT_BAD_INPUT;
+        return g_error_matches(*error, SIGNATURE_ERROR, SOURCE_ERROR_OPENMP) ? EXIT_REFUSED
+                                                                             : EXIT_BAD_INPUT;
     }
     if (g_strcmp0(arguments->target, "cpu") == 0) { /* the source already says how to use threads */
         return write_output(arguments, source->unit->text, error);

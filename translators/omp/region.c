@@ -63,21 +63,29 @@ static Stmt *lower_nest(Frame *frame, CXCursor statement)
     return outermost;
 }
 
-static void lower_section(Frame *frame, const Clause *clause, Reduction *reduction)
+static void lower_sections(Frame *frame, const Clause *clause, Reduction *reduction)
 {
     Module *module = frame->module;
     const Var *array = reduction->array;
-    const Expr *first = clause->first != NULL ? lower_formula(frame, clause->first, false)
-                                              : expr_integer(module, TYPE_I64, 0);
-    const Expr *count = clause->count != NULL
-                            ? lower_formula(frame, clause->count, false)
-                            : expr_binary(module, OP_SUB, array->extents[0], first);
 
-    reduction->first = expr_offset(module, array->rank, array->extents, 1, &first);
-    reduction->count = expr_offset(module, array->rank, array->extents, 1, &count);
-    if (!expr_is_plain(first) || !expr_is_plain(count)) {
-        refuse(frame, frame->body, "the loop changes the bounds of the section of '%s'",
-               clause->name);
+    for (int dim = 0; dim < array->rank; dim++) {
+        const Section *section = &clause->sections[dim];
+        const Expr *first = section->first != NULL ? lower_formula(frame, section->first, false)
+                                                   : expr_integer(module, TYPE_I64, 0);
+        const Expr *count = section->count != NULL
+                                ? lower_formula(frame, section->count, false)
+                                : expr_binary(module, OP_SUB, array->extents[dim], first);
+
+        if (!expr_is_plain(first) || !expr_is_plain(count)) {
+            refuse(frame, frame->body, "the loop changes the bounds of the section of '%s'",
+                   clause->name);
+        } else if (dim == 0) {
+            reduction->first = expr_offset(module, array->rank, array->extents, 1, &first);
+            reduction->count = expr_offset(module, array->rank, array->extents, 1, &count);
+        } else if (!expr_equal(count, array->extents[dim])) {
+            refuse(frame, frame->body, "the section of '%s' takes a part of each row",
+                   clause->name);
+        }
     }
 }
 
@@ -96,7 +104,7 @@ static void lower_reductions(Frame *frame, Stmt *loop)
 
             reduction->op = clause->op;
             reduction->array = binding->var;
-            lower_section(frame, clause, reduction);
+            lower_sections(frame, clause, reduction);
             g_ptr_array_add(loop->reductions, reduction);
         }
     }

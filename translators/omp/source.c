@@ -113,6 +113,9 @@ static bool read_directives(Source *source, const char *const *flags, GError **e
     g_autoptr(Unit) other = parse_with(source->unit->path, source->unit->text, flags, true, error);
 
     if (other == NULL) {
+        if (error != NULL) {
+            (*error)->code = SOURCE_ERROR_OPENMP;
+        }
         return false;
     }
     g_autoptr(GArray) functions = unit_functions(source->unit);

@@ -23,6 +23,9 @@ typedef struct {
     CXCursor entry;     /* which they are about; a null cursor if there are none */
 } Source;
 
+/* The code of the error for a file that is valid C, but whose directives clang rejects. */
+#define SOURCE_ERROR_OPENMP 1
+
 /* `entry` may be NULL. The caller frees the result with source_free(). */
 Source *source_read(const char *path, const char *entry, const char *const *flags, GError **error);
 

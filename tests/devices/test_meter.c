@@ -1,0 +1,117 @@
+/* The meter, the choice of device, and the memory modes, as a run sees them. */
+#include "tests/support.h"
+
+#include <math.h>
+
+#define FOREIGN                                                                                    \
+    "tests/harness/fixtures/scale.c --size 1000 --variant tests/harness/fixtures/foreign.ini"
+#define QUICK " --processes 1 --warmup 0 --rounds 2"
+
+static bool counts(const Result *cell, double launches, double uploads, double upload_bytes,
+                   double downloads, double download_bytes)
+{
+    const double *got = cell->counters;
+
+    return got[COUNTER_LAUNCHES] == launches && got[COUNTER_UPLOADS] == uploads &&
+           got[COUNTER_UPLOAD_BYTES] == upload_bytes && got[COUNTER_DOWNLOADS] == downloads &&
+           got[COUNTER_DOWNLOAD_BYTES] == download_bytes;
+}
+
+static void test_a_foreign_host_is_metered(void)
+{
+    g_autoptr(Run) run = breakeven("run " FOREIGN QUICK);
+    const Result *cell = run_cell(run, "foreign");
+    double sum_ns = 0;
+
+    CU_ASSERT(run_is_offloaded(run) && counts(cell, 1, 1, 4000, 1, 4000));
+    CU_ASSERT(cell->counters[COUNTER_BUILDS] == 1 && cell->rebuilds);
+    ASSERT_CONTAINS(run->outcome->out, "builds an OpenCL program in warm calls");
+    for (int phase = 0; phase < N_PHASES; phase++) {
+        CU_ASSERT(cell->phases_ns[phase] > 0);
+        sum_ns += cell->phases_ns[phase];
+    }
+    CU_ASSERT_DOUBLE_EQUAL(sum_ns, cell->median_ns, N_PHASES);
+}
+
+static void test_only_the_selected_device_is_shown(void)
+{
+    scratch_write("two.sh", "POCL_DEVICES='basic pthread' exec build/bin/breakeven \"$@\"");
+    g_autoptr(Outcome) listed = run_program("sh @two.sh devices --device PTHREAD");
+    g_autoptr(Outcome) checked =
+        run_program("sh @two.sh check " FOREIGN ",omp --device 1 --out @two");
+
+    CU_ASSERT(g_regex_match_simple("^0: basic.*\\(cpu\\)$(?s:.*)^1: .*, selected$", listed->out,
+                                   G_REGEX_MULTILINE, 0));
+    ASSERT_CONTAINS(listed->out, "fp64 yes");
+    CU_ASSERT(outcome_succeeded(checked)); /* the foreign host aborts unless it sees just one */
+    ASSERT_CONTAINS(checked->out, "device: pthread");
+}
+
+static void test_returning_before_the_device_is_done_is_wrong(void)
+{
+    g_autoptr(Run) run = breakeven("NO_WAIT=1 run " FOREIGN QUICK);
+
+    ASSERT_CONTAINS(run_cell(run, "foreign")->reason,
+                    "it returns while the device is still working");
+}
+
+static void test_shared_memory_moves_nothing(void)
+{
+    g_autoptr(Run) copy = breakeven(
+        "check heat --set n=20,steps=4 --variant opencl,omp,omp:transfers=naive --size mini");
+    g_autoptr(Run) shared =
+        breakeven("check heat --set n=20,steps=4 --variant opencl,omp --size mini --memory shared");
+
+    CU_ASSERT(counts(run_cell(copy, "opencl"), 4, 2, 2 * 1600, 1, 1600));
+    CU_ASSERT(counts(run_cell(copy, "omp"), 8, 3, 3 * 1600, 2, 2 * 1600));
+    CU_ASSERT(counts(run_cell(copy, "omp:transfers=naive"), 8, 20, 20 * 1600, 8, 8 * 1600));
+    CU_ASSERT(counts(run_cell(shared, "opencl"), 4, 0, 0, 0, 0));
+    CU_ASSERT(counts(run_cell(shared, "omp"), 8, 0, 0, 0, 0));
+}
+
+static void test_what_is_not_metered_is_null(void)
+{
+    scratch_write(
+        "cuda.ini",
+        "[variant]\nname = cuda\ntarget = cuda\nbuild = {cc} -shared -fPIC {source} -o {output}\n");
+    g_autoptr(Run) run =
+        breakeven("run dot --size mini --variant serial,opencl,@cuda.ini --no-meter" QUICK);
+
+    CU_ASSERT(run_all_are(run, STATUS_OK, 3));
+    CU_ASSERT(run_cell(run, "serial")->counters[COUNTER_LAUNCHES] == 0);
+    CU_ASSERT(isnan(run_cell(run, "opencl")->counters[COUNTER_LAUNCHES]));
+    CU_ASSERT(isnan(run_cell(run, "opencl")->phases_ns[PHASE_HOST]));
+    CU_ASSERT(isnan(run_cell(run, "cuda")->counters[COUNTER_UPLOAD_BYTES]));
+}
+
+static void test_the_sanitizer_finds_what_values_do_not_show(void)
+{
+    g_autofree char *source = read_text("tests/harness/fixtures/scale.c");
+    scratch_write("racy/scale.c", source);
+    scratch_write(
+        "racy/scale.cl",
+        "__kernel void twice(__global const float *in, __global float *out, __global int *last)\n"
+        "{\n    out[get_global_id(0)] = 2 * in[get_global_id(0)];\n"
+        "    *last = get_global_id(0);\n}\n");
+    scratch_write("racy/scale.host.c",
+                  "#include <breakeven.h>\nBE_PROGRAM(program, 0, \"scale.cl\");\n"
+                  "void scale(int n, float *in, float *out) {\n"
+                  "    BeCall *call = be_begin(&program);\n"
+                  "    BE_LAUNCH(call, \"twice\", be_range(n, 1), be_in(call, in, 4 * n),\n"
+                  "              be_out(call, out, 4 * n), be_scratch(call, 4));\n"
+                  "    be_end(call);\n}");
+    g_autoptr(Run) plain = breakeven("check @racy/scale.c --size 9 --variant opencl");
+    g_autoptr(Run) racy = breakeven("check @racy/scale.c --size 9 --variant opencl,omp --sanitize");
+    g_autoptr(Run) overrun = breakeven("OVERRUN=1 check " FOREIGN " --sanitize");
+
+    CU_ASSERT(run_is_offloaded(plain) && run_cell(racy, "omp")->status == STATUS_OK);
+    CU_ASSERT_EQUAL(run_cell(racy, "opencl")->status, STATUS_WRONG);
+    ASSERT_CONTAINS(run_cell(racy, "opencl")->reason, "data race");
+    ASSERT_CONTAINS(run_cell(racy, "opencl")->reason, "at line 4 of the OpenCL source: *last = ");
+    ASSERT_CONTAINS(run_cell(overrun, "foreign")->reason, "Invalid read");
+}
+
+SUITE(meter, TEST(test_a_foreign_host_is_metered), TEST(test_only_the_selected_device_is_shown),
+      TEST(test_returning_before_the_device_is_done_is_wrong),
+      TEST(test_shared_memory_moves_nothing), TEST(test_what_is_not_metered_is_null),
+      TEST(test_the_sanitizer_finds_what_values_do_not_show));

@@ -1,0 +1,122 @@
+/* The translator `omp`: each test runs what it writes, and compares values. */
+#include "tests/support.h"
+
+#include <string.h>
+
+#define FIXTURES "tests/omp/fixtures/"
+#define BOTH_SHAPES " --variant omp:shape=[cpu,gpu]"
+
+static void test_statements(void)
+{
+    g_autoptr(Run) run = breakeven("check " FIXTURES "statements.c --size 3,131" BOTH_SHAPES);
+
+    CU_ASSERT(run_is_offloaded(run));
+}
+
+static void test_arithmetic(void)
+{
+    g_autoptr(Run) run = breakeven("check " FIXTURES "arithmetic.c --size 1000 --variant omp");
+
+    CU_ASSERT(run_is_offloaded(run));
+}
+
+static void test_reductions_and_atomics(void)
+{
+    g_autoptr(Run) run = breakeven("check " FIXTURES "reductions.c --size 1,2,70,5003" BOTH_SHAPES);
+    g_autoptr(Run) empty =
+        breakeven("check " FIXTURES "reductions.c --set n=0,m=2 --size 1" BOTH_SHAPES);
+
+    CU_ASSERT(run_is_offloaded(run));
+    CU_ASSERT(run_all_are(empty, STATUS_OK, 2));
+}
+
+static void test_host_and_device_stay_coherent(void)
+{
+    g_autoptr(Run) copy = breakeven(
+        "check " FIXTURES "coherence.c --size 1,2,64,131 --variant omp,omp:transfers=naive");
+    g_autoptr(Run) shared =
+        breakeven("check " FIXTURES "coherence.c --size 64,131 --variant omp --memory shared");
+
+    CU_ASSERT(run_is_offloaded(copy));
+    CU_ASSERT(run_is_offloaded(shared));
+}
+
+static void test_overlapping_arrays_fall_back_and_say_so(void)
+{
+    g_autoptr(Run) run =
+        breakeven("check " FIXTURES "coherence.c -DIN_PLACE --size 37 --variant omp");
+    const Result *cell = run_cell(run, "omp");
+
+    CU_ASSERT(cell->status == STATUS_OK && cell->partly_on_host);
+    ASSERT_TEXT(cell->reason, "coherence.c:4: warning: this loop runs on the host: an array that "
+                              "is written overlaps another");
+}
+
+static void test_kernels_are_clean_under_the_sanitizer(void)
+{
+    g_autoptr(Run) run =
+        breakeven("check " FIXTURES "statements.c " FIXTURES "reductions.c " FIXTURES
+                  "coherence.c --size 37 --sanitize" BOTH_SHAPES);
+
+    CU_ASSERT(run_is_offloaded(run));
+}
+
+static void test_pointers_take_shapes_and_a_static_entry_works(void)
+{
+    scratch_write("pointers.c",
+                  "\xef\xbb\xbf#include <stddef.h>\r\n#define DEPTH 2\r\n#define LOCAL static\r\n"
+                  "LOCAL void pointers(size_t n, size_t m, const float *a, float (*b)[n])\r\n{\r\n"
+                  "#ifdef _OPENMP\r\n  # pragma  omp parallel for \\\r\n collapse(DEPTH) // "
+                  "both\r\n#endif\r\n"
+                  "    for (size_t i = 0; i < n; i++) for (size_t j = m; j > 0; j--)\r\n"
+                  "        b[j - 1][i] = a[i * m + j - 1];\r\n}");
+    g_autoptr(Run) run = breakeven("check @pointers.c --shape a[n][m] --shape b[m][n]" BOTH_SHAPES);
+
+    CU_ASSERT(run_is_offloaded(run));
+}
+
+static void test_a_translated_program_prints_the_same(void)
+{
+    scratch_write("whole/inc/size.h", "#define N 1000\n");
+    scratch_write(
+        "whole/prog.c",
+        "#include <stdio.h>\n#include \"size.h\"\n"
+        "static long squares[N];\n"
+        "int main(void)\n{\n    long sum = 5; /* kept as it is */\n"
+        "#pragma omp parallel for reduction(+:sum)\n"
+        "    for (int i = 0; i < N; i++) sum += squares[i] = (long)i * i;\n"
+        "    printf(\"%ld %ld %s:%d\\n\", sum, squares[N - 1], __FILE__, __LINE__);\n}\n");
+    scratch_write("whole/build.sh",
+                  "export PKG_CONFIG_PATH=\"$PWD/build/lib/pkgconfig\"\n"
+                  "breakeven=\"$PWD/build/bin/breakeven\"\ncd \"$1\"\n"
+                  "\"$breakeven\" translate --variant omp prog.c -o out.c -- -I inc &&\n"
+                  "eval \"cc -Wall -Wextra -Werror -fopenmp -Iinc out.c -o prog $(pkg-config "
+                  "--cflags --libs breakeven)\"\n");
+    g_autoptr(Outcome) built = run_program("sh @whole/build.sh @whole");
+    g_autoptr(Outcome) on_device = run_program("@whole/prog");
+    g_autoptr(Outcome) on_host = run_program("env OCL_ICD_VENDORS=@whole/inc @whole/prog");
+    g_autofree char *text = read_text(scratch_path("whole/out.c"));
+
+    ASSERT_TEXT(built->err, "");
+    ASSERT_CONTAINS(text, "long sum = 5; /* kept as it is */");
+    ASSERT_TEXT(on_device->out, "332833505 998001 prog.c:9\n");
+    ASSERT_TEXT(on_device->err, "");
+    ASSERT_TEXT(on_host->out, on_device->out);
+    ASSERT_CONTAINS(on_host->err,
+                    "prog.c:7: warning: this loop runs on the host: there is no OpenCL device");
+}
+
+static void test_target_cpu_uses_threads(void)
+{
+    g_autoptr(Run) run = breakeven("check dot --size mini --variant omp:target=cpu");
+    const Result *cell = run_cell(run, "omp:target=cpu");
+
+    CU_ASSERT(cell->status == STATUS_OK && cell->counters[COUNTER_LAUNCHES] == 0);
+    ASSERT_TEXT(cell->target, "cpu");
+}
+
+SUITE(omp, TEST(test_statements), TEST(test_arithmetic), TEST(test_reductions_and_atomics),
+      TEST(test_host_and_device_stay_coherent), TEST(test_overlapping_arrays_fall_back_and_say_so),
+      TEST(test_kernels_are_clean_under_the_sanitizer),
+      TEST(test_pointers_take_shapes_and_a_static_entry_works),
+      TEST(test_a_translated_program_prints_the_same), TEST(test_target_cpu_uses_threads));

@@ -1,0 +1,74 @@
+/* Writing and reading results.jsonl. */
+#include "tests/support.h"
+
+#include <math.h>
+
+#define CELL "{\"type\":\"result\",\"workload\":\"w\",\"variant\":\"v\",\"status\":\"ok\"}"
+
+static void test_a_cell_survives_the_file(void)
+{
+    g_autoptr(Result) cell = result_new();
+    g_autoptr(Store) store = store_open(scratch_path("store/new"), NULL);
+
+    REQUIRE(store != NULL);
+    cell->workload = g_strdup("w \"\xc3\xa9\"");
+    cell->variant = g_strdup("v");
+    cell->reason = g_strdup("two\nlines, and a stray \xff");
+    cell->status = STATUS_WRONG;
+    cell->max_error = INFINITY;
+    cell->ci_low_ns = 1.5;
+    cell->ci_high_ns = 2;
+    g_autoptr(json_t) line = result_to_json(cell);
+    CU_ASSERT(store_append(store, line, NULL));
+
+    g_autofree char *text = read_text(scratch_path("store/new/results.jsonl"));
+    ASSERT_CONTAINS(text, "\"median_ns\":null,\"ci_ns\":[1.5,2]");
+    ASSERT_CONTAINS(text, "\"phases_ns\":null");
+    ASSERT_CONTAINS(text, "\"max_error\":null");
+    g_autoptr(Results) results = results_load(scratch_path("store/new"), NULL);
+    REQUIRE(results != NULL);
+    g_autoptr(json_t) again = result_to_json(results->cells->pdata[0]);
+    CU_ASSERT(json_equal(line, again));
+}
+
+static void test_one_run_at_a_time_writes_a_folder(void)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Store) first = store_open(scratch_path("store/busy"), NULL);
+    g_autoptr(Store) second = store_open(scratch_path("store/busy"), &error);
+
+    CU_ASSERT(first != NULL && second == NULL);
+    ASSERT_FAILED_WITH(error, "another run is writing");
+}
+
+static void test_other_lines_and_a_cut_off_end_are_passed_over(void)
+{
+    scratch_write("store/odd/results.jsonl",
+                  "\xef\xbb\xbf" CELL "\r\n\r\n{\"type\":\"future\"}\n" CELL "\n{\"type\":\"res");
+    g_autoptr(Results) results = results_load(scratch_path("store/odd"), NULL);
+
+    REQUIRE(results != NULL);
+    CU_ASSERT_EQUAL(results->cells->len, 2);
+    ASSERT_CONTAINS(results->warning, "results.jsonl:5: the last line is cut off");
+}
+
+static void test_damage_names_the_line(void)
+{
+    static const char *const cases[][2] = {
+        { CELL "\n{oops}\n" CELL "\n", "results.jsonl:2: the line is damaged" },
+        { "{\"type\":\"run\",\"format\":2}\n", "format 2 is newer" },
+        { "{\"type\":\"result\",\"status\":\"fine\"}\n", ":1: the field 'status' is not valid" },
+        { "", "holds no results" },
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GError) error = NULL;
+
+        scratch_write("store/bad/results.jsonl", cases[i][0]);
+        CU_ASSERT_PTR_NULL(results_load(scratch_path("store/bad"), &error));
+        ASSERT_FAILED_WITH(error, cases[i][1]);
+    }
+}
+
+SUITE(store, TEST(test_a_cell_survives_the_file), TEST(test_one_run_at_a_time_writes_a_folder),
+      TEST(test_other_lines_and_a_cut_off_end_are_passed_over), TEST(test_damage_names_the_line));
