@@ -1,14 +1,36 @@
-/* Our workloads under our variants. */
+/* Our workloads under our variants, and under the compilers that we ship manifests for. */
 #include "tests/support.h"
 
 #include <string.h>
 
-static void test_core_is_right_on_the_host(void)
-{
-    g_autoptr(Run) run = breakeven("check core --variant serial,threads");
-    g_autoptr(Run) blas = breakeven("check matmul --variant blas");
+#define N_WORKLOADS 46
 
-    CU_ASSERT(run_all_are(run, STATUS_OK, 40) && run_all_are(blas, STATUS_OK, 2));
+/* Whether the run passed with `count` cells `ok`, and no more than inputs were missing for the
+ * rest. */
+static bool passes(const Run *run, unsigned count)
+{
+    unsigned n_ok = 0;
+
+    for (guint i = 0; i < run->results->cells->len; i++) {
+        const Result *cell = run->results->cells->pdata[i];
+
+        if (cell->status != STATUS_UNSUPPORTED && !text_matches(cell->reason, "", true)) {
+            return false;
+        }
+        n_ok += cell->status == STATUS_OK;
+    }
+    g_autofree char *got = g_strdup_printf("%u ok", n_ok);
+    g_autofree char *wanted = g_strdup_printf("%u ok", count);
+    return text_matches(got, wanted, true) && run->status == 0;
+}
+
+static void test_all_are_right_on_the_host(void)
+{
+    g_autoptr(Run) run = breakeven("check all --variant serial,threads,clang,polly,graphite");
+    g_autoptr(Run) blas = breakeven("check all --variant blas");
+
+    CU_ASSERT(run_all_are(run, STATUS_OK, 2 * N_WORKLOADS * 5));
+    CU_ASSERT(passes(blas, 2 * 15));
     CU_ASSERT_PTR_NULL(strstr(run->outcome->err, "warning"));
 }
 
@@ -23,27 +45,39 @@ static void test_core_is_offloaded_in_both_shapes_and_memory_modes(void)
     CU_ASSERT(run_is_offloaded(shared));
 }
 
-static void test_core_is_right_at_the_smallest_sizes(void)
+static void test_the_other_suites_are_right_on_the_device(void)
 {
-    g_autoptr(Run) run = breakeven("check core --variant opencl:shape=[cpu,gpu],omp --size 0,1,4");
+    g_autoptr(Run) native = breakeven("check polybench patterns --variant opencl:shape=[cpu,gpu]");
+    g_autoptr(Run) translated = breakeven("check polybench patterns --variant omp --size mini");
 
-    CU_ASSERT(run_all_are(run, STATUS_OK, 90));
+    CU_ASSERT(passes(native, 2 * 2 * 16));
+    CU_ASSERT(passes(translated, 31)); /* five have no parallel loop */
+}
+
+static void test_native_kernels_are_right_at_the_smallest_sizes(void)
+{
+    g_autoptr(Run) core = breakeven("check core --variant opencl:shape=[cpu,gpu],omp --size 0,1,4");
+    g_autoptr(Run) others =
+        breakeven("check polybench patterns --variant opencl:shape=[cpu,gpu] --size 1,3");
+
+    CU_ASSERT(run_all_are(core, STATUS_OK, 90));
+    CU_ASSERT(passes(others, 2 * 2 * 16));
 }
 
 static void test_native_kernels_are_clean_under_the_sanitizer(void)
 {
     g_autoptr(Run) run =
-        breakeven("check core --variant opencl:shape=[cpu,gpu] --size mini --rounds 1 --sanitize");
+        breakeven("check all --variant opencl:shape=[cpu,gpu] --size mini --rounds 1 --sanitize");
 
-    CU_ASSERT(run_is_offloaded(run));
+    CU_ASSERT(passes(run, 2 * 26));
 }
 
 static void test_doing_nothing_is_wrong_on_every_workload(void)
 {
     g_autoptr(Run) run =
-        breakeven("check core --variant tests/harness/fixtures/nothing.ini --size mini,medium");
+        breakeven("check all --variant tests/harness/fixtures/nothing.ini --size mini,medium");
 
-    CU_ASSERT(run_all_are(run, STATUS_WRONG, 20));
+    CU_ASSERT(run_all_are(run, STATUS_WRONG, 2 * N_WORKLOADS));
     CU_ASSERT_PTR_NULL(strstr(run->outcome->err, "warning"));
 }
 
@@ -59,9 +93,10 @@ static void test_blas_ignores_the_core_type_in_the_environment(void)
     CU_ASSERT(run_all_are(run, STATUS_OK, 1));
 }
 
-SUITE(workloads, TEST(test_core_is_right_on_the_host),
+SUITE(workloads, TEST(test_all_are_right_on_the_host),
       TEST(test_core_is_offloaded_in_both_shapes_and_memory_modes),
-      TEST(test_core_is_right_at_the_smallest_sizes),
+      TEST(test_the_other_suites_are_right_on_the_device),
+      TEST(test_native_kernels_are_right_at_the_smallest_sizes),
       TEST(test_native_kernels_are_clean_under_the_sanitizer),
       TEST(test_doing_nothing_is_wrong_on_every_workload),
       TEST(test_blas_ignores_the_core_type_in_the_environment));

@@ -29,3 +29,18 @@ static inline BeRange product_range(const BeCall *call, int rows, int columns)
                ? be_range(((size_t)columns + 15) / 16, 1)
                : be_range2(((size_t)columns + 3) / 4, ((size_t)rows + 3) / 4, 16, 16);
 }
+
+/* Launches the kernels of both-ways.cl, which describes the arguments. */
+static inline void both_ways(BeCall *call, int height, int width, BeArg a, BeArg x, BeArg given,
+                             BeArg by_row, BeArg by_column)
+{
+    BeRange range =
+        be_cpu_shape(call) ? share_range(call, height) : be_range(64 * (size_t)height, 64);
+    int n_parts = (int)(range.global[0] / range.local[0]);
+    BeArg parts = be_scratch(call, (size_t)n_parts * (be_cpu_shape(call) ? (size_t)width : 1) *
+                                       sizeof(double));
+
+    BE_LAUNCH(call, "rows", range, BE_VALUE(height), BE_VALUE(width), a, x, given, by_row, parts);
+    BE_LAUNCH(call, "columns", share_range(call, width), BE_VALUE(height), BE_VALUE(width),
+              BE_VALUE(n_parts), a, parts, by_column);
+}

@@ -1,0 +1,1 @@
+/* Each of the three products is the one that matmul computes. */
