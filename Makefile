@@ -12,12 +12,14 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(WERROR)
 # These are expanded when first used, by which time `make run` has installed the packages.
 once = $(eval $1 := $$(shell $2))$($1)
 LLVM = $(call once,LLVM,ci/find-llvm)
-PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,pkg-config --cflags glib-2.0 jansson | sed 's/-I/-isystem /g')
+PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,pkg-config --cflags glib-2.0 jansson libpng | sed 's/-I/-isystem /g')
 CC_INCLUDE = $(call once,CC_INCLUDE,$(CC) -print-file-name=include)
 
 OWN_CPPFLAGS = -std=gnu11 -I. -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=300 \
     -DCL_USE_DEPRECATED_OPENCL_1_2_APIS -DBREAKEVEN_VERSION='"$(VERSION)"' \
-    -DBREAKEVEN_CC_INCLUDE_DIR='"$(CC_INCLUDE)"' $(PACKAGE_CFLAGS) -isystem $(LLVM)/include
+    -DBREAKEVEN_CC_INCLUDE_DIR='"$(CC_INCLUDE)"' \
+    -DBREAKEVEN_LLVM_VERSION='"$(lastword $(subst -, ,$(LLVM)))"' \
+    $(PACKAGE_CFLAGS) -isystem $(LLVM)/include
 BASE_LIBS := -lglib-2.0 -lm
 CLANG_LIBS = -L$(LLVM)/lib -lclang
 OWN_LIBS := -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib'
@@ -27,7 +29,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
 # Programs take what they use from these archives, so the worker never loads libclang.
 COMMON := $(BUILD)/obj/common.a
 COMMON_OBJECTS := $(call objects,signature/*.c results/*.c plots/*.c) \
-    $(filter-out %/main.o,$(call objects,harness/*.c harness/worker/*.c))
+    $(filter-out %/main.o,$(call objects,harness/*.c harness/data/*.c harness/worker/*.c))
 
 RUNTIME := $(BUILD)/lib/libbreakeven.so
 METER := $(BUILD)/lib/libbreakeven-meter.so
@@ -66,7 +68,7 @@ clean:
 
 # Objects depend on this record of the flags, which changes only when they do.
 $(BUILD)/obj/flags: FORCE
-	@test -n '$(LLVM)' && pkg-config --exists glib-2.0 jansson OpenCL || \
+	@test -n '$(LLVM)' && pkg-config --exists glib-2.0 jansson libpng OpenCL || \
 	    { echo "packages are missing; 'ci/install-packages run' installs them" >&2; exit 1; }
 	@mkdir -p $(@D)
 	@echo '$(CC) $(CFLAGS) $(LDFLAGS) $(WARNINGS) $(LLVM) $(VERSION)' >$@.new
@@ -80,7 +82,7 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/obj/flags
 
 $(COMMON): $(COMMON_OBJECTS)
 	@rm -f $@
-	@$(AR) rcs $@ $^
+	@$(AR) qcs $@ $^
 
 # $(call link,LIBRARIES)
 define link
@@ -92,7 +94,7 @@ comma := ,
 shared = -shared -Wl,-soname,$(@F) -Wl,-z,defs $(addprefix -Wl$(comma)--version-script=,$(filter %.map,$^))
 
 $(BUILD)/bin/breakeven: $(call objects,harness/main.c) $(COMMON)
-	$(call link,$(CLANG_LIBS) -ljansson)
+	$(call link,$(CLANG_LIBS) -ljansson -lpng)
 
 $(BUILD)/libexec/breakeven-worker: $(call objects,harness/worker/main.c) $(COMMON)
 	$(call link,-ldl)
@@ -113,7 +115,7 @@ $(CORE): $(call objects,translators/core/*.c)
 	$(call link,$(shared))
 
 $(TESTS): $(call objects,tests/*.c tests/*/test_*.c) $(COMMON) $(CORE) $(RUNTIME)
-	$(call link,$(OWN_LIBS) -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lcunit -ldl)
+	$(call link,$(OWN_LIBS) -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng -lcunit -ldl)
 
 $(BUILD)/include/breakeven.h: devices/breakeven.h
 	@install -D -m 644 $< $@

@@ -164,20 +164,48 @@ static bool check_exists(Build *build, const char *path)
     return g_file_test(path, G_FILE_TEST_EXISTS) || give_up(build, STATUS_UNSUPPORTED, reason);
 }
 
-static bool gather_files(Build *build, const Recipe *recipe, GPtrArray *files)
+/* The recipe borrows `paths`, which holds the input and the host file. */
+static Recipe recipe_of(const Build *build, const Site *site, GPtrArray *paths)
 {
     const Signature *signature = build->workload->signature;
-    g_autofree char *name = g_path_get_basename(recipe->path);
+
+    g_ptr_array_add(paths, workload_companion(signature->path, build->manifest->input->suffix));
+    g_ptr_array_add(paths, workload_companion(signature->path, HOST_SUFFIX));
+    return (Recipe){ .manifest = build->manifest,
+                     .options = &site->options->source,
+                     .environment = site->platform->environment,
+                     .threads = site->options->threads,
+                     .path = build->path != NULL ? build->path : paths->pdata[0],
+                     .stem = build->workload->stem,
+                     .entry = signature->entry,
+                     .host = build->manifest->needs_host ? paths->pdata[1] : NULL,
+                     .includes = signature->includes };
+}
+
+bool build_is_possible(Build *build, const Site *site)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    Recipe recipe = recipe_of(build, site, paths);
+    g_autoptr(Bindings) bindings = recipe_bind(&recipe, ".");
+
+    g_free(build->target);
+    build->target = template_fill(build->manifest->target, bindings);
+    return check_exists(build, recipe.path) &&
+           (recipe.host == NULL || check_exists(build, recipe.host)) &&
+           recipe_check_tools(&recipe, bindings, &build->verdict) &&
+           (!g_str_equal(build->target, "opencl") || site->platform->device != NULL ||
+            give_up(build, STATUS_UNAVAILABLE, site->platform->problem));
+}
+
+static bool gather_files(Build *build, const char *path, GPtrArray *files)
+{
+    const Signature *signature = build->workload->signature;
+    g_autofree char *name = g_path_get_basename(path);
     g_autofree char *caller = caller_source(signature);
     g_autoptr(GError) error = NULL;
+    g_autofree char *text = g_str_equal(path, signature->path) ? g_strdup(signature->prepared)
+                                                               : text_load(path, &error);
 
-    if (!check_exists(build, recipe->path) ||
-        (recipe->host && !check_exists(build, recipe->host))) {
-        return false;
-    }
-    g_autofree char *text = g_str_equal(recipe->path, signature->path)
-                                ? g_strdup(signature->prepared)
-                                : text_load(recipe->path, &error);
     if (text == NULL) {
         return give_up(build, STATUS_ERROR, error->message);
     }
@@ -188,32 +216,14 @@ static bool gather_files(Build *build, const Recipe *recipe, GPtrArray *files)
 
 void build_make(Build *build, const Site *site)
 {
-    const Signature *signature = build->workload->signature;
-    g_autofree char *input = workload_companion(signature->path, build->manifest->input->suffix);
-    g_autofree char *host = workload_companion(signature->path, HOST_SUFFIX);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) files = settings_new();
-    Recipe recipe = { .manifest = build->manifest,
-                      .options = &site->options->source,
-                      .environment = site->platform->environment,
-                      .threads = site->options->threads,
-                      .path = build->path != NULL ? build->path : input,
-                      .stem = build->workload->stem,
-                      .entry = signature->entry,
-                      .host = build->manifest->needs_host ? host : NULL,
-                      .includes = signature->includes };
-    g_autoptr(Bindings) bindings = recipe_bind(&recipe, ".");
+    Recipe recipe = recipe_of(build, site, paths);
 
-    build->target = template_fill(build->manifest->target, bindings);
-    if (!gather_files(build, &recipe, files) ||
-        !recipe_check_tools(&recipe, bindings, &build->verdict)) {
-        return;
-    }
-    if (g_str_equal(build->target, "opencl") && site->platform->device == NULL) {
-        give_up(build, STATUS_UNAVAILABLE, site->platform->problem);
-        return;
-    }
     recipe.files = files;
-    fill_entry(build, &recipe);
+    if (build_is_possible(build, site) && gather_files(build, recipe.path, files)) {
+        fill_entry(build, &recipe);
+    }
 }
 
 static void make_queued(void *build, void *site)

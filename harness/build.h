@@ -33,6 +33,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 /* Fails unless the cache can be written. */
 bool build_check_cache(GError **error);
 
+/* Whether its files, tools and device are there. If not, the verdict says which is missing. */
+bool build_is_possible(Build *build, const Site *site);
+
 /* Finds the build in the cache, or runs its steps there. Thread-safe, and safe across processes. */
 void build_make(Build *build, const Site *site);
 

@@ -8,6 +8,7 @@
 #include "harness/process.h"
 #include "harness/progress.h"
 #include "harness/provenance.h"
+#include "harness/saving.h"
 
 typedef struct {
     const Plan *plan;
@@ -68,6 +69,9 @@ static bool take_turns(Campaign *campaign, guint index, const char *title, GPtrA
     for (guint i = 0; i < reference->warnings->len; i++) {
         progress_say(&campaign->progress, "breakeven: warning: %s: %s", title,
                      (const char *)reference->warnings->pdata[i]);
+    }
+    if (!saving_write(reference, error)) {
+        return false;
     }
     while (cells->len > 0 && process_interrupt() == 0) {
         g_autoptr(GPtrArray) order = shuffled(cells, campaign->random);

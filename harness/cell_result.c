@@ -39,6 +39,17 @@ static void append_notes(GString *command, const Cell *cell)
     }
 }
 
+static void append_inputs(GString *command, const GPtrArray *inputs)
+{
+    for (guint i = 0; i < inputs->len; i++) {
+        const DataFile *file = inputs->pdata[i];
+        g_autofree char *path = paths_absolute(file->path);
+        g_autofree char *named = g_strconcat(file->name, "=", path, NULL);
+
+        shell_append_flag(command, "--input", named);
+    }
+}
+
 static char *reproducing_command(const Cell *cell)
 {
     const Options *options = cell->plan->site.options;
@@ -51,6 +62,7 @@ static char *reproducing_command(const Cell *cell)
     shell_append(command, cell->measured->subject->workload->word);
     shell_append_flag(command, "--variant", cell->variant->word);
     append_notes(command, cell);
+    append_inputs(command, cell->measured->subject->inputs);
     shell_append_flag(command, "--set", *size != '\0' ? size : NULL);
     options_append_flags(options, command);
     return g_string_free(command, FALSE);

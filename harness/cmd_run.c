@@ -1,8 +1,11 @@
 /* breakeven run, and breakeven check, which is the same without the clock. */
+#include "harness/autosize.h"
 #include "harness/campaign.h"
 #include "harness/command.h"
+#include "harness/dry_run.h"
 #include "harness/error.h"
 #include "harness/process.h"
+#include "harness/saving.h"
 #include "results/table.h"
 
 #include <errno.h>
@@ -61,6 +64,52 @@ static void print_table(const Results *results, bool is_timed)
     }
 }
 
+static bool add_auto_sizes(Plan *plan, GError **error)
+{
+    for (guint i = 0; plan->site.options->is_auto_size && i < plan->subjects->len; i++) {
+        const Subject *subject = plan->subjects->pdata[i];
+        g_autofree char *warning = NULL;
+
+        fprintf(stderr, "finding a size for %s\n", subject->workload->name);
+        Size *size = autosize_find(plan, subject, &warning, error);
+        if (size == NULL) {
+            g_prefix_error(error, "%s: ", subject->workload->name);
+            return false;
+        }
+        if (warning != NULL) {
+            fprintf(stderr, "breakeven: warning: %s: %s\n", subject->workload->name, warning);
+        }
+        plan_add_case(plan, subject, size);
+    }
+    return true;
+}
+
+static ExitStatus carry_out(Plan *plan, Options *options, const char *command, GError **error)
+{
+    options->out = options->out != NULL ? options->out : new_dated_folder();
+    g_autoptr(Store) store = store_open(options->out, error);
+    if (store == NULL || !add_auto_sizes(plan, error) || !saving_check(plan, error)) {
+        return EXIT_USAGE;
+    }
+    fprintf(stderr, "building\n");
+    plan_build_variants(plan);
+
+    g_autoptr(Results) results = results_new();
+    bool is_stored = campaign_run(plan, command, store, results, error);
+    print_table(results, options->is_timed);
+    return is_stored ? conclude(results, options, error) : EXIT_USAGE;
+}
+
+static ExitStatus rehearse(Plan *plan, GError **error)
+{
+    if (!add_auto_sizes(plan, error) || !saving_check(plan, error)) {
+        return EXIT_USAGE;
+    }
+    g_autofree char *text = dry_run_describe(plan);
+    fputs(text, stdout);
+    return EXIT_FINE;
+}
+
 static ExitStatus measure(Invocation *invocation, bool is_timed, GError **error)
 {
     g_auto(Options) options = { 0 };
@@ -78,19 +127,8 @@ static ExitStatus measure(Invocation *invocation, bool is_timed, GError **error)
     if (plan == NULL || !plan_build_references(plan, error)) {
         return EXIT_USAGE;
     }
-    options.out = options.out != NULL ? options.out : new_dated_folder();
-    g_autoptr(Store) store = store_open(options.out, error);
-    if (store == NULL) {
-        return EXIT_USAGE;
-    }
-    fprintf(stderr, "building %u variants of %u workloads\n", plan->variants->len,
-            plan->subjects->len);
-    plan_build_variants(plan);
-
-    g_autoptr(Results) results = results_new();
-    bool is_stored = campaign_run(plan, invocation->typed, store, results, error);
-    print_table(results, is_timed);
-    return is_stored ? conclude(results, &options, error) : EXIT_USAGE;
+    return options.dry_run ? rehearse(plan, error)
+                           : carry_out(plan, &options, invocation->typed, error);
 }
 
 ExitStatus cmd_run(Invocation *invocation, GError **error)

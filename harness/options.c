@@ -23,9 +23,13 @@ void options_register(Options *options, bool is_timed, GOptionContext *context)
         { "variant", 0, 0, list, (void *)&options->variants,
           "Names or manifests, each with any :key=value (serial,threads,opencl,omp)", "LIST" },
         { "size", 0, 0, list, (void *)&options->sizes,
-          is_timed ? "mini, small, medium, large, xlarge, bench or a number (medium)"
+          is_timed ? "mini, small, medium, large, xlarge, bench, auto or a number (medium)"
                    : "mini, small, medium, large, xlarge, bench or a number (two awkward sizes)",
           "SIZE" },
+        { "input", 0, 0, list, (void *)&options->input_texts,
+          "Read an array, and its extents, from .npy, PNG or text", "NAME=FILE" },
+        { "save", 0, 0, list, (void *)&options->save_texts,
+          "Write an array's right contents as .npy, .png, .txt or .csv", "NAME=FILE" },
         { "device", 0, 0, text, (void *)&options->device,
           "An index, a kind or part of a name (a GPU, else PoCL)", "DEVICE" },
         { "memory", 0, 0, text, (void *)&options->memory,
@@ -50,6 +54,8 @@ void options_register(Options *options, bool is_timed, GOptionContext *context)
           "Leave OpenCL unmetered, and its counters null", NULL },
         { "sanitize", 0, is_timed ? G_OPTION_FLAG_HIDDEN : 0, G_OPTION_ARG_NONE, &options->sanitize,
           "Run kernels under Oclgrind, to find races and invalid accesses", NULL },
+        { "dry-run", 0, 0, G_OPTION_ARG_NONE, &options->dry_run,
+          "Only list the cells, and estimate how long they would take", NULL },
         { "strict", 0, 0, G_OPTION_ARG_NONE, &options->strict,
           "Fail on unsupported and unavailable cells too", NULL },
         { "out", 0, 0, text, (void *)&options->out,
@@ -92,7 +98,14 @@ bool options_settle(Options *options, GError **error)
     if (options->sanitize && (options->is_timed || options->device != NULL)) {
         return harness_fail(error, "--sanitize is for 'check', and chooses its own device");
     }
-    return harness_check_choice("memory mode", options->memory, memories, error) &&
+    options->is_auto_size =
+        options->sizes != NULL &&
+        g_strv_equal((const char *const *)options->sizes, (const char *[]){ "auto", NULL });
+    options->inputs = named_files_parse("--input", options->input_texts, error);
+    options->saves =
+        options->inputs != NULL ? named_files_parse("--save", options->save_texts, error) : NULL;
+    return options->saves != NULL &&
+           harness_check_choice("memory mode", options->memory, memories, error) &&
            check_count("--threads", options->threads, 1, MAX_THREADS, error) &&
            check_count("--processes", options->schedule.processes, 1, MAX_PROCESSES, error) &&
            check_count("--warmup", options->schedule.warmup, 0, MAX_ROUNDS, error) &&
@@ -128,6 +141,10 @@ void options_clear(Options *options)
     source_options_clear(&options->source);
     g_strfreev(options->variants);
     g_strfreev(options->sizes);
+    g_clear_pointer(&options->inputs, g_array_unref);
+    g_clear_pointer(&options->saves, g_array_unref);
+    g_strfreev(options->input_texts);
+    g_strfreev(options->save_texts);
     g_free(options->device);
     g_free(options->memory);
     g_free(options->out);

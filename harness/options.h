@@ -1,6 +1,7 @@
 /* options.h: the flags that the measuring commands share. */
 #pragma once
 
+#include "harness/inputs.h"
 #include "harness/worker/job.h"
 
 /* How to read and compile a workload's source. Lists end with NULL. */
@@ -42,6 +43,14 @@ typedef struct {
     gboolean strict;
     gboolean no_meter;
     gboolean sanitize;
+    gboolean dry_run;
+    GStrv input_texts;
+    GStrv save_texts;
+
+    /* Derived by options_settle(). */
+    bool is_auto_size;
+    GArray *inputs; /* of NamedFile */
+    GArray *saves;
 } Options;
 
 /* Each adds flags to `context`, and sets `options` to their defaults. */

@@ -13,6 +13,7 @@ static void subject_free(void *data)
     Subject *subject = data;
 
     g_ptr_array_unref(subject->builds);
+    g_clear_pointer(&subject->inputs, g_ptr_array_unref);
     build_free(subject->init);
     build_free(subject->reference);
     workload_free(subject->workload);
@@ -27,7 +28,7 @@ static void case_free(void *data)
 
 static bool load_own_manifest(Manifest **manifest, const char *name, GError **error)
 {
-    g_autofree char *relative = g_strdup_printf("share/breakeven/recipes/%s.ini", name);
+    g_autofree char *relative = g_strdup_printf("share/breakeven/%s.ini", name);
     g_autofree char *path = paths_installed(relative);
 
     *manifest = manifest_load(path, error);
@@ -40,9 +41,11 @@ static bool load_manifests(Plan *plan, GError **error)
     g_autofree char *list = lists != NULL ? g_strjoinv(",", lists) : g_strdup(DEFAULT_VARIANTS);
 
     plan->variants = variants_parse(list, error);
-    return plan->variants != NULL && load_own_manifest(&plan->reference, "reference", error) &&
-           load_own_manifest(&plan->widened, "widened", error) &&
-           load_own_manifest(&plan->init, "init", error);
+    return plan->variants != NULL &&
+           load_own_manifest(&plan->reference, "recipes/reference", error) &&
+           load_own_manifest(&plan->widened, "recipes/widened", error) &&
+           load_own_manifest(&plan->init, "recipes/init", error) &&
+           load_own_manifest(&plan->serial, "variants/serial", error);
 }
 
 /* Of two files with one name, the later goes by its path. */
@@ -81,7 +84,8 @@ static bool add_subject(Plan *plan, const char *path, GError **error)
         g_ptr_array_add(subject->builds, build_new(workload, variant->manifest));
     }
     g_ptr_array_add(plan->subjects, subject);
-    return true;
+    subject->inputs = inputs_open(workload->signature, plan->site.options->inputs, error);
+    return subject->inputs != NULL;
 }
 
 /* A flag may be meant for some of the workloads only, but it must be meant for one. */
@@ -97,19 +101,50 @@ static bool check_note_is_used(const Plan *plan, const Note *note, GError **erro
     return false;
 }
 
+/* A file is for an array, as a shape is. */
+static bool check_files_are_used(const Plan *plan, const char *flag, const GArray *named,
+                                 GError **error)
+{
+    bool ok = true;
+
+    for (guint i = 0; ok && i < named->len; i++) {
+        Note note = { .kind = NOTE_SHAPE,
+                      .origin = (char *)flag,
+                      .name = g_array_index(named, NamedFile, i).name };
+
+        ok = check_note_is_used(plan, &note, error);
+    }
+    return ok;
+}
+
+void plan_add_case(Plan *plan, const Subject *subject, Size *size)
+{
+    Case added = { subject, size };
+
+    g_ptr_array_add(plan->cases, g_memdup2(&added, sizeof added));
+}
+
 static bool add_cases(Plan *plan, const Subject *subject, GError **error)
 {
     g_autoptr(GPtrArray) sizes =
-        sizes_choose(subject->workload->signature, plan->site.options, error);
+        sizes_choose(subject->workload->signature, subject->inputs, plan->site.options, error);
 
     if (sizes == NULL) {
         g_prefix_error(error, "%s: ", subject->workload->name);
         return false;
     }
-    for (guint i = 0; i < sizes->len; i++) {
-        Case added = { subject, g_steal_pointer(&sizes->pdata[i]) };
+    /* Only now is it known that each file's claim fits in memory. */
+    for (guint i = 0; i < subject->inputs->len; i++) {
+        const DataFile *file = subject->inputs->pdata[i];
+        const Size *size = sizes->pdata[0];
 
-        g_ptr_array_add(plan->cases, g_memdup2(&added, sizeof added));
+        if (!datafile_read(file, &size->arguments[size_find_argument(size, file->name)], NULL,
+                           error)) {
+            return false;
+        }
+    }
+    for (guint i = 0; i < sizes->len; i++) {
+        plan_add_case(plan, subject, g_steal_pointer(&sizes->pdata[i]));
     }
     return true;
 }
@@ -117,7 +152,8 @@ static bool add_cases(Plan *plan, const Subject *subject, GError **error)
 static bool load_work(Plan *plan, char *const *work, GError **error)
 {
     g_autoptr(GPtrArray) paths = catalog_expand(work, error);
-    const GPtrArray *notes = plan->site.options->source.notes;
+    const Options *options = plan->site.options;
+    const GPtrArray *notes = options->source.notes;
     bool ok = paths != NULL;
 
     for (guint i = 0; ok && i < paths->len; i++) {
@@ -126,7 +162,9 @@ static bool load_work(Plan *plan, char *const *work, GError **error)
     for (guint i = 0; ok && i < notes->len; i++) {
         ok = check_note_is_used(plan, notes->pdata[i], error);
     }
-    for (guint i = 0; ok && i < plan->subjects->len; i++) {
+    ok = ok && check_files_are_used(plan, "--input", options->inputs, error) &&
+         check_files_are_used(plan, "--save", options->saves, error);
+    for (guint i = 0; ok && !options->is_auto_size && i < plan->subjects->len; i++) {
         ok = add_cases(plan, plan->subjects->pdata[i], error);
     }
     return ok;
@@ -192,6 +230,7 @@ void plan_free(Plan *plan)
     g_ptr_array_unref(plan->cases);
     g_ptr_array_unref(plan->subjects);
     g_clear_pointer(&plan->variants, g_ptr_array_unref);
+    manifest_free(plan->serial);
     manifest_free(plan->init);
     manifest_free(plan->widened);
     manifest_free(plan->reference);

@@ -7,6 +7,7 @@
 /* One workload, and everything that is built from it. */
 typedef struct {
     Workload *workload;
+    GPtrArray *inputs; /* of DataFile */
     Build *reference;
     Build *init;       /* NULL unless --init names a file */
     GPtrArray *builds; /* a Build for each variant */
@@ -27,13 +28,20 @@ typedef struct {
     Manifest *reference;
     Manifest *widened;
     Manifest *init;
+    Manifest *serial; /* for --size auto */
 } Plan;
 
-/* `work` names workloads, suites and files. The caller frees the result with plan_free(). */
+/*
+ * `work` names workloads, suites and files. Under `--size auto` there are no cases yet. The caller
+ * frees the result with plan_free().
+ */
 Plan *plan_new(const Options *options, char *const *work, GError **error);
 
 /* Builds the references. One that does not build is the user's error, unlike a variant. */
 bool plan_build_references(Plan *plan, GError **error);
+
+/* Adds a case. It takes over `size`. */
+void plan_add_case(Plan *plan, const Subject *subject, Size *size);
 
 void plan_build_variants(Plan *plan);
 

@@ -73,6 +73,7 @@ Bindings *recipe_bind(const Recipe *recipe, const char *folder)
     bind_owned(bindings, "output", g_strdup_printf("%s/%s.so", folder, recipe->stem));
     bind_owned(bindings, "threads", g_strdup_printf("%d", recipe->threads));
     bindings_set(bindings, "dir", folder);
+    bindings_set(bindings, "clang", "clang-" BREAKEVEN_LLVM_VERSION);
     bindings_set(bindings, "manifest_dir", manifest_dir);
     bindings_set(bindings, "stem", recipe->stem);
     bindings_set(bindings, "entry", recipe->entry);
@@ -165,10 +166,12 @@ GPtrArray *recipe_commands(const Recipe *recipe, Step step, const Bindings *bind
 
 static bool report_missing(const Recipe *recipe, const char *name, Verdict *verdict)
 {
+    g_autoptr(Bindings) bindings = recipe_bind(recipe, ".");
+    g_autofree char *advice = template_fill(recipe->manifest->install, bindings);
+
     verdict->status = STATUS_UNAVAILABLE;
     g_string_printf(verdict->reason, "cannot find '%s'; %s", name,
-                    *recipe->manifest->install != '\0' ? recipe->manifest->install
-                                                       : "install it, or add its folder to PATH");
+                    *advice != '\0' ? advice : "install it, or add its folder to PATH");
     return false;
 }
 

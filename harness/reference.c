@@ -2,6 +2,7 @@
 #include "harness/reference.h"
 
 #include "harness/dispatch.h"
+#include "harness/error.h"
 #include "harness/worker/data.h"
 
 #include <errno.h>
@@ -25,6 +26,10 @@ static void add_warnings(Reference *reference, const Doubts *doubts)
                         g_strdup("the reference's output equals its input, so the check proves "
                                  "little; choose sizes (--set) and inputs (--range, --init) that "
                                  "make it do its work"));
+    } else if (doubts->same_answers && reference->subject->inputs->len > 0) {
+        g_ptr_array_add(reference->warnings,
+                        g_strdup("with --input every call has the same answer, so a variant that "
+                                 "replays it would pass; check once without"));
     } else if (doubts->same_answers) {
         g_ptr_array_add(
             reference->warnings,
@@ -35,18 +40,42 @@ static void add_warnings(Reference *reference, const Doubts *doubts)
     }
 }
 
+static bool make_data_file(const Reference *reference, GError **error)
+{
+    const GPtrArray *inputs = reference->subject->inputs;
+    const Size *size = reference->size;
+    bool ok = true;
+    Data data;
+
+    if (ftruncate(reference->fd, (off_t)data_file_bytes(size)) != 0 ||
+        !data_map(&data, reference->fd, size, true)) {
+        return harness_fail(error, "cannot allocate the inputs: %s", g_strerror(errno));
+    }
+    for (guint i = 0; ok && i < inputs->len; i++) {
+        const DataFile *file = inputs->pdata[i];
+        int index = size_find_argument(size, file->name);
+
+        /* A size that was made only to compare with has inputs of its own. */
+        ok = !size->arguments[index].is_from_file ||
+             datafile_read(file, &size->arguments[index], data.parts[0][index][DATA_INPUT], error);
+    }
+    data_unmap(&data, size);
+    return ok;
+}
+
 Reference *reference_compute(const Plan *plan, const Subject *subject, const Size *size)
 {
     Reference *reference = g_new0(Reference, 1);
     const Build *build = subject->reference;
     g_autoptr(Dispatch) dispatch = dispatch_new(JOB_REFERENCE, &plan->site, size, build, build);
     Job *job = &dispatch->exchange->job;
+    g_autoptr(GError) error = NULL;
 
     *reference = (Reference){ plan, subject, size, memfd_create("breakeven-data", MFD_CLOEXEC),
                               .warnings = g_ptr_array_new_with_free_func(g_free) };
-    if (ftruncate(reference->fd, (off_t)data_file_bytes(size)) != 0) {
+    if (!make_data_file(reference, &error)) {
         reference->status = STATUS_ERROR;
-        reference->reason = g_strdup_printf("cannot allocate the inputs: %s", g_strerror(errno));
+        reference->reason = g_strdup(error->message);
         return reference;
     }
     if (subject->workload->signature->init_kind != INIT_NONE) {

@@ -34,13 +34,21 @@ static void suggest_nearest(const Signature *signature, SizeChoice choice, GErro
     }
 }
 
-static bool add_size(GPtrArray *sizes, const Signature *signature, SizeChoice choice,
-                     GError **error)
+static bool add_size(GPtrArray *sizes, const Signature *signature, const GPtrArray *inputs,
+                     SizeChoice choice, GError **error)
 {
+    inputs_choose(inputs, signature, &choice);
     g_autofree Size *size = size_resolve(signature, &choice, error);
-
     if (size == NULL) {
         suggest_nearest(signature, choice, error);
+        for (guint i = 0; i < inputs->len; i++) {
+            const DataFile *file = inputs->pdata[i];
+
+            g_prefix_error(error, "with '%s' from '%s': ", file->name, file->path);
+        }
+        return false;
+    }
+    if (!inputs_apply(inputs, size, error)) {
         return false;
     }
     g_autofree char *text = size_to_text(size);
@@ -63,6 +71,9 @@ static bool read_choice(const Signature *signature, const char *word, bool takes
 {
     g_autoptr(Formula) formula = g_ascii_isalpha(*word) ? NULL : formula_parse(word, NULL);
 
+    if (g_str_equal(word, "auto")) {
+        return harness_fail(error, "--size auto cannot be given with other sizes");
+    }
     if (g_ascii_isalpha(*word)) {
         *choice = size_choose_preset(signature, g_intern_string(word));
         return harness_check_choice("size", word, size_presets, error);
@@ -80,11 +91,13 @@ static bool read_choice(const Signature *signature, const char *word, bool takes
     return true;
 }
 
-GPtrArray *sizes_choose(const Signature *signature, const Options *options, GError **error)
+GPtrArray *sizes_choose(const Signature *signature, const GPtrArray *inputs, const Options *options,
+                        GError **error)
 {
     g_autoptr(GPtrArray) sizes = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *list = options->sizes != NULL ? g_strjoinv(",", options->sizes)
-                                                   : g_strdup(options->is_timed ? "medium" : "");
+    g_autofree char *list = options->sizes != NULL
+                                ? g_strjoinv(",", options->sizes)
+                                : g_strdup(options->is_timed || inputs->len > 0 ? "medium" : "");
     g_auto(GStrv) words = g_strsplit(list, ",", -1);
     bool ok = true;
 
@@ -92,10 +105,10 @@ GPtrArray *sizes_choose(const Signature *signature, const Options *options, GErr
         SizeChoice choice;
 
         ok = read_choice(signature, g_strstrip(*word), !options->is_timed, &choice, error) &&
-             add_size(sizes, signature, choice, error);
+             add_size(sizes, signature, inputs, choice, error);
     }
     for (Awkward which = 0; ok && *words == NULL && which < N_AWKWARD; which++) {
-        ok = add_size(sizes, signature, search_awkward_size(signature, which), error);
+        ok = add_size(sizes, signature, inputs, search_awkward_size(signature, which), error);
     }
     return ok ? g_steal_pointer(&sizes) : NULL;
 }

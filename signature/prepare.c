@@ -1,6 +1,7 @@
 /* Makes the copy of a source file that variants are built from. */
 #include "signature/prepare.h"
 
+#include "signature/entry.h"
 #include "signature/notes.h"
 
 #include <string.h>
@@ -57,6 +58,19 @@ void prepare_export(GString *text, const Unit *unit, CXCursor function)
                            "__attribute__((used)) static __typeof__(%s) *breakeven_keep_%s = %s;\n"
                            "__asm__(\".globl %s\");\n",
                            name, name, name, name);
+}
+
+void prepare_hide_main(GString *text, const Unit *unit, CXCursor entry)
+{
+    CXCursor program = entry_lookup(unit, "main");
+    Span span = cursor_span(program);
+
+    if (!clang_Cursor_isNull(program) && !clang_equalCursors(program, entry) &&
+        clang_equalCursors(program, clang_getCanonicalCursor(program)) &&
+        clang_File_isEqual(span.file, unit->file) &&
+        g_str_has_prefix(text->str + span.start, "int")) {
+        g_string_insert(text, (gssize)span.start, "static ");
+    }
 }
 
 void prepare_append_notes(GString *text, const GPtrArray *notes)

@@ -239,6 +239,7 @@ Signature *signature_read(const char *path, const SignatureOptions *options, GEr
         !read_init(signature, unit, entry, options, prepared, error)) {
         return NULL;
     }
+    prepare_hide_main(prepared, unit, entry);
     signature->prepared = g_strdup(prepared->str);
     return g_steal_pointer(&signature);
 }

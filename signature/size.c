@@ -31,6 +31,11 @@ static bool depends_on(const Signature *signature, const Formula *formula, const
     return false;
 }
 
+bool size_depends_on(const Signature *signature, const Formula *formula, const char *name)
+{
+    return depends_on(signature, formula, name, signature->notes->len);
+}
+
 bool size_is_extent(const Signature *signature, const Param *param)
 {
     if (param->role != ROLE_SCALAR || notes_find(signature->notes, NOTE_LET, param->name, NULL)) {
@@ -40,7 +45,7 @@ bool size_is_extent(const Signature *signature, const Param *param)
         const Param *array = signature->params->pdata[i];
 
         for (int dim = 0; dim < array->rank; dim++) {
-            if (depends_on(signature, array->extents[dim], param->name, signature->notes->len)) {
+            if (size_depends_on(signature, array->extents[dim], param->name)) {
                 return true;
             }
         }

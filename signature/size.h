@@ -22,7 +22,8 @@ typedef struct {
     bool has_range; /* a scalar with a value has a range of that one value */
     Number low;
     Number high;
-    double tolerance; /* negative for the default of each field's type */
+    bool is_from_file; /* it then holds the same in every data set */
+    double tolerance;  /* negative for the default of each field's type */
 } Argument;
 
 typedef struct {
@@ -31,6 +32,9 @@ typedef struct {
     size_t total_bytes;
     double flops; /* 0 if unknown */
 } Size;
+
+/* Whether `formula` mentions `name`, itself or through a `let`. */
+bool size_depends_on(const Signature *signature, const Formula *formula, const char *name);
 
 /* Whether `param` is a scalar that an extent depends on, and that no `let` defines. */
 bool size_is_extent(const Signature *signature, const Param *param);

@@ -11,9 +11,15 @@ bool argument_is_checked(const Argument *argument)
     return argument->role == ROLE_OUTPUT || argument->role == ROLE_RESULT;
 }
 
-static size_t part_bytes(const Argument *argument, DataPart part)
+static bool is_same_in_all_sets(const Argument *argument, DataPart part)
 {
-    if (part != DATA_INPUT && !argument_is_checked(argument)) {
+    return part == DATA_INPUT && argument->is_from_file;
+}
+
+static size_t part_bytes(const Argument *argument, DataPart part, int set)
+{
+    if ((part != DATA_INPUT && !argument_is_checked(argument)) ||
+        (set > 0 && is_same_in_all_sets(argument, part))) {
         return 0;
     }
     return (argument->size_bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
@@ -24,7 +30,9 @@ static size_t all_parts_bytes(const Size *size, DataPart part)
     size_t total = 0;
 
     for (int i = 0; i < size->n_arguments; i++) {
-        total += N_DATA_SETS * part_bytes(&size->arguments[i], part);
+        for (int set = 0; set < N_DATA_SETS; set++) {
+            total += part_bytes(&size->arguments[i], part, set);
+        }
     }
     return total;
 }
@@ -53,10 +61,17 @@ bool data_map(Data *data, int fd, const Size *size, bool is_writable)
     for (DataPart part = DATA_INPUT; part < N_DATA_PARTS; part++) {
         for (int set = 0; set < N_DATA_SETS; set++) {
             for (int i = 0; i < size->n_arguments; i++) {
-                data->parts[set][i][part] = next;
-                next += part_bytes(&size->arguments[i], part);
+                bool is_shared = set > 0 && is_same_in_all_sets(&size->arguments[i], part);
+
+                data->parts[set][i][part] = is_shared ? data->parts[0][i][part] : next;
+                next += part_bytes(&size->arguments[i], part, set);
             }
         }
     }
     return true;
+}
+
+void data_unmap(Data *data, const Size *size)
+{
+    munmap((void *)data->scales, data_file_bytes(size));
 }

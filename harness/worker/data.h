@@ -31,7 +31,7 @@ size_t data_file_bytes(const Size *size);
 /* Estimates the memory that measuring takes: the file, a working copy, and the device's copy. */
 size_t data_peak_bytes(const Size *size);
 
-/* Maps the file for the rest of the process. */
 bool data_map(Data *data, int fd, const Size *size, bool is_writable);
+void data_unmap(Data *data, const Size *size);
 
 bool argument_is_checked(const Argument *argument);

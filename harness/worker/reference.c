@@ -23,6 +23,7 @@ static bool run_init(Worker *worker, int set)
            worker_fail(worker, STATUS_WRONG, "in '%s', %s", job->init, reason->str);
 }
 
+/* The init function sees what came from a file, but cannot change it. */
 static bool make_inputs(Worker *worker, int set)
 {
     const Job *job = worker->job;
@@ -32,14 +33,21 @@ static bool make_inputs(Worker *worker, int set)
     for (int i = 0; i < job->size.n_arguments; i++) {
         const Argument *argument = &job->size.arguments[i];
 
-        fill_random(arguments[i], argument->count, argument, job->seed, (unsigned)set);
+        if (argument->is_from_file) {
+            memcpy(arguments[i], worker->data.parts[set][i][DATA_INPUT], argument->size_bytes);
+        } else {
+            fill_random(arguments[i], argument->count, argument, job->seed, (unsigned)set);
+        }
     }
     if (*job->init_object != '\0' && !run_init(worker, set)) {
         return false;
     }
     for (int i = 0; i < job->size.n_arguments; i++) {
-        memcpy(worker->data.parts[set][i][DATA_INPUT], arguments[i],
-               job->size.arguments[i].size_bytes);
+        const Argument *argument = &job->size.arguments[i];
+        char *kept = worker->data.parts[set][i][DATA_INPUT];
+
+        memcpy(argument->is_from_file ? arguments[i] : kept,
+               argument->is_from_file ? kept : arguments[i], argument->size_bytes);
     }
     return true;
 }

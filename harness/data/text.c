@@ -1,0 +1,239 @@
+/*
+ * Grids of numbers in text, a row a line. Cells are parted by blanks, commas or semicolons, or, in
+ * a puzzle, by nothing. docs/data.md has the rules.
+ */
+#include "signature/text.h"
+#include "harness/data/format.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    unsigned number;
+    char *text; /* within the file's text */
+} Line;
+
+/* How a line is cut into cells. */
+typedef struct {
+    char separator;    /* ',', ';' or a tab; ' ' for any run of blanks; 0 for a cell a character */
+    bool has_trailing; /* every line ends with the separator */
+} Dialect;
+
+/* Returns the lines that hold cells, without comments, quotes and the rules that people draw. */
+static GArray *find_lines(GString *text)
+{
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(Line));
+    Line line = { 0, NULL };
+
+    g_string_replace(text, "\xc2\xa0", " ", 0);     /* a space that does not break */
+    g_string_replace(text, "\xe2\x88\x92", "-", 0); /* a typographer's minus */
+    g_strdelimit(text->str, "|\"", ' ');
+    for (char *rest = text->str; (line.text = strsep(&rest, "\n")) != NULL;) {
+        line.number++;
+        line.text[strcspn(line.text, "#")] = '\0';
+        if (line.text[strspn(line.text, " \t-+=,;")] != '\0') {
+            g_array_append_val(lines, line);
+        }
+    }
+    return lines;
+}
+
+/* Whether `pattern` matches a line or, with `every`, all lines. */
+static bool lines_match(const GArray *lines, const char *pattern, bool every)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+
+    for (guint i = 0; i < lines->len; i++) {
+        if ((bool)g_regex_match(regex, g_array_index(lines, Line, i).text, 0, NULL) != every) {
+            return !every;
+        }
+    }
+    return every;
+}
+
+static size_t count_marks(const char *text)
+{
+    size_t count = 0;
+
+    for (; *text != '\0'; text++) {
+        count += !g_ascii_isspace(*text);
+    }
+    return count;
+}
+
+/* Digits and dots alone, either without blanks, or in groups that make a square: "53. .7. ...". */
+static bool is_puzzle(const GArray *lines, const Param *param)
+{
+    if (param->rank != 2 || scalar_is_real(param->element.fields[0].type) ||
+        !lines_match(lines, "^[\\d._\\s]+$", true)) {
+        return false;
+    }
+    bool is_square = true;
+    for (guint i = 0; i < lines->len; i++) {
+        is_square = is_square && count_marks(g_array_index(lines, Line, i).text) == lines->len;
+    }
+    return is_square || lines_match(lines, "^\\s*\\S+\\s*$", true);
+}
+
+static Dialect find_dialect(const GArray *lines, const Param *param)
+{
+    if (lines_match(lines, ";", false)) {
+        return (Dialect){ ';', lines_match(lines, ";\\s*$", true) };
+    }
+    if (lines_match(lines, "\\t", true) &&
+        !lines_match(lines, ",\\s|[^\\s,] +[^\\s,]|^\\t[^\\t]*$", false)) {
+        return (Dialect){ '\t', lines_match(lines, "\\t *$", true) };
+    }
+    if (lines_match(lines, ",", false)) {
+        return (Dialect){ ',', lines_match(lines, ",\\s*$", true) };
+    }
+    return (Dialect){ is_puzzle(lines, param) ? '\0' : ' ', false };
+}
+
+/* Cuts the next cell off `*rest`. Returns NULL after the last. */
+static char *next_cell(char **rest, Dialect dialect, char single[2])
+{
+    bool skips_blanks = dialect.separator == ' ' || dialect.separator == '\0';
+
+    if (*rest == NULL) {
+        return NULL;
+    }
+    *rest += strspn(*rest, dialect.separator == '\t' ? " " : " \t");
+    if (**rest == '\0' && (skips_blanks || dialect.has_trailing)) {
+        return NULL;
+    }
+    if (dialect.separator == '\0') {
+        single[0] = *(*rest)++;
+        return single;
+    }
+    return g_strstrip(strsep(rest, skips_blanks ? " \t" : (char[]){ dialect.separator, '\0' }));
+}
+
+/* Where commas do not part cells, one in a number is a decimal comma. */
+static bool parse_cell(char *cell, Scalar type, Number *value)
+{
+    char *end = NULL;
+
+    if (strspn(cell, "._") == strlen(cell) && strlen(cell) <= 1) { /* a blank */
+        *value = number_integer(0);
+        return !scalar_is_real(type);
+    }
+    g_strdelimit(cell, scalar_is_real(type) ? "," : "", '.');
+    errno = 0;
+    *value = number_integer(g_ascii_strtoll(cell, &end, 10));
+    if (*end != '\0' || errno != 0 || scalar_is_real(type)) {
+        *value = number_real(g_ascii_strtod(cell, &end));
+    }
+    return *end == '\0' && ((scalar_is_real(type) && !isfinite(value->real) && errno == 0) ||
+                            scalar_convert(type, value));
+}
+
+static bool read_line(DataFile *file, const Line *line, Dialect dialect, const Element *element,
+                      GError **error)
+{
+    char single[2] = "";
+    char *cell = NULL;
+
+    for (char *rest = line->text; (cell = next_cell(&rest, dialect, single)) != NULL;) {
+        Scalar type = element->fields[file->numbers->len % (guint)element->n_fields].type;
+        Number value;
+
+        if (!parse_cell(cell, type, &value)) {
+            return harness_fail(error,
+                                "line %u: '%.40s' is no value of type '%s'; correct it, or put "
+                                "'#' before a heading",
+                                line->number, cell, scalar_c_name(type));
+        }
+        g_array_append_val(file->numbers, value);
+    }
+    return true;
+}
+
+/* A list may be laid out in any way, and a square puzzle may stand on one line. */
+static void settle_shape(DataFile *file, const Param *param, Dialect dialect)
+{
+    size_t count = file->numbers->len;
+    size_t side = (size_t)sqrt((double)count);
+
+    file->rank = 2;
+    if (param->rank == 1 && param->element.n_fields == 1) {
+        file->rank = 1;
+        file->shape[0] = count;
+    } else if (dialect.separator == '\0' && file->shape[0] == 1 && side * side == count) {
+        file->shape[0] = file->shape[1] = side;
+    }
+}
+
+static bool read_lines(DataFile *file, const GArray *lines, const Param *param, GError **error)
+{
+    Dialect dialect = find_dialect(lines, param);
+    bool is_list = param->rank == 1 && param->element.n_fields == 1;
+
+    file->shape[0] = lines->len;
+    for (guint i = 0; i < lines->len; i++) {
+        const Line *line = &g_array_index(lines, Line, i);
+        size_t before = file->numbers->len;
+
+        if (!read_line(file, line, dialect, &param->element, error)) {
+            return false;
+        }
+        size_t width = file->numbers->len - before;
+        if (i > 0 && width != file->shape[1] && !is_list) {
+            return harness_fail(
+                error, "line %u has %zu cells, but line %u has %zu; make the rows equal",
+                line->number, width, g_array_index(lines, Line, 0).number, file->shape[1]);
+        }
+        file->shape[1] = width;
+    }
+    settle_shape(file, param, dialect);
+    return lines->len > 0 || harness_fail(error, "the file holds no numbers");
+}
+
+static bool text_open(DataFile *file, FILE *stream G_GNUC_UNUSED, size_t file_bytes G_GNUC_UNUSED,
+                      const Param *param, GError **error)
+{
+    g_autofree char *loaded = text_load(file->path, error);
+
+    if (loaded == NULL) {
+        return false;
+    }
+    g_autoptr(GString) text = g_string_new(loaded);
+    g_autoptr(GArray) lines = find_lines(text);
+    file->numbers = g_array_new(FALSE, FALSE, sizeof(Number));
+    return read_lines(file, lines, param, error);
+}
+
+static bool text_read(const DataFile *file, FILE *stream G_GNUC_UNUSED, const Argument *argument,
+                      char *memory, GError **error G_GNUC_UNUSED)
+{
+    for (guint i = 0; memory != NULL && i < file->numbers->len; i++) {
+        scalar_store(value_type(argument, i), memory + value_offset(argument, i),
+                     g_array_index(file->numbers, Number, i));
+    }
+    return true;
+}
+
+static bool text_write(FILE *stream, const char *path, const Argument *argument, const char *memory,
+                       GError **error)
+{
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    size_t shape[MAX_RANK + 1];
+    int rank = value_shape(argument, shape);
+    size_t width = rank == 2 ? shape[1] : 1;
+    char separator = g_str_has_suffix(lower, ".csv") ? ',' : ' ';
+
+    if (rank > 2) {
+        return harness_fail(error, "it has %d dimensions, but a text grid has two; save it as .npy",
+                            rank);
+    }
+    for (size_t i = 0; stream != NULL && i < value_count(argument); i++) {
+        fprintf(stream, "%s%c",
+                scalar_to_text(value_type(argument, i), memory + value_offset(argument, i)).text,
+                (i + 1) % width == 0 ? '\n' : separator);
+    }
+    return true;
+}
+
+const DataFormat format_text = { "", (const char *const[]){ ".txt", ".csv", NULL }, text_open,
+                                 text_read, text_write };
