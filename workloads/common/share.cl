@@ -30,3 +30,7 @@ int share_end(int count)
 #define FOR_COLUMNS(x, first, last) \
     for (int x = get_global_id(0); x >= (first) && x < (last); x = INT_MAX)
 #endif
+
+/* Whether a row of FOR_ROWS is the first, or the last, that this work-item has. */
+#define STARTS_BAND(y, height) (!BE_CPU_SHAPE || (y) == share_start(height))
+#define ENDS_BAND(y, height) (!BE_CPU_SHAPE || (y) == share_end(height) - 1)

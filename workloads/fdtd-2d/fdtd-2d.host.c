@@ -12,9 +12,9 @@ void fdtd_2d(int tmax, int nx, int ny, double ex[nx][ny], double ey[nx][ny], dou
     BeArg z = INOUT(call, hz, nx);
 
     for (int t = 0; t < tmax; t++) {
-        BE_LAUNCH(call, "electric", range, BE_VALUE(t), BE_VALUE(nx), BE_VALUE(ny), x, y, z,
+        BE_LAUNCH(call, "bands", range, BE_VALUE(t), BE_VALUE(nx), BE_VALUE(ny), x, y, z,
                   IN(call, source, tmax));
-        BE_LAUNCH(call, "magnetic", range, BE_VALUE(nx), BE_VALUE(ny), x, y, z);
+        BE_LAUNCH(call, "seams", range, BE_VALUE(nx), BE_VALUE(ny), x, y, z);
     }
     be_end(call);
 }

@@ -10,8 +10,8 @@ void jacobi_2d(int tsteps, int n, double A[n][n], double B[n][n])
     BeArg b = INOUT(call, B, n);
 
     for (int t = 0; t < tsteps; t++) {
-        BE_LAUNCH(call, "sweep", range, BE_VALUE(n), a, b);
-        BE_LAUNCH(call, "sweep", range, BE_VALUE(n), b, a);
+        BE_LAUNCH(call, "bands", range, BE_VALUE(n), a, b);
+        BE_LAUNCH(call, "seams", range, BE_VALUE(n), a, b);
     }
     be_end(call);
 }

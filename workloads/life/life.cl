@@ -1,6 +1,11 @@
 /* Two grids take turns. A missing row is read as the row itself, and masked out. */
 #define COLUMN(x) ((above[x] & has_above) + row[x] + (below[x] & has_below))
-#define FATE(block, cell) ((uchar)(block) == 3 | ((uchar)(block) == 4 & (cell)))
+#define COLUMNS(x) \
+    ((vload16(0, above + (x)) & has_above) + vload16(0, row + (x)) + \
+     (vload16(0, below + (x)) & has_below))
+
+/* A cell lives if its neighbours, or-ed with itself, make 3. `block` counts the cell too. */
+#define FATE(type, block, cell) sub_sat((type)1, (type)((((block) - (cell)) | (cell)) ^ (type)3))
 
 __kernel void advance(int height, int width, __global const uchar *restrict from,
                       __global uchar *restrict to)
@@ -16,11 +21,17 @@ __kernel void advance(int height, int width, __global const uchar *restrict from
         FOR_COLUMNS(x, 0, min(width, 1)) {
             int last = width - 1;
 
-            result[0] = FATE(COLUMN(0) + (last > 0 ? COLUMN(1) : 0), row[0]);
-            result[last] = FATE(COLUMN(last) + (last > 0 ? COLUMN(last - 1) : 0), row[last]);
+            result[0] = FATE(uchar, COLUMN(0) + (last > 0 ? COLUMN(1) : 0), row[0]);
+            result[last] = FATE(uchar, COLUMN(last) + (last > 0 ? COLUMN(last - 1) : 0), row[last]);
         }
-        FOR_COLUMNS(x, 1, width - 1) {
-            result[x] = FATE(COLUMN(x - 1) + COLUMN(x) + COLUMN(x + 1), row[x]);
+        int rest = 1;
+        for (; BE_CPU_SHAPE && rest + 16 < width; rest += 16) {
+            uchar16 block = COLUMNS(rest - 1) + COLUMNS(rest) + COLUMNS(rest + 1);
+
+            vstore16(FATE(uchar16, block, vload16(0, row + rest)), 0, result + rest);
+        }
+        FOR_COLUMNS(x, rest, width - 1) {
+            result[x] = FATE(uchar, COLUMN(x - 1) + COLUMN(x) + COLUMN(x + 1), row[x]);
         }
     }
 }

@@ -14,8 +14,7 @@
 
 #define MAX_SIDE 20
 
-/* Searches depth first from row 2, given the columns and the two diagonals that rows 0 and 1
- * attack. */
+/* Searches depth first from row 2, given the column and diagonals that rows 0 and 1 attack. */
 static int complete(int n, const unsigned open[MAX_SIDE], unsigned column, unsigned left,
                     unsigned right)
 {
@@ -70,8 +69,7 @@ long nqueens(int n, const unsigned char blocked[restrict n][n], int counts[restr
     return total;
 }
 
-/* Blocks one square a row, as the random bytes decide, so that both data sets take about as long.
- */
+/* The random bytes block one square in each row, so both data sets take about as long. */
 void nqueens_init(int n, unsigned char blocked[n][n], int counts[n][n])
 {
     (void)counts;
