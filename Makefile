@@ -40,7 +40,7 @@ PRODUCT := $(BUILD)/bin/breakeven $(addprefix $(BUILD)/libexec/breakeven-,worker
     $(BUILD)/lib/pkgconfig/breakeven.pc
 TESTS := $(BUILD)/libexec/breakeven-tests
 
-.PHONY: all run test lint format clean
+.PHONY: all run test lint lint-packages format clean
 .DELETE_ON_ERROR:
 
 all: $(PRODUCT)
@@ -56,11 +56,13 @@ test:
 	@$(MAKE) --no-print-directory -j$$(nproc) all $(TESTS)
 	$(TESTS) $(ONLY)
 
-lint:
+lint-packages:
 	@ci/install-packages run test lint
+
+lint: lint-packages
 	@ci/lint $(OWN_CPPFLAGS)
 
-format:
+format: lint-packages
 	@ci/lint --mend
 
 clean:

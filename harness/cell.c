@@ -89,14 +89,12 @@ static Sample take_sample(const Report *report)
 
 static void absorb(Cell *cell, const Report *report)
 {
-    const Site *site = &cell->plan->site;
-    bool can_meter = site->platform->can_meter && !site->options->no_meter;
+    bool can_meter = platform_meter(cell->plan->platform, cell->build->environment) != NULL;
 
     cell->has_report = true;
     cell->excused |= report->excused;
     cell->has_launched |= report->has_launched;
-    cell->is_unmetered |=
-        report->uses_other_device || (report->uses_opencl && !report->is_metered && !can_meter);
+    cell->is_unmetered |= report->uses_other_device || (report->uses_opencl && !can_meter);
     cell->misses_bytes |= report->misses_bytes;
     cell->misses_times |= report->misses_times;
     cell->max_error = fmax(cell->max_error, report->max_error);

@@ -49,8 +49,8 @@ ExitStatus cmd_devices(Invocation *invocation, GError **error)
     if (!invocation_parse(invocation, 0, 0, error)) {
         return EXIT_USAGE;
     }
-    PlatformChoice choice = { wanted != NULL ? wanted : g_getenv(ENV_DEVICE), machine_cores(),
-                              false };
+    PlatformChoice choice = { .device = wanted != NULL ? wanted : g_getenv(ENV_DEVICE),
+                              .threads = machine_cores() };
     g_autoptr(Platform) platform = platform_probe(&choice, error);
     if (platform == NULL) {
         return EXIT_USAGE;

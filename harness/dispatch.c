@@ -29,6 +29,7 @@ Dispatch *dispatch_new(JobKind kind, const Site *site, const Size *size, const B
                        const Build *build)
 {
     const Signature *signature = build->workload->signature;
+    const char *meter = platform_meter(site->platform, build->environment);
     Dispatch *dispatch = g_new0(Dispatch, 1);
 
     dispatch->reason = g_string_new(NULL);
@@ -48,11 +49,7 @@ Dispatch *dispatch_new(JobKind kind, const Site *site, const Size *size, const B
     g_snprintf(job->caller, sizeof job->caller, "%s/breakeven-caller.so", reference->folder);
     g_strlcpy(job->entry, signature->entry, sizeof job->entry);
     g_strlcpy(job->init, signature->init, sizeof job->init);
-    if (kind == JOB_MEASURE && !site->options->no_meter) {
-        g_autofree char *meter = platform_meter_path();
-
-        g_strlcpy(job->meter, meter, sizeof job->meter);
-    }
+    g_strlcpy(job->meter, meter != NULL ? meter : "", sizeof job->meter);
     return dispatch;
 }
 
@@ -76,17 +73,13 @@ static bool is_overdue(void *context)
            MAX(watch->timeout_s, least_s) * 1e9;
 }
 
-static GStrv worker_environment(const Job *job, const Site *site, const Build *build,
-                                const char *empty_cache)
+static GStrv worker_environment(const Site *site, const Build *build, const char *empty_cache)
 {
     static const char *const caches[] = { ENV_CACHE_DIR, "POCL_CACHE_DIR", "XDG_CACHE_HOME",
                                           "CUDA_CACHE_PATH", "MESA_SHADER_CACHE_DIR" };
     GStrv environment = g_strdupv(build->environment);
 
     environment = g_environ_setenv(environment, ENV_MEMORY, site->options->memory, TRUE);
-    if (*job->meter != '\0') {
-        environment = g_environ_setenv(environment, "OPENCL_LAYERS", job->meter, TRUE);
-    }
     for (size_t i = 0; empty_cache != NULL && i < G_N_ELEMENTS(caches); i++) {
         environment = g_environ_setenv(environment, caches[i], empty_cache, TRUE);
     }
@@ -174,7 +167,7 @@ bool dispatch_run(Dispatch *dispatch, const Site *site, const Build *build, int 
     g_autoptr(GError) error = NULL;
     g_autoptr(TemporaryFolder) empty_cache = job->cold ? temporary_folder_new(&error) : NULL;
     g_autofree char *worker = paths_installed("libexec/breakeven-worker");
-    g_auto(GStrv) environment = worker_environment(job, site, build, empty_cache);
+    g_auto(GStrv) environment = worker_environment(site, build, empty_cache);
     Watch watch = { &dispatch->exchange->report, site->options->timeout_s };
 
     if (error != NULL) {

@@ -173,7 +173,8 @@ static bool load_work(Plan *plan, char *const *work, GError **error)
 Plan *plan_new(const Options *options, char *const *work, GError **error)
 {
     g_autoptr(Plan) plan = g_new0(Plan, 1);
-    PlatformChoice choice = { options->device, options->threads, options->sanitize };
+    PlatformChoice choice = { options->device, options->threads, options->sanitize,
+                              options->no_meter };
 
     plan->site.options = options;
     plan->subjects = g_ptr_array_new_with_free_func(subject_free);

@@ -12,12 +12,18 @@
 
 #define PROBE_TIMEOUT_S 60
 
-char *platform_meter_path(void)
+#define ENV_LAYERS "OPENCL_LAYERS"
+
+const char *platform_meter(const Platform *platform, char **environment)
 {
-    return paths_installed("lib/libbreakeven-meter.so");
+    const char *layers = g_environ_getenv(environment, ENV_LAYERS);
+
+    return platform->can_meter && layers != NULL && strstr(layers, platform->meter) != NULL
+               ? platform->meter
+               : NULL;
 }
 
-static GStrv base_environment(const PlatformChoice *choice)
+static GStrv base_environment(const PlatformChoice *choice, const char *meter)
 {
     g_autofree char *threads = g_strdup_printf("%d", choice->threads);
     g_autofree char *cache = paths_cache();
@@ -32,16 +38,14 @@ static GStrv base_environment(const PlatformChoice *choice)
     environment = g_environ_setenv(environment, "OMP_NUM_THREADS", threads, TRUE);
     environment = g_environ_setenv(environment, "POCL_MAX_PTHREAD_COUNT", threads, TRUE);
     environment = g_environ_setenv(environment, "POCL_CPU_MAX_CU_COUNT", threads, TRUE);
+    environment = g_environ_setenv(environment, ENV_LAYERS, meter, TRUE);
     return choice->sanitize ? sanitizer_environment(environment) : environment;
 }
 
 /* A broken driver costs the devices, but not the run. */
-static json_t *ask_probe(const PlatformChoice *choice, char *const *base, GString *problem)
+static json_t *ask_probe(const PlatformChoice *choice, char *const *environment, GString *problem)
 {
     g_autofree char *probe = paths_installed("libexec/breakeven-probe");
-    g_autofree char *meter = platform_meter_path();
-    g_auto(GStrv) environment =
-        g_environ_setenv(g_strdupv((char **)base), "OPENCL_LAYERS", meter, TRUE);
     g_autoptr(Outcome) outcome =
         process_run(&(Launch){ .argv = (char *[]){ probe, (char *)choice->device, NULL },
                                .environment = environment,
@@ -65,12 +69,16 @@ Platform *platform_probe(const PlatformChoice *choice, GError **error)
     g_autoptr(Platform) platform = g_new0(Platform, 1);
     GString *problem = g_string_new(NULL);
 
-    platform->environment = base_environment(choice);
+    platform->meter = paths_installed("lib/libbreakeven-meter.so");
+    platform->environment = base_environment(choice, platform->meter);
     g_autoptr(json_t) answer = ask_probe(choice, platform->environment, problem);
     json_int_t chosen = json_integer_value(json_object_get(answer, "chosen"));
     platform->devices = json_incref(json_object_get(answer, "devices"));
     platform->device = json_array_get(platform->devices, (size_t)chosen);
     platform->can_meter = json_is_true(json_object_get(answer, "meter"));
+    if (choice->no_meter) {
+        platform->environment = g_environ_unsetenv(platform->environment, ENV_LAYERS);
+    }
     if (platform->device == NULL && choice->sanitize) {
         g_string_assign(problem, "--sanitize needs Oclgrind; install the package oclgrind");
     }
@@ -94,6 +102,7 @@ void platform_free(Platform *platform)
     }
     json_decref(platform->devices);
     g_strfreev(platform->environment);
+    g_free(platform->meter);
     g_free(platform->problem);
     g_free(platform);
 }

@@ -7,12 +7,14 @@ typedef struct {
     const char *device; /* as typed, or NULL for the default */
     int threads;
     bool sanitize;
+    bool no_meter;
 } PlatformChoice;
 
 typedef struct {
     json_t *devices;      /* a list of descriptions */
     const json_t *device; /* the chosen one, or NULL */
     char *problem;        /* why there is none */
+    char *meter;          /* its path */
     bool can_meter;       /* the loader takes layers */
     GStrv environment;    /* ours, with what makes a process see that device */
 } Platform;
@@ -23,5 +25,5 @@ Platform *platform_probe(const PlatformChoice *choice, GError **error);
 void platform_free(Platform *platform);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Platform, platform_free)
 
-/* Returns the meter's path, which the caller frees with g_free(). */
-char *platform_meter_path(void);
+/* Returns the meter's path if a process with `environment` would be metered, and otherwise NULL. */
+const char *platform_meter(const Platform *platform, char **environment);

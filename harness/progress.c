@@ -8,6 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#define LOG_EVERY_NS INT64_C(15000000000)
 #define CLEAR_LINE "\r\033[K"
 
 Progress progress_start(guint n_cases)
@@ -29,7 +30,7 @@ static void append_time_left(GString *line, const Progress *progress, double don
     }
 }
 
-void progress_show(const Progress *progress, guint index, double fraction, const char *what)
+void progress_show(Progress *progress, guint index, double fraction, const char *what)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     struct winsize window = { 0 };
@@ -41,7 +42,8 @@ void progress_show(const Progress *progress, guint index, double fraction, const
     if (progress->is_terminal) {
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
         fprintf(stderr, CLEAR_LINE "%.*s", window.ws_col > 0 ? window.ws_col - 1 : 79, line->str);
-    } else if (fraction == 0) {
+    } else if (fraction == 0 || timer_now_ns() - progress->last_line_ns > LOG_EVERY_NS) {
+        progress->last_line_ns = timer_now_ns();
         fprintf(stderr, "%s\n", line->str);
     }
 }

@@ -8,13 +8,14 @@
 typedef struct {
     bool is_terminal;
     int64_t start_ns;
+    int64_t last_line_ns;
     guint n_cases;
 } Progress;
 
 Progress progress_start(guint n_cases);
 
-/* Says that `fraction` of case `index` is done. A log hears only of a fraction of 0. */
-void progress_show(const Progress *progress, guint index, double fraction, const char *what);
+/* Says that `fraction` of case `index` is done. A log hears of 0, and of the rest now and then. */
+void progress_show(Progress *progress, guint index, double fraction, const char *what);
 
 /* Prints a line that stays. */
 void progress_say(const Progress *progress, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -96,25 +96,43 @@ static void add_workload_tics(Plot *plot)
     g_string_append(script, ")\n");
 }
 
+/* At 1, 2 and 5 in each decade, or only at 1 where there are many. */
+static void add_ratio_tics(GString *script, double low, double high)
+{
+    static const int steps[] = { 1, 2, 5 };
+    const char *separator = "";
+
+    g_string_append(script, "set ytics nomirror (");
+    for (int power = (int)floor(log10(low)); power <= (int)ceil(log10(high)); power++) {
+        for (size_t i = 0; i < (high / low > 1e4 ? 1 : G_N_ELEMENTS(steps)); i++) {
+            g_string_append_printf(script, "%s%g", separator, steps[i] * pow(10, power));
+            separator = ", ";
+        }
+    }
+    g_string_append(script, ")\n");
+}
+
 static void add_axes(Plot *plot)
 {
     g_autofree char *title = g_strdup_printf("time / %s (lower is faster)", plot->baseline);
     GString *script = plot->figure->script;
-    double low = plot->low / 1.3;
-    double high = plot->high * 1.3;
+    double low = fmin(plot->low / 1.3, 0.45);
+    double high = fmax(plot->high * 1.3, 2.2);
 
     g_string_append(script, "set xlabel ");
     gnuplot_append_string(script, plot->grid->conditions);
     g_string_append(script, "\nset ylabel ");
     gnuplot_append_string(script, title);
-    g_string_append_printf(
-        script, "\nset xrange [-0.5:%u.5]\nset logscale y %d\nset yrange [%.6g:%.6g]\n",
-        plot->grid->rows->len - 1, high / low > 500 ? 10 : 2, fmin(low, 0.45), fmax(high, 2.2));
-    g_string_append(script, "set format y '%g'\nset ytics nomirror\nset border 3\n"
-                            "set grid ytics linetype 1 linecolor rgb '#e4e4e4'\n"
-                            "set arrow from graph 0, first 1 to graph 1, first 1 nohead front\n"
-                            "set key above left Left reverse samplen 2 width 2\n"
-                            "set style fill solid noborder\nset errorbars 0.5\n");
+    g_string_append_printf(script,
+                           "\nset xrange [-0.5:%u.5]\nset logscale y\nset yrange [%.6g:%.6g]\n",
+                           plot->grid->rows->len - 1, low, high);
+    g_string_append(script,
+                    "set format y '%g'\nset border 3\n"
+                    "set grid ytics linetype 1 linecolor rgb '#e4e4e4'\n"
+                    "set arrow from graph 0, first 1 to graph 1, first 1 nohead back\n"
+                    "set key above left Left reverse samplen 2 width 2\n"
+                    "set style fill solid noborder\nset errorbars 0.5\nset pointintervalbox 0\n");
+    add_ratio_tics(script, low, high);
     add_workload_tics(plot);
 }
 
@@ -125,10 +143,13 @@ static void add_plot_command(Plot *plot)
     g_string_append_printf(script, "half = %.4f\nplot",
                            GROUP_WIDTH / plot->grid->variants->len / 2);
     for (guint v = 0; v < plot->grid->variants->len; v++) {
-        g_string_append_printf(script,
-                               "%s \\\n  data index %u using 1:2:($1-half):($1+half):(1):2 "
-                               "with boxxyerror linecolor rgb '%s' title ",
-                               v > 0 ? "," : "", v, gnuplot_colour(v));
+        /* The baseline's bars have no height, so they are drawn as thick lines. */
+        const char *style = g_str_equal(plot->grid->variants->pdata[v], plot->baseline)
+                                ? "($1-half):2:(2*half):(0) with vectors nohead linewidth 5"
+                                : "1:2:($1-half):($1+half):(1):2 with boxxyerror";
+
+        g_string_append_printf(script, "%s \\\n  data index %u using %s linecolor rgb '%s' title ",
+                               v > 0 ? "," : "", v, style, gnuplot_colour(v));
         gnuplot_append_string(script, plot->grid->variants->pdata[v]);
     }
     g_string_append(script, ", \\\n  data using 1:2:3:4 with yerrorbars pointtype 0 "

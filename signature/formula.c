@@ -162,6 +162,17 @@ bool formula_evaluate(const Formula *formula, FormulaLookup lookup, void *contex
     return apply(formula->kind, a, b, value, error);
 }
 
+bool formula_equal(const Formula *a, const Formula *b)
+{
+    if (a == NULL || b == NULL) {
+        return a == b;
+    }
+    return a->kind == b->kind && compare(a->number, b->number) == 0 &&
+           g_strcmp0(a->name, b->name) == 0 && formula_equal(a->operands[0], b->operands[0]) &&
+           formula_equal(a->operands[1], b->operands[1]) &&
+           formula_equal(a->operands[2], b->operands[2]);
+}
+
 bool formula_mentions(const Formula *formula, const char *name)
 {
     if (formula == NULL) {

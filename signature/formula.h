@@ -61,6 +61,7 @@ char *formula_scan_name(const char **text);
 bool formula_evaluate(const Formula *formula, FormulaLookup lookup, void *context, Number *value,
                       GError **error);
 
+bool formula_equal(const Formula *a, const Formula *b);
 bool formula_mentions(const Formula *formula, const char *name);
 
 /* Frees `formula` and its operands. Accepts NULL. */

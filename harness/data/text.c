@@ -52,43 +52,71 @@ static bool lines_match(const GArray *lines, const char *pattern, bool every)
     return every;
 }
 
-static size_t count_marks(const char *text)
+/* Counts the characters that are no blanks or, with `words`, the runs of them. */
+static size_t count_marks(const char *text, bool words)
 {
     size_t count = 0;
 
     for (; *text != '\0'; text++) {
-        count += !g_ascii_isspace(*text);
+        count += !g_ascii_isspace(*text) && (!words || text[1] == '\0' || g_ascii_isspace(text[1]));
     }
     return count;
 }
 
-/* Digits and dots alone, either without blanks, or in groups that make a square: "53. .7. ...". */
-static bool is_puzzle(const GArray *lines, const Param *param)
+static bool all_lines_count(const GArray *lines, bool words, size_t wanted)
 {
-    if (param->rank != 2 || scalar_is_real(param->element.fields[0].type) ||
-        !lines_match(lines, "^[\\d._\\s]+$", true)) {
-        return false;
-    }
-    bool is_square = true;
     for (guint i = 0; i < lines->len; i++) {
-        is_square = is_square && count_marks(g_array_index(lines, Line, i).text) == lines->len;
+        if (count_marks(g_array_index(lines, Line, i).text, words) != wanted) {
+            return false;
+        }
     }
-    return is_square || lines_match(lines, "^\\s*\\S+\\s*$", true);
+    return true;
 }
 
+static bool is_list(const Param *param)
+{
+    return param->rank == 1 && param->element.n_fields == 1;
+}
+
+static bool is_square(const Param *param)
+{
+    return param->rank == 2 && formula_equal(param->extents[0], param->extents[1]);
+}
+
+/* Digits and dots alone: without blanks or, for a square, in groups as in "53. .7. ...". */
+static bool is_puzzle(const GArray *lines, const Param *param)
+{
+    return param->rank == 2 && !scalar_is_real(param->element.fields[0].type) &&
+           lines_match(lines, "^[\\d._\\s]+$", true) &&
+           (all_lines_count(lines, true, 1) ||
+            (is_square(param) && all_lines_count(lines, false, lines->len)));
+}
+
+/* Tabs may only align, so they leave cells empty only where the rows would else be unequal. */
 static Dialect find_dialect(const GArray *lines, const Param *param)
 {
+    bool has_tabs = lines_match(lines, "[^\\s,] *\\t\\s*[^\\s,]", false);
+    size_t n_words = count_marks(g_array_index(lines, Line, 0).text, true);
+
     if (lines_match(lines, ";", false)) {
         return (Dialect){ ';', lines_match(lines, ";\\s*$", true) };
     }
-    if (lines_match(lines, "\\t", true) &&
-        !lines_match(lines, ",\\s|[^\\s,] +[^\\s,]|^\\t[^\\t]*$", false)) {
-        return (Dialect){ '\t', lines_match(lines, "\\t *$", true) };
-    }
-    if (lines_match(lines, ",", false)) {
+    if (!has_tabs && lines_match(lines, ",", false)) {
         return (Dialect){ ',', lines_match(lines, ",\\s*$", true) };
     }
+    if (has_tabs && !is_list(param) && !all_lines_count(lines, true, n_words)) {
+        return (Dialect){ '\t', lines_match(lines, "\\t *$", true) };
+    }
     return (Dialect){ is_puzzle(lines, param) ? '\0' : ' ', false };
+}
+
+/* Fails if every comma inside a number could as well mark thousands. */
+static bool check_commas(const GArray *lines, Dialect dialect, GError **error)
+{
+    return dialect.separator == ',' || !lines_match(lines, ",", false) ||
+           lines_match(lines, "(^|[^\\d])0?,|\\d{4},|,(?!\\d{3}(?![\\deE]))", false) ||
+           harness_fail(error, "a number such as 1,234 may have a decimal comma or mark thousands; "
+                               "write 1.234 or 1234");
 }
 
 /* Cuts the next cell off `*rest`. Returns NULL after the last. */
@@ -157,10 +185,11 @@ static void settle_shape(DataFile *file, const Param *param, Dialect dialect)
     size_t side = (size_t)sqrt((double)count);
 
     file->rank = 2;
-    if (param->rank == 1 && param->element.n_fields == 1) {
+    if (is_list(param)) {
         file->rank = 1;
         file->shape[0] = count;
-    } else if (dialect.separator == '\0' && file->shape[0] == 1 && side * side == count) {
+    } else if (is_square(param) && dialect.separator == '\0' && file->shape[0] == 1 &&
+               side * side == count) {
         file->shape[0] = file->shape[1] = side;
     }
 }
@@ -168,8 +197,10 @@ static void settle_shape(DataFile *file, const Param *param, Dialect dialect)
 static bool read_lines(DataFile *file, const GArray *lines, const Param *param, GError **error)
 {
     Dialect dialect = find_dialect(lines, param);
-    bool is_list = param->rank == 1 && param->element.n_fields == 1;
 
+    if (!check_commas(lines, dialect, error)) {
+        return false;
+    }
     file->shape[0] = lines->len;
     for (guint i = 0; i < lines->len; i++) {
         const Line *line = &g_array_index(lines, Line, i);
@@ -179,7 +210,7 @@ static bool read_lines(DataFile *file, const GArray *lines, const Param *param, 
             return false;
         }
         size_t width = file->numbers->len - before;
-        if (i > 0 && width != file->shape[1] && !is_list) {
+        if (i > 0 && width != file->shape[1] && !is_list(param)) {
             return harness_fail(
                 error, "line %u has %zu cells, but line %u has %zu; make the rows equal",
                 line->number, width, g_array_index(lines, Line, 0).number, file->shape[1]);
@@ -187,7 +218,7 @@ static bool read_lines(DataFile *file, const GArray *lines, const Param *param, 
         file->shape[1] = width;
     }
     settle_shape(file, param, dialect);
-    return lines->len > 0 || harness_fail(error, "the file holds no numbers");
+    return true;
 }
 
 static bool text_open(DataFile *file, FILE *stream G_GNUC_UNUSED, size_t file_bytes G_GNUC_UNUSED,
@@ -201,7 +232,8 @@ static bool text_open(DataFile *file, FILE *stream G_GNUC_UNUSED, size_t file_by
     g_autoptr(GString) text = g_string_new(loaded);
     g_autoptr(GArray) lines = find_lines(text);
     file->numbers = g_array_new(FALSE, FALSE, sizeof(Number));
-    return read_lines(file, lines, param, error);
+    return lines->len > 0 ? read_lines(file, lines, param, error)
+                          : harness_fail(error, "the file holds no numbers");
 }
 
 static bool text_read(const DataFile *file, FILE *stream G_GNUC_UNUSED, const Argument *argument,

@@ -81,7 +81,7 @@ typedef struct {
     bool excused;
     bool uses_opencl;
     bool uses_other_device; /* through an interface that the meter does not see */
-    bool is_metered;
+
     bool has_launched;
     bool misses_bytes;
     bool misses_times;

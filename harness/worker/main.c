@@ -12,7 +12,7 @@
 
 static Worker worker;
 
-/* Returning repeats the access, which then ends the process, since the handler is reset. */
+/* The handler is reset on entry, so raising the signal again ends the process. */
 static void name_faulting_array(int number, siginfo_t *info, void *context G_GNUC_UNUSED)
 {
     const char *name = worker.arena != NULL ? arena_neighbour(worker.arena, info->si_addr) : NULL;

@@ -49,7 +49,6 @@ void metering_count(Report *report, const MeterReading *reading, int calls, bool
         [COUNTER_DOWNLOAD_BYTES] = reading->bytes[METER_DOWNLOAD],
     };
 
-    report->is_metered = reading->is_active;
     report->has_launched |= counts[COUNTER_LAUNCHES] > 0;
     report->misses_bytes |= reading->misses_bytes;
     report->misses_times |= reading->misses_times;

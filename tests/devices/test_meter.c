@@ -36,15 +36,19 @@ static void test_a_foreign_host_is_metered(void)
 static void test_only_the_selected_device_is_shown(void)
 {
     scratch_write("two.sh", "POCL_DEVICES='basic pthread' exec build/bin/breakeven \"$@\"");
-    g_autoptr(Outcome) listed = run_program("sh @two.sh devices --device PTHREAD");
+    g_autoptr(Outcome) listed = run_program("sh @two.sh devices --device 1");
     g_autoptr(Outcome) checked =
         run_program("sh @two.sh check " FOREIGN ",omp --device 1 --out @two");
+    g_autoptr(Results) results = results_load(scratch_path("two"), NULL);
 
-    CU_ASSERT(g_regex_match_simple("^0: basic.*\\(cpu\\)$(?s:.*)^1: .*, selected$", listed->out,
-                                   G_REGEX_MULTILINE, 0));
+    REQUIRE(outcome_succeeded(checked) &&
+            results != NULL); /* the foreign host insists on just one */
+    const char *name = ((const Result *)results->cells->pdata[0])->device;
+    g_autofree char *line = g_strdup_printf("\n1: %s (cpu), selected\n", name);
+    g_autoptr(Outcome) by_name = run_program("sh @two.sh devices --device '%s'", name);
+    ASSERT_CONTAINS(listed->out, line);
     ASSERT_CONTAINS(listed->out, "fp64 yes");
-    CU_ASSERT(outcome_succeeded(checked)); /* the foreign host aborts unless it sees just one */
-    ASSERT_CONTAINS(checked->out, "device: pthread");
+    ASSERT_TEXT(by_name->out, listed->out);
 }
 
 static void test_returning_before_the_device_is_done_is_wrong(void)

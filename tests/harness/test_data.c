@@ -186,6 +186,9 @@ static void test_text_as_people_write_it(void)
         CU_ASSERT(loads_as("int n, const int a[n][n]", scratch_write("a.txt", puzzles[i]),
                            "n=4 1 0 3 4 0 4 0 2 2 1 0 3 4 3 2 0"));
     }
+    CU_ASSERT(loads_as(GRID, scratch_write("a.txt", "10 20\n30 40\n50 60\n70 80\n"),
+                       "n=4,m=2 10 20 30 40 50 60 70 80"));
+    CU_ASSERT(loads_as(GRID, scratch_write("a.txt", "\t1\t\t2\n\t300\t4\n"), "n=2,m=2 1 2 300 4"));
     CU_ASSERT(loads_as(GRID, scratch_write("a.txt", "10 -20\n30 40\n"), "n=2,m=2 10 -20 30 40"));
     CU_ASSERT(loads_as("int n, const double a[n]", scratch_write("a.csv", "1,5;-2e3\nnan\n"),
                        "n=3 1.5 -2000 nan"));
@@ -203,6 +206,8 @@ static void test_bad_text_names_the_line(void)
     CU_ASSERT(loads_as(GRID, scratch_write("a.txt", "1 2.5\n"), "line 1: '2.5'"));
     CU_ASSERT(loads_as("int n, const float a[n]", scratch_write("a.txt", "1,,2\n"),
                        "line 1: '' is no value"));
+    CU_ASSERT(loads_as("int n, const float a[n]", scratch_write("a.txt", "1,234;12\n"),
+                       "or mark thousands"));
     CU_ASSERT(loads_as(GRID, scratch_write("a.txt", "# nothing\n"), "holds no numbers"));
 }
 
