@@ -58,11 +58,21 @@ GPtrArray *settings_keys(const GPtrArray *settings)
 }
 
 /* Raw, because a backslash in a command is for the word splitter. */
-static char *value_of(GKeyFile *file, const char *group, const char *key, const char *otherwise)
+static char *text_of(GKeyFile *file, const char *group, const char *key, const char *otherwise)
 {
     char *value = g_key_file_get_value(file, group, key, NULL);
 
     return value != NULL ? g_strstrip(value) : g_strdup(otherwise);
+}
+
+/* Without quotes around all of it, or a comment after it. */
+static char *value_of(GKeyFile *file, const char *group, const char *key, const char *otherwise)
+{
+    g_autofree char *text = text_of(file, group, key, otherwise);
+    g_autoptr(GRegex) form =
+        g_regex_new("^(?|\"([^\"]*)\"|'([^']*)'|(.*?))(?:\\s+[#;].*)?$", G_REGEX_RAW, 0, NULL);
+
+    return g_regex_replace(form, text, -1, 0, "\\1", 0, NULL);
 }
 
 static GKeyFile *load_keys(const char *path, GError **error)
@@ -74,8 +84,10 @@ static GKeyFile *load_keys(const char *path, GError **error)
     if (text == NULL) {
         return NULL;
     }
-    g_autofree char *plain = g_regex_replace_literal(comment, text, -1, 0, "#", 0, NULL);
-    if (!g_key_file_load_from_data(file, plain, strlen(plain), G_KEY_FILE_KEEP_TRANSLATIONS,
+    g_autofree char *hashed = g_regex_replace_literal(comment, text, -1, 0, "#", 0, NULL);
+    g_autoptr(GString) plain = g_string_new(hashed);
+    g_string_replace(plain, "\xc2\xa0", " ", 0); /* a space that does not break, from a web page */
+    if (!g_key_file_load_from_data(file, plain->str, plain->len, G_KEY_FILE_KEEP_TRANSLATIONS,
                                    error)) {
         g_prefix_error(error, "%s: ", path);
         return NULL;
@@ -113,7 +125,7 @@ static bool check_keys(GKeyFile *file, char *const *keys, GError **error)
 
 static bool read_words(GKeyFile *file, const char *key, GStrv *words, GError **error)
 {
-    g_autofree char *text = value_of(file, GROUP, key, "");
+    g_autofree char *text = text_of(file, GROUP, key, "");
 
     if (*text == '\0') {
         *words = g_new0(char *, 1);
@@ -126,7 +138,8 @@ static bool read_words(GKeyFile *file, const char *key, GStrv *words, GError **e
 
 static bool check_no_shell(const char *key, char *const *words, GError **error)
 {
-    static const char *const operators[] = { "&&", "||", "|", ">", ">>", "<", "2>", "2>&1", NULL };
+    static const char *const operators[] = { "&&", "||", ";",  "|",    ">",
+                                             ">>", "<",  "2>", "2>&1", NULL };
 
     for (; *words != NULL; words++) {
         if (g_strv_contains(operators, *words)) {
@@ -216,9 +229,9 @@ static bool read_manifest(Manifest *manifest, GKeyFile *file, GError **error)
     g_auto(GStrv) keys = g_key_file_get_keys(file, GROUP, NULL, NULL);
 
     manifest->name = value_of(file, GROUP, "name", "");
-    manifest->summary = value_of(file, GROUP, "summary", "");
+    manifest->summary = text_of(file, GROUP, "summary", "");
     manifest->target = value_of(file, GROUP, "target", "");
-    manifest->install = value_of(file, GROUP, "install", "");
+    manifest->install = text_of(file, GROUP, "install", "");
     manifest->translated = value_of(file, GROUP, "translated", "{dir}/out.c");
     manifest->options = read_settings(file, "options");
     manifest->environment = read_settings(file, "environment");

@@ -126,12 +126,11 @@ static void add_axes(Plot *plot)
     g_string_append_printf(script,
                            "\nset xrange [-0.5:%u.5]\nset logscale y\nset yrange [%.6g:%.6g]\n",
                            plot->grid->rows->len - 1, low, high);
-    g_string_append(script,
-                    "set format y '%g'\nset border 3\n"
-                    "set grid ytics linetype 1 linecolor rgb '#e4e4e4'\n"
-                    "set arrow from graph 0, first 1 to graph 1, first 1 nohead back\n"
-                    "set key above left Left reverse samplen 2 width 2\n"
-                    "set style fill solid noborder\nset errorbars 0.5\nset pointintervalbox 0\n");
+    g_string_append(script, "set format y '%g'\nset border 3\n"
+                            "set grid ytics linetype 1 linecolor rgb '#e4e4e4'\n"
+                            "set arrow from graph 0, first 1 to graph 1, first 1 nohead back\n"
+                            "set key above left Left reverse samplen 2 width 2\n"
+                            "set style fill solid noborder\n");
     add_ratio_tics(script, low, high);
     add_workload_tics(plot);
 }
@@ -152,8 +151,9 @@ static void add_plot_command(Plot *plot)
                                v > 0 ? "," : "", v, style, gnuplot_colour(v));
         gnuplot_append_string(script, plot->grid->variants->pdata[v]);
     }
-    g_string_append(script, ", \\\n  data using 1:2:3:4 with yerrorbars pointtype 0 "
-                            "linecolor rgb '#000000' notitle\n");
+    g_string_append(
+        script,
+        ", \\\n  data using 1:3:(0):($4-$3) with vectors nohead linecolor rgb '#000000' notitle\n");
 }
 
 Figure *plot_normalised(const Grid *grid, const char *baseline, GError **error)

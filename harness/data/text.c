@@ -20,6 +20,17 @@ typedef struct {
     bool has_trailing; /* every line ends with the separator */
 } Dialect;
 
+/* A spreadsheet's #DIV/0! is no comment: dropping its row would change the data unseen. */
+static void cut_comment(char *line)
+{
+    char *mark = g_str_has_prefix(line, "sep=") ? line : strchr(line, '#');
+
+    if (mark != NULL &&
+        !g_regex_match_simple("^#([A-Z/0]+[!?]|N/A|N/V|NV\\b|##+[,;])", mark, G_REGEX_RAW, 0)) {
+        *mark = '\0';
+    }
+}
+
 /* Returns the lines that hold cells, without comments, quotes and the rules that people draw. */
 static GArray *find_lines(GString *text)
 {
@@ -31,7 +42,7 @@ static GArray *find_lines(GString *text)
     g_strdelimit(text->str, "|\"", ' ');
     for (char *rest = text->str; (line.text = strsep(&rest, "\n")) != NULL;) {
         line.number++;
-        line.text[strcspn(line.text, "#")] = '\0';
+        cut_comment(line.text);
         if (line.text[strspn(line.text, " \t-+=,;")] != '\0') {
             g_array_append_val(lines, line);
         }

@@ -208,6 +208,8 @@ static void test_bad_text_names_the_line(void)
                        "line 1: '' is no value"));
     CU_ASSERT(loads_as("int n, const float a[n]", scratch_write("a.txt", "1,234;12\n"),
                        "or mark thousands"));
+    CU_ASSERT(
+        loads_as(GRID, scratch_write("a.csv", "sep=,\n#DIV/0!,2\n3,4\n"), "line 2: '#DIV/0!'"));
     CU_ASSERT(loads_as(GRID, scratch_write("a.txt", "# nothing\n"), "holds no numbers"));
 }
 

@@ -21,9 +21,9 @@ static void test_words_are_split_before_they_are_filled(void)
 
 static void test_a_manifest_may_come_from_any_editor(void)
 {
-    const char *path =
-        scratch_write("odd.ini", "\xef\xbb\xbf; a comment\r\n [variant] \r\n\tname=mine  \r\n"
-                                 "build.10 = c\r\nbuild.2 = b 'x y' \"\\\\n\"\r\nbuild   =   a");
+    const char *path = scratch_write(
+        "odd.ini", "\xef\xbb\xbf; a comment\r\n [variant] \r\n\tname=\xc2\xa0\"mine\" ; me \r\n"
+                   "build.10 = c\r\nbuild.2 = b 'x y' \"\\\\n\"\r\nbuild   =   a");
     g_autoptr(Manifest) manifest = manifest_load(path, NULL);
 
     REQUIRE(manifest != NULL && manifest->steps[STEP_BUILD]->len == 3);

@@ -17,13 +17,16 @@ void gesummv(int n, double alpha, double beta, const double A[restrict n][n],
 #pragma scop
 #pragma omp parallel for
     for (int i = 0; i < n; i++) {
-        tmp[i] = 0;
-        y[i] = 0;
+        /* OpenMP loses `restrict`, so sums kept in the arrays would go through memory. */
+        double with_a = 0;
+        double with_b = 0;
+
         for (int j = 0; j < n; j++) {
-            tmp[i] += A[i][j] * x[j];
-            y[i] += B[i][j] * x[j];
+            with_a += A[i][j] * x[j];
+            with_b += B[i][j] * x[j];
         }
-        y[i] = alpha * tmp[i] + beta * y[i];
+        tmp[i] = with_a;
+        y[i] = alpha * with_a + beta * with_b;
     }
 #pragma endscop
 }
