@@ -5,7 +5,7 @@
 #define EACH "for (int i = 0; i < n; i++) "
 
 static const char prelude[] =
-    "#include <stdio.h>\n#include <stdlib.h>\n"
+    "#include <assert.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
     "#define ATOMIC _Pragma(\"omp atomic\")\n"
     "struct Pair { int a, b; };\nstatic int global;\n"
     "static int factorial(int k) { return k < 2 ? 1 : k * factorial(k - 1); }\n"
@@ -16,6 +16,7 @@ static const char *const cases[][2] = {
     { FOR EACH "a[i] = factorial(a[i] % 6);", "'factorial' is recursive" },
     { FOR EACH "if (a[i]++ < 0) puts(\"no\");", "it calls 'puts', which is not defined here" },
     { "int (*f)(int) = abs;\n" FOR EACH "a[i] = f(-a[i] - 1);", "a call through a pointer" },
+    { FOR EACH "{ assert(i < n); a[i]++; }", "it calls '__assert_fail'" },
     { FOR EACH "a[i] += remember(i);", "may change the global 'global'" },
     { FOR EACH "hidden(a);", "a macro or _Pragma makes an OpenMP directive in 'hidden'" },
     { "int *p = a;\n" FOR EACH "p[i]++;", "the size of 'p' is not known" },
@@ -66,8 +67,8 @@ static void test_loops_that_stay_on_the_host_are_right_and_reported(void)
 
     CU_ASSERT(run_all_are(run, STATUS_OK, 1) && cell->partly_on_host &&
               cell->counters[COUNTER_LAUNCHES] == 0);
-    ASSERT_CONTAINS(cell->reason, "hard.c:6:");
-    ASSERT_CONTAINS(cell->reason, "'omp parallel for' of line 11 runs on the host: 'factorial'");
+    ASSERT_CONTAINS(cell->reason, "hard.c:7:");
+    ASSERT_CONTAINS(cell->reason, "'omp parallel for' of line 12 runs on the host: 'factorial'");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         ASSERT_CONTAINS(cell->reason, cases[i][1]);
     }

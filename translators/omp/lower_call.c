@@ -81,7 +81,7 @@ static const Helper *find_helper(Frame *frame, CXCursor call)
     if (callee.kind != CXCursor_FunctionDecl) {
         refuse(frame, call, "a call through a pointer is not translated");
     } else if (clang_Cursor_isNull(definition)) {
-        refuse(frame, call, "it calls '%s', which is not defined here and is no math function",
+        refuse(frame, call, "it calls '%s', which is not defined here or known to the device",
                name);
     } else if (clang_Cursor_getNumArguments(call) != clang_Cursor_getNumArguments(definition)) {
         refuse(frame, call, "'%s' does not take a fixed list of arguments", name);

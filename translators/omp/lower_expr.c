@@ -276,12 +276,15 @@ void lower_effects(Frame *frame, CXCursor expression)
     if (clang_getCursorBinaryOperatorKind(expression) == CXBinaryOperator_Comma) {
         lower_effects(frame, cursor_child(expression, 0));
         lower_effects(frame, cursor_child(expression, 1));
-    } else if (expression.kind == CXCursor_CStyleCastExpr) {
+    } else if (expression.kind == CXCursor_CStyleCastExpr ||
+               clang_getCursorUnaryOperatorKind(expression) == CXUnaryOperator_Extension) {
         lower_effects(frame, cursor_last_child(expression));
     } else if (expression.kind == CXCursor_ConditionalOperator) {
         lower_choice_of_effects(frame, expression);
     } else if (expression.kind == CXCursor_CallExpr) {
         lower_call(frame, expression);
+    } else if (expression.kind == CXCursor_StmtExpr) { /* as in assert() */
+        lower_statement(frame, cursor_child(expression, 0));
     } else if (expression.kind == CXCursor_DeclRefExpr) {
         return; /* as in `(void)unused` */
     } else if (cursor_is_pointer(expression)) {
