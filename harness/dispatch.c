@@ -151,6 +151,12 @@ static void judge(Dispatch *dispatch, JobKind kind, const Outcome *outcome, cons
     if (options->sanitize && sanitizer_complained(outcome->err, dispatch->reason)) {
         dispatch->status = STATUS_WRONG;
         dispatch->has_report = false;
+    } else if (options->sanitize && strstr(outcome->err, SANITIZER_GAVE_UP) != NULL) {
+        dispatch->status = STATUS_UNAVAILABLE;
+        dispatch->has_report = false;
+        g_string_assign(dispatch->reason,
+                        "Oclgrind cannot run this kernel; check it without --sanitize");
+        log_append_excerpt(dispatch->reason, strstr(outcome->err, SANITIZER_GAVE_UP));
     } else if (!dispatch->has_report) {
         explain_death(dispatch, outcome, options->timeout_s);
     } else {
@@ -165,7 +171,9 @@ bool dispatch_run(Dispatch *dispatch, const Site *site, const Build *build, int 
     const Job *job = &dispatch->exchange->job;
     JobKind kind = job->kind;
     g_autoptr(GError) error = NULL;
-    g_autoptr(TemporaryFolder) empty_cache = job->cold ? temporary_folder_new(&error) : NULL;
+    /* Oclgrind can quote a line only from a program that it built from source. */
+    bool is_cold = job->cold || site->options->sanitize;
+    g_autoptr(TemporaryFolder) empty_cache = is_cold ? temporary_folder_new(&error) : NULL;
     g_autofree char *worker = paths_installed("libexec/breakeven-worker");
     g_auto(GStrv) environment = worker_environment(site, build, empty_cache);
     Watch watch = { &dispatch->exchange->report, site->options->timeout_s };

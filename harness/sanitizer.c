@@ -21,6 +21,8 @@ GStrv sanitizer_environment(GStrv environment)
 
     environment = g_environ_unsetenv(environment, "OCLGRIND_LOG");
     environment = g_environ_setenv(environment, "OCL_ICD_VENDORS", driver, TRUE);
+    /* Its optimiser makes instructions that its interpreter lacks, and drops faulty reads. */
+    environment = g_environ_setenv(environment, "OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable", FALSE);
     environment = g_environ_setenv(environment, "OCLGRIND_DATA_RACES", "1", TRUE);
     environment = g_environ_setenv(environment, "OCLGRIND_MAX_ERRORS", "3", TRUE);
     return g_environ_setenv(environment, "OCLGRIND_GLOBAL_MEM_SIZE", "2147483648", FALSE);

@@ -7,5 +7,8 @@
 /* Takes over `environment`, and returns it with Oclgrind as the only OpenCL driver. */
 GStrv sanitizer_environment(GStrv environment);
 
+/* What Oclgrind prints when it cannot run a kernel, which is no fault of the kernel. */
+#define SANITIZER_GAVE_UP "OCLGRIND FATAL ERROR"
+
 /* Returns whether Oclgrind complained in `log`, and if so sets `reason` to its first complaint. */
 bool sanitizer_complained(const char *log, GString *reason);
