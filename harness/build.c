@@ -206,7 +206,7 @@ static bool gather_files(Build *build, const char *path, GPtrArray *files)
     g_autofree char *text = g_str_equal(path, signature->path) ? g_strdup(signature->prepared)
                                                                : text_load(path, &error);
 
-    if (text == NULL) {
+    if (error != NULL) {
         return give_up(build, STATUS_ERROR, error->message);
     }
     settings_put(files, name, text);

@@ -80,12 +80,11 @@ static const DataFormat *format_by_contents(FILE *stream, const char *path, GErr
     size_t length = fread(start, 1, sizeof start - 1, stream);
     size_t i = 0;
 
-    rewind(stream);
-    while (!g_str_has_prefix(start, formats[i]->magic)) {
+    while (i + 1 < G_N_ELEMENTS(formats) && !g_str_has_prefix(start, formats[i]->magic)) {
         i++;
     }
-    if (length == 0) {
-        harness_fail(error, "the file is empty");
+    if (length == 0 || fseek(stream, 0, SEEK_SET) != 0) {
+        harness_fail(error, "the file is empty, or cannot be read");
         return NULL;
     }
     if (formats[i] == &format_text &&

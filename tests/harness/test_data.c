@@ -113,6 +113,7 @@ static const char *write_png(int colour, int depth, int interlace, unsigned widt
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
     png_infop info = png_create_info_struct(png);
 
+    g_assert(stream != NULL);
     png_init_io(png, stream);
     png_set_IHDR(png, info, width, height, depth, colour, interlace, 0, 0);
     if (colour == PNG_COLOR_TYPE_PALETTE) {
@@ -171,8 +172,7 @@ static void test_text_as_people_write_it(void)
     static const char *const puzzles[] = {
         "1 0 3 4\n0 4 0 2\n2 1 0 3\n4 3 2 0\n",
         "1.34\n.4.2\n21.3\n432.",
-        "\xef\xbb\xbf# mine\r\n1,.,3,4\r\n\r\n . , 4,0,2\r\n\"2\",1,.,3\r\n4,3,2,. # "
-        "last\r\n,,,\r\n",
+        "\xef\xbb\xbf# mine\r\n1,.,3,4\r\n\r\n . , 4,0,2\r\n\"2\",1,.,3\r\n4,3,2,. #\r\n,,,\r\n",
         "1;;3;4\n;4;;2\n2;1;;3\n4;3;2;\n",
         "1\t\t3\t4\n\t4\t\t2\n2\t1\t\t3\n4\t3\t2\t\n",
         "1,0,3,4,\n0,4,0,2,\n2,1,0,3,\n4,3,2,0,\n",

@@ -34,14 +34,14 @@ static bool require(const Checker *checker, bool holds, const char *rule)
 
 static bool check_typed(Checker *checker, const Expr *expr, Type type)
 {
-    return check_expr(checker, expr) &&
-           require(checker, expr->type == type, "a value has the wrong type for its place");
+    return check_expr(checker, expr) && require(checker, expr != NULL && expr->type == type,
+                                                "a value has the wrong type for its place");
 }
 
 static bool check_integer(Checker *checker, const Expr *expr)
 {
     return check_expr(checker, expr) &&
-           require(checker, type_is_integer(expr->type), "an integer is needed");
+           require(checker, expr != NULL && type_is_integer(expr->type), "an integer is needed");
 }
 
 static bool check_visible(const Checker *checker, const Var *var)
@@ -104,8 +104,11 @@ static bool check_op(Checker *checker, const Expr *expr)
 static bool check_call(Checker *checker, const Expr *call, FunctionKind kind)
 {
     guint index = 0;
+
+    if (call == NULL || call->kind != EXPR_CALL) {
+        return require(checker, false, "a call is needed");
+    }
     bool ok =
-        require(checker, call != NULL && call->kind == EXPR_CALL, "a call is needed") &&
         require(checker,
                 g_ptr_array_find(checker->module->functions, call->callee, &index) &&
                     index < checker->function_index,
@@ -129,8 +132,8 @@ static bool check_call(Checker *checker, const Expr *call, FunctionKind kind)
 
 static bool check_expr(Checker *checker, const Expr *expr)
 {
-    if (!require(checker, expr != NULL && expr->type != TYPE_VOID, "a value is missing")) {
-        return false;
+    if (expr == NULL || expr->type == TYPE_VOID) {
+        return require(checker, false, "a value is missing");
     }
     switch (expr->kind) {
     case EXPR_VAR:
