@@ -10,6 +10,9 @@
 
 #include <math.h>
 
+/* How far past its budget a cell may be heading before it loses its remaining processes. */
+#define BUDGET_SLACK 1.25
+
 static void sample_clear(void *sample)
 {
     g_array_unref(((Sample *)sample)->times_ns);
@@ -120,9 +123,9 @@ static void add_process(Cell *cell, const Dispatch *dispatch)
     log_append_marked(cell->reason, dispatch->reason->str, MARK_ON_HOST);
     cell->schedule = dispatch->exchange->report.schedule;
     cell->spent_ns += dispatch->elapsed_ns;
-    /* The first process only estimated. It may have paid for compiling, so it is no guide here. */
+    /* The first process may have paid for compiling, so only later ones can overturn its plan. */
     if (options->is_timed && cell->samples->len > 1 &&
-        cell->spent_ns + dispatch->elapsed_ns / 2 > options->budget_s * 1.25e9) {
+        cell->spent_ns + dispatch->elapsed_ns / 2 > BUDGET_SLACK * options->budget_s * 1e9) {
         cell->schedule.processes = (int)cell->samples->len;
     }
     cell->is_finished = (int)cell->samples->len >= cell->schedule.processes;
