@@ -1,5 +1,5 @@
 # make         builds everything under build/, and installs nothing
-# make run     installs what is missing, measures the suite `core`, and draws the figure
+# make run     installs what is missing, measures the suite `core`, sweeps, and writes a report
 # make test    installs what is missing, and runs the tests (ONLY=suite runs one)
 # make lint    checks format, clang-tidy's rules and the scripts; make format mends the format
 
@@ -49,7 +49,10 @@ run:
 	@ci/install-packages run
 	@$(MAKE) --no-print-directory -j$$(nproc) all
 	@out=out/$$(date +%Y-%m-%d_%H-%M-%S); \
-	    $(BUILD)/bin/breakeven run core --out "$$out" && $(BUILD)/bin/breakeven plot "$$out"
+	    $(BUILD)/bin/breakeven run core --roofline --out "$$out" && \
+	    $(BUILD)/bin/breakeven sweep sudoku --variant opencl,omp --from 16 --to 1024 --out "$$out" && \
+	    $(BUILD)/bin/breakeven plot "$$out" >/dev/null && \
+	    $(BUILD)/bin/breakeven report "$$out"
 
 test:
 	@ci/install-packages run test
@@ -81,6 +84,8 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/obj/flags
 	@mkdir -p $(@D)
 	@echo "  CC   $<"
 	@$(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/plots/html.o: plots/report.css plots/report.js
 
 $(COMMON): $(COMMON_OBJECTS)
 	@rm -f $@

@@ -34,6 +34,7 @@ static void read_capabilities(Device *device)
     g_autofree char *extensions = device_text(device->id, CL_DEVICE_EXTENSIONS);
     cl_device_type type = 0;
     cl_device_fp_config fp32 = 0;
+    cl_uint vector_floats = 1;
     cl_bool unified = CL_FALSE;
     cl_uint alignment_bits = 0;
 
@@ -42,6 +43,7 @@ static void read_capabilities(Device *device)
     QUERY(device, CL_DEVICE_HOST_UNIFIED_MEMORY, unified);
     QUERY(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN, alignment_bits);
     QUERY(device, CL_DEVICE_MAX_COMPUTE_UNITS, device->units);
+    QUERY(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, vector_floats);
     QUERY(device, CL_DEVICE_GLOBAL_MEM_SIZE, device->memory_bytes);
     QUERY(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->max_buffer_bytes);
     QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, device->local_bytes);
@@ -54,6 +56,7 @@ static void read_capabilities(Device *device)
     device->has_atomics64 = strstr(extensions, "cl_khr_int64_base_atomics") != NULL;
     device->has_exact_fp32 = (fp32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     device->shares_memory = unified == CL_TRUE;
+    device->vector_bytes = vector_floats * sizeof(cl_float);
     device->alignment_bytes = MAX(alignment_bits / 8, 1);
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     cl_ulong constant_bytes;
     size_t max_group;
     size_t alignment_bytes;
+    size_t vector_bytes; /* of its native vectors of floats */
 } Device;
 
 /* Returns the Devices of all platforms, in the order that gives them their indices. */

@@ -11,6 +11,7 @@
 #include "signature/search.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* For one call. The search stops well inside the range, which leaves room for noise. */
 #define LEAST_NS 2e8
@@ -118,7 +119,7 @@ static bool check_searchable(const Subject *subject, GError **error)
     return size != NULL;
 }
 
-Size *autosize_find(const Plan *plan, const Subject *subject, char **warning, GError **error)
+static Size *find_size(const Plan *plan, const Subject *subject, GError **error)
 {
     g_autoptr(Build) serial = build_new(subject->workload, plan->serial);
     double call_ns = NAN;
@@ -135,10 +136,25 @@ Size *autosize_find(const Plan *plan, const Subject *subject, char **warning, GE
     } else if (call_ns < LEAST_NS || call_ns > MOST_NS) {
         g_autofree char *text = size_to_text(size);
 
-        *warning =
-            g_strdup_printf("no size that is valid and fits in memory takes 2 to 10 s for ten "
-                            "serial rounds; the nearest is %s, with %s",
-                            text, quantity_time(10 * call_ns).text);
+        print_warning("%s: no size that is valid and fits in memory takes 2 to 10 s for ten "
+                      "serial rounds; the nearest is %s, with %s",
+                      subject->workload->name, text, quantity_time(10 * call_ns).text);
     }
     return size;
+}
+
+bool autosize_add_cases(Plan *plan, GError **error)
+{
+    for (guint i = 0; plan->site.options->is_auto_size && i < plan->subjects->len; i++) {
+        const Subject *subject = plan->subjects->pdata[i];
+
+        fprintf(stderr, "finding a size for %s\n", subject->workload->name);
+        Size *size = find_size(plan, subject, error);
+        if (size == NULL) {
+            g_prefix_error(error, "%s: ", subject->workload->name);
+            return false;
+        }
+        plan_add_case(plan, subject, size);
+    }
+    return true;
 }

@@ -4,7 +4,7 @@
 #include "harness/plan.h"
 
 /*
- * Returns that size. Where memory or `require` allows none, it returns the nearest and sets
- * `warning`. The caller frees both with g_free().
+ * Under that flag, adds such a case for each workload. Where memory or `require` allows none, it
+ * takes the nearest and warns.
  */
-Size *autosize_find(const Plan *plan, const Subject *subject, char **warning, GError **error);
+bool autosize_add_cases(Plan *plan, GError **error);

@@ -174,7 +174,7 @@ static Recipe recipe_of(const Build *build, const Site *site, GPtrArray *paths)
     return (Recipe){ .manifest = build->manifest,
                      .options = &site->options->source,
                      .environment = site->platform->environment,
-                     .threads = site->options->threads,
+                     .threads = site->platform->threads,
                      .path = build->path != NULL ? build->path : paths->pdata[0],
                      .stem = build->workload->stem,
                      .entry = signature->entry,
@@ -210,7 +210,7 @@ static bool gather_files(Build *build, const char *path, GPtrArray *files)
         return give_up(build, STATUS_ERROR, error->message);
     }
     settings_put(files, name, text);
-    settings_put(files, "breakeven-caller.c", caller);
+    settings_put(files, CALLER_FILE, caller);
     return true;
 }
 

@@ -6,6 +6,8 @@
 
 #include "signature/signature.h"
 
+#define CALLER_FILE "breakeven-caller.c"
+
 /* What the generated file exports; harness/worker/worker.h has their types. */
 #define CALLER_FUNCTION "breakeven_call"
 #define CALLER_INIT_FUNCTION "breakeven_call_init"

@@ -30,6 +30,9 @@ Cell *cell_new(const Plan *plan, const Case *measured, guint variant_index)
     cell->reason = g_string_new(cell->build->verdict.reason->str);
     cell->is_finished = cell->status != STATUS_OK;
     cell->schedule = plan->site.options->schedule;
+    cell->is_settled = !plan->site.options->is_timed;
+    /* Otherwise the first process at a size might compile, and those at the next size not. */
+    cell->needs_priming = plan->site.options->purpose >= PURPOSE_SWEEP && !plan->site.options->cold;
     cell->samples = g_array_new(FALSE, FALSE, sizeof(Sample));
     g_array_set_clear_func(cell->samples, sample_clear);
     return cell;
@@ -92,7 +95,7 @@ static Sample take_sample(const Report *report)
 
 static void absorb(Cell *cell, const Report *report)
 {
-    bool can_meter = platform_meter(cell->plan->platform, cell->build->environment) != NULL;
+    bool can_meter = platform_meter(cell->plan->site.platform, cell->build->environment) != NULL;
 
     cell->has_report = true;
     cell->excused |= report->excused;
@@ -117,11 +120,16 @@ static void fail(Cell *cell, Status status, const char *reason)
 static void add_process(Cell *cell, const Dispatch *dispatch)
 {
     const Options *options = cell->plan->site.options;
-    Sample sample = take_sample(&dispatch->exchange->report);
 
-    g_array_append_val(cell->samples, sample);
     log_append_marked(cell->reason, dispatch->reason->str, MARK_ON_HOST);
     cell->schedule = dispatch->exchange->report.schedule;
+    cell->is_settled = true;
+    if (cell->needs_priming) {
+        cell->needs_priming = false;
+        return;
+    }
+    Sample sample = take_sample(&dispatch->exchange->report);
+    g_array_append_val(cell->samples, sample);
     cell->spent_ns += dispatch->elapsed_ns;
     /* The first process may have paid for compiling, so only later ones can overturn its plan. */
     if (options->is_timed && cell->samples->len > 1 &&
@@ -137,9 +145,7 @@ void cell_step(Cell *cell, Reference *reference)
         fail(cell, reference->status, reference->reason);
         return;
     }
-    g_autoptr(Dispatch) dispatch =
-        run_process(cell, reference, cell->schedule,
-                    cell->samples->len == 0 && cell->plan->site.options->is_timed);
+    g_autoptr(Dispatch) dispatch = run_process(cell, reference, cell->schedule, !cell->is_settled);
     const Report *report = &dispatch->exchange->report;
     if (dispatch->has_report && report->is_float_miss && !cell->may_excuse &&
         passes_at_smaller_size(cell) && reference_widen(reference)) {
@@ -157,4 +163,10 @@ void cell_step(Cell *cell, Reference *reference)
     } else {
         fail(cell, dispatch->status, dispatch->reason->str);
     }
+}
+
+void cell_prolong(Cell *cell)
+{
+    cell->schedule.processes *= 2;
+    cell->is_finished = false;
 }

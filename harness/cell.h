@@ -20,7 +20,9 @@ typedef struct {
     Status status;
     GString *reason;
     Schedule schedule;
-    GArray *samples; /* of Sample */
+    bool is_settled;    /* the schedule has been fitted to the budget */
+    bool needs_priming; /* its next process only fills the program caches */
+    GArray *samples;    /* of Sample */
     double spent_ns;
     bool may_excuse;
 
@@ -41,6 +43,9 @@ Cell *cell_new(const Plan *plan, const Case *measured, guint variant_index);
 
 /* Runs the cell's next process. An interrupted one leaves the cell as it was. */
 void cell_step(Cell *cell, Reference *reference);
+
+/* Has a cell that ended `ok` run as many processes again. */
+void cell_prolong(Cell *cell);
 
 void cell_free(Cell *cell);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cell, cell_free)

@@ -4,25 +4,11 @@
 #include "harness/log.h"
 #include "harness/machine.h"
 #include "harness/paths.h"
+#include "harness/sizes.h"
 #include "results/stats.h"
 
 #include <math.h>
 #include <string.h>
-
-static json_t *describe_size(const Size *size)
-{
-    json_t *values = json_object();
-
-    for (const Argument *argument = size->arguments; argument < size->arguments + size->n_arguments;
-         argument++) {
-        if (argument_has_value(argument)) {
-            json_object_set_new(values, argument->name,
-                                argument->low.is_real ? json_real(argument->low.real)
-                                                      : json_integer(argument->low.integer));
-        }
-    }
-    return values;
-}
 
 static void append_notes(GString *command, const Cell *cell)
 {
@@ -64,13 +50,14 @@ static char *reproducing_command(const Cell *cell)
     append_notes(command, cell);
     append_inputs(command, cell->measured->subject->inputs);
     shell_append_flag(command, "--set", *size != '\0' ? size : NULL);
-    options_append_flags(options, command);
+    options_append_flags(options, cell->plan->site.platform->wanted,
+                         cell->plan->site.platform->threads, command);
     return g_string_free(command, FALSE);
 }
 
 static void describe_place(Result *result, const Cell *cell)
 {
-    const json_t *device = cell->plan->platform->device;
+    const json_t *device = cell->plan->site.platform->device;
     const char *declared = cell->build->target != NULL ? cell->build->target : "";
 
     result->target = g_strdup(cell->has_launched   ? "opencl"
@@ -85,7 +72,7 @@ static void describe_place(Result *result, const Cell *cell)
         result->device_kind = g_strdup("host");
     }
     result->memory = g_strdup(cell->plan->site.options->memory);
-    result->threads = cell->plan->site.options->threads;
+    result->threads = cell->plan->site.platform->threads;
 }
 
 /* A target that we cannot meter may still work through libraries that we do not recognise. */
@@ -211,8 +198,9 @@ Result *cell_result(const Cell *cell)
     result->workload = g_strdup(cell->measured->subject->workload->name);
     result->variant = g_strdup(cell->variant->label);
     json_decref(result->size);
-    result->size = describe_size(size);
+    result->size = sizes_describe(size);
     result->flops = size->flops > 0 ? size->flops : NAN;
+    result->array_bytes = (double)size->total_bytes;
     result->status = cell->status;
     result->cold = cell->plan->site.options->cold;
     result->max_error = cell->has_report ? cell->max_error : NAN;

@@ -79,9 +79,8 @@ static const struct {
 static void append_section(GString *out, size_t index)
 {
     g_autoptr(GPtrArray) names = catalog_names(sections[index].kind);
-    g_autoptr(Columns) columns = columns_new("lll");
+    g_autoptr(Columns) columns = columns_new("lll", sections[index].titles);
 
-    columns_add_titles(columns, sections[index].titles);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = catalog_find(sections[index].kind, names->pdata[i]);
 

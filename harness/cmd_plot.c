@@ -1,47 +1,119 @@
 /* breakeven plot. */
 #include "harness/command.h"
+#include "harness/drawing.h"
 #include "harness/error.h"
-#include "plots/normalised.h"
+#include "harness/options.h"
+#include "harness/roof.h"
+#include "harness/view.h"
+#include "plots/kinds.h"
 
-#include <stdio.h>
-
-static bool draw(const char *folder, const char *baseline, const char *format, GError **error)
+static void describe_kinds(GOptionContext *context)
 {
-    g_autoptr(Results) results = results_load(folder, error);
+    g_autoptr(GString) text = g_string_new("Kinds:\n");
 
-    if (results == NULL) {
+    for (const Kind *kind = kinds; kind->name != NULL; kind++) {
+        g_string_append_printf(text, "  %-12s%s\n", kind->name, kind->summary);
+    }
+    g_string_append_printf(text, "\n%s", g_option_context_get_description(context));
+    g_option_context_set_description(context, text->str);
+}
+
+/* Returns the Kinds that `texts` name. There are none for "all". */
+static GPtrArray *find_kinds(char *const *texts, GError **error)
+{
+    g_autoptr(GPtrArray) names = options_split(texts);
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+
+    for (const Kind *kind = kinds; kind->name != NULL; kind++) {
+        g_ptr_array_add(known, (char *)kind->name);
+    }
+    for (guint i = 0; i < names->len && !texts_contain(names, "all"); i++) {
+        guint index = 0;
+
+        if (!g_ptr_array_find_with_equal_func(known, names->pdata[i], g_str_equal, &index)) {
+            harness_fail_unknown(error, "kind", names->pdata[i], known);
+            return NULL;
+        }
+        g_ptr_array_add(found, (Kind *)&kinds[index]);
+    }
+    return g_steal_pointer(&found);
+}
+
+static bool draw_named(View *view, const char *folder, const GPtrArray *named, Drawing *drawing,
+                       GError **error)
+{
+    if (named->len > 1 && drawing->stem != NULL) {
+        return harness_fail(error, "-o names one file, but --kind several figures; name a folder");
+    }
+    for (guint i = 0; i < named->len; i++) {
+        const Kind *kind = named->pdata[i];
+
+        if (kind->draw == draw_roofline && !roof_add_missing(view->results, folder, error)) {
+            return false;
+        }
+        g_autoptr(GPtrArray) pages = kind_draw(kind, view->grid, &view->look, error);
+        if (pages == NULL) {
+            g_prefix_error(error, "cannot draw '%s': ", kind->name);
+            return false;
+        }
+        if (!drawing_write(drawing, pages, folder, kind->name, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Draws every kind that the folder has the cells for or, into a single file, the first. */
+static bool draw_all(const View *view, const char *folder, Drawing *drawing, GError **error)
+{
+    for (const Kind *kind = kinds; kind->name != NULL; kind++) {
+        g_autoptr(GPtrArray) pages =
+            kind_suits(kind, view->grid) ? kind_draw(kind, view->grid, &view->look, NULL) : NULL;
+
+        if (pages != NULL && !drawing_write(drawing, pages, folder, kind->name, error)) {
+            return false;
+        }
+        if (pages != NULL && drawing->stem != NULL) {
+            break;
+        }
+    }
+    return true;
+}
+
+static bool plot(const char *folder, const ViewOptions *options, char *const *kind_texts,
+                 Drawing *drawing, GError **error)
+{
+    g_autoptr(GPtrArray) named = find_kinds(kind_texts, error);
+    g_autoptr(View) view = named != NULL ? view_open(folder, options, false, error) : NULL;
+
+    if (view == NULL) {
         return false;
     }
-    g_autoptr(Grid) grid = grid_new(results);
-    if (results->warning != NULL) {
-        fprintf(stderr, "breakeven: warning: %s\n", results->warning);
-    }
-    if (grid->n_replaced > 0) {
-        fprintf(stderr, "breakeven: warning: %u cells were measured again; the last are drawn\n",
-                grid->n_replaced);
-    }
-    g_autoptr(Figure) figure = plot_normalised(grid, baseline, error);
-    g_autofree char *path = figure != NULL ? figure_write(figure, folder, format, error) : NULL;
-    return path != NULL && puts(path) >= 0;
+    view->look.width_pt = drawing->width_pt;
+    return (named->len > 0 ? draw_named(view, folder, named, drawing, error)
+                           : draw_all(view, folder, drawing, error)) &&
+           drawing_finish(drawing, error);
 }
 
 ExitStatus cmd_plot(Invocation *invocation, GError **error)
 {
-    g_autofree char *baseline = NULL;
-    g_autofree char *format = NULL;
+    g_auto(ViewOptions) options = { 0 };
+    g_auto(Drawing) drawing = { 0 };
+    g_auto(GStrv) kind_texts = NULL;
     const GOptionEntry entries[] = {
-        { "baseline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&baseline,
-          "Divide times by this variant's (serial)", "VARIANT" },
-        { "format", 0, 0, G_OPTION_ARG_FILENAME, (void *)&format, "The picture's format (svg)",
-          "svg|pdf|png" },
+        { "kind", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&kind_texts,
+          "Which figures to draw (all that the folder has the cells for)", "LIST" },
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
     g_option_context_add_main_entries(invocation->context, entries, NULL);
-    return invocation_parse(invocation, 1, 1, error) &&
-                   harness_check_choice("format", format, figure_formats, error) &&
-                   draw(invocation->words[0], baseline != NULL ? baseline : "serial",
-                        format != NULL ? format : figure_formats[0], error)
+    view_options_register(&options, VIEW_SELECTION | VIEW_BASELINE | VIEW_LABELS,
+                          invocation->context);
+    drawing_register(&drawing, invocation->context);
+    describe_kinds(invocation->context);
+    return invocation_parse(invocation, 1, 1, error) && drawing_settle(&drawing, error) &&
+                   plot(invocation->words[0], &options, kind_texts, &drawing, error)
                ? EXIT_FINE
                : EXIT_USAGE;
 }

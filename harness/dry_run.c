@@ -56,21 +56,22 @@ static double add_case(Columns *columns, const Plan *plan, const Case *planned, 
 
 char *dry_run_describe(const Plan *plan)
 {
-    g_autoptr(Columns) columns = columns_new("llrlr");
+    g_autoptr(Columns) columns = columns_new("llrlr", "workload|size|memory|variant|estimate");
     GString *out = g_string_new(NULL);
     unsigned n_cells = 0;
     double total_s = 0;
 
-    columns_add_titles(columns, "workload|size|memory|variant|estimate");
     for (guint i = 0; i < plan->cases->len; i++) {
         total_s += add_case(columns, plan, plan->cases->pdata[i], &n_cells) * 1e-9;
     }
+    n_cells *= plan->setups->len;
+    total_s *= plan->setups->len;
     columns_render(columns, out);
     g_string_append_printf(
         out,
         "\n%u of %u cells would run, for about %.0f %s plus building, if each variant "
         "were as fast as the reference\n",
-        n_cells, plan->cases->len * plan->variants->len,
+        n_cells, plan->setups->len * plan->cases->len * plan->variants->len,
         ceil(total_s < 100 ? total_s : total_s / 60), total_s < 100 ? "s" : "min");
     return g_string_free(out, FALSE);
 }

@@ -3,6 +3,8 @@
 
 #include "signature/text.h"
 
+#include <stdio.h>
+
 G_DEFINE_QUARK(breakeven - harness - error, harness_error)
 
 bool harness_fail(GError **error, const char *format, ...)
@@ -35,4 +37,21 @@ bool harness_check_choice(const char *what, const char *value, const char *const
         g_ptr_array_add(known, (char *)*choices);
     }
     return harness_fail_unknown(error, what, value, known);
+}
+
+void print_warning(const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    fprintf(stderr, "breakeven: warning: %s\n", text);
+}
+
+void print_warnings(const GPtrArray *warnings)
+{
+    for (guint i = 0; i < warnings->len; i++) {
+        print_warning("%s", (const char *)warnings->pdata[i]);
+    }
 }

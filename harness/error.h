@@ -17,3 +17,7 @@ bool harness_fail_unknown(GError **error, const char *what, const char *name,
 /* Fails likewise unless `value` is NULL or one of the NULL-terminated `choices`. */
 bool harness_check_choice(const char *what, const char *value, const char *const *choices,
                           GError **error);
+
+/* Each prints to stderr. */
+void print_warning(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void print_warnings(const GPtrArray *warnings);

@@ -3,6 +3,8 @@
 
 #include "results/record.h"
 
+#define MAX_THREADS 4096
+
 /* Counts the cores that this process may run on. */
 int machine_cores(void);
 

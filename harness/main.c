@@ -22,9 +22,16 @@ static const Command commands[] = {
       "run mine.c --variant serial,threads,omp --size 1000", cmd_run },
     { "check", "WORK...", "Check results only, by default at awkward, unequal sizes",
       "check core --variant omp,./mine.ini:tile=32", cmd_check },
+    { "sweep", "WORK... --from N --to N", "Find the sizes from which variants beat a baseline",
+      "sweep sudoku matmul --variant opencl,omp --from 16 --to 1024", cmd_sweep },
     { "translate", "FILE [-- COMPILER FLAGS]", "Translate source to source, for use in any build",
       "translate --variant omp heat.c -o heat-opencl.c -- -Iinclude", cmd_translate },
-    { "plot", "DIR", "Draw the results in a folder", "plot out/today --format pdf", cmd_plot },
+    { "plot", "DIR", "Draw the results in a folder",
+      "plot out/today --kind speedup --baseline polly --width one -o speedup.pdf", cmd_plot },
+    { "report", "DIR", "Write the results in a folder as one HTML page", "report out/today",
+      cmd_report },
+    { "compare", "A B | DIR A B", "Compare two folders, or two variants in one",
+      "compare out/yesterday out/today", cmd_compare },
     { "list", "[workloads|suites|variants]", "List the workloads, suites and variants",
       "list variants", cmd_list },
     { "devices", "", "List the OpenCL devices and what they can do", "devices --device pocl",
@@ -34,7 +41,8 @@ static const Command commands[] = {
 static void print_usage(FILE *stream)
 {
     fputs("Usage: breakeven COMMAND [OPTION...]\n\n"
-          "Is a translated loop right, how fast is it, and where does its time go?\n\n",
+          "Is a translated loop right, how fast is it, where does its time go,\n"
+          "and from what size does it pay?\n\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         fprintf(stream, "  %-11s%s\n", commands[i].name, commands[i].summary);

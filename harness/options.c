@@ -8,68 +8,95 @@
 #include <math.h>
 
 #define DEFAULT_SEED 1
-#define MAX_PROCESSES 10000
-#define MAX_THREADS 4096
+
+#define CHECK (1U << PURPOSE_CHECK)
+#define RUN (1U << PURPOSE_RUN)
+#define SWEEP (1U << PURPOSE_SWEEP)
+#define GATE (1U << PURPOSE_GATE)
+#define ALL (CHECK | RUN | SWEEP | GATE)
+
+const char *const purpose_names[] = { "check", "run", "sweep", "gate", NULL };
 
 /* A check makes three calls: the first, and a warm one on each data set. */
 static const Schedule check_schedule = { .processes = 1, .warmup = 0, .rounds = 2, .batch = 1 };
 static const Schedule run_schedule = { .processes = 6, .warmup = 3, .rounds = 10, .batch = 1 };
 
-void options_register(Options *options, bool is_timed, GOptionContext *context)
+static void register_flags(Options *options, GOptionContext *context)
 {
     const GOptionArg text = G_OPTION_ARG_FILENAME;
     const GOptionArg list = G_OPTION_ARG_FILENAME_ARRAY;
-    const GOptionEntry entries[] = {
-        { "variant", 0, 0, list, (void *)&options->variants,
-          "Names or manifests, each with any :key=value (serial,threads,opencl,omp)", "LIST" },
-        { "size", 0, 0, list, (void *)&options->sizes,
-          is_timed ? "mini, small, medium, large, xlarge, bench, auto or a number (medium)"
-                   : "mini, small, medium, large, xlarge, bench or a number (two awkward sizes)",
-          "SIZE" },
-        { "input", 0, 0, list, (void *)&options->input_texts,
-          "Read an array, and its extents, from .npy, PNG or text", "NAME=FILE" },
-        { "save", 0, 0, list, (void *)&options->save_texts,
-          "Write an array's right contents as .npy, .png, .txt or .csv", "NAME=FILE" },
-        { "device", 0, 0, text, (void *)&options->device,
-          "An index, a kind or part of a name (a GPU, else PoCL)", "DEVICE" },
-        { "memory", 0, 0, text, (void *)&options->memory,
-          "Give the device its own buffers, or share the host's (copy)", "copy|shared" },
-        { "threads", 0, 0, G_OPTION_ARG_INT, &options->threads,
-          "Threads for the host and for a CPU device (all cores)", "N" },
-        { "processes", 0, 0, G_OPTION_ARG_INT, &options->schedule.processes,
-          is_timed ? "Fresh processes for each cell (6)" : "Fresh processes for each cell (1)",
-          "N" },
-        { "warmup", 0, 0, G_OPTION_ARG_INT, &options->schedule.warmup,
-          is_timed ? "Untimed calls after the first (3)" : "Calls before the rounds (0)", "N" },
-        { "rounds", 0, 0, G_OPTION_ARG_INT, &options->schedule.rounds,
-          is_timed ? "Timed rounds in each process (10)" : "Calls after the first (2)", "N" },
-        { "budget", 0, 0, G_OPTION_ARG_DOUBLE, &options->budget_s,
-          "Make fewer calls where a cell would take longer (20)", "SECONDS" },
-        { "timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options->timeout_s,
-          "Give up on a call after this long (300)", "SECONDS" },
-        { "seed", 0, 0, G_OPTION_ARG_INT64, &options->seed, "For inputs and order (1)", "N" },
-        { "cold", 0, 0, G_OPTION_ARG_NONE, &options->cold,
-          "Start each process with empty program caches", NULL },
-        { "no-meter", 0, 0, G_OPTION_ARG_NONE, &options->no_meter,
-          "Leave OpenCL unmetered, and its counters null", NULL },
-        { "sanitize", 0, is_timed ? G_OPTION_FLAG_HIDDEN : 0, G_OPTION_ARG_NONE, &options->sanitize,
-          "Run kernels under Oclgrind, to find races and invalid accesses", NULL },
-        { "dry-run", 0, 0, G_OPTION_ARG_NONE, &options->dry_run,
-          "Only list the cells, and estimate how long they would take", NULL },
-        { "strict", 0, 0, G_OPTION_ARG_NONE, &options->strict,
-          "Fail on unsupported and unavailable cells too", NULL },
-        { "out", 0, 0, text, (void *)&options->out,
-          "Append the results here (a new folder under out/)", "DIR" },
-        { NULL, 0, 0, 0, NULL, NULL, NULL },
+    const GOptionArg flag = G_OPTION_ARG_NONE;
+    const struct {
+        unsigned purposes;
+        const char *name;
+        GOptionArg type;
+        void *value;
+        const char *operand;
+        const char *help;
+    } flags[] = {
+        { CHECK | RUN, "variant", list, (void *)&options->variants, "LIST",
+          "Names or manifests, each with any :key=value (serial,threads,opencl,omp)" },
+        { SWEEP, "variant", list, (void *)&options->variants, "LIST",
+          "Names or manifests, each with any :key=value (threads,opencl,omp)" },
+        { RUN | SWEEP, "baseline", text, (void *)&options->baseline, "VARIANT",
+          "Compare with this variant, which is run too (serial)" },
+        { CHECK, "size", list, (void *)&options->sizes, "SIZE",
+          "mini, small, medium, large, xlarge, bench or a number (two awkward sizes)" },
+        { RUN | GATE, "size", list, (void *)&options->sizes, "SIZE",
+          "mini, small, medium, large, xlarge, bench, auto or a number (medium)" },
+        { SWEEP, "size", list, (void *)&options->sizes, "SIZE",
+          "With --param, a preset or a number for the other parameters (medium)" },
+        { ALL & ~SWEEP, "input", list, (void *)&options->input_texts, "NAME=FILE",
+          "Read an array, and its extents, from .npy, PNG or text" },
+        { CHECK | RUN, "save", list, (void *)&options->save_texts, "NAME=FILE",
+          "Write an array's right contents as .npy, .png, .txt or .csv" },
+        { ALL, "device", list, (void *)&options->device_texts, "LIST",
+          "Indices, kinds or parts of names (a GPU, else PoCL)" },
+        { ALL, "memory", text, (void *)&options->memory, "copy|shared",
+          "Give the device its own buffers, or share the host's (copy)" },
+        { ALL, "threads", list, (void *)&options->thread_texts, "LIST",
+          "Threads for the host and for a CPU device, as in 4 or 1,2,4 (all cores)" },
+        { CHECK, "processes", G_OPTION_ARG_INT, &options->schedule.processes, "N",
+          "Fresh processes for each cell (1)" },
+        { RUN | SWEEP, "processes", G_OPTION_ARG_INT, &options->schedule.processes, "N",
+          "Fresh processes for each cell (6)" },
+        { CHECK, "warmup", G_OPTION_ARG_INT, &options->schedule.warmup, "N",
+          "Calls before the rounds (0)" },
+        { ALL & ~CHECK, "warmup", G_OPTION_ARG_INT, &options->schedule.warmup, "N",
+          "Untimed calls after the first (3)" },
+        { CHECK, "rounds", G_OPTION_ARG_INT, &options->schedule.rounds, "N",
+          "Calls after the first (2)" },
+        { ALL & ~CHECK, "rounds", G_OPTION_ARG_INT, &options->schedule.rounds, "N",
+          "Timed rounds in each process (10)" },
+        { ALL, "budget", G_OPTION_ARG_DOUBLE, &options->budget_s, "SECONDS",
+          "Make fewer calls where a cell would take longer (20)" },
+        { ALL, "timeout", G_OPTION_ARG_DOUBLE, &options->timeout_s, "SECONDS",
+          "Give up on a call after this long (300)" },
+        { ALL, "seed", G_OPTION_ARG_INT64, &options->seed, "N", "For inputs and order (1)" },
+        { ALL, "cold", flag, &options->cold, NULL, "Start each process with empty program caches" },
+        { ALL, "no-meter", flag, &options->no_meter, NULL,
+          "Leave OpenCL unmetered, and its counters null" },
+        { CHECK, "sanitize", flag, &options->sanitize, NULL,
+          "Run kernels under Oclgrind, to find races and invalid accesses" },
+        { RUN, "roofline", flag, &options->roofline, NULL,
+          "Measure memory bandwidth and peak arithmetic too, for the roofline figure" },
+        { CHECK | RUN, "dry-run", flag, &options->dry_run, NULL,
+          "Only list the cells, and estimate how long they would take" },
+        { ALL, "strict", flag, &options->strict, NULL,
+          "Fail on unsupported and unavailable cells too" },
+        { ALL, "out", text, (void *)&options->out, "DIR",
+          "Append the results here (a new folder under out/)" },
     };
 
-    *options = (Options){ .is_timed = is_timed,
-                          .threads = machine_cores(),
-                          .schedule = is_timed ? run_schedule : check_schedule,
-                          .budget_s = 20,
-                          .timeout_s = 300,
-                          .seed = DEFAULT_SEED };
-    g_option_context_add_main_entries(context, entries, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
+        const GOptionEntry entries[] = { { flags[i].name, 0, 0, flags[i].type, flags[i].value,
+                                           flags[i].help, flags[i].operand },
+                                         { NULL, 0, 0, 0, NULL, NULL, NULL } };
+
+        if (flags[i].purposes & (1U << options->purpose)) {
+            g_option_context_add_main_entries(context, entries, NULL);
+        }
+    }
     source_options_register(&options->source, context);
 }
 
@@ -79,24 +106,68 @@ static bool check_count(const char *flag, int value, int least, int most, GError
            harness_fail(error, "%s must be from %d to %d, not %d", flag, least, most, value);
 }
 
-static bool check_seconds(const char *flag, double value, GError **error)
+bool options_check_seconds(const char *flag, double value, GError **error)
 {
     return (value > 0 && isfinite(value)) ||
            harness_fail(error, "%s must be a positive number of seconds, not %g", flag, value);
 }
 
-bool options_settle(Options *options, GError **error)
+GPtrArray *options_split(char *const *texts)
+{
+    GPtrArray *items = g_ptr_array_new_with_free_func(g_free);
+
+    for (; texts != NULL && *texts != NULL; texts++) {
+        g_auto(GStrv) parts = g_strsplit(*texts, ",", -1);
+
+        for (char **part = parts; *part != NULL; part++) {
+            if (*g_strstrip(*part) != '\0' &&
+                !g_ptr_array_find_with_equal_func(items, *part, g_str_equal, NULL)) {
+                g_ptr_array_add(items, g_strdup(*part));
+            }
+        }
+    }
+    return items;
+}
+
+static bool settle_threads(Options *options, GError **error)
+{
+    g_autoptr(GPtrArray) texts = options_split(options->thread_texts);
+
+    options->thread_counts = g_array_new(FALSE, FALSE, sizeof(int));
+    for (guint i = 0; i < texts->len; i++) {
+        gint64 count = 0;
+
+        if (!g_ascii_string_to_signed(texts->pdata[i], 10, 1, MAX_THREADS, &count, NULL)) {
+            return harness_fail(error, "--threads must be from 1 to %d, not '%s'", MAX_THREADS,
+                                (const char *)texts->pdata[i]);
+        }
+        g_array_append_vals(options->thread_counts, &(int){ (int)count }, 1);
+    }
+    if (texts->len == 0) {
+        g_array_append_vals(options->thread_counts, &(int){ machine_cores() }, 1);
+    }
+    return true;
+}
+
+static bool settle_devices(Options *options, GError **error)
+{
+    options->devices = options_split(options->device_texts);
+    if (options->sanitize && options->devices->len > 0) {
+        return harness_fail(error, "--sanitize chooses its own device");
+    }
+    if (options->devices->len == 0) {
+        g_ptr_array_add(options->devices,
+                        options->sanitize ? NULL : g_strdup(g_getenv(ENV_DEVICE)));
+    }
+    return true;
+}
+
+static bool settle(Options *options, GError **error)
 {
     static const char *const memories[] = { "copy", "shared", NULL };
 
     if (options->memory == NULL) {
         options->memory = g_strdup(memories[0]);
-    }
-    if (options->device == NULL && !options->sanitize) {
-        options->device = g_strdup(g_getenv(ENV_DEVICE));
-    }
-    if (options->sanitize && (options->is_timed || options->device != NULL)) {
-        return harness_fail(error, "--sanitize is for 'check', and chooses its own device");
     }
     options->is_auto_size =
         options->sizes != NULL &&
@@ -106,13 +177,34 @@ bool options_settle(Options *options, GError **error)
         options->inputs != NULL ? named_files_parse("--save", options->save_texts, error) : NULL;
     return options->saves != NULL &&
            harness_check_choice("memory mode", options->memory, memories, error) &&
-           check_count("--threads", options->threads, 1, MAX_THREADS, error) &&
+           settle_threads(options, error) && settle_devices(options, error) &&
            check_count("--processes", options->schedule.processes, 1, MAX_PROCESSES, error) &&
            check_count("--warmup", options->schedule.warmup, 0, MAX_ROUNDS, error) &&
            check_count("--rounds", options->schedule.rounds, 1, MAX_ROUNDS, error) &&
-           check_seconds("--budget", options->budget_s, error) &&
-           check_seconds("--timeout", options->timeout_s, error) &&
+           options_check_seconds("--budget", options->budget_s, error) &&
+           options_check_seconds("--timeout", options->timeout_s, error) &&
            source_options_settle(&options->source, error);
+}
+
+bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GError **error)
+{
+    *options = (Options){ .purpose = purpose,
+                          .is_timed = purpose != PURPOSE_CHECK,
+                          .command = invocation->typed,
+                          .schedule = purpose != PURPOSE_CHECK ? run_schedule : check_schedule,
+                          .budget_s = 20,
+                          .timeout_s = 300,
+                          .seed = DEFAULT_SEED };
+    register_flags(options, invocation->context);
+    if (!invocation_parse(invocation, 0, G_MAXUINT, error)) {
+        return false;
+    }
+    if (*invocation->rest != NULL) {
+        return harness_fail(error,
+                            "unexpected '-- %s'; give compiler flags with -I, -D and --cflags",
+                            *invocation->rest);
+    }
+    return settle(options, error);
 }
 
 static void append_if_changed(GString *command, const char *flag, gint64 value, gint64 usual)
@@ -122,14 +214,14 @@ static void append_if_changed(GString *command, const char *flag, gint64 value, 
     }
 }
 
-void options_append_flags(const Options *options, GString *command)
+void options_append_flags(const Options *options, const char *device, int threads, GString *command)
 {
     const Schedule *usual = options->is_timed ? &run_schedule : &check_schedule;
 
     source_options_append_flags(&options->source, command);
-    shell_append_flag(command, "--device", options->device);
+    shell_append_flag(command, "--device", device);
     shell_append_flag(command, "--memory", g_str_equal(options->memory, "copy") ? NULL : "shared");
-    append_if_changed(command, "--threads", options->threads, machine_cores());
+    append_if_changed(command, "--threads", threads, machine_cores());
     append_if_changed(command, "--warmup", options->schedule.warmup, usual->warmup);
     append_if_changed(command, "--rounds", options->schedule.rounds, usual->rounds);
     g_string_append_printf(command, " --seed %" G_GINT64_FORMAT "%s%s", options->seed,
@@ -138,14 +230,18 @@ void options_append_flags(const Options *options, GString *command)
 
 void options_clear(Options *options)
 {
+    GStrv lists[] = { options->variants,   options->sizes,        options->input_texts,
+                      options->save_texts, options->device_texts, options->thread_texts };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        g_strfreev(lists[i]);
+    }
     source_options_clear(&options->source);
-    g_strfreev(options->variants);
-    g_strfreev(options->sizes);
     g_clear_pointer(&options->inputs, g_array_unref);
     g_clear_pointer(&options->saves, g_array_unref);
-    g_strfreev(options->input_texts);
-    g_strfreev(options->save_texts);
-    g_free(options->device);
+    g_clear_pointer(&options->thread_counts, g_array_unref);
+    g_clear_pointer(&options->devices, g_ptr_array_unref);
+    g_free(options->baseline);
     g_free(options->memory);
     g_free(options->out);
 }

@@ -1,6 +1,7 @@
 /* options.h: the flags that the measuring commands share. */
 #pragma once
 
+#include "harness/command.h"
 #include "harness/inputs.h"
 #include "harness/worker/job.h"
 
@@ -26,15 +27,23 @@ typedef struct {
     GPtrArray *notes;
 } SourceOptions;
 
+#define MAX_PROCESSES 10000
+
+typedef enum { PURPOSE_CHECK, PURPOSE_RUN, PURPOSE_SWEEP, PURPOSE_GATE } Purpose;
+
+/* The commands' names, by Purpose. Ends with NULL. */
+extern const char *const purpose_names[];
+
 typedef struct {
-    bool is_timed; /* `run`, rather than `check` */
+    Purpose purpose;
+    bool is_timed;       /* all but `check` are */
+    const char *command; /* as typed */
     SourceOptions source;
     GStrv variants;
+    char *baseline;
     GStrv sizes;
-    char *device;
     char *memory;
     char *out;
-    int threads;
     Schedule schedule;
     double budget_s;
     double timeout_s;
@@ -43,29 +52,41 @@ typedef struct {
     gboolean strict;
     gboolean no_meter;
     gboolean sanitize;
+    gboolean roofline;
     gboolean dry_run;
+    GStrv device_texts;
+    GStrv thread_texts;
     GStrv input_texts;
     GStrv save_texts;
 
-    /* Derived by options_settle(). */
+    /* Derived from those. */
     bool is_auto_size;
-    GArray *inputs; /* of NamedFile */
+    GPtrArray *devices;    /* at least one; NULL stands for the default */
+    GArray *thread_counts; /* of int; at least one */
+    GArray *inputs;        /* of NamedFile */
     GArray *saves;
 } Options;
 
-/* Each adds flags to `context`, and sets `options` to their defaults. */
+/* Adds flags to `context`. */
 void source_options_register(SourceOptions *options, GOptionContext *context);
-void options_register(Options *options, bool is_timed, GOptionContext *context);
 
-/* Each checks the parsed values, and derives the rest. */
+/* Checks the parsed values, and derives the rest. */
 bool source_options_settle(SourceOptions *options, GError **error);
-bool options_settle(Options *options, GError **error);
+
+/* Adds the flags of `purpose` to those that the invocation has, parses all, and checks ours. */
+bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GError **error);
+
+bool options_check_seconds(const char *flag, double value, GError **error);
+
+/* Returns the distinct items of a flag that may be repeated, and may list them with commas. */
+GPtrArray *options_split(char *const *texts);
 
 const char *source_options_cflags(const SourceOptions *options);
 
 /* Each appends, for a shell, the flags that repeat a cell, apart from those that make notes. */
 void source_options_append_flags(const SourceOptions *options, GString *command);
-void options_append_flags(const Options *options, GString *command);
+void options_append_flags(const Options *options, const char *device, int threads,
+                          GString *command);
 
 /* Appends a space and `word`, quoted if a shell needs that. */
 void shell_append(GString *command, const char *word);

@@ -2,7 +2,9 @@
 #include "harness/paths.h"
 
 #include "devices/protocol.h"
+#include "harness/error.h"
 
+#include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,4 +90,30 @@ GPtrArray *paths_list(const char *folder)
     }
     g_ptr_array_sort(names, compare_names);
     return names;
+}
+
+char *paths_new_dated_folder(void)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *base = g_date_time_format(now, "out/%Y-%m-%d_%H-%M-%S");
+    char *folder = g_strdup(base);
+
+    g_mkdir_with_parents("out", 0777);
+    for (int attempt = 2; mkdir(folder, 0777) != 0 && errno == EEXIST; attempt++) {
+        g_free(folder);
+        folder = g_strdup_printf("%s_%d", base, attempt);
+    }
+    return folder;
+}
+
+/* In place, since the path may be a link, a device or a pipe. */
+bool paths_write(const char *path, const char *text, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+
+    g_mkdir_with_parents(parent, 0777);
+    FILE *file = fopen(path, "we");
+    bool is_written = file != NULL && fputs(text, file) >= 0;
+    return (file != NULL && fclose(file) == 0 && is_written) ||
+           harness_fail(error, "cannot write '%s': %s", path, g_strerror(errno));
 }

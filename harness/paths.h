@@ -22,6 +22,12 @@ TemporaryFolder *temporary_folder_new(GError **error);
 void temporary_folder_free(TemporaryFolder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TemporaryFolder, temporary_folder_free)
 
+/* Makes a folder under out/ that is named for the time, as far as it can. */
+char *paths_new_dated_folder(void);
+
+/* Writes a file that the user named, and the folders that lead to it. */
+bool paths_write(const char *path, const char *text, GError **error);
+
 /* Removes `path` and all below it, without following links. */
 void paths_remove_tree(const char *path);
 

@@ -6,7 +6,7 @@
 #include "harness/paths.h"
 #include "harness/sizes.h"
 
-#define DEFAULT_VARIANTS "serial,threads,opencl,omp"
+#define SWEPT_VARIANTS "threads,opencl,omp"
 
 static void subject_free(void *data)
 {
@@ -35,13 +35,25 @@ static bool load_own_manifest(Manifest **manifest, const char *name, GError **er
     return *manifest != NULL;
 }
 
-static bool load_manifests(Plan *plan, GError **error)
+static bool load_variants(Plan *plan, GError **error)
 {
-    GStrv lists = plan->site.options->variants;
-    g_autofree char *list = lists != NULL ? g_strjoinv(",", lists) : g_strdup(DEFAULT_VARIANTS);
+    const Options *options = plan->site.options;
+    bool is_sweep = options->purpose == PURPOSE_SWEEP;
+    g_autofree char *list = options->variants != NULL
+                                ? g_strjoinv(",", options->variants)
+                                : g_strdup(is_sweep ? SWEPT_VARIANTS : "serial," SWEPT_VARIANTS);
+    const char *baseline = options->baseline != NULL ? options->baseline
+                           : is_sweep                ? "serial"
+                                                     : NULL;
 
     plan->variants = variants_parse(list, error);
     return plan->variants != NULL &&
+           (baseline == NULL || variants_include(plan->variants, baseline, &plan->baseline, error));
+}
+
+static bool load_manifests(Plan *plan, GError **error)
+{
+    return (plan->variants != NULL || load_variants(plan, error)) &&
            load_own_manifest(&plan->reference, "recipes/reference", error) &&
            load_own_manifest(&plan->widened, "recipes/widened", error) &&
            load_own_manifest(&plan->init, "recipes/init", error) &&
@@ -164,27 +176,97 @@ static bool load_work(Plan *plan, char *const *work, GError **error)
     }
     ok = ok && check_files_are_used(plan, "--input", options->inputs, error) &&
          check_files_are_used(plan, "--save", options->saves, error);
-    for (guint i = 0; ok && !options->is_auto_size && i < plan->subjects->len; i++) {
+    for (guint i = 0; ok && !options->is_auto_size && options->purpose != PURPOSE_SWEEP &&
+                      i < plan->subjects->len;
+         i++) {
         ok = add_cases(plan, plan->subjects->pdata[i], error);
     }
     return ok;
 }
 
-Plan *plan_new(const Options *options, char *const *work, GError **error)
+static bool add_setup(Plan *plan, const char *device, int threads, GError **error)
+{
+    const Options *options = plan->site.options;
+    Platform *platform = platform_probe(
+        &(PlatformChoice){ device, threads, options->sanitize, options->no_meter }, error);
+
+    if (platform == NULL) {
+        return false;
+    }
+    g_ptr_array_add(plan->setups, platform);
+    for (guint i = 0; i + 1 < plan->setups->len; i++) {
+        const Platform *other = plan->setups->pdata[i];
+
+        if (other->threads == threads && g_str_equal(json_text_at(other->device, "name"),
+                                                     json_text_at(platform->device, "name"))) {
+            return harness_fail(error,
+                                "--device '%s' and '%s' have the same name, so their results could "
+                                "not be told apart",
+                                other->wanted, device);
+        }
+    }
+    return true;
+}
+
+static bool add_setups(Plan *plan, GError **error)
+{
+    const Options *options = plan->site.options;
+
+    for (guint d = 0; d < options->devices->len; d++) {
+        for (guint t = 0; t < options->thread_counts->len; t++) {
+            if (!add_setup(plan, options->devices->pdata[d],
+                           g_array_index(options->thread_counts, int, t), error)) {
+                return false;
+            }
+        }
+    }
+    plan->site.platform = plan->setups->pdata[0];
+    return true;
+}
+
+Plan *plan_new(const Options *options, GPtrArray *variants, char *const *work, GError **error)
 {
     g_autoptr(Plan) plan = g_new0(Plan, 1);
-    PlatformChoice choice = { options->device, options->threads, options->sanitize,
-                              options->no_meter };
 
     plan->site.options = options;
+    plan->baseline = G_MAXUINT;
+    plan->variants = variants != NULL ? g_ptr_array_ref(variants) : NULL;
+    plan->setups = g_ptr_array_new_with_free_func((GDestroyNotify)platform_free);
     plan->subjects = g_ptr_array_new_with_free_func(subject_free);
     plan->cases = g_ptr_array_new_with_free_func(case_free);
-    if (!load_manifests(plan, error) || !load_work(plan, work, error) ||
-        !build_check_cache(error)) {
-        return NULL;
+    return load_manifests(plan, error) && load_work(plan, work, error) &&
+                   build_check_cache(error) && add_setups(plan, error)
+               ? g_steal_pointer(&plan)
+               : NULL;
+}
+
+void plan_enter_setup(Plan *plan, guint index)
+{
+    plan->site.platform = plan->setups->pdata[index];
+    for (guint i = 0; i < plan->subjects->len; i++) {
+        const GPtrArray *builds = ((const Subject *)plan->subjects->pdata[i])->builds;
+
+        for (guint v = 0; v < builds->len; v++) {
+            Build *old = builds->pdata[v];
+
+            builds->pdata[v] = build_new(old->workload, old->manifest);
+            build_free(old);
+        }
     }
-    plan->site.platform = plan->platform = platform_probe(&choice, error);
-    return plan->platform != NULL ? g_steal_pointer(&plan) : NULL;
+}
+
+const char *plan_baseline(const Plan *plan)
+{
+    return plan->baseline < plan->variants->len
+               ? ((const Variant *)plan->variants->pdata[plan->baseline])->label
+               : NULL;
+}
+
+char *case_title(const Case *measured)
+{
+    g_autofree char *size = size_to_text(measured->size);
+
+    return g_strchomp(g_strjoin(" ", measured->subject->workload->name, size, NULL));
 }
 
 bool plan_build_references(Plan *plan, GError **error)
@@ -235,6 +317,6 @@ void plan_free(Plan *plan)
     manifest_free(plan->init);
     manifest_free(plan->widened);
     manifest_free(plan->reference);
-    platform_free(plan->platform);
+    g_ptr_array_unref(plan->setups);
     g_free(plan);
 }

@@ -20,8 +20,9 @@ typedef struct {
 } Case;
 
 typedef struct {
-    Site site;
-    Platform *platform;
+    Site site;           /* of the current setup */
+    GPtrArray *setups;   /* a Platform for each device and thread count */
+    guint baseline;      /* the index of the variant, or G_MAXUINT */
     GPtrArray *variants; /* of Variant */
     GPtrArray *subjects; /* of Subject */
     GPtrArray *cases;    /* of Case, a subject's together */
@@ -32,10 +33,19 @@ typedef struct {
 } Plan;
 
 /*
- * `work` names workloads, suites and files. Under `--size auto` there are no cases yet. The caller
- * frees the result with plan_free().
+ * `work` names workloads, suites and files. `variants`, unless NULL, replaces those of the options.
+ * Under `--size auto`, and for a sweep, there are no cases yet. The caller ends with plan_free().
  */
-Plan *plan_new(const Options *options, char *const *work, GError **error);
+Plan *plan_new(const Options *options, GPtrArray *variants, char *const *work, GError **error);
+
+/* Makes that setup the current one, whose variants are yet to be built. */
+void plan_enter_setup(Plan *plan, guint index);
+
+/* Returns the baseline's label, or NULL. */
+const char *plan_baseline(const Plan *plan);
+
+/* Returns, say, "heat n=100,steps=5". The caller frees it with g_free(). */
+char *case_title(const Case *measured);
 
 /* Builds the references. One that does not build is the user's error, unlike a variant. */
 bool plan_build_references(Plan *plan, GError **error);

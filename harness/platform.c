@@ -42,22 +42,38 @@ static GStrv base_environment(const PlatformChoice *choice, const char *meter)
     return choice->sanitize ? sanitizer_environment(environment) : environment;
 }
 
-/* A broken driver costs the devices, but not the run. */
-static json_t *ask_probe(const PlatformChoice *choice, char *const *environment, GString *problem)
+json_t *platform_ask(const char *const *words, char *const *environment, GError **error)
 {
     g_autofree char *probe = paths_installed("libexec/breakeven-probe");
-    g_autoptr(Outcome) outcome =
-        process_run(&(Launch){ .argv = (char *[]){ probe, (char *)choice->device, NULL },
-                               .environment = environment,
-                               .timeout_s = PROBE_TIMEOUT_S });
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+
+    g_strv_builder_add(builder, probe);
+    g_strv_builder_addv(builder, (const char **)words);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    g_autoptr(Outcome) outcome = process_run(
+        &(Launch){ .argv = argv, .environment = environment, .timeout_s = PROBE_TIMEOUT_S });
     const char *last_line = strrchr(outcome->out, '\n');
     json_t *answer = last_line ? json_loads(last_line, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
 
     if (answer == NULL) {
         g_autofree char *end = outcome_describe(outcome);
+        g_autoptr(GString) problem = g_string_new(end);
 
-        g_string_printf(problem, "the search for OpenCL devices %s", end);
         log_append_excerpt(problem, outcome->err);
+        harness_fail(error, "%s", problem->str);
+    }
+    return answer;
+}
+
+/* A broken driver costs the devices, but not the run. */
+static json_t *ask_probe(const PlatformChoice *choice, char *const *environment, GString *problem)
+{
+    g_autoptr(GError) error = NULL;
+    json_t *answer =
+        platform_ask((const char *[]){ "devices", choice->device, NULL }, environment, &error);
+
+    if (answer == NULL) {
+        g_string_printf(problem, "the search for OpenCL devices %s", error->message);
         return json_pack("{s[] si}", "devices", "chosen", -1);
     }
     g_string_assign(problem, json_text_at(answer, "problem"));
@@ -69,6 +85,8 @@ Platform *platform_probe(const PlatformChoice *choice, GError **error)
     g_autoptr(Platform) platform = g_new0(Platform, 1);
     GString *problem = g_string_new(NULL);
 
+    platform->wanted = g_strdup(choice->device);
+    platform->threads = choice->threads;
     platform->meter = paths_installed("lib/libbreakeven-meter.so");
     platform->environment = base_environment(choice, platform->meter);
     g_autoptr(json_t) answer = ask_probe(choice, platform->environment, problem);
@@ -103,6 +121,7 @@ void platform_free(Platform *platform)
     json_decref(platform->devices);
     g_strfreev(platform->environment);
     g_free(platform->meter);
+    g_free(platform->wanted);
     g_free(platform->problem);
     g_free(platform);
 }

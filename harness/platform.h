@@ -11,6 +11,8 @@ typedef struct {
 } PlatformChoice;
 
 typedef struct {
+    char *wanted; /* the device as it was typed, or NULL */
+    int threads;
     json_t *devices;      /* a list of descriptions */
     const json_t *device; /* the chosen one, or NULL */
     char *problem;        /* why there is none */
@@ -27,3 +29,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Platform, platform_free)
 
 /* Returns the meter's path if a process with `environment` would be metered, and otherwise NULL. */
 const char *platform_meter(const Platform *platform, char **environment);
+
+/* Runs one of the probe's jobs. `words` ends with NULL. The error starts with a verb. */
+json_t *platform_ask(const char *const *words, char *const *environment, GError **error);

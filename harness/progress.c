@@ -11,17 +11,22 @@
 #define LOG_EVERY_NS INT64_C(15000000000)
 #define CLEAR_LINE "\r\033[K"
 
-Progress progress_start(guint n_cases)
+Progress progress_new(void)
 {
     bool is_terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 
-    return (Progress){ .is_terminal = is_terminal, .start_ns = timer_now_ns(), .n_cases = n_cases };
+    return (Progress){ .is_terminal = is_terminal };
+}
+
+void progress_skip(Progress *progress, guint count)
+{
+    progress->n_steps -= count;
 }
 
 static void append_time_left(GString *line, const Progress *progress, double done)
 {
     double elapsed_s = (double)(timer_now_ns() - progress->start_ns) * 1e-9;
-    double left_s = ceil(elapsed_s / done * (progress->n_cases - done));
+    double left_s = ceil(elapsed_s / done * (progress->n_steps - done));
 
     if (left_s < 100) {
         g_string_append_printf(line, ", about %.0f s left", left_s);
@@ -30,22 +35,30 @@ static void append_time_left(GString *line, const Progress *progress, double don
     }
 }
 
-void progress_show(Progress *progress, guint index, double fraction, const char *what)
+void progress_show(Progress *progress, double fraction, const char *what)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     struct winsize window = { 0 };
 
-    g_string_printf(line, "[%u/%u] %s", index + 1, progress->n_cases, what);
-    if (index + fraction > 0) {
-        append_time_left(line, progress, index + fraction);
+    progress->start_ns = progress->start_ns != 0 ? progress->start_ns : timer_now_ns();
+    g_string_printf(line, "[%u/%u] %s", progress->n_done + 1, progress->n_steps, what);
+    if (progress->n_done + fraction > 0) {
+        append_time_left(line, progress, progress->n_done + fraction);
     }
     if (progress->is_terminal) {
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
         fprintf(stderr, CLEAR_LINE "%.*s", window.ws_col > 0 ? window.ws_col - 1 : 79, line->str);
-    } else if (fraction == 0 || timer_now_ns() - progress->last_line_ns > LOG_EVERY_NS) {
+    } else if (progress->last_line_ns == 0 ||
+               timer_now_ns() - progress->last_line_ns > LOG_EVERY_NS) {
         progress->last_line_ns = timer_now_ns();
         fprintf(stderr, "%s\n", line->str);
     }
+}
+
+void progress_begin(Progress *progress, const char *what)
+{
+    progress->last_line_ns = 0;
+    progress_show(progress, 0, what);
 }
 
 void progress_say(const Progress *progress, const char *format, ...)

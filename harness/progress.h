@@ -9,13 +9,20 @@ typedef struct {
     bool is_terminal;
     int64_t start_ns;
     int64_t last_line_ns;
-    guint n_cases;
+    guint n_steps; /* the most that there will be */
+    guint n_done;
 } Progress;
 
-Progress progress_start(guint n_cases);
+Progress progress_new(void);
 
-/* Says that `fraction` of case `index` is done. A log hears of 0, and of the rest now and then. */
-void progress_show(Progress *progress, guint index, double fraction, const char *what);
+/* Says that the next step begins. */
+void progress_begin(Progress *progress, const char *what);
+
+/* Says that `fraction` of it is done. A log hears of that only now and then. */
+void progress_show(Progress *progress, double fraction, const char *what);
+
+/* Takes out steps that turn out not to be needed. */
+void progress_skip(Progress *progress, guint count);
 
 /* Prints a line that stays. */
 void progress_say(const Progress *progress, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -42,22 +42,29 @@ static json_t *list_variants(const Plan *plan)
     return labels;
 }
 
-json_t *provenance_describe(const Plan *plan, const char *command)
+json_t *provenance_describe(const Plan *plan)
 {
     const Options *options = plan->site.options;
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
     json_t *run = json_pack("{ss si ss}", "type", "run", "format", RESULTS_FORMAT, "date", date);
 
-    json_object_set_new(run, "command", json_from_text(command));
+    json_object_set_new(run, "command", json_from_text(options->command));
+    json_object_set_new(run, "purpose", json_string(purpose_names[options->purpose]));
     json_object_set_new(run, "machine", machine_describe());
     json_object_set_new(run, "tools", describe_tools());
     json_object_set_new(run, "cflags", json_from_text(source_options_cflags(&options->source)));
-    json_object_set_new(run, "device", json_pack("O?", plan->platform->device));
+    json_object_set_new(run, "device", json_pack("O?", plan->site.platform->device));
     json_object_set_new(run, "memory", json_string(options->memory));
-    json_object_set_new(run, "threads", json_integer(options->threads));
+    json_object_set_new(run, "threads", json_integer(plan->site.platform->threads));
     json_object_set_new(run, "seed", json_integer(options->seed));
     json_object_set_new(run, "variants", list_variants(plan));
+    json_object_set_new(run, "baseline",
+                        plan_baseline(plan) != NULL ? json_from_text(plan_baseline(plan))
+                                                    : json_null());
+    json_object_set_new(run, "schedule",
+                        json_pack("{si si si}", "processes", options->schedule.processes, "warmup",
+                                  options->schedule.warmup, "rounds", options->schedule.rounds));
     add_commit(run);
     return run;
 }

@@ -3,4 +3,4 @@
 
 #include "harness/plan.h"
 
-json_t *provenance_describe(const Plan *plan, const char *command);
+json_t *provenance_describe(const Plan *plan);

@@ -7,7 +7,7 @@
 #include "results/columns.h"
 #include "signature/search.h"
 
-static bool check_memory(const Size *size, GError **error)
+bool sizes_check_memory(const Size *size, GError **error)
 {
     g_autofree char *text = size_to_text(size);
     size_t free_bytes = machine_free_bytes();
@@ -15,7 +15,7 @@ static bool check_memory(const Size *size, GError **error)
     return data_peak_bytes(size) <= free_bytes ||
            harness_fail(error,
                         "%s needs %s of memory, for its %s of arrays and the copies that check "
-                        "them, but %s is free; choose a smaller size",
+                        "them, but %s is free",
                         text, quantity_bytes((double)data_peak_bytes(size)).text,
                         quantity_bytes((double)size->total_bytes).text,
                         quantity_bytes((double)free_bytes).text);
@@ -59,15 +59,16 @@ static bool add_size(GPtrArray *sizes, const Signature *signature, const GPtrArr
             return true;
         }
     }
-    if (!check_memory(size, error)) {
+    if (!sizes_check_memory(size, error)) {
+        g_prefix_error(error, "choose a smaller size: ");
         return false;
     }
     g_ptr_array_add(sizes, g_steal_pointer(&size));
     return true;
 }
 
-static bool read_choice(const Signature *signature, const char *word, bool takes_nearest,
-                        SizeChoice *choice, GError **error)
+bool sizes_read_choice(const Signature *signature, const char *word, bool takes_nearest,
+                       SizeChoice *choice, GError **error)
 {
     g_autoptr(Formula) formula = g_ascii_isalpha(*word) ? NULL : formula_parse(word, NULL);
 
@@ -104,7 +105,7 @@ GPtrArray *sizes_choose(const Signature *signature, const GPtrArray *inputs, con
     for (char **word = words; ok && *word != NULL; word++) {
         SizeChoice choice;
 
-        ok = read_choice(signature, g_strstrip(*word), !options->is_timed, &choice, error) &&
+        ok = sizes_read_choice(signature, g_strstrip(*word), !options->is_timed, &choice, error) &&
              add_size(sizes, signature, inputs, choice, error);
     }
     for (Awkward which = 0; ok && *words == NULL && which < N_AWKWARD; which++) {
@@ -130,4 +131,19 @@ Size *sizes_smaller(const Signature *signature, const Size *size)
         search_valid_size(signature, &choice) ? size_resolve(signature, &choice, NULL) : NULL;
     return smaller != NULL && smaller->total_bytes < size->total_bytes ? g_steal_pointer(&smaller)
                                                                        : NULL;
+}
+
+json_t *sizes_describe(const Size *size)
+{
+    json_t *values = json_object();
+
+    for (const Argument *argument = size->arguments; argument < size->arguments + size->n_arguments;
+         argument++) {
+        if (argument_has_value(argument)) {
+            json_object_set_new(values, argument->name,
+                                argument->low.is_real ? json_real(argument->low.real)
+                                                      : json_integer(argument->low.integer));
+        }
+    }
+    return values;
 }

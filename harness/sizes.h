@@ -9,3 +9,13 @@ GPtrArray *sizes_choose(const Signature *signature, const GPtrArray *inputs, con
 
 /* Returns a valid size with much less data than `size`, or NULL. The caller frees it. */
 Size *sizes_smaller(const Signature *signature, const Size *size);
+
+/* Reads a preset's name or a number, which `takes_nearest` lets move to satisfy `require`. */
+bool sizes_read_choice(const Signature *signature, const char *word, bool takes_nearest,
+                       SizeChoice *choice, GError **error);
+
+/* Fails, with the figures, if measuring `size` would not fit in the free memory. */
+bool sizes_check_memory(const Size *size, GError **error);
+
+/* Returns the size as a record holds it. */
+json_t *sizes_describe(const Size *size);

@@ -157,3 +157,71 @@ GPtrArray *variants_parse(const char *list, GError **error)
     }
     return check_labels(variants, error) ? g_steal_pointer(&variants) : NULL;
 }
+
+static bool find_label(const GPtrArray *variants, const char *label, guint *index)
+{
+    for (*index = 0; *index < variants->len; ++*index) {
+        if (g_str_equal(((const Variant *)variants->pdata[*index])->label, label)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool variants_include(GPtrArray *variants, const char *word, guint *index, GError **error)
+{
+    if (find_label(variants, word, index)) {
+        return true;
+    }
+    g_autoptr(GPtrArray) named = variants_parse(word, error);
+    if (named == NULL) {
+        g_prefix_error(error, "--baseline: ");
+        return false;
+    }
+    if (named->len != 1) {
+        return harness_fail(error, "--baseline takes one variant, but '%s' makes %u", word,
+                            named->len);
+    }
+    const Variant *baseline = named->pdata[0];
+    if (find_label(variants, baseline->label, index)) {
+        return g_str_equal(baseline->word, ((const Variant *)variants->pdata[*index])->word) ||
+               harness_fail(error,
+                            "the baseline and a variant are both called '%s'; change one's name",
+                            baseline->label);
+    }
+    g_ptr_array_insert(variants, 0, g_ptr_array_steal_index(named, 0));
+    *index = 0;
+    return true;
+}
+
+static void expand_label(GPtrArray *labels, const char *label)
+{
+    const char *open = strstr(label, "=[");
+    const char *close = open != NULL ? strchr(open, ']') : NULL;
+
+    if (close == NULL || labels->len > MAX_VARIANTS) {
+        g_ptr_array_add(labels, g_strdup(label));
+        return;
+    }
+    g_autofree char *inside = g_strndup(open + 2, (size_t)(close - open - 2));
+    g_auto(GStrv) values = g_strsplit(inside, ",", -1);
+    for (char **value = values; *value != NULL && labels->len <= MAX_VARIANTS; value++) {
+        g_autofree char *chosen =
+            g_strdup_printf("%.*s=%s%s", (int)(open - label), label, g_strstrip(*value), close + 1);
+
+        expand_label(labels, chosen);
+    }
+}
+
+GPtrArray *variants_expand_labels(const char *list)
+{
+    GPtrArray *labels = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) items = split(list, ',');
+
+    for (char **item = items; *item != NULL; item++) {
+        if (**item != '\0') {
+            expand_label(labels, *item);
+        }
+    }
+    return labels;
+}

@@ -13,3 +13,9 @@ typedef struct {
 
 /* Returns the Variants in a list such as "serial,./mine.ini:tile=[16,32]". */
 GPtrArray *variants_parse(const char *list, GError **error);
+
+/* Finds the baseline that `word` labels or names, and puts it first if it is not there. */
+bool variants_include(GPtrArray *variants, const char *word, guint *index, GError **error);
+
+/* Returns the labels that such a list stands for, without looking for any manifest. */
+GPtrArray *variants_expand_labels(const char *list);

@@ -1,22 +1,25 @@
 /* Writes a figure's data and script side by side, and has gnuplot draw it. */
 #include "plots/gnuplot.h"
 
+#include <math.h>
 #include <string.h>
 
-#define PIXELS_PER_INCH 96
-#define PNG_SCALE 2
+/* An SVG is shown at this many pixels to the point, so that small print can be read on a screen. */
+#define SVG_SCALE 2
+#define PNG_SCALE 3
 
-G_DEFINE_QUARK(breakeven - plots - error, plots_error)
+/* Cairo's terminals take a font's size to be at 96 dots to the inch. */
+#define CAIRO_FONT_SCALE 0.75
 
 const char *const figure_formats[] = { "svg", "pdf", "png", NULL };
 
-Figure *figure_new(const char *name)
+Figure *figure_new(double width_pt)
 {
     Figure *figure = g_new0(Figure, 1);
 
-    figure->name = name;
     figure->data = g_string_new(NULL);
     figure->script = g_string_new(NULL);
+    figure->width_pt = width_pt;
     return figure;
 }
 
@@ -30,7 +33,15 @@ void figure_free(Figure *figure)
     g_free(figure);
 }
 
-/* Single quotes cannot hold every text, and double quotes run backquotes and macros. */
+GPtrArray *pages_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
+}
+
+/*
+ * Single quotes cannot hold every text, and double quotes run backquotes and macros. gnuplot reads
+ * four digits after a backslash if the first is 0, so those escapes are written in full.
+ */
 void gnuplot_append_string(GString *script, const char *text)
 {
     g_string_append_c(script, '"');
@@ -38,7 +49,7 @@ void gnuplot_append_string(GString *script, const char *text)
         if (g_ascii_iscntrl(*text)) {
             g_string_append_c(script, ' ');
         } else if (strchr("`@\"\\'", *text) != NULL) {
-            g_string_append_printf(script, "\\%03o", (unsigned)*text);
+            g_string_append_printf(script, "\\%0*o", *text < 0100 ? 4 : 3, (unsigned)*text);
         } else {
             g_string_append_c(script, *text);
         }
@@ -46,79 +57,90 @@ void gnuplot_append_string(GString *script, const char *text)
     g_string_append_c(script, '"');
 }
 
-/* A grey, then Okabe and Ito's colours for readers with colour blindness. */
-const char *gnuplot_colour(unsigned index)
+void gnuplot_append_number(GString *data, double value)
 {
-    static const char *const colours[] = { "#bbbbbb", "#0072b2", "#e69f00", "#009e73",
-                                           "#f0e442", "#d55e00", "#56b4e9", "#cc79a7" };
-
-    return colours[index % G_N_ELEMENTS(colours)];
-}
-
-static void append_terminal(GString *script, const Figure *figure, const char *format)
-{
-    double width = figure->width_in * PIXELS_PER_INCH;
-    double height = figure->height_in * PIXELS_PER_INCH;
-
-    if (g_str_equal(format, "svg")) {
-        g_string_append_printf(script, "set terminal svg size %.0f,%.0f font 'sans-serif,12'",
-                               width, height);
-    } else if (g_str_equal(format, "pdf")) {
-        g_string_append_printf(script, "set terminal pdfcairo size %.2fin,%.2fin font 'sans,12'",
-                               figure->width_in, figure->height_in);
+    if (isfinite(value)) {
+        g_string_append_printf(data, " %.6g", value);
     } else {
-        g_string_append_printf(script,
-                               "set terminal pngcairo size %.0f,%.0f font 'sans,9' fontscale %d "
-                               "linewidth %d",
-                               width * PNG_SCALE, height * PNG_SCALE, PNG_SCALE, PNG_SCALE);
+        g_string_append(data, " NaN");
     }
-    g_string_append(script, " noenhanced background '#ffffff'\n");
 }
 
-static bool write_file(const char *folder, const char *name, const GString *text, GError **error)
+/* On each, a line of width 1 is half a point wide, and a point of size `dot` is as large. */
+static void append_terminal(GString *script, const char *format)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-
-    return g_file_set_contents(path, text->str, (gssize)text->len, error);
+    if (g_str_equal(format, "svg")) {
+        g_string_append_printf(
+            script,
+            "dot = %g\nset terminal svg size %d*width,%d*height dynamic fontscale %d linewidth %g",
+            SVG_SCALE * 1.15, SVG_SCALE, SVG_SCALE, SVG_SCALE, SVG_SCALE / 2.0);
+    } else if (g_str_equal(format, "pdf")) {
+        g_string_append_printf(
+            script, "dot = 1\nset terminal pdfcairo size width/%d,height/%d fontscale %g",
+            POINTS_PER_INCH, POINTS_PER_INCH, CAIRO_FONT_SCALE);
+    } else {
+        g_string_append_printf(
+            script,
+            "dot = %d\nset terminal pngcairo size %d*width,%d*height fontscale %g linewidth %g",
+            PNG_SCALE, PNG_SCALE, PNG_SCALE, PNG_SCALE * CAIRO_FONT_SCALE, PNG_SCALE / 2.0);
+    }
+    g_string_append(script, " font 'sans-serif,7' noenhanced background '#ffffff'\n");
 }
 
-static bool run_gnuplot(const char *folder, const char *script_name, GError **error)
+static void append_file(GString *script, const char *command, const char *stem, const char *suffix)
 {
-    const char *argv[] = { "gnuplot", "--default-settings", script_name, NULL };
+    g_autofree char *base = g_path_get_basename(stem);
+    g_autofree char *name =
+        g_strconcat("./", base, ".", suffix, NULL); /* a '|' or '<' would be a pipe */
+
+    g_string_append(script, command);
+    gnuplot_append_string(script, name);
+    g_string_append_c(script, '\n');
+}
+
+static bool write_file(const char *stem, const char *suffix, const GString *text, GError **error)
+{
+    g_autofree char *path = g_strconcat(stem, suffix, NULL);
+
+    return g_file_set_contents_full(path, text->str, (gssize)text->len,
+                                    G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+}
+
+bool figure_write(const Figure *figure, const char *stem, const char *format, GError **error)
+{
+    g_autoptr(GString) script =
+        g_string_new("# Run gnuplot on this file, in its folder, to redraw the figure.\n");
+
+    g_string_append_printf(script,
+                           "set encoding utf8\nwidth = %.1f\nheight = %.1f\nX(pt) = pt / "
+                           "width\nY(pt) = 1 - pt / height\n",
+                           figure->width_pt, ceil(figure->height_pt));
+    append_terminal(script, format);
+    append_file(script, "set output ", stem, format);
+    append_file(script, "data = ", stem, "dat");
+    g_string_append_printf(script, "unset key\nset multiplot\n%sunset multiplot\n",
+                           figure->script->str);
+    return write_file(stem, ".dat", figure->data, error) && write_file(stem, ".gp", script, error);
+}
+
+bool figure_draw(const char *stem, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(stem);
+    g_autofree char *base = g_path_get_basename(stem);
+    g_autofree char *script = g_strconcat("./", base, ".gp", NULL);
+    const char *argv[] = { "gnuplot", "--default-settings", script, NULL };
     g_autofree char *complaint = NULL;
     int status = 0;
 
     if (!g_spawn_sync(folder, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
                       NULL, NULL, NULL, &complaint, &status, NULL)) {
-        g_set_error(error, PLOTS_ERROR, 0,
-                    "cannot run gnuplot; install the package gnuplot-nox. The figure's data and "
-                    "its script '%s' are in '%s'",
-                    script_name, folder);
-        return false;
+        return plots_fail(error, "cannot run gnuplot; install the package gnuplot-nox");
     }
-    if (status != 0) {
-        g_set_error(error, PLOTS_ERROR, 0, "gnuplot failed on '%s' in '%s':\n%s", script_name,
-                    folder, g_strstrip(complaint));
-    }
-    return status == 0;
+    return status == 0 ||
+           plots_fail(error, "gnuplot failed on '%s.gp':\n%s", stem, g_strstrip(complaint));
 }
 
-char *figure_write(const Figure *figure, const char *folder, const char *format, GError **error)
+char *figure_page_stem(const char *stem, guint page)
 {
-    g_autofree char *data_name = g_strconcat(figure->name, ".dat", NULL);
-    g_autofree char *script_name = g_strconcat(figure->name, ".gp", NULL);
-    g_autofree char *picture_name = g_strconcat(figure->name, ".", format, NULL);
-    g_autoptr(GString) script = g_string_new(NULL);
-
-    g_string_printf(script, "# Redraw, in this folder, with: gnuplot %s\nset encoding utf8\n",
-                    script_name);
-    append_terminal(script, figure, format);
-    g_string_append_printf(script, "set output '%s'\ndata = '%s'\n%s", picture_name, data_name,
-                           figure->script->str);
-    if (!write_file(folder, data_name, figure->data, error) ||
-        !write_file(folder, script_name, script, error) ||
-        !run_gnuplot(folder, script_name, error)) {
-        return NULL;
-    }
-    return g_build_filename(folder, picture_name, NULL);
+    return page == 0 ? g_strdup(stem) : g_strdup_printf("%s-%u", stem, page + 1);
 }

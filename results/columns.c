@@ -1,27 +1,54 @@
-/* Aligns text for a terminal, and prints quantities in units that people read. */
+/* Holds a table of text, and aligns it for a terminal. */
 #include "results/columns.h"
 
 #include <math.h>
-#include <stdbool.h>
-#include <string.h>
 
-struct Columns {
-    const char *alignments;
-    GPtrArray *cells;
-};
-
-Columns *columns_new(const char *alignments)
+static void entry_clear(void *entry)
 {
+    g_free(((Entry *)entry)->text);
+}
+
+static void add_entry(Columns *columns, const char *text, double value)
+{
+    Entry entry = { g_utf8_make_valid(text, -1), value };
+
+    for (char *at = entry.text; *at != '\0'; at++) {
+        if (g_ascii_iscntrl(*at)) {
+            *at = ' ';
+        }
+    }
+    g_array_append_val(columns->entries, entry);
+}
+
+Columns *columns_new(const char *alignments, const char *titles)
+{
+    g_auto(GStrv) parts = g_strsplit(titles, "|", -1);
     Columns *columns = g_new0(Columns, 1);
 
-    columns->alignments = alignments;
-    columns->cells = g_ptr_array_new_with_free_func(g_free);
+    columns->alignments = g_string_new(alignments);
+    columns->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    g_array_set_clear_func(columns->entries, entry_clear);
+    for (char **part = parts; *part != NULL; part++) {
+        columns_add(columns, *part);
+    }
+    g_assert(columns->entries->len == columns->alignments->len);
     return columns;
+}
+
+void columns_widen(Columns *columns, char alignment, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *title = g_strdup_vprintf(format, args);
+    va_end(args);
+    g_string_append_c(columns->alignments, alignment);
+    columns_add(columns, title);
 }
 
 void columns_add(Columns *columns, const char *text)
 {
-    g_ptr_array_add(columns->cells, g_strdelimit(g_utf8_make_valid(text, -1), "\n\r\t\033", ' '));
+    add_entry(columns, text, NAN);
 }
 
 void columns_addf(Columns *columns, const char *format, ...)
@@ -34,16 +61,39 @@ void columns_addf(Columns *columns, const char *format, ...)
     columns_add(columns, text);
 }
 
-void columns_add_titles(Columns *columns, const char *titles)
+void columns_add_quantity(Columns *columns, Quantity quantity)
 {
-    g_auto(GStrv) parts = g_strsplit(titles, "|", -1);
-
-    for (char **part = parts; *part != NULL; part++) {
-        columns_add(columns, *part);
-    }
+    add_entry(columns, quantity.text, quantity.value);
 }
 
-static int display_width(const char *text)
+guint columns_rows(const Columns *columns)
+{
+    return columns->entries->len / (guint)columns->alignments->len;
+}
+
+const Entry *columns_at(const Columns *columns, guint row, guint column)
+{
+    return &g_array_index(columns->entries, Entry, row * columns->alignments->len + column);
+}
+
+GArray *columns_shown(const Columns *columns)
+{
+    GArray *shown = g_array_new(FALSE, FALSE, sizeof(guint));
+
+    for (guint column = 0; column < columns->alignments->len; column++) {
+        guint row = 1;
+
+        while (row < columns_rows(columns) && *columns_at(columns, row, column)->text == '\0') {
+            row++;
+        }
+        if (row < columns_rows(columns)) {
+            g_array_append_val(shown, column);
+        }
+    }
+    return shown;
+}
+
+int display_width(const char *text)
 {
     int width = 0;
 
@@ -55,38 +105,27 @@ static int display_width(const char *text)
     return width;
 }
 
-/* Returns 0 for a column that is to be left out. */
-static int column_width(const Columns *columns, size_t column)
-{
-    int width = 0;
-
-    for (size_t i = column + strlen(columns->alignments); i < columns->cells->len;
-         i += strlen(columns->alignments)) {
-        width = MAX(width, display_width(columns->cells->pdata[i]));
-    }
-    return width > 0 ? MAX(width, display_width(columns->cells->pdata[column])) : 0;
-}
-
 void columns_render(const Columns *columns, GString *out)
 {
-    size_t n_columns = strlen(columns->alignments);
-    g_autofree int *widths = g_new0(int, n_columns);
+    g_autoptr(GArray) shown = columns_shown(columns);
+    g_autofree int *widths = g_new0(int, columns->alignments->len);
     g_autoptr(GString) line = g_string_new(NULL);
 
-    for (size_t column = 0; column < n_columns; column++) {
-        widths[column] = column_width(columns, column);
-    }
-    for (size_t first = 0; first + n_columns <= columns->cells->len; first += n_columns) {
-        g_string_truncate(line, 0);
-        for (size_t column = 0; column < n_columns; column++) {
-            const char *text = columns->cells->pdata[first + column];
-            int padding = widths[column] - display_width(text);
-            bool is_right = columns->alignments[column] == 'r';
+    for (guint i = 0; i < columns->entries->len; i++) {
+        int *width = &widths[i % columns->alignments->len];
 
-            if (widths[column] > 0) {
-                g_string_append_printf(line, "%*s%s%*s  ", is_right ? padding : 0, "", text,
-                                       is_right ? 0 : padding, "");
-            }
+        *width = MAX(*width, display_width(g_array_index(columns->entries, Entry, i).text));
+    }
+    for (guint row = 0; row < columns_rows(columns); row++) {
+        g_string_truncate(line, 0);
+        for (guint i = 0; i < shown->len; i++) {
+            guint column = g_array_index(shown, guint, i);
+            const char *text = columns_at(columns, row, column)->text;
+            int padding = widths[column] - display_width(text);
+            bool is_right = columns->alignments->str[column] == 'r';
+
+            g_string_append_printf(line, "%*s%s%*s  ", is_right ? padding : 0, "", text,
+                                   is_right ? 0 : padding, "");
         }
         g_string_append_printf(out, "%s\n", g_strchomp(line->str));
     }
@@ -94,40 +133,7 @@ void columns_render(const Columns *columns, GString *out)
 
 void columns_free(Columns *columns)
 {
-    g_ptr_array_unref(columns->cells);
+    g_array_unref(columns->entries);
+    g_string_free(columns->alignments, TRUE);
     g_free(columns);
-}
-
-/* Divides by `step` for each of the NULL-terminated `units` until three digits are left. */
-static Quantity scaled(double value, double step, const char *const *units)
-{
-    Quantity quantity = { "" };
-
-    while (value >= 999.5 && units[1] != NULL) {
-        value /= step;
-        units++;
-    }
-    if (!isnan(value)) {
-        int decimals = value > 0 ? 2 - (int)floor(log10(value * 1.0005)) : 0;
-
-        g_snprintf(quantity.text, sizeof quantity.text, "%.*f%s", CLAMP(decimals, 0, 6), value,
-                   *units);
-    }
-    return quantity;
-}
-
-Quantity quantity_time(double ns)
-{
-    return scaled(ns, 1000, (const char *const[]){ " ns", " us", " ms", " s", NULL });
-}
-
-Quantity quantity_bytes(double bytes)
-{
-    return scaled(bytes, 1024,
-                  (const char *const[]){ " B", " KiB", " MiB", " GiB", " TiB", " PiB", NULL });
-}
-
-Quantity quantity_ratio(double ratio)
-{
-    return scaled(ratio, 1, (const char *const[]){ "x", NULL });
 }

@@ -1,31 +1,43 @@
-/* columns.h: aligned text for a terminal, and quantities in units that people read. */
+/* columns.h: a table of text, whose first row holds the titles, and its layout for a terminal. */
 #pragma once
 
+#include "results/quantity.h"
+
 #include <glib.h>
+#include <stdbool.h>
 
-typedef struct Columns Columns;
+typedef struct {
+    char *text;   /* on one line */
+    double value; /* what it sorts by, or NAN for plain text */
+} Entry;
 
-/* `alignments` has an 'l' or an 'r' for each column. The caller ends with columns_free(). */
-Columns *columns_new(const char *alignments);
+typedef struct {
+    GString *alignments; /* an 'l' or an 'r' for each column */
+    GArray *entries;
+} Columns;
 
-/* Fills the next cell, left to right and then downwards. */
+/* `titles` are parted by '|'. The caller ends with columns_free(). */
+Columns *columns_new(const char *alignments, const char *titles);
+
+/* Adds one more column, before any row. */
+void columns_widen(Columns *columns, char alignment, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Each fills the next entry, left to right and then downwards. */
 void columns_add(Columns *columns, const char *text);
 void columns_addf(Columns *columns, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void columns_add_quantity(Columns *columns, Quantity quantity);
 
-/* Fills a row from the parts of `titles` between '|'s. */
-void columns_add_titles(Columns *columns, const char *titles);
+guint columns_rows(const Columns *columns);
+const Entry *columns_at(const Columns *columns, guint row, guint column);
 
-/* Appends the rows to `out`. A column that is empty below the first row is left out. */
+/* Returns, as guints, the columns that have anything below their title. */
+GArray *columns_shown(const Columns *columns);
+
+/* Appends those columns to `out`, aligned. */
 void columns_render(const Columns *columns, GString *out);
 
 void columns_free(Columns *columns);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Columns, columns_free)
 
-typedef struct {
-    char text[32];
-} Quantity;
-
-/* Each gives three significant digits, as in "12.5 ms", "1.50 GiB" and "0.731x", or "" for NAN. */
-Quantity quantity_time(double ns);
-Quantity quantity_bytes(double bytes);
-Quantity quantity_ratio(double ratio);
+/* Counts the places that `text` takes in a terminal. */
+int display_width(const char *text);

@@ -1,20 +1,40 @@
 /* grid.h: cells arranged by case and variant, as tables and figures show them. */
 #pragma once
 
-#include "results/store.h"
+#include "results/groups.h"
+#include "results/results.h"
 
-/* One workload at one size. */
+/* One workload at one size, in one place. Ratios are formed only within a row. */
 typedef struct {
     const char *workload;
     char *size;
-    GHashTable *cells; /* const Result by variant */
+    const json_t *values; /* the size, by name */
+    const Origin *origin;
+    char *qualifier;   /* what tells it from the workload's other rows; "" if there are none */
+    char *where;       /* the same, without the size */
+    GHashTable *cells; /* const Result by variant, selected or not */
+    bool is_common;    /* every selected variant that has any timing has one here */
 } GridRow;
 
-/* It borrows from the Results that it was made from. */
+/* A sweep's many sizes would swamp a mean, so they are kept apart from other runs. */
+typedef enum { PART_ALL, PART_RUNS, PART_SWEEPS } Part;
+
+/* Which cells to show, and in what order. A member that is NULL or 0 stands for all. */
 typedef struct {
-    GPtrArray *rows;     /* of GridRow, in the order measured */
-    GPtrArray *variants; /* their labels, in the order given to the run */
-    char *conditions;    /* the device, its kind, the memory mode and the threads */
+    const GPtrArray *workloads;
+    const GPtrArray *variants;
+    const char *conditions; /* an Origin's */
+    Part part;
+} Selection;
+
+/* It borrows from the Results and the Selection that it was made from. */
+typedef struct {
+    const Results *results;
+    Selection selection;
+    GPtrArray *rows;       /* of GridRow, in the order measured */
+    GPtrArray *variants;   /* their labels, in the order given to the run */
+    GPtrArray *conditions; /* the distinct ones among the rows' origins */
+    unsigned n_common;
     unsigned n_replaced; /* cells hidden by a later measurement of the same cell */
 } Grid;
 
@@ -22,14 +42,34 @@ typedef struct {
     double mean;         /* geometric; NAN if no row counts */
     double without_best; /* NAN for fewer than two rows */
     const char *best;    /* the workload with the greatest speedup */
-    unsigned n_rows;
 } Mean;
 
-/* The caller frees the result with grid_free(). */
+/* The caller frees each result with grid_free(). */
 Grid *grid_new(const Results *results);
+Grid *grid_select(const Results *results, Selection selection);
 
 void grid_free(Grid *grid);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grid, grid_free)
+
+/* Returns a Grid for each of the conditions. Means are taken within those. */
+GPtrArray *grid_split(const Grid *grid);
+
+bool grid_has_part(const Grid *grid, Part part);
+
+/* Returns a new grid of that part alone or, if there is none of it, of everything. */
+Grid *grid_prefer(const Grid *grid, Part part);
+
+/* Returns a sentence on the state in which first calls found the program caches. */
+const char *grid_describe_caches(const Grid *grid);
+
+/* Gathers the rows under their workloads' names. */
+Groups *grid_by_workload(const Grid *grid);
+
+/* Returns the names of the workloads, in order. */
+GPtrArray *grid_workloads(const Grid *grid);
+
+/* Returns the selected cells, row by row. */
+GPtrArray *grid_cells(const Grid *grid);
 
 /* Returns NULL if the cell was not measured. */
 const Result *grid_cell(const GridRow *row, const char *variant);
@@ -40,8 +80,7 @@ double grid_time_ns(const GridRow *row, const char *variant);
 /* Counts the rows in which `variant` has a timing. */
 unsigned grid_coverage(const Grid *grid, const char *variant);
 
-/*
- * Averages the speedup over the common set: the rows timed by every variant that has any timing.
- * No variant can then gain by refusing its worst workloads.
- */
+bool grid_has_timings(const Grid *grid);
+
+/* Averages over the common rows, so that no variant can gain by refusing its worst workloads. */
 Mean grid_mean_speedup(const Grid *grid, const char *variant, const char *baseline);

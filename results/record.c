@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-G_DEFINE_QUARK(breakeven - results - error, results_error)
-
 typedef enum {
     FIELD_TEXT,
     FIELD_NUMBER,
@@ -61,6 +59,8 @@ static const RecordField fields[] = {
     { "partly_on_host", FIELD_FLAG, AT(partly_on_host), NULL },
     { "rebuilds", FIELD_FLAG, AT(rebuilds), NULL },
     { "flops", FIELD_NUMBER, AT(flops), NULL },
+    { "array_bytes", FIELD_NUMBER, AT(array_bytes), NULL },
+    { "code", FIELD_OBJECT, AT(code), NULL },
     { "processes", FIELD_NUMBER, AT(processes), NULL },
     { "warmup", FIELD_NUMBER, AT(warmup), NULL },
     { "rounds", FIELD_NUMBER, AT(rounds), NULL },
@@ -80,32 +80,21 @@ const char *status_name(Status status)
     return status_names[status];
 }
 
+const char *mode_name(Mode mode)
+{
+    return mode == MODE_WARM ? "warm" : "first";
+}
+
+const char *phase_name(Phase phase)
+{
+    static const char *const names[N_PHASES] = { "setup", "upload", "kernel", "download", "host" };
+
+    return names[phase];
+}
+
 bool status_is_failure(Status status)
 {
     return status != STATUS_OK && status != STATUS_UNSUPPORTED && status != STATUS_UNAVAILABLE;
-}
-
-json_t *json_from_text(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text != NULL ? text : "", -1);
-
-    return json_string(valid);
-}
-
-json_t *json_from_number(double value)
-{
-    if (!isfinite(value)) {
-        return json_null();
-    }
-    return value == floor(value) && fabs(value) < 0x1p53 ? json_integer((json_int_t)value)
-                                                         : json_real(value);
-}
-
-const char *json_text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-
-    return text != NULL ? text : "";
 }
 
 Result *result_new(void)
@@ -233,12 +222,12 @@ Result *result_from_json(const json_t *line, GError **error)
                                          : json_object_get(value, field->inner_key);
         }
         if (!field_from_json(result, field, json_is_null(value) ? NULL : value)) {
-            g_set_error(error, RESULTS_ERROR, 0, "the field '%s' is not valid", field->key);
+            results_fail(error, "the field '%s' is not valid", field->key);
             return NULL;
         }
     }
     if (*result->workload == '\0' || *result->variant == '\0') {
-        g_set_error(error, RESULTS_ERROR, 0, "a result needs a 'workload' and a 'variant'");
+        results_fail(error, "a result needs a 'workload' and a 'variant'");
         return NULL;
     }
     return g_steal_pointer(&result);
@@ -246,15 +235,29 @@ Result *result_from_json(const json_t *line, GError **error)
 
 char *result_size_text(const Result *result)
 {
+    return json_size_text(result->size);
+}
+
+char *json_size_text(const json_t *size)
+{
     GString *text = g_string_new(NULL);
     const char *name = NULL;
     json_t *value = NULL;
 
-    json_object_foreach (result->size, name, value) {
+    json_object_foreach ((json_t *)size, name, value) {
         char number[G_ASCII_DTOSTR_BUF_SIZE];
 
         g_ascii_formatd(number, sizeof number, "%.15g", json_number_value(value));
         g_string_append_printf(text, "%s%s=%s", text->len > 0 ? "," : "", name, number);
     }
     return g_string_free(text, FALSE);
+}
+
+double result_time_ns(const Result *result, Mode mode)
+{
+    if (result == NULL || result->status != STATUS_OK) {
+        return NAN;
+    }
+    double time_ns = mode == MODE_WARM ? result->median_ns : result->first_ns;
+    return time_ns > 0 ? time_ns : NAN;
 }

@@ -1,16 +1,11 @@
 /* record.h: the lines of results.jsonl. docs/results.md describes each field. */
 #pragma once
 
-#include <glib.h>
-#include <jansson.h>
-#include <stdbool.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+#include "results/error.h"
+#include "results/json.h"
+#include "results/origin.h"
 
 #define RESULTS_FORMAT 1
-
-#define RESULTS_ERROR (results_error_quark())
-GQuark results_error_quark(void);
 
 typedef enum {
     STATUS_OK,
@@ -42,7 +37,10 @@ typedef enum {
     N_COUNTERS,
 } Counter;
 
-/* One cell. It owns what it points to. A number that is not known is NAN here, and null in JSON. */
+typedef enum { MODE_WARM, MODE_FIRST, N_MODES } Mode;
+
+/* One cell. It owns what it points to, but for `origin`. A number that is not known is NAN here,
+ * and null in JSON. */
 typedef struct {
     char *workload;
     char *variant;
@@ -81,6 +79,9 @@ typedef struct {
     bool partly_on_host;
     bool rebuilds;
     double flops;
+    double array_bytes;
+    json_t *code; /* by file name, the digests of the source and of what was generated from it */
+    const Origin *origin; /* set once it is among Results */
 } Result;
 
 /* Returns an `ok` cell of which nothing is known. The caller frees it with result_free(). */
@@ -94,19 +95,16 @@ json_t *result_to_json(const Result *result);
 /* Ignores fields that it does not know. */
 Result *result_from_json(const json_t *line, GError **error);
 
-/* Returns the size as in "n=100,steps=5". The caller frees the result with g_free(). */
+/* Each returns the size as in "n=100,steps=5". The caller frees the result with g_free(). */
 char *result_size_text(const Result *result);
+char *json_size_text(const json_t *size);
+
+/* Returns NAN if the cell is NULL, or has no such timing. */
+double result_time_ns(const Result *result, Mode mode);
 
 const char *status_name(Status status);
+const char *mode_name(Mode mode);
+const char *phase_name(Phase phase);
 
 /* Whether the status is a fault of the variant, rather than something it never tried. */
 bool status_is_failure(Status status);
-
-/* Returns a JSON string, with any bytes that are not UTF-8 replaced. NULL gives "". */
-json_t *json_from_text(const char *text);
-
-/* Returns null for NaN and infinity, and an integer where the value is one. */
-json_t *json_from_number(double value);
-
-/* Returns the string at `key`, or "" if there is none. */
-const char *json_text_at(const json_t *object, const char *key);

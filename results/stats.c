@@ -6,6 +6,8 @@
 #include <stdlib.h>
 
 #define CONFIDENCE 0.95
+#define NORMAL_QUANTILE 1.96
+#define MAX_RATIOS 1000000
 
 static int compare(const void *a, const void *b)
 {
@@ -57,4 +59,26 @@ Interval stats_median_interval(const double *values, size_t count)
         level -= 2 * chance_below((double)++trimmed, (double)count);
     }
     return (Interval){ sorted[trimmed], sorted[count - 1 - trimmed], round(level * 1e4) / 1e4 };
+}
+
+/* The normal approximation to Mann and Whitney's U, which gives the exact rank even for few values.
+ */
+Interval stats_ratio_interval(const double *tops, size_t n_tops, const double *bottoms,
+                              size_t n_bottoms)
+{
+    size_t count = n_tops * n_bottoms;
+
+    if (n_tops < 3 || n_bottoms < 3 || count > MAX_RATIOS) {
+        return (Interval){ NAN, NAN, NAN };
+    }
+    g_autofree double *ratios = g_new(double, count);
+    double deviation = sqrt((double)count * (double)(n_tops + n_bottoms + 1) / 12);
+    size_t trimmed = (size_t)fmax(floor(((double)count - 1) / 2 - NORMAL_QUANTILE * deviation), 0);
+
+    for (size_t i = 0; i < count; i++) {
+        ratios[i] = tops[i / n_bottoms] / bottoms[i % n_bottoms];
+    }
+    qsort(ratios, count, sizeof *ratios, compare);
+    return (Interval){ ratios[trimmed], ratios[count - 1 - trimmed],
+                       count == 9 ? 0.9 : CONFIDENCE };
 }

@@ -19,3 +19,11 @@ double stats_geometric_mean(const double *values, size_t count);
  * with 95% confidence. For three to five values it is their range, at a lower level.
  */
 Interval stats_median_interval(const double *values, size_t count);
+
+/*
+ * Returns a 95% interval for the factor by which `tops` exceed the independent `bottoms`: Hodges
+ * and Lehmann's, from the order of all their ratios. It needs three of each, with which it holds
+ * only 90%, and at most a million ratios.
+ */
+Interval stats_ratio_interval(const double *tops, size_t n_tops, const double *bottoms,
+                              size_t n_bottoms);

@@ -1,14 +1,11 @@
-/* Appends to a results file, and reads one. */
+/* Appends to a results file. */
 #include "results/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 struct Store {
     char *path;
@@ -17,7 +14,7 @@ struct Store {
 
 static bool fail_with_errno(const char *action, const char *path, GError **error)
 {
-    g_set_error(error, RESULTS_ERROR, 0, "cannot %s '%s': %s", action, path, g_strerror(errno));
+    results_fail(error, "cannot %s '%s': %s", action, path, g_strerror(errno));
     return false;
 }
 
@@ -46,14 +43,12 @@ Store *store_open(const char *folder, GError **error)
         return NULL;
     }
     if (flock(store->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        g_set_error(error, RESULTS_ERROR, 0, "another run is writing '%s'; choose another --out",
-                    store->path);
+        results_fail(error, "another run is writing '%s'; choose another --out", store->path);
         return NULL;
     }
     if (!ends_with_whole_line(store->fd)) {
-        g_set_error(error, RESULTS_ERROR, 0,
-                    "the last line of '%s' is cut off; remove it, or choose another --out",
-                    store->path);
+        results_fail(error, "the last line of '%s' is cut off; remove it, or choose another --out",
+                     store->path);
         return NULL;
     }
     return g_steal_pointer(&store);
@@ -90,109 +85,4 @@ void store_close(Store *store)
     }
     g_free(store->path);
     g_free(store);
-}
-
-Results *results_new(void)
-{
-    Results *results = g_new0(Results, 1);
-
-    results->runs = json_array();
-    results->cells = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
-    return results;
-}
-
-/* Lines of other types are for other readers. */
-static bool add_line(Results *results, json_t *line, GError **error)
-{
-    const char *type = json_text_at(line, "type");
-
-    if (g_str_equal(type, "run")) {
-        double format = json_number_value(json_object_get(line, "format"));
-
-        if (format > RESULTS_FORMAT) {
-            g_set_error(error, RESULTS_ERROR, 0,
-                        "format %g is newer than this version reads (%d); upgrade Breakeven",
-                        format, RESULTS_FORMAT);
-            return false;
-        }
-        json_array_append(results->runs, line);
-    } else if (g_str_equal(type, "result")) {
-        Result *result = result_from_json(line, error);
-
-        if (result == NULL) {
-            return false;
-        }
-        g_ptr_array_add(results->cells, result);
-    } else if (*type == '\0') {
-        g_set_error(error, RESULTS_ERROR, 0, "the line has no 'type'");
-        return false;
-    }
-    return true;
-}
-
-static bool read_line(Results *results, const char *text, size_t length, const char *place,
-                      GError **error)
-{
-    size_t mark = g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
-    json_error_t problem;
-
-    if (strspn(text + mark, " \t\r\n") == length - mark) {
-        return true;
-    }
-    g_autoptr(json_t) line = json_loadb(text + mark, length - mark, 0, &problem);
-    if (line == NULL && text[length - 1] != '\n') {
-        results->warning = g_strdup_printf("%s: the last line is cut off, and is left out", place);
-        return true;
-    }
-    if (line == NULL) {
-        g_set_error(error, RESULTS_ERROR, 0, "%s: the line is damaged: %s", place, problem.text);
-        return false;
-    }
-    if (!add_line(results, line, error)) {
-        g_prefix_error(error, "%s: ", place);
-        return false;
-    }
-    return true;
-}
-
-Results *results_load(const char *folder, GError **error)
-{
-    g_autofree char *path = g_build_filename(folder, RESULTS_FILE, NULL);
-    g_autoptr(Results) results = results_new();
-    g_autoptr(FILE) file = fopen(path, "re");
-    g_autofree char *text = NULL;
-    size_t capacity = 0;
-    ssize_t length = 0;
-
-    if (file == NULL) {
-        fail_with_errno("read", path, error);
-        return NULL;
-    }
-    for (size_t number = 1; (length = getline(&text, &capacity, file)) > 0; number++) {
-        g_autofree char *place = g_strdup_printf("%s:%zu", path, number);
-
-        if (!read_line(results, text, (size_t)length, place, error)) {
-            return NULL;
-        }
-    }
-    if (ferror(file)) {
-        fail_with_errno("read", path, error);
-        return NULL;
-    }
-    if (results->cells->len == 0) {
-        g_set_error(error, RESULTS_ERROR, 0, "'%s' holds no results", path);
-        return NULL;
-    }
-    return g_steal_pointer(&results);
-}
-
-void results_free(Results *results)
-{
-    if (results == NULL) {
-        return;
-    }
-    json_decref(results->runs);
-    g_ptr_array_unref(results->cells);
-    g_free(results->warning);
-    g_free(results);
 }

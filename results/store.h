@@ -1,9 +1,7 @@
-/* store.h: a results folder, written a line at a time and read whole. */
+/* store.h: a results folder, written a line at a time. */
 #pragma once
 
-#include "results/record.h"
-
-#define RESULTS_FILE "results.jsonl"
+#include "results/results.h"
 
 typedef struct Store Store;
 
@@ -18,16 +16,3 @@ bool store_append(Store *store, const json_t *line, GError **error);
 
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
-
-typedef struct {
-    json_t *runs;     /* the "run" lines, in order */
-    GPtrArray *cells; /* of Result, in order */
-    char *warning;    /* NULL, unless the last line was cut off */
-} Results;
-
-/* The caller frees each result with results_free(). */
-Results *results_new(void);
-Results *results_load(const char *folder, GError **error);
-
-void results_free(Results *results);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)

@@ -34,7 +34,7 @@ static bool move(SizeChoice *choice, guint n_params, guint moved, int64_t step)
     bool any = false;
 
     for (guint i = 0; i < n_params; i++) {
-        if (choice->overrides[i] && (i == moved || moved == n_params)) {
+        if (choice->overrides[i] && !choice->is_pinned[i] && (i == moved || moved == n_params)) {
             if (__builtin_add_overflow(choice->values[i], step, &choice->values[i]) ||
                 choice->values[i] < 1) {
                 return false;

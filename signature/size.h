@@ -8,6 +8,7 @@ typedef struct {
     const char *preset;         /* whose values the scalars take */
     bool overrides[MAX_PARAMS]; /* by parameter: whether it takes its entry of `values` instead */
     int64_t values[MAX_PARAMS];
+    bool is_pinned[MAX_PARAMS]; /* a search for a valid size may not move it */
 } SizeChoice;
 
 /* One parameter at one size. It holds no pointers, so it can be copied between processes. */

@@ -15,7 +15,7 @@ bool text_matches(const char *text, const char *wanted, bool is_whole)
     if (text != NULL && (is_whole ? g_str_equal(text, wanted) : strstr(text, wanted) != NULL)) {
         return true;
     }
-    printf("\n    wanted: %s\n    got:    %s\n", wanted, text != NULL ? text : "(nothing)");
+    printf("\n    wanted: %s\n    got:    %.1500s\n", wanted, text != NULL ? text : "(nothing)");
     return false;
 }
 
@@ -123,7 +123,8 @@ Run *breakeven(const char *format, ...)
     va_start(args, format);
     g_autofree char *line = g_strdup_vprintf(format, args);
     va_end(args);
-    g_auto(GStrv) parts = g_regex_split_simple("^((?:[A-Z_]+=\\S* )*)(run |check |)", line, 0, 0);
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "^((?:[A-Z_]+=(?:\\\\ |\\S)* )*)(run |check |sweep |gate |)", line, 0, 0);
     bool has_prefix = g_strv_length(parts) > 1;
     bool measures = has_prefix && *parts[2] != '\0';
     run->outcome = run_program("env %s %s %s %s%s %s", has_prefix ? parts[1] : "", quoted,

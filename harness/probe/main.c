@@ -1,8 +1,11 @@
 /*
- * breakeven-probe [DEVICE]: describes the OpenCL devices as JSON, and says which one DEVICE means.
- * It is a process of its own because the harness must never initialise OpenCL.
+ * breakeven-probe: does the harness's own work with OpenCL, which the harness must never
+ * initialise. It answers in JSON.
+ *
+ *     devices [DEVICE]        describes the devices, and says which one DEVICE means
+ *     roof THREADS [DEVICE]   measures the bandwidth and peak of the host, and of DEVICE
  */
-#include "devices/device.h"
+#include "harness/probe/roof.h"
 #include "harness/worker/metering.h"
 
 #include <stdio.h>
@@ -39,19 +42,44 @@ static bool meter_is_active(void)
     return reading.is_active;
 }
 
-int main(int argc, char **argv)
+static json_t *list_devices(const char *wanted)
 {
     g_autoptr(GPtrArray) devices = devices_list();
     g_autoptr(GError) error = NULL;
-    int chosen = devices_choose(devices, argc > 1 ? argv[1] : NULL, &error);
+    int chosen = devices_choose(devices, wanted, &error);
     json_t *list = json_array();
 
     for (guint i = 0; i < devices->len; i++) {
         json_array_append_new(list, describe(devices->pdata[i], i));
     }
-    g_autoptr(json_t) answer =
-        json_pack("{so si so sb}", "devices", list, "chosen", chosen, "problem",
-                  json_from_text(error != NULL ? error->message : ""), "meter", meter_is_active());
+    return json_pack("{so si so sb}", "devices", list, "chosen", chosen, "problem",
+                     json_from_text(error != NULL ? error->message : ""), "meter",
+                     meter_is_active());
+}
+
+static json_t *measure_roofs(const char *threads, const char *wanted)
+{
+    json_t *on_host = roof_to_json(roof_of_host((int)MAX(g_ascii_strtoll(threads, NULL, 10), 1)));
+    g_autoptr(GPtrArray) devices = wanted != NULL ? devices_list() : NULL;
+    int chosen = wanted != NULL ? devices_choose(devices, wanted, NULL) : -1;
+
+    return json_pack("{so so}", "on_host", on_host, "on_device",
+                     chosen >= 0 ? roof_to_json(roof_of_device(devices->pdata[chosen]))
+                                 : json_null());
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(json_t) answer = NULL;
+
+    if (argc >= 2 && g_str_equal(argv[1], "devices")) {
+        answer = list_devices(argv[2]);
+    } else if (argc >= 3 && g_str_equal(argv[1], "roof")) {
+        answer = measure_roofs(argv[2], argv[3]);
+    } else {
+        fputs("breakeven-probe is for breakeven to run; try 'breakeven devices'\n", stderr);
+        return 2;
+    }
     /* The newline sets the answer apart from anything that a driver has printed. */
     return putchar('\n') == EOF || json_dumpf(answer, stdout, JSON_COMPACT) != 0;
 }

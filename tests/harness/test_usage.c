@@ -33,6 +33,18 @@ static void test_bad_input_is_refused_before_anything_is_measured(void)
         { "run @absent.c", "absent.c': No such file" },
         { "run " SCALE, "'n' has no value at size 'medium': give --size N" },
         { "run ", "name a workload" },
+        { "run dot --threads 1,two", "--threads must be from 1 to 4096, not 'two'" },
+        { "run dot --baseline seriel", "--baseline: unknown variant 'seriel'" },
+        { "sweep dot", "a sweep needs its range" },
+        { "sweep dot --from 64 --to 16", "the range is reversed" },
+        { "sweep dot --from 16 --to 16", "the range is empty" },
+        { "sweep dot --from 0 --to 16", "the range must lie within 1" },
+        { "sweep sudoku --from 17 --to 24", "no size from 17 to 24 is valid" },
+        { "sweep heat --from 8 --to 16 --param step", "did you mean 'steps'?" },
+        { "sweep dot --from 8 --to 16 --set n=5", "there is nothing to sweep" },
+        { "sweep dot --from 8 --to 16 --variant serial", "a variant besides the baseline" },
+        { "sweep " SCALE " --from 8 --to 16 --baseline opencl",
+          "the baseline 'opencl' is unsupported" },
         { "translate @broken.c", "broken.c:2:13: error: expected ';'" },
         { "translate " SCALE " --variant serial", "has no translate step" },
         { "translate " SCALE " --variant omp:transfers=clever",
@@ -51,8 +63,8 @@ static void test_bad_input_is_refused_before_anything_is_measured(void)
 
 static void test_every_command_has_help_with_an_example(void)
 {
-    static const char *const commands[] = { "",     "run",  "check",  "translate",
-                                            "plot", "list", "devices" };
+    static const char *const commands[] = { "",     "run",    "check",   "translate", "sweep",
+                                            "plot", "report", "compare", "list",      "devices" };
 
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autoptr(Run) run = breakeven("%s --help", commands[i]);

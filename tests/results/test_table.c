@@ -16,7 +16,7 @@ static void test_means_cover_the_common_set(void)
     ASSERT_TEXT(native.best, "alpha");
     CU_ASSERT_EQUAL(grid_coverage(grid, "mine"), 2);
 
-    g_autofree char *table = table_of_timings(grid);
+    g_autofree char *table = table_of_timings(grid, "serial");
     CU_ASSERT(matches_golden(table, "tests/results/format-1/table.txt"));
 }
 

@@ -1,0 +1,33 @@
+/* Gives a measuring command its last line, and its exit status. */
+#include "harness/conclusion.h"
+
+#include "harness/error.h"
+#include "harness/process.h"
+#include "results/table.h"
+
+#include <stdio.h>
+
+ExitStatus conclude_campaign(const Campaign *campaign, GError **error)
+{
+    g_autoptr(Grid) grid = grid_new(campaign->results);
+    g_autoptr(GPtrArray) cells = grid_cells(grid);
+    g_autofree char *tally = table_tally(cells);
+    guint n_failed = 0;
+    guint n_ok = 0;
+
+    for (guint i = 0; i < cells->len; i++) {
+        const Result *cell = cells->pdata[i];
+
+        n_ok += cell->status == STATUS_OK;
+        n_failed += campaign->plan->site.options->strict ? cell->status != STATUS_OK
+                                                         : status_is_failure(cell->status);
+    }
+    fflush(stdout);
+    fprintf(stderr, "\n%s%s%sresults in %s\n", process_interrupt() != 0 ? "interrupted: " : "",
+            tally, *tally != '\0' ? ", " : "", campaign->folder);
+    if (n_failed == 0 && n_ok == 0) {
+        harness_fail(error, "nothing was measured");
+        return EXIT_USAGE;
+    }
+    return n_failed > 0 ? EXIT_FAULT : EXIT_FINE;
+}

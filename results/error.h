@@ -1,0 +1,11 @@
+/* error.h: the error domain of this folder. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define RESULTS_ERROR (results_error_quark())
+GQuark results_error_quark(void);
+
+/* Sets `error` and returns false, so that a failure is one statement. */
+bool results_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
