@@ -73,7 +73,7 @@ bool saving_write(const Reference *reference, GError **error)
 
         if (index >= 0) {
             const Argument *argument = &size->arguments[index];
-            DataPart part = argument_is_checked(argument) ? DATA_ANSWER : DATA_INPUT;
+            DataPart part = role_is_checked(argument->role) ? DATA_ANSWER : DATA_INPUT;
 
             ok = datafile_write(save->path, argument, data.parts[0][index][part], error);
         }

@@ -208,11 +208,6 @@ Param *param_read_result(const Unit *unit, CXCursor function, GError **error)
     return g_steal_pointer(&param);
 }
 
-bool param_is_checked(const Param *param)
-{
-    return param->role == ROLE_OUTPUT || param->role == ROLE_RESULT;
-}
-
 void param_free(Param *param)
 {
     if (param == NULL) {

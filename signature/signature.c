@@ -34,7 +34,7 @@ static bool read_params(Signature *signature, const Unit *unit, CXCursor entry,
             return false;
         }
         g_ptr_array_add(signature->params, param);
-        has_output = has_output || param_is_checked(param);
+        has_output = has_output || role_is_checked(param->role);
     }
     return has_output ||
            signature_fail(error,
@@ -56,7 +56,7 @@ static bool note_fits(const Note *note, const Param *param)
     case NOTE_RANGE:
         return param->role != ROLE_RESULT;
     case NOTE_TOLERANCE:
-        return param_is_checked(param);
+        return role_is_checked(param->role);
     default:
         return param->role == ROLE_SCALAR;
     }

@@ -14,6 +14,11 @@ typedef enum {
     ROLE_RESULT,  /* the return value */
 } Role;
 
+static inline bool role_is_checked(Role role)
+{
+    return role == ROLE_OUTPUT || role == ROLE_RESULT;
+}
+
 typedef struct {
     char *name; /* "return" for the result */
     Role role;
@@ -57,5 +62,3 @@ const Param *signature_find(const Signature *signature, const char *name);
 
 /* Fails, suggesting a name, if `note` is about something that the signature does not have. */
 bool signature_check_note(const Signature *signature, const Note *note, GError **error);
-
-bool param_is_checked(const Param *param);

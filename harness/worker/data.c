@@ -6,11 +6,6 @@
 #define ALIGNMENT 128
 #define SCALES_BYTES (sizeof(Scale) * N_DATA_SETS * MAX_PARAMS * ELEMENT_MAX_FIELDS)
 
-bool argument_is_checked(const Argument *argument)
-{
-    return argument->role == ROLE_OUTPUT || argument->role == ROLE_RESULT;
-}
-
 static bool is_same_in_all_sets(const Argument *argument, DataPart part)
 {
     return part == DATA_INPUT && argument->is_from_file;
@@ -18,7 +13,7 @@ static bool is_same_in_all_sets(const Argument *argument, DataPart part)
 
 static size_t part_bytes(const Argument *argument, DataPart part, int set)
 {
-    if ((part != DATA_INPUT && !argument_is_checked(argument)) ||
+    if ((part != DATA_INPUT && !role_is_checked(argument->role)) ||
         (set > 0 && is_same_in_all_sets(argument, part))) {
         return 0;
     }

@@ -33,5 +33,3 @@ size_t data_peak_bytes(const Size *size);
 
 bool data_map(Data *data, int fd, const Size *size, bool is_writable);
 void data_unmap(Data *data, const Size *size);
-
-bool argument_is_checked(const Argument *argument);

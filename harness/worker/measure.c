@@ -28,7 +28,7 @@ static bool check_outputs(Series *series, int copy, int set, GString *reason)
                               .widened = worker->job->may_excuse ? parts[DATA_WIDENED] : NULL,
                               .scales = worker->data.scales[set][i] };
 
-        if (argument_is_checked(&size->arguments[i]) &&
+        if (role_is_checked(size->arguments[i].role) &&
             !compare_output(&size->arguments[i], arena_arguments(worker->arena, copy)[i], &expected,
                             &series->tally, reason)) {
             worker->report->is_float_miss = series->tally.is_float_miss;

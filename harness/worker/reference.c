@@ -66,7 +66,7 @@ static bool make_answers(Worker *worker, int set)
         const Argument *argument = &size->arguments[i];
         char *answer = worker->data.parts[set][i][DATA_ANSWER];
 
-        if (argument_is_checked(argument)) {
+        if (role_is_checked(argument->role)) {
             memcpy(answer, arena_arguments(worker->arena, 0)[i], argument->size_bytes);
             if (!compare_find_scales(argument, answer, worker->data.scales[set][i])) {
                 worker->report->doubts.not_finite = i;
@@ -88,7 +88,7 @@ static bool would_pass(const Worker *worker, int set, int other_set, DataPart pa
         Expected expected = { .answer = worker->data.parts[set][i][DATA_ANSWER],
                               .scales = worker->data.scales[set][i] };
 
-        if (argument_is_checked(&size->arguments[i]) &&
+        if (role_is_checked(size->arguments[i].role) &&
             !compare_output(&size->arguments[i], worker->data.parts[other_set][i][part], &expected,
                             &tally, reason)) {
             return false;

@@ -44,7 +44,7 @@ static void compute(Worker *worker, const Size *wide, int set)
     for (int i = 0; i < wide->n_arguments; i++) {
         char **parts = worker->data.parts[set][i];
 
-        if (argument_is_checked(&narrow[i])) {
+        if (role_is_checked(narrow[i].role)) {
             convert(&narrow[i].element, parts[DATA_WIDENED], &wide->arguments[i].element,
                     arguments[i], narrow[i].count);
             compare_find_reference_errors(&narrow[i], parts[DATA_ANSWER], parts[DATA_WIDENED],

@@ -100,7 +100,7 @@ static bool gives_answer(const json_t *known, const char *name)
     for (int i = 0; ok && i < size->n_arguments; i++) {
         const json_t *wanted = json_object_get(json_array_get(args, (size_t)i), "out");
 
-        ok = argument_is_checked(&size->arguments[i])
+        ok = role_is_checked(size->arguments[i].role)
                  ? matches_output(&size->arguments[i], memory[i], wanted)
                  : wanted == NULL;
     }

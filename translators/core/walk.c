@@ -6,11 +6,6 @@
 #include <string.h>
 
 typedef struct {
-    ExprVisitor visit;
-    void *context;
-} Visit;
-
-typedef struct {
     Module *module;
     ExprRewriter rewrite;
     void *context;
@@ -54,18 +49,6 @@ bool walk_own_exprs(const Stmt *stmt, ExprVisitor visit, void *context)
     }
     return walk_expr(stmt->target, visit, context) || walk_expr(stmt->value, visit, context) ||
            walk_expr(stmt->limit, visit, context) || walk_expr(stmt->step, visit, context);
-}
-
-static bool visit_exprs_of(Stmt *stmt, void *context)
-{
-    const Visit *visit = context;
-
-    return walk_own_exprs(stmt, visit->visit, visit->context);
-}
-
-bool walk_exprs(const Block *block, ExprVisitor visit, void *context)
-{
-    return walk_stmts(block, visit_exprs_of, &(Visit){ visit, context });
 }
 
 Expr *expr_clone(Module *module, const Expr *expr)

@@ -17,9 +17,6 @@ bool walk_stmts(const Block *block, StmtVisitor visit, void *context);
 /* Visits the expressions of `stmt` itself, but not those in its blocks. */
 bool walk_own_exprs(const Stmt *stmt, ExprVisitor visit, void *context);
 
-/* Visits every expression in `block`, at any depth. */
-bool walk_exprs(const Block *block, ExprVisitor visit, void *context);
-
 /* Returns `expr` itself, which may be NULL, if nothing in it changed. */
 const Expr *rewrite_expr(Module *module, const Expr *expr, ExprRewriter rewrite, void *context);
 
