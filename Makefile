@@ -1,8 +1,13 @@
-# make         builds everything under build/, and installs nothing
-# make run     installs what is missing, measures the suite `core`, sweeps, and writes a report
-# make test    installs what is missing, and runs the tests (ONLY=suite runs one)
-# make lint    checks format, clang-tidy's rules and the scripts; make format mends the format
+# make            builds everything under build/, and installs nothing
+# make run        installs what is missing, measures the suite `core`, sweeps, and writes a report
+# make test       installs what is missing, and runs the tests (ONLY=suite runs one)
+# make test-slurm likewise, for ci/slurm-submit, against a Slurm of its own
+# make lint       checks format, clang-tidy's rules and the scripts; make format mends the format
+# make harness    installs the least that it takes, and builds all but our translators
+# make install    copies everything into $(DESTDIR)$(PREFIX); or install-harness, or uninstall
+# make deb        packs everything for Debian or Ubuntu
 
+PREFIX ?= /usr/local
 VERSION := 0.1.0
 BUILD := build
 
@@ -28,22 +33,24 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
 
 # Programs take what they use from these archives, so the worker never loads libclang.
 COMMON := $(BUILD)/obj/common.a
-COMMON_OBJECTS := $(call objects,signature/*.c results/*.c plots/*.c) \
-    $(filter-out %/main.o,$(call objects,harness/*.c harness/data/*.c harness/worker/*.c))
+COMMON_OBJECTS := $(call objects,signature/*.c results/*.c results/*/*.c plots/*.c) \
+    $(filter-out %/main.o,$(call objects,harness/*.c harness/data/*.c harness/gate/*.c harness/worker/*.c))
 
 RUNTIME := $(BUILD)/lib/libbreakeven.so
 METER := $(BUILD)/lib/libbreakeven-meter.so
 CORE := $(BUILD)/lib/libbreakeven-core.so
 SHARED := $(addprefix $(BUILD)/share/breakeven/,workloads variants recipes)
-PRODUCT := $(BUILD)/bin/breakeven $(addprefix $(BUILD)/libexec/breakeven-,worker probe omp) \
-    $(RUNTIME) $(METER) $(CORE) $(SHARED) $(BUILD)/include/breakeven.h \
-    $(BUILD)/lib/pkgconfig/breakeven.pc
+HARNESS := $(BUILD)/bin/breakeven $(addprefix $(BUILD)/libexec/breakeven-,worker probe) \
+    $(RUNTIME) $(METER) $(SHARED) $(BUILD)/include/breakeven.h \
+    $(BUILD)/lib/pkgconfig/breakeven.pc $(BUILD)/share/man/man1/breakeven.1
+TRANSLATORS := $(BUILD)/libexec/breakeven-omp $(CORE)
 TESTS := $(BUILD)/libexec/breakeven-tests
 
-.PHONY: all run test lint lint-packages format clean
+.PHONY: all run test test-slurm lint lint-packages format clean
+.PHONY: harness install install-harness uninstall deb
 .DELETE_ON_ERROR:
 
-all: $(PRODUCT)
+all: $(HARNESS) $(TRANSLATORS)
 
 run:
 	@ci/install-packages run
@@ -58,6 +65,32 @@ test:
 	@ci/install-packages run test
 	@$(MAKE) --no-print-directory -j$$(nproc) all $(TESTS)
 	$(TESTS) $(ONLY)
+
+test-slurm:
+	@ci/install-packages run slurm
+	@$(MAKE) --no-print-directory -j$$(nproc) all
+	tests/slurm/run
+
+harness:
+	@ci/install-packages harness
+	@$(MAKE) --no-print-directory -j$$(nproc) $(HARNESS)
+
+# The recipes read these from the environment, where no letter in them means anything.
+export DESTDIR PREFIX
+
+install: all
+	@ci/package/install all "$$DESTDIR$$PREFIX"
+
+install-harness: $(HARNESS)
+	@ci/package/install harness "$$DESTDIR$$PREFIX"
+
+uninstall:
+	@ci/package/install remove "$$DESTDIR$$PREFIX"
+
+deb:
+	@ci/install-packages run deb
+	@$(MAKE) --no-print-directory -j$$(nproc) all
+	@ci/package/deb $(VERSION)
 
 lint-packages:
 	@ci/install-packages run test lint
@@ -106,7 +139,7 @@ $(BUILD)/bin/breakeven: $(call objects,harness/main.c) $(COMMON)
 $(BUILD)/libexec/breakeven-worker: $(call objects,harness/worker/main.c) $(COMMON)
 	$(call link,-ldl)
 
-$(BUILD)/libexec/breakeven-probe: $(call objects,harness/probe/*.c devices/device.c devices/error.c) $(COMMON)
+$(BUILD)/libexec/breakeven-probe: $(call objects,harness/probe/*.c devices/cache.c devices/device.c devices/error.c) $(COMMON)
 	$(call link,-lOpenCL -ljansson -ldl)
 
 $(BUILD)/libexec/breakeven-omp: $(call objects,translators/omp/*.c) $(COMMON) $(CORE)
@@ -130,6 +163,10 @@ $(BUILD)/include/breakeven.h: devices/breakeven.h
 $(BUILD)/lib/pkgconfig/breakeven.pc: devices/breakeven.pc.in Makefile
 	@mkdir -p $(@D)
 	@sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+$(BUILD)/share/man/man1/breakeven.1: $(BUILD)/bin/breakeven ci/package/man-page
+	@mkdir -p $(@D)
+	@ci/package/man-page $< >$@
 
 # Links, so that a new workload or manifest is found without another `make`.
 $(BUILD)/share/breakeven/workloads: | workloads

@@ -1,16 +1,15 @@
 /* Keeps built programs on disk. A file holds the SHA-256 of a binary, in hex, then the binary. */
 #include "devices/binaries.h"
 
-#include "devices/protocol.h"
+#include "devices/cache.h"
 
 #include <string.h>
+#include <utime.h>
 
 #define DIGEST_LENGTH 64
 
 char *binaries_path(const Device *device, const char *source, const char *options)
 {
-    const char *cache = g_getenv(ENV_CACHE_DIR);
-
     /* The key could not cover what an included file says. */
     if (g_regex_match_simple("#\\s*include", source, G_REGEX_RAW, 0)) {
         return NULL;
@@ -18,10 +17,8 @@ char *binaries_path(const Device *device, const char *source, const char *option
     g_autofree char *facts = g_strjoin("\n", device->name, device->version, device->driver,
                                        device->platform_version, options, source, NULL);
     g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts, -1);
-    if (cache != NULL && *cache != '\0') {
-        return g_build_filename(cache, "programs", key, NULL);
-    }
-    return g_build_filename(g_get_user_cache_dir(), "breakeven", "programs", key, NULL);
+    g_autofree char *folder = cache_folder(CACHE_PROGRAMS);
+    return g_build_filename(folder, key, NULL);
 }
 
 GBytes *binaries_load(const char *path)
@@ -32,6 +29,7 @@ GBytes *binaries_load(const char *path)
     if (!g_file_get_contents(path, &contents, &size, NULL) || size <= DIGEST_LENGTH) {
         return NULL;
     }
+    utime(path, NULL); /* the cache drops what has gone unused for longest */
     g_autoptr(GBytes) binary = g_bytes_new(contents + DIGEST_LENGTH, size - DIGEST_LENGTH);
     g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, binary);
     return memcmp(digest, contents, DIGEST_LENGTH) == 0 ? g_steal_pointer(&binary) : NULL;
@@ -49,4 +47,5 @@ void binaries_store(const char *path, GBytes *binary)
     g_file_set_contents_full(path, contents->str, (gssize)contents->len,
                              G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
                              0600, NULL);
+    cache_trim(CACHE_PROGRAMS, NULL);
 }

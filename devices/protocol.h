@@ -8,6 +8,11 @@
 #define ENV_MEMORY "BREAKEVEN_MEMORY"
 #define ENV_SHAPE "BREAKEVEN_SHAPE"
 #define ENV_CACHE_DIR "BREAKEVEN_CACHE_DIR"
+#define ENV_CACHE_LIMIT "BREAKEVEN_CACHE_LIMIT"
+
+/* The parts of the cache. Each may take up half of the limit. */
+#define CACHE_PROGRAMS "programs"
+#define CACHE_BUILDS "builds"
 
 /* A line on stderr that contains this names work that was not offloaded. */
 #define MARK_ON_HOST "runs on the host: "

@@ -143,13 +143,36 @@ static Size *find_size(const Plan *plan, const Subject *subject, GError **error)
     return size;
 }
 
-bool autosize_add_cases(Plan *plan, GError **error)
+static Size *earlier_size(const Workload *workload, const Results *earlier)
+{
+    const Signature *signature = workload->signature;
+    SizeChoice choice = size_choose_number(signature, FIRST_N);
+
+    for (guint i = earlier != NULL ? earlier->cells->len : 0; i-- > 0;) {
+        const Result *cell = earlier->cells->pdata[i];
+
+        if (!g_str_equal(cell->workload, workload->name)) {
+            continue;
+        }
+        for (guint p = 0; p < signature->params->len; p++) {
+            choice.values[p] = json_integer_value(
+                json_object_get(cell->size, ((const Param *)signature->params->pdata[p])->name));
+        }
+        return size_resolve(signature, &choice, NULL);
+    }
+    return NULL;
+}
+
+bool autosize_add_cases(Plan *plan, const Results *earlier, GError **error)
 {
     for (guint i = 0; plan->site.options->is_auto_size && i < plan->subjects->len; i++) {
         const Subject *subject = plan->subjects->pdata[i];
+        Size *size = earlier_size(subject->workload, earlier);
 
-        fprintf(stderr, "finding a size for %s\n", subject->workload->name);
-        Size *size = find_size(plan, subject, error);
+        if (size == NULL) {
+            fprintf(stderr, "finding a size for %s\n", subject->workload->name);
+            size = find_size(plan, subject, error);
+        }
         if (size == NULL) {
             g_prefix_error(error, "%s: ", subject->workload->name);
             return false;

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "harness/plan.h"
+#include "results/results.h"
 
 /*
  * Under that flag, adds such a case for each workload. Where memory or `require` allows none, it
- * takes the nearest and warns.
+ * takes the nearest and warns. A workload that `earlier`, unless NULL, has a cell of keeps that
+ * size.
  */
-bool autosize_add_cases(Plan *plan, GError **error);
+bool autosize_add_cases(Plan *plan, const Results *earlier, GError **error);

@@ -4,18 +4,18 @@
  */
 #include "harness/build.h"
 
+#include "harness/cache.h"
 #include "harness/caller.h"
-#include "harness/error.h"
 #include "harness/fingerprint.h"
 #include "harness/machine.h"
 #include "harness/paths.h"
 #include "signature/text.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <sys/file.h>
 #include <unistd.h>
+#include <utime.h>
 
 /* Compilers share this lock; a translator holds it alone, so that its time is its own. */
 static GRWLock cores;
@@ -41,23 +41,6 @@ void build_free(Build *build)
     g_free(build->folder);
     g_free(build->target);
     g_free(build);
-}
-
-static char *cache_folder(void)
-{
-    g_autofree char *cache = paths_cache();
-
-    return g_build_filename(cache, "builds", NULL);
-}
-
-bool build_check_cache(GError **error)
-{
-    g_autofree char *folder = cache_folder();
-
-    return (g_mkdir_with_parents(folder, 0700) == 0 && access(folder, W_OK) == 0) ||
-           harness_fail(error,
-                        "cannot write the cache '%s': %s; set BREAKEVEN_CACHE_DIR to another",
-                        folder, g_strerror(errno));
 }
 
 static bool give_up(Build *build, Status status, const char *reason)
@@ -132,7 +115,7 @@ static bool run_steps(Build *build, const Recipe *recipe)
 
 static void fill_entry(Build *build, const Recipe *recipe)
 {
-    g_autofree char *cache = cache_folder();
+    g_autofree char *cache = cache_of_builds();
     g_autofree char *key = fingerprint_recipe(recipe);
 
     build->folder = g_build_filename(cache, key, NULL);
@@ -145,12 +128,16 @@ static void fill_entry(Build *build, const Recipe *recipe)
     int lock = open(stamp, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     flock(lock, LOCK_EX);
     if (!read_stamp(build, stamp)) {
+        cache_note_growth();
         if (ftruncate(lock, 0) != 0) {
             give_up(build, STATUS_ERROR, "cannot write the cache; set BREAKEVEN_CACHE_DIR");
         } else if (run_steps(build, recipe)) {
             write_stamp(build, stamp);
         }
     }
+    /* The cache drops what has gone unused for longest. */
+    utime(stamp, NULL);
+    utime(build->folder, NULL);
     if (lock >= 0) {
         close(lock);
     }
@@ -190,6 +177,9 @@ bool build_is_possible(Build *build, const Site *site)
 
     g_free(build->target);
     build->target = template_fill(build->manifest->target, bindings);
+    g_autofree char *adaptive = template_fill(build->manifest->adaptive, bindings);
+    build->adapts = g_strv_contains((const char *[]){ "yes", "true", NULL }, adaptive) ||
+                    g_strv_contains((const char *[]){ "auto", "split", NULL }, build->target);
     return check_exists(build, recipe.path) &&
            (recipe.host == NULL || check_exists(build, recipe.host)) &&
            recipe_check_tools(&recipe, bindings, &build->verdict) &&
@@ -214,16 +204,68 @@ static bool gather_files(Build *build, const char *path, GPtrArray *files)
     return true;
 }
 
+/* A Recipe with its files, and what it borrows. */
+typedef struct {
+    Recipe recipe;
+    GPtrArray *paths;
+    GPtrArray *files;
+} Draft;
+
+static void draft_clear(Draft *draft)
+{
+    g_ptr_array_unref(draft->files);
+    g_ptr_array_unref(draft->paths);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, draft_clear)
+
+static bool draft_fill(Draft *draft, Build *build, const Site *site)
+{
+    draft->paths = g_ptr_array_new_with_free_func(g_free);
+    draft->files = settings_new();
+    draft->recipe = recipe_of(build, site, draft->paths);
+    draft->recipe.files = draft->files;
+    return build_is_possible(build, site) && gather_files(build, draft->recipe.path, draft->files);
+}
+
 void build_make(Build *build, const Site *site)
 {
+    g_auto(Draft) draft = { 0 };
+
+    if (draft_fill(&draft, build, site)) {
+        fill_entry(build, &draft.recipe);
+    }
+}
+
+char *build_key(Build *build, const Site *site)
+{
+    g_auto(Draft) draft = { 0 };
+
+    return draft_fill(&draft, build, site) ? fingerprint_recipe(&draft.recipe) : NULL;
+}
+
+double build_time_translation(Build *build, const Site *site)
+{
+    Step step = build->manifest->steps[STEP_TRANSLATE]->len > 0 ? STEP_TRANSLATE : STEP_BUILD;
+    g_autoptr(TemporaryFolder) folder = temporary_folder_new(NULL);
+    g_auto(Verdict) verdict = verdict_new();
+    g_auto(Draft) draft = { 0 };
+
+    if (!draft_fill(&draft, build, site) || folder == NULL ||
+        !recipe_write_files(&draft.recipe, folder, &verdict) ||
+        !recipe_run(&draft.recipe, step, folder, &verdict)) {
+        g_string_assign(build->verdict.reason, verdict.reason->str);
+        return NAN;
+    }
+    return verdict.step_ns;
+}
+
+GPtrArray *build_tools(const Build *build, const Site *site)
+{
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) files = settings_new();
     Recipe recipe = recipe_of(build, site, paths);
 
-    recipe.files = files;
-    if (build_is_possible(build, site) && gather_files(build, recipe.path, files)) {
-        fill_entry(build, &recipe);
-    }
+    return recipe_tools(&recipe);
 }
 
 static void make_queued(void *build, void *site)

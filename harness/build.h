@@ -19,6 +19,7 @@ typedef struct {
     /* Set by build_make(). The strings are NULL unless the verdict is `ok`, apart from `target`. */
     Verdict verdict;
     char *target;
+    bool adapts; /* what it offloads depends on timings */
     char *folder;
     char *object;
     GStrv environment;
@@ -30,14 +31,22 @@ Build *build_new(const Workload *workload, const Manifest *manifest);
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 
-/* Fails unless the cache can be written. */
-bool build_check_cache(GError **error);
-
 /* Whether its files, tools and device are there. If not, the verdict says which is missing. */
 bool build_is_possible(Build *build, const Site *site);
 
 /* Finds the build in the cache, or runs its steps there. Thread-safe, and safe across processes. */
 void build_make(Build *build, const Site *site);
+
+/* Returns the key that it would be cached under, or NULL if it is not possible. The caller frees
+ * it. */
+char *build_key(Build *build, const Site *site);
+
+/* Runs the translate step again, or the build step if there is none, uncached. Returns NAN if it
+ * fails. */
+double build_time_translation(Build *build, const Site *site);
+
+/* Returns the paths of the programs and files that its manifest names, each once. */
+GPtrArray *build_tools(const Build *build, const Site *site);
 
 /* Makes all `builds`, on every core. Only translate steps, which are timed, run alone. */
 void build_make_all(const GPtrArray *builds, const Site *site);

@@ -8,6 +8,7 @@
 #include "harness/paths.h"
 #include "harness/process.h"
 #include "harness/provenance.h"
+#include "harness/resume.h"
 #include "harness/roof.h"
 #include "harness/saving.h"
 #include "harness/sizes.h"
@@ -31,6 +32,32 @@ static void index_cell(Campaign *campaign, Result *cell)
                         cell);
 }
 
+static bool take_over(Campaign *campaign, GError **error)
+{
+    Results *earlier = results_read(campaign->folder, NULL, error);
+
+    if (earlier == NULL) {
+        return false;
+    }
+    results_free(campaign->results);
+    campaign->results = earlier;
+    if (!resume_check(campaign->plan, earlier, error)) {
+        g_prefix_error(error, "cannot resume '%s': ", campaign->folder);
+        return false;
+    }
+    for (guint i = 0; i < earlier->cells->len; i++) {
+        Result *cell = earlier->cells->pdata[i];
+
+        if (g_str_equal(json_text_at(cell->origin->run, "purpose"),
+                        purpose_names[campaign->plan->site.options->purpose])) {
+            index_cell(campaign, cell);
+        }
+    }
+    progress_say(&campaign->progress, "%u cells are there already",
+                 g_hash_table_size(campaign->cells));
+    return true;
+}
+
 Campaign *campaign_open(Plan *plan, GError **error)
 {
     const Options *options = plan->site.options;
@@ -43,8 +70,11 @@ Campaign *campaign_open(Plan *plan, GError **error)
     campaign->warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     campaign->random = g_rand_new_with_seed((guint32)options->seed);
     campaign->progress = progress_new();
-    campaign->store = store_open(campaign->folder, error);
-    return campaign->store != NULL ? g_steal_pointer(&campaign) : NULL;
+    campaign->store =
+        (options->resume != NULL ? store_reopen : store_open)(campaign->folder, error);
+    return campaign->store != NULL && (options->resume == NULL || take_over(campaign, error))
+               ? g_steal_pointer(&campaign)
+               : NULL;
 }
 
 void campaign_close(Campaign *campaign)
@@ -61,8 +91,11 @@ void campaign_close(Campaign *campaign)
 
 bool campaign_record(Campaign *campaign, json_t *line, GError **error)
 {
-    return results_add(campaign->results, line, error) &&
-           store_append(campaign->store, line, error);
+    if (!store_append(campaign->store, line, error)) {
+        g_prefix_error(error, "the cells so far are kept, and --resume completes the run: ");
+        return false;
+    }
+    return results_add(campaign->results, line, error);
 }
 
 bool campaign_record_cell(Campaign *campaign, const Cell *cell, GError **error)
@@ -104,6 +137,14 @@ bool campaign_enter(Campaign *campaign, guint setup, GError **error)
                  plan->setups->len > 1 ? origin_of(run).conditions : "");
     plan_build_variants(plan);
     return !plan->site.options->roofline || record_roof(campaign, run, error);
+}
+
+Grid *campaign_grid(const Campaign *campaign)
+{
+    return grid_select(campaign->results,
+                       (Selection){ .part = campaign->plan->site.options->purpose == PURPOSE_SWEEP
+                                                ? PART_SWEEPS
+                                                : PART_RUNS });
 }
 
 const Result *campaign_find(const Campaign *campaign, const Case *measured, guint variant)

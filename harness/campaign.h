@@ -3,13 +3,14 @@
 
 #include "harness/cell.h"
 #include "harness/progress.h"
+#include "results/grid.h"
 #include "results/store.h"
 
 typedef struct {
     Plan *plan;
     char *folder;
     Store *store;
-    Results *results;     /* the lines of this campaign */
+    Results *results;     /* the lines of this campaign, and of those that it resumes */
     const char *place;    /* that of the current run */
     GHashTable *cells;    /* what campaign_find() finds */
     GHashTable *warnings; /* those that have been given */
@@ -26,6 +27,9 @@ bool campaign_enter(Campaign *campaign, guint setup, GError **error);
 /* Each appends to both the folder and the results. */
 bool campaign_record(Campaign *campaign, json_t *line, GError **error);
 bool campaign_record_cell(Campaign *campaign, const Cell *cell, GError **error);
+
+/* Returns what has been recorded. The caller frees it with grid_free(). */
+Grid *campaign_grid(const Campaign *campaign);
 
 /* Returns the cell, if it has been recorded under the current setup. */
 const Result *campaign_find(const Campaign *campaign, const Case *measured, guint variant);

@@ -32,7 +32,7 @@ Cell *cell_new(const Plan *plan, const Case *measured, guint variant_index)
     cell->schedule = plan->site.options->schedule;
     cell->is_settled = !plan->site.options->is_timed;
     /* Otherwise the first process at a size might compile, and those at the next size not. */
-    cell->needs_priming = plan->site.options->purpose >= PURPOSE_SWEEP && !plan->site.options->cold;
+    cell->needs_priming = plan->site.options->purpose == PURPOSE_SWEEP && !plan->site.options->cold;
     cell->samples = g_array_new(FALSE, FALSE, sizeof(Sample));
     g_array_set_clear_func(cell->samples, sample_clear);
     return cell;
@@ -110,7 +110,7 @@ static void absorb(Cell *cell, const Report *report)
     }
 }
 
-static void fail(Cell *cell, Status status, const char *reason)
+void cell_fail(Cell *cell, Status status, const char *reason)
 {
     cell->is_finished = true;
     cell->status = status;
@@ -132,17 +132,17 @@ static void add_process(Cell *cell, const Dispatch *dispatch)
     g_array_append_val(cell->samples, sample);
     cell->spent_ns += dispatch->elapsed_ns;
     /* The first process may have paid for compiling, so only later ones can overturn its plan. */
-    if (options->is_timed && cell->samples->len > 1 &&
+    if (options->is_timed && !cell->is_open_ended && cell->samples->len > 1 &&
         cell->spent_ns + dispatch->elapsed_ns / 2 > BUDGET_SLACK * options->budget_s * 1e9) {
         cell->schedule.processes = (int)cell->samples->len;
     }
-    cell->is_finished = (int)cell->samples->len >= cell->schedule.processes;
+    cell->is_finished = !cell->is_open_ended && (int)cell->samples->len >= cell->schedule.processes;
 }
 
 void cell_step(Cell *cell, Reference *reference)
 {
     if (reference->status != STATUS_OK) {
-        fail(cell, reference->status, reference->reason);
+        cell_fail(cell, reference->status, reference->reason);
         return;
     }
     g_autoptr(Dispatch) dispatch = run_process(cell, reference, cell->schedule, !cell->is_settled);
@@ -161,7 +161,7 @@ void cell_step(Cell *cell, Reference *reference)
     if (dispatch->status == STATUS_OK) {
         add_process(cell, dispatch);
     } else {
-        fail(cell, dispatch->status, dispatch->reason->str);
+        cell_fail(cell, dispatch->status, dispatch->reason->str);
     }
 }
 

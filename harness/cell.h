@@ -21,6 +21,7 @@ typedef struct {
     GString *reason;
     Schedule schedule;
     bool is_settled;    /* the schedule has been fitted to the budget */
+    bool is_open_ended; /* only a failure finishes it */
     bool needs_priming; /* its next process only fills the program caches */
     GArray *samples;    /* of Sample */
     double spent_ns;
@@ -43,6 +44,9 @@ Cell *cell_new(const Plan *plan, const Case *measured, guint variant_index);
 
 /* Runs the cell's next process. An interrupted one leaves the cell as it was. */
 void cell_step(Cell *cell, Reference *reference);
+
+/* Finishes it with a status other than `ok`. */
+void cell_fail(Cell *cell, Status status, const char *reason);
 
 /* Has a cell that ended `ok` run as many processes again. */
 void cell_prolong(Cell *cell);

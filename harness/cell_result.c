@@ -92,16 +92,6 @@ static void add_counters(Result *result, const Cell *cell)
     result->rebuilds = cell->counters[COUNTER_BUILDS] > 0;
 }
 
-static json_t *json_from_times(const double *times_ns, size_t count)
-{
-    json_t *list = json_array();
-
-    for (size_t i = 0; i < count; i++) {
-        json_array_append_new(list, json_from_number(times_ns[i]));
-    }
-    return list;
-}
-
 /* Returns the median of the double that lies `offset` bytes into each Sample. */
 static double median_at(const GArray *samples, size_t offset)
 {
@@ -143,7 +133,8 @@ static void add_timing(Result *result, const Cell *cell)
         const double *times_ns = (const double *)sample->times_ns->data;
 
         medians[i] = stats_median(times_ns, sample->times_ns->len);
-        json_array_append_new(result->samples_ns, json_from_times(times_ns, sample->times_ns->len));
+        json_array_append_new(result->samples_ns,
+                              json_from_numbers(times_ns, sample->times_ns->len));
         json_array_append_new(result->first_samples_ns, json_from_number(sample->first_ns));
     }
     Interval interval = stats_median_interval(medians, samples->len);
@@ -154,7 +145,7 @@ static void add_timing(Result *result, const Cell *cell)
     result->first_ns = median_at(samples, offsetof(Sample, first_ns));
     result->load_ns = median_at(samples, offsetof(Sample, load_ns));
     result->batch = cell->schedule.batch;
-    result->over_budget = (int)samples->len < wanted->processes ||
+    result->over_budget = ((int)samples->len < wanted->processes && !cell->is_open_ended) ||
                           cell->schedule.warmup < wanted->warmup ||
                           cell->schedule.rounds < wanted->rounds;
 }
@@ -172,7 +163,7 @@ static void add_measurements(Result *result, const Cell *cell, GString *reason)
     if (has_counters) {
         add_counters(result, cell);
     }
-    if (cell->plan->site.options->is_timed) {
+    if (cell->plan->site.options->is_timed && cell->samples->len > 0) {
         add_timing(result, cell);
         if (has_counters && !cell->misses_times) {
             add_phases(result, cell->samples);

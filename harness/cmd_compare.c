@@ -8,8 +8,9 @@
 
 static char *compare_folders(char *const *folders, const ViewOptions *options, GError **error)
 {
-    g_autoptr(View) before = view_open(folders[0], options, true, error);
-    g_autoptr(View) after = before != NULL ? view_open(folders[1], options, true, error) : NULL;
+    g_autoptr(View) before = view_open(folders[0], options, OPEN_BESIDE, error);
+    g_autoptr(View) after =
+        before != NULL ? view_open(folders[1], options, OPEN_BESIDE, error) : NULL;
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
 
     if (after == NULL) {
@@ -34,7 +35,7 @@ static char *compare_variants(char *const *words, ViewOptions *options, GError *
         harness_fail(error, "name the two variants after the folder or with --variant, not both");
         return NULL;
     }
-    g_autoptr(View) view = view_open(words[0], options, false, error);
+    g_autoptr(View) view = view_open(words[0], options, OPEN_ALONE, error);
     if (view != NULL && (view->variants == NULL || view->variants->len != 2)) {
         harness_fail(error, "with one folder, name two variants, as in 'compare DIR threads omp'");
         return NULL;

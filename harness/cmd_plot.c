@@ -7,15 +7,14 @@
 #include "harness/view.h"
 #include "plots/kinds.h"
 
-static void describe_kinds(GOptionContext *context)
+static void describe_kinds(Invocation *invocation)
 {
     g_autoptr(GString) text = g_string_new("Kinds:\n");
 
     for (const Kind *kind = kinds; kind->name != NULL; kind++) {
         g_string_append_printf(text, "  %-12s%s\n", kind->name, kind->summary);
     }
-    g_string_append_printf(text, "\n%s", g_option_context_get_description(context));
-    g_option_context_set_description(context, text->str);
+    invocation_describe(invocation, text->str);
 }
 
 /* Returns the Kinds that `texts` name. There are none for "all". */
@@ -85,7 +84,7 @@ static bool plot(const char *folder, const ViewOptions *options, char *const *ki
                  Drawing *drawing, GError **error)
 {
     g_autoptr(GPtrArray) named = find_kinds(kind_texts, error);
-    g_autoptr(View) view = named != NULL ? view_open(folder, options, false, error) : NULL;
+    g_autoptr(View) view = named != NULL ? view_open(folder, options, OPEN_ALONE, error) : NULL;
 
     if (view == NULL) {
         return false;
@@ -111,7 +110,7 @@ ExitStatus cmd_plot(Invocation *invocation, GError **error)
     view_options_register(&options, VIEW_SELECTION | VIEW_BASELINE | VIEW_LABELS,
                           invocation->context);
     drawing_register(&drawing, invocation->context);
-    describe_kinds(invocation->context);
+    describe_kinds(invocation);
     return invocation_parse(invocation, 1, 1, error) && drawing_settle(&drawing, error) &&
                    plot(invocation->words[0], &options, kind_texts, &drawing, error)
                ? EXIT_FINE

@@ -10,7 +10,7 @@
 static bool report(const char *folder, const ViewOptions *options, const char *output,
                    GError **error)
 {
-    g_autoptr(View) view = view_open(folder, options, false, error);
+    g_autoptr(View) view = view_open(folder, options, OPEN_ALONE, error);
     g_autoptr(TemporaryFolder) scratch = view != NULL ? temporary_folder_new(error) : NULL;
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *path =

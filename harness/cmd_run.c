@@ -28,11 +28,12 @@ static ExitStatus carry_out(Plan *plan, GError **error)
 {
     g_autoptr(Campaign) campaign = campaign_open(plan, error);
 
-    if (campaign == NULL || !autosize_add_cases(plan, error) || !saving_check(plan, error)) {
+    if (campaign == NULL || !autosize_add_cases(plan, campaign->results, error) ||
+        !saving_check(plan, error)) {
         return EXIT_USAGE;
     }
     bool is_stored = measure_all(campaign, error);
-    g_autoptr(Grid) grid = grid_new(campaign->results);
+    g_autoptr(Grid) grid = campaign_grid(campaign);
     g_autofree char *table = plan->site.options->is_timed
                                  ? table_of_timings(grid, results_baseline(campaign->results))
                                  : table_of_checks(grid);
@@ -42,7 +43,7 @@ static ExitStatus carry_out(Plan *plan, GError **error)
 
 static ExitStatus rehearse(Plan *plan, GError **error)
 {
-    if (!autosize_add_cases(plan, error) || !saving_check(plan, error)) {
+    if (!autosize_add_cases(plan, NULL, error) || !saving_check(plan, error)) {
         return EXIT_USAGE;
     }
     g_autofree char *text = dry_run_describe(plan);

@@ -82,7 +82,7 @@ static ExitStatus sweep(const Options *options, char *const *work, const SweepRa
         return EXIT_USAGE;
     }
     bool is_stored = sweep_all(campaign, range, error);
-    g_autoptr(Grid) grid = grid_new(campaign->results);
+    g_autoptr(Grid) grid = campaign_grid(campaign);
     g_autofree char *table = table_of_sweep(grid);
     fputs(table, stdout);
     return is_stored ? conclude_campaign(campaign, error) : EXIT_USAGE;

@@ -9,7 +9,7 @@
 
 ExitStatus conclude_campaign(const Campaign *campaign, GError **error)
 {
-    g_autoptr(Grid) grid = grid_new(campaign->results);
+    g_autoptr(Grid) grid = campaign_grid(campaign);
     g_autoptr(GPtrArray) cells = grid_cells(grid);
     g_autofree char *tally = table_tally(cells);
     guint n_failed = 0;

@@ -4,7 +4,6 @@
 #include "harness/machine.h"
 #include "harness/paths.h"
 
-#include <glob.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -93,14 +92,11 @@ static void add_depends(Digest *digest, const Recipe *recipe, const Bindings *bi
 
     for (char **pattern = patterns; *pattern != NULL; pattern++) {
         g_autofree char *absolute = g_canonicalize_filename(*pattern, manifest_dir);
-        glob_t found = { 0 };
+        g_autoptr(GPtrArray) found = paths_glob(absolute);
 
-        add_tree(digest, absolute);
-        glob(absolute, 0, NULL, &found);
-        for (size_t i = 0; i < found.gl_pathc; i++) {
-            add_tree(digest, found.gl_pathv[i]);
+        for (guint i = 0; i < found->len; i++) {
+            add_tree(digest, found->pdata[i]);
         }
-        globfree(&found);
     }
 }
 
@@ -223,13 +219,32 @@ char *fingerprint_recipe(const Recipe *recipe)
     return g_strndup(g_checksum_get_string(sum), 32);
 }
 
+/* A folder's digest covers the names within it, but not its own place. */
+static bool add_contents(GChecksum *sum, const char *path)
+{
+    g_autoptr(GPtrArray) names = g_file_test(path, G_FILE_TEST_IS_DIR) ? paths_list(path) : NULL;
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+
+    for (guint i = 0; names != NULL && i < names->len; i++) {
+        g_autofree char *inner = g_build_filename(path, names->pdata[i], NULL);
+
+        g_checksum_update(sum, names->pdata[i], -1);
+        if (!g_file_test(inner, G_FILE_TEST_IS_SYMLINK) ||
+            !g_file_test(inner, G_FILE_TEST_IS_DIR)) {
+            add_contents(sum, inner);
+        }
+    }
+    if (file != NULL && g_mapped_file_get_length(file) > 0) {
+        g_checksum_update(sum, (const guchar *)g_mapped_file_get_contents(file),
+                          (gssize)g_mapped_file_get_length(file));
+    }
+    return names != NULL || file != NULL;
+}
+
 char *fingerprint_file(const char *path)
 {
-    g_autofree char *contents = NULL;
-    size_t length = 0;
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
 
-    if (!g_file_get_contents(path, &contents, &length, NULL)) {
-        return NULL;
-    }
-    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)contents, length);
+    return add_contents(sum, path) ? g_strdup(g_checksum_get_string(sum)) : NULL;
 }

@@ -10,5 +10,6 @@
  */
 char *fingerprint_recipe(const Recipe *recipe);
 
-/* Returns a digest of the file at `path`, or NULL if it cannot be read. */
+/* Returns the SHA-256 of the file, or a digest of the folder, at `path`, or NULL if it cannot be
+ * read. */
 char *fingerprint_file(const char *path);

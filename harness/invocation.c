@@ -62,3 +62,11 @@ bool invocation_parse(Invocation *invocation, guint least, guint most, GError **
     return count >= least ||
            harness_fail(error, "an operand is missing; see '%s --help'", g_get_prgname());
 }
+
+void invocation_describe(Invocation *invocation, const char *section)
+{
+    g_autofree char *text =
+        g_strjoin("\n", section, g_option_context_get_description(invocation->context), NULL);
+
+    g_option_context_set_description(invocation->context, text);
+}

@@ -1,7 +1,9 @@
 /* breakeven: chooses the subcommand, prints its error, and decides the exit status. */
+#include "harness/cache.h"
 #include "harness/command.h"
 #include "harness/error.h"
 #include "harness/options.h"
+#include "harness/paths.h"
 #include "harness/process.h"
 
 #include <locale.h>
@@ -24,6 +26,10 @@ static const Command commands[] = {
       "check core --variant omp,./mine.ini:tile=32", cmd_check },
     { "sweep", "WORK... --from N --to N", "Find the sizes from which variants beat a baseline",
       "sweep sudoku matmul --variant opencl,omp --from 16 --to 1024", cmd_sweep },
+    { "gate", "WORK...", "Measure a base and a candidate in turns, and fail on a regression",
+      "gate core --variant ./mine.ini --base-ref main --prepare make", cmd_gate },
+    { "calibrate", "DIR", "Replay gates from the pairs that one recorded, for their error rates",
+      "calibrate out/pool --slowdown 0,7,15", cmd_calibrate },
     { "translate", "FILE [-- COMPILER FLAGS]", "Translate source to source, for use in any build",
       "translate --variant omp heat.c -o heat-opencl.c -- -Iinclude", cmd_translate },
     { "plot", "DIR", "Draw the results in a folder",
@@ -32,6 +38,12 @@ static const Command commands[] = {
       cmd_report },
     { "compare", "A B | DIR A B", "Compare two folders, or two variants in one",
       "compare out/yesterday out/today", cmd_compare },
+    { "history", "DIR...", "Draw times over commits, and point out where they changed",
+      "history out/nightly-* --baseline serial -o trend.pdf", cmd_history },
+    { "export", "DIR", "Write results in another tool's format",
+      "export out/today --format latex -o table.tex", cmd_export },
+    { "merge", "DIR... --out DIR", "Join the shards of a campaign, or any folders",
+      "merge out/shard-* --out out/all", cmd_merge },
     { "list", "[workloads|suites|variants]", "List the workloads, suites and variants",
       "list variants", cmd_list },
     { "devices", "", "List the OpenCL devices and what they can do", "devices --device pocl",
@@ -78,7 +90,7 @@ static ExitStatus command_run(const Command *command, char **argv, GError **erro
     g_set_prgname(name);
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, example);
-    Invocation invocation = { context, g_strdupv(argv + 1), NULL, typed->str };
+    Invocation invocation = { context, g_strdupv(argv + 1), NULL, typed->str, argv };
     ExitStatus status = command->run(&invocation, error);
     g_strfreev(invocation.words);
     g_strfreev(invocation.rest);
@@ -108,8 +120,11 @@ int main(int argc, char **argv)
         return EXIT_FINE;
     }
     const Command *command = command_find(argv[1], &error);
+    g_free(paths_installed(".")); /* while this program is sure to be there */
     process_catch_interrupts();
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on files is an error like a full disk */
     ExitStatus status = command != NULL ? command_run(command, argv, &error) : EXIT_USAGE;
+    cache_leave();
     process_kill_strays();
     if (fflush(stdout) != 0 && error == NULL) {
         harness_fail(&error, "cannot write to standard output");

@@ -98,9 +98,9 @@ static GKeyFile *load_keys(const char *path, GError **error)
 static bool check_keys(GKeyFile *file, char *const *keys, GError **error)
 {
     static const char *const groups[] = { GROUP, "options", "environment", NULL };
-    static const char *const known[] = { "name",       "summary", "input",   "target",
-                                         "requires",   "install", "depends", "translate",
-                                         "translated", "build",   NULL };
+    static const char *const known[] = { "name",       "summary", "input",    "target",
+                                         "requires",   "install", "depends",  "translate",
+                                         "translated", "build",   "adaptive", NULL };
     g_auto(GStrv) present = g_key_file_get_groups(file, NULL);
 
     for (char **group = present; *group != NULL; group++) {
@@ -231,6 +231,7 @@ static bool read_manifest(Manifest *manifest, GKeyFile *file, GError **error)
     manifest->name = value_of(file, GROUP, "name", "");
     manifest->summary = text_of(file, GROUP, "summary", "");
     manifest->target = value_of(file, GROUP, "target", "");
+    manifest->adaptive = value_of(file, GROUP, "adaptive", "no");
     manifest->install = text_of(file, GROUP, "install", "");
     manifest->translated = value_of(file, GROUP, "translated", "{dir}/out.c");
     manifest->options = read_settings(file, "options");
@@ -254,6 +255,14 @@ static bool read_manifest(Manifest *manifest, GKeyFile *file, GError **error)
            check_placeholders(manifest, file, "environment", error);
 }
 
+static char *find_root(const char *manifest_path)
+{
+    char *root = paths_git_root(".");
+
+    root = root != NULL ? root : paths_git_root(manifest_path);
+    return root != NULL ? root : g_get_current_dir();
+}
+
 Manifest *manifest_load(const char *path, GError **error)
 {
     g_autoptr(GKeyFile) file = load_keys(path, error);
@@ -263,6 +272,8 @@ Manifest *manifest_load(const char *path, GError **error)
         return NULL;
     }
     manifest->path = paths_absolute(path);
+    manifest->root = find_root(manifest->path);
+    manifest->prefix = paths_installed(".");
     if (!read_manifest(manifest, file, error)) {
         g_prefix_error(error, "%s: ", path);
         return NULL;
@@ -287,6 +298,9 @@ void manifest_free(Manifest *manifest)
     g_free(manifest->target);
     g_free(manifest->summary);
     g_free(manifest->name);
+    g_free(manifest->adaptive);
+    g_free(manifest->prefix);
+    g_free(manifest->root);
     g_free(manifest->path);
     g_free(manifest);
 }

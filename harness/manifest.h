@@ -22,11 +22,14 @@ typedef struct {
 
 /* Placeholders are not yet filled in. No member is NULL. */
 typedef struct {
-    char *path; /* absolute */
+    char *path;   /* absolute */
+    char *root;   /* {root} */
+    char *prefix; /* {prefix} */
     char *name;
     char *summary;
     const Input *input;
     char *target;     /* "" if the meter is to tell */
+    char *adaptive;   /* "yes" if what it offloads depends on timings */
     char *install;    /* how to get what it requires */
     char *translated; /* the file that the translate step writes */
     GStrv required;

@@ -4,10 +4,14 @@
 #include "devices/protocol.h"
 #include "harness/error.h"
 #include "harness/machine.h"
+#include "harness/paths.h"
+#include "harness/resume.h"
+#include "results/shards.h"
 
 #include <math.h>
 
 #define DEFAULT_SEED 1
+#define MAX_PROCESSES 10000
 
 #define CHECK (1U << PURPOSE_CHECK)
 #define RUN (1U << PURPOSE_RUN)
@@ -58,6 +62,8 @@ static void register_flags(Options *options, GOptionContext *context)
           "Threads for the host and for a CPU device, as in 4 or 1,2,4 (all cores)" },
         { CHECK, "processes", G_OPTION_ARG_INT, &options->schedule.processes, "N",
           "Fresh processes for each cell (1)" },
+        { GATE, "processes", G_OPTION_ARG_INT, &options->schedule.processes, "N",
+          "How many processes --budget is to allow for; a gate runs as many as it needs (6)" },
         { RUN | SWEEP, "processes", G_OPTION_ARG_INT, &options->schedule.processes, "N",
           "Fresh processes for each cell (6)" },
         { CHECK, "warmup", G_OPTION_ARG_INT, &options->schedule.warmup, "N",
@@ -86,6 +92,10 @@ static void register_flags(Options *options, GOptionContext *context)
           "Fail on unsupported and unavailable cells too" },
         { ALL, "out", text, (void *)&options->out, "DIR",
           "Append the results here (a new folder under out/)" },
+        { ALL & ~GATE, "resume", text, (void *)&options->resume, "DIR",
+          "Measure only what this folder lacks; without WORK, repeat its command" },
+        { ALL & ~GATE, "shard", text, (void *)&options->shard_text, "I/N",
+          "Take only every Nth workload, from the Ith on, for 'merge' to join" },
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
@@ -106,7 +116,7 @@ static bool check_count(const char *flag, int value, int least, int most, GError
            harness_fail(error, "%s must be from %d to %d, not %d", flag, least, most, value);
 }
 
-bool options_check_seconds(const char *flag, double value, GError **error)
+static bool check_seconds(const char *flag, double value, GError **error)
 {
     return (value > 0 && isfinite(value)) ||
            harness_fail(error, "%s must be a positive number of seconds, not %g", flag, value);
@@ -137,7 +147,9 @@ static bool settle_threads(Options *options, GError **error)
     for (guint i = 0; i < texts->len; i++) {
         gint64 count = 0;
 
-        if (!g_ascii_string_to_signed(texts->pdata[i], 10, 1, MAX_THREADS, &count, NULL)) {
+        /* Without a sign or leading zeros, distinct texts are distinct counts. */
+        if (*(const char *)texts->pdata[i] < '1' ||
+            !g_ascii_string_to_signed(texts->pdata[i], 10, 1, MAX_THREADS, &count, NULL)) {
             return harness_fail(error, "--threads must be from 1 to %d, not '%s'", MAX_THREADS,
                                 (const char *)texts->pdata[i]);
         }
@@ -162,6 +174,44 @@ static bool settle_devices(Options *options, GError **error)
     return true;
 }
 
+static bool settle_shard(Options *options, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(options->shard_text, "/", -1);
+    guint64 count = 0;
+    guint64 index = 0;
+
+    if (g_strv_length(parts) != 2 ||
+        !g_ascii_string_to_unsigned(parts[1], 10, 1, MAX_SHARDS, &count, NULL) ||
+        !g_ascii_string_to_unsigned(parts[0], 10, 1, count, &index, NULL)) {
+        return harness_fail(error, "--shard takes I/N, with I from 1 to N, not '%s'",
+                            options->shard_text);
+    }
+    options->shard = (guint)index;
+    options->n_shards = (guint)count;
+    return true;
+}
+
+static bool settle_resume(Options *options, GError **error)
+{
+    g_autofree char *folder = paths_absolute(options->resume);
+    g_autofree char *out = paths_absolute(options->out != NULL ? options->out : options->resume);
+    g_autofree char *path = g_build_filename(folder, RESULTS_FILE, NULL);
+
+    if (!g_str_equal(folder, out)) {
+        return harness_fail(error,
+                            "--resume appends to its own folder, so --out cannot name another");
+    }
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        return harness_fail(error, "there is nothing to resume: '%s' has no " RESULTS_FILE,
+                            options->resume);
+    }
+    g_free(options->out);
+    options->out = g_strdup(options->resume);
+    return options->invocation->words[0] != NULL ||
+           resume_repeat_command(options->resume, options->purpose, options->invocation->argv,
+                                 error);
+}
+
 static bool settle(Options *options, GError **error)
 {
     static const char *const memories[] = { "copy", "shared", NULL };
@@ -181,8 +231,8 @@ static bool settle(Options *options, GError **error)
            check_count("--processes", options->schedule.processes, 1, MAX_PROCESSES, error) &&
            check_count("--warmup", options->schedule.warmup, 0, MAX_ROUNDS, error) &&
            check_count("--rounds", options->schedule.rounds, 1, MAX_ROUNDS, error) &&
-           options_check_seconds("--budget", options->budget_s, error) &&
-           options_check_seconds("--timeout", options->timeout_s, error) &&
+           check_seconds("--budget", options->budget_s, error) &&
+           check_seconds("--timeout", options->timeout_s, error) &&
            source_options_settle(&options->source, error);
 }
 
@@ -190,7 +240,7 @@ bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GE
 {
     *options = (Options){ .purpose = purpose,
                           .is_timed = purpose != PURPOSE_CHECK,
-                          .command = invocation->typed,
+                          .invocation = invocation,
                           .schedule = purpose != PURPOSE_CHECK ? run_schedule : check_schedule,
                           .budget_s = 20,
                           .timeout_s = 300,
@@ -204,7 +254,8 @@ bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GE
                             "unexpected '-- %s'; give compiler flags with -I, -D and --cflags",
                             *invocation->rest);
     }
-    return settle(options, error);
+    return (options->resume == NULL || settle_resume(options, error)) &&
+           (options->shard_text == NULL || settle_shard(options, error)) && settle(options, error);
 }
 
 static void append_if_changed(GString *command, const char *flag, gint64 value, gint64 usual)
@@ -244,4 +295,6 @@ void options_clear(Options *options)
     g_free(options->baseline);
     g_free(options->memory);
     g_free(options->out);
+    g_free(options->resume);
+    g_free(options->shard_text);
 }

@@ -27,8 +27,6 @@ typedef struct {
     GPtrArray *notes;
 } SourceOptions;
 
-#define MAX_PROCESSES 10000
-
 typedef enum { PURPOSE_CHECK, PURPOSE_RUN, PURPOSE_SWEEP, PURPOSE_GATE } Purpose;
 
 /* The commands' names, by Purpose. Ends with NULL. */
@@ -36,14 +34,16 @@ extern const char *const purpose_names[];
 
 typedef struct {
     Purpose purpose;
-    bool is_timed;       /* all but `check` are */
-    const char *command; /* as typed */
+    bool is_timed; /* all but `check` are */
+    const Invocation *invocation;
     SourceOptions source;
     GStrv variants;
     char *baseline;
     GStrv sizes;
     char *memory;
     char *out;
+    char *resume;
+    char *shard_text;
     Schedule schedule;
     double budget_s;
     double timeout_s;
@@ -61,6 +61,8 @@ typedef struct {
 
     /* Derived from those. */
     bool is_auto_size;
+    guint shard;           /* from 1 on */
+    guint n_shards;        /* 0 without --shard */
     GPtrArray *devices;    /* at least one; NULL stands for the default */
     GArray *thread_counts; /* of int; at least one */
     GArray *inputs;        /* of NamedFile */
@@ -75,8 +77,6 @@ bool source_options_settle(SourceOptions *options, GError **error);
 
 /* Adds the flags of `purpose` to those that the invocation has, parses all, and checks ours. */
 bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GError **error);
-
-bool options_check_seconds(const char *flag, double value, GError **error);
 
 /* Returns the distinct items of a flag that may be repeated, and may list them with commas. */
 GPtrArray *options_split(char *const *texts);

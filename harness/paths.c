@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +20,12 @@ char *paths_absolute(const char *path)
 
 char *paths_installed(const char *relative)
 {
-    g_autofree char *program = paths_absolute("/proc/self/exe");
+    /* It is read once, since a gate's --prepare may build this very program anew. */
+    static char *program;
+
+    if (g_once_init_enter(&program)) {
+        g_once_init_leave(&program, paths_absolute("/proc/self/exe"));
+    }
     g_autofree char *path = g_build_filename(program, "..", "..", relative, NULL);
     g_autofree char *plain = g_canonicalize_filename(path, NULL);
 
@@ -116,4 +122,22 @@ bool paths_write(const char *path, const char *text, GError **error)
     bool is_written = file != NULL && fputs(text, file) >= 0;
     return (file != NULL && fclose(file) == 0 && is_written) ||
            harness_fail(error, "cannot write '%s': %s", path, g_strerror(errno));
+}
+
+GPtrArray *paths_glob(const char *pattern)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    glob_t found = { 0 };
+
+    if (g_file_test(pattern, G_FILE_TEST_EXISTS)) {
+        g_ptr_array_add(paths, g_strdup(pattern));
+    }
+    glob(pattern, 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        if (!g_str_equal(found.gl_pathv[i], pattern)) {
+            g_ptr_array_add(paths, g_strdup(found.gl_pathv[i]));
+        }
+    }
+    globfree(&found);
+    return paths;
 }

@@ -33,3 +33,6 @@ void paths_remove_tree(const char *path);
 
 /* Returns the sorted names in `folder`, which are none if it cannot be read. */
 GPtrArray *paths_list(const char *folder);
+
+/* Returns what matches `pattern`, and the pattern itself if that is a path too. */
+GPtrArray *paths_glob(const char *pattern);

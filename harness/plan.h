@@ -26,6 +26,7 @@ typedef struct {
     GPtrArray *variants; /* of Variant */
     GPtrArray *subjects; /* of Subject */
     GPtrArray *cases;    /* of Case, a subject's together */
+    char *digest;        /* of what is measured, the same in every shard */
     Manifest *reference;
     Manifest *widened;
     Manifest *init;

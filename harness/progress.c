@@ -38,20 +38,26 @@ static void append_time_left(GString *line, const Progress *progress, double don
 void progress_show(Progress *progress, double fraction, const char *what)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    struct winsize window = { 0 };
 
     progress->start_ns = progress->start_ns != 0 ? progress->start_ns : timer_now_ns();
     g_string_printf(line, "[%u/%u] %s", progress->n_done + 1, progress->n_steps, what);
     if (progress->n_done + fraction > 0) {
         append_time_left(line, progress, progress->n_done + fraction);
     }
+    progress_tell(progress, line->str);
+}
+
+void progress_tell(Progress *progress, const char *text)
+{
+    struct winsize window = { 0 };
+
     if (progress->is_terminal) {
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-        fprintf(stderr, CLEAR_LINE "%.*s", window.ws_col > 0 ? window.ws_col - 1 : 79, line->str);
+        fprintf(stderr, CLEAR_LINE "%.*s", window.ws_col > 0 ? window.ws_col - 1 : 79, text);
     } else if (progress->last_line_ns == 0 ||
                timer_now_ns() - progress->last_line_ns > LOG_EVERY_NS) {
         progress->last_line_ns = timer_now_ns();
-        fprintf(stderr, "%s\n", line->str);
+        fprintf(stderr, "%s\n", text);
     }
 }
 

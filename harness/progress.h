@@ -21,6 +21,9 @@ void progress_begin(Progress *progress, const char *what);
 /* Says that `fraction` of it is done. A log hears of that only now and then. */
 void progress_show(Progress *progress, double fraction, const char *what);
 
+/* Shows a line of its own in the same way, for work that has no steps. */
+void progress_tell(Progress *progress, const char *text);
+
 /* Takes out steps that turn out not to be needed. */
 void progress_skip(Progress *progress, guint count);
 

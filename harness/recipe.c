@@ -16,7 +16,7 @@
 
 Verdict verdict_new(void)
 {
-    return (Verdict){ STATUS_OK, g_string_new(NULL), g_string_new(NULL), NAN, false };
+    return (Verdict){ STATUS_OK, g_string_new(NULL), g_string_new(NULL), NAN, NAN, false };
 }
 
 void verdict_clear(Verdict *verdict)
@@ -63,11 +63,9 @@ Bindings *recipe_bind(const Recipe *recipe, const char *folder)
 {
     Bindings *bindings = bindings_new();
     g_autofree char *manifest_dir = g_path_get_dirname(recipe->manifest->path);
-    char *root = paths_git_root(".");
 
-    root = root != NULL ? root : paths_git_root(manifest_dir);
-    bind_owned(bindings, "root", root != NULL ? root : g_get_current_dir());
-    bind_owned(bindings, "prefix", paths_installed("."));
+    bindings_set(bindings, "root", recipe->manifest->root);
+    bindings_set(bindings, "prefix", recipe->manifest->prefix);
     bind_owned(bindings, "source", source_path(recipe, folder));
     bind_owned(bindings, "host", recipe->host != NULL ? paths_absolute(recipe->host) : NULL);
     bind_owned(bindings, "output", g_strdup_printf("%s/%s.so", folder, recipe->stem));
@@ -253,6 +251,7 @@ bool recipe_run(const Recipe *recipe, Step step, const char *folder, Verdict *ve
             return false;
         }
         total_ns += (double)outcome->elapsed_ns;
+        verdict->step_ns = total_ns;
         verdict->translate_ns = step == STEP_TRANSLATE ? total_ns : verdict->translate_ns;
     }
     return true;

@@ -25,6 +25,7 @@ typedef struct {
     GString *reason; /* for `ok`, what the translator left on the host */
     GString *log;    /* all that the steps printed */
     double translate_ns;
+    double step_ns;    /* of the step that ran last */
     bool is_bad_input; /* a step exited with 2, blaming its source or its options */
 } Verdict;
 
@@ -46,6 +47,12 @@ GPtrArray *recipe_commands(const Recipe *recipe, Step step, const Bindings *bind
  * path starts from the manifest's folder.
  */
 char *recipe_find_tool(const Recipe *recipe, const Bindings *bindings, const char *name);
+
+/*
+ * Returns the paths of what the manifest requires and depends on, of its commands' programs, and of
+ * the other files that it names outside {dir}, such as scripts.
+ */
+GPtrArray *recipe_tools(const Recipe *recipe);
 
 /* Each returns whether `verdict` is still `ok`. */
 bool recipe_check_tools(const Recipe *recipe, const Bindings *bindings, Verdict *verdict);

@@ -149,6 +149,28 @@ static bool refine(Sweep *sweep, guint most_sizes, GError **error)
     return true;
 }
 
+/* A resumed sweep arrives at the verdicts that it has recorded before. */
+static bool is_recorded(const Campaign *campaign, const json_t *line)
+{
+    static const char *const keys[] = { "type", "workload", "variant", "baseline",
+                                        "mode", "params",   "swept",   "crossings" };
+
+    for (guint i = 0; i < campaign->results->findings->len; i++) {
+        const Finding *finding = campaign->results->findings->pdata[i];
+        bool is_same = finding->origin->place == campaign->place;
+
+        for (size_t k = 0; is_same && k < G_N_ELEMENTS(keys); k++) {
+            const json_t *value = json_object_get(line, keys[k]);
+
+            is_same = value == NULL || json_equal(value, json_object_get(finding->line, keys[k]));
+        }
+        if (is_same) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool conclude(const Sweep *sweep, GError **error)
 {
     for (guint v = 0; v < sweep->curves->len && process_interrupt() == 0; v++) {
@@ -158,8 +180,11 @@ static bool conclude(const Sweep *sweep, GError **error)
                                       : NULL;
 
         for (size_t i = 0; i < json_array_size(lines); i++) {
-            json_object_set_new(json_array_get(lines, i), "params", ladder_names(sweep->ladder));
-            if (!campaign_record(sweep->campaign, json_array_get(lines, i), error)) {
+            json_t *line = json_array_get(lines, i);
+
+            json_object_set_new(line, "params", ladder_names(sweep->ladder));
+            if (!is_recorded(sweep->campaign, line) &&
+                !campaign_record(sweep->campaign, line, error)) {
                 return false;
             }
         }

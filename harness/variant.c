@@ -18,6 +18,7 @@ static void variant_free(void *data)
     Variant *variant = data;
 
     manifest_free(variant->manifest);
+    g_ptr_array_unref(variant->settings);
     g_free(variant->word);
     g_free(variant->label);
     g_free(variant);
@@ -40,6 +41,27 @@ static GStrv split(const char *text, char separator)
         }
     }
     return g_strv_builder_end(parts);
+}
+
+static void copy_settings(GPtrArray *to, const GPtrArray *from)
+{
+    for (guint i = 0; i < from->len; i++) {
+        const Setting *setting = from->pdata[i];
+
+        settings_put(to, setting->key, setting->value);
+    }
+}
+
+bool variant_reload(Variant *variant, const char *path, GError **error)
+{
+    Manifest *manifest = manifest_load(path, error);
+
+    if (manifest != NULL) {
+        copy_settings(manifest->options, variant->settings);
+        manifest_free(variant->manifest);
+        variant->manifest = manifest;
+    }
+    return manifest != NULL;
 }
 
 static bool add_variant(const Item *item, const GPtrArray *chosen, GError **error)
@@ -70,6 +92,8 @@ static bool add_variant(const Item *item, const GPtrArray *chosen, GError **erro
     variant->label = g_strconcat(item->is_named ? stem : manifest->name, suffix->str, NULL);
     variant->word = g_strconcat(item->is_named ? stem : manifest->path, suffix->str, NULL);
     variant->manifest = g_steal_pointer(&manifest);
+    variant->settings = settings_new();
+    copy_settings(variant->settings, chosen);
     g_ptr_array_add(item->variants, variant);
     return item->variants->len <= MAX_VARIANTS ||
            harness_fail(error, "a run is limited to %d variants", MAX_VARIANTS);

@@ -121,12 +121,13 @@ static bool add_label(GHashTable *labels, const char *text, const GPtrArray *kno
     return harness_fail_unknown(error, "variant", name, known);
 }
 
-static bool choose(View *view, const ViewOptions *options, bool is_lenient, GError **error)
+static bool choose(View *view, const ViewOptions *options, Opening opening, GError **error)
 {
     g_autoptr(Grid) all = grid_new(view->results);
     g_autoptr(GPtrArray) workloads = grid_workloads(all);
+    bool is_lenient = opening != OPEN_ALONE;
 
-    if (all->n_replaced > 0) {
+    if (all->n_replaced > 0 && opening != OPEN_IN_SERIES) {
         print_warning("%u cells were measured again; the last are shown", all->n_replaced);
     }
     if (options->variant_texts != NULL) {
@@ -148,7 +149,7 @@ static bool choose(View *view, const ViewOptions *options, bool is_lenient, GErr
             (options->baseline == NULL || check_baseline(all, options->baseline, error)));
 }
 
-View *view_open(const char *folder, const ViewOptions *options, bool is_lenient, GError **error)
+View *view_open(const char *folder, const ViewOptions *options, Opening opening, GError **error)
 {
     g_autoptr(View) view = g_new0(View, 1);
 
@@ -161,7 +162,7 @@ View *view_open(const char *folder, const ViewOptions *options, bool is_lenient,
     if (view->results->warning != NULL) {
         print_warning("%s", view->results->warning);
     }
-    if (!choose(view, options, is_lenient, error)) {
+    if (!choose(view, options, opening, error)) {
         g_prefix_error(error, "%s: ", folder);
         return NULL;
     }

@@ -28,11 +28,14 @@ typedef struct {
     Look look;
 } View;
 
-/*
- * Prints the folder's warnings. Unless `is_lenient`, it fails on a name that the folder does not
- * have. The caller ends with view_free().
- */
-View *view_open(const char *folder, const ViewOptions *options, bool is_lenient, GError **error);
+typedef enum {
+    OPEN_ALONE,     /* the folder must have every name that the flags give */
+    OPEN_BESIDE,    /* another folder may have them instead */
+    OPEN_IN_SERIES, /* likewise, and a cell that was measured again is no cause for a warning */
+} Opening;
+
+/* Prints the folder's warnings. The caller ends with view_free(). */
+View *view_open(const char *folder, const ViewOptions *options, Opening opening, GError **error);
 
 void view_free(View *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_free)

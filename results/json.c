@@ -47,3 +47,13 @@ double json_number_in(const json_t *object, const char *key, size_t index)
 {
     return number_or_nan(json_array_get(json_object_get(object, key), index));
 }
+
+json_t *json_from_numbers(const double *values, size_t count)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(list, json_from_number(values[i]));
+    }
+    return list;
+}

@@ -16,6 +16,8 @@ json_t *json_from_number(double value);
 /* Returns the string at `key`, or "" if there is none. */
 const char *json_text_at(const json_t *object, const char *key);
 
+json_t *json_from_numbers(const double *values, size_t count);
+
 /* Returns a pair, or null if an end is NAN. */
 json_t *json_from_range(double low, double high);
 

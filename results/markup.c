@@ -43,7 +43,8 @@ static void latex_append_text(GString *out, const char *text)
             g_string_append(out, spelt[letter]);
         } else {
             g_string_append_printf(out, "%s%c%s", strchr("#$%&_{}", letter) != NULL ? "\\" : "",
-                                   letter, letter == '-' && text[1] == '-' ? "{}" : "");
+                                   g_ascii_iscntrl(letter) ? ' ' : letter,
+                                   letter == '-' && text[1] == '-' ? "{}" : "");
         }
     }
 }
@@ -94,7 +95,7 @@ void markdown_append_table(GString *out, const Columns *columns)
     }
 }
 
-void latex_append_table(GString *out, const Columns *columns, guint n_summary)
+void latex_append_table(GString *out, const Columns *columns, guint n_summary, const char *note)
 {
     g_autoptr(GArray) shown = columns_shown(columns);
     guint n_rows = columns_rows(columns);
@@ -109,7 +110,9 @@ void latex_append_table(GString *out, const Columns *columns, guint n_summary)
         append_row(out, columns, shown, row, " & ", latex_append_text);
         g_string_append(out, " \\\\\n");
     }
-    g_string_append(out, "\\bottomrule\n\\end{tabular}\n");
+    g_string_append(out, "\\bottomrule\n\\end{tabular}\n\\par\\smallskip{\\footnotesize ");
+    latex_append_text(out, note);
+    g_string_append(out, "\\par}\n");
 }
 
 /* A spreadsheet would run text that starts like a formula, quoted or not, but for an apostrophe. */

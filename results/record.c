@@ -261,3 +261,10 @@ double result_time_ns(const Result *result, Mode mode)
     double time_ns = mode == MODE_WARM ? result->median_ns : result->first_ns;
     return time_ns > 0 ? time_ns : NAN;
 }
+
+char *result_name(const Result *result)
+{
+    g_autofree char *size = result_size_text(result);
+
+    return g_strjoin("/", result->workload, result->variant, *size != '\0' ? size : NULL, NULL);
+}

@@ -75,8 +75,8 @@ const char *results_baseline(const Results *results)
     return "serial";
 }
 
-static bool read_line(Results *results, const char *text, size_t length, const char *place,
-                      GError **error)
+static bool read_line(Results *results, json_t *lines, const char *text, size_t length,
+                      const char *place, GError **error)
 {
     size_t mark = g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
     json_error_t problem;
@@ -97,10 +97,13 @@ static bool read_line(Results *results, const char *text, size_t length, const c
         g_prefix_error(error, "%s: ", place);
         return false;
     }
+    if (lines != NULL) {
+        json_array_append(lines, line);
+    }
     return true;
 }
 
-Results *results_read(const char *folder, GError **error)
+Results *results_read(const char *folder, json_t *lines, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, RESULTS_FILE, NULL);
     g_autoptr(Results) results = results_new();
@@ -116,7 +119,7 @@ Results *results_read(const char *folder, GError **error)
     for (size_t number = 1; (length = getline(&text, &capacity, file)) > 0; number++) {
         g_autofree char *place = g_strdup_printf("%s:%zu", path, number);
 
-        if (!read_line(results, text, (size_t)length, place, error)) {
+        if (!read_line(results, lines, text, (size_t)length, place, error)) {
             return NULL;
         }
     }
@@ -129,7 +132,7 @@ Results *results_read(const char *folder, GError **error)
 
 Results *results_load(const char *folder, GError **error)
 {
-    g_autoptr(Results) results = results_read(folder, error);
+    g_autoptr(Results) results = results_read(folder, NULL, error);
 
     if (results != NULL && results->cells->len == 0) {
         results_fail(error, "'%s/" RESULTS_FILE "' holds no results", folder);

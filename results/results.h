@@ -22,9 +22,11 @@ typedef struct {
 /* The caller frees each result with results_free(). */
 Results *results_new(void);
 
-/* Fails on a folder that holds no cell, which results_read() does not. */
+/* Fails on a folder that holds no cell. */
 Results *results_load(const char *folder, GError **error);
-Results *results_read(const char *folder, GError **error);
+
+/* Does not, and appends each line to `lines` too, unless that is NULL. */
+Results *results_read(const char *folder, json_t *lines, GError **error);
 
 /* Adds a line of any type, as if it had been read. */
 bool results_add(Results *results, json_t *line, GError **error);

@@ -14,11 +14,13 @@ static int compare(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double *sorted_copy(const double *values, size_t count)
+double *stats_sorted(const double *values, size_t count)
 {
     double *copy = g_memdup2(values, count * sizeof *values);
 
-    qsort(copy, count, sizeof *copy, compare);
+    if (count > 0) {
+        qsort(copy, count, sizeof *copy, compare);
+    }
     return copy;
 }
 
@@ -27,7 +29,7 @@ double stats_median(const double *values, size_t count)
     if (count == 0) {
         return NAN;
     }
-    g_autofree double *sorted = sorted_copy(values, count);
+    g_autofree double *sorted = stats_sorted(values, count);
     return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
 }
 
@@ -52,7 +54,7 @@ Interval stats_median_interval(const double *values, size_t count)
     if (count < 3) {
         return (Interval){ NAN, NAN, NAN };
     }
-    g_autofree double *sorted = sorted_copy(values, count);
+    g_autofree double *sorted = stats_sorted(values, count);
     double level = 1 - 2 * chance_below(0, (double)count);
     size_t trimmed = 0;
     while (level - 2 * chance_below((double)trimmed + 1, (double)count) >= CONFIDENCE) {

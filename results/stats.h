@@ -27,3 +27,6 @@ Interval stats_median_interval(const double *values, size_t count);
  */
 Interval stats_ratio_interval(const double *tops, size_t n_tops, const double *bottoms,
                               size_t n_bottoms);
+
+/* Returns a sorted copy, which the caller frees with g_free(). */
+double *stats_sorted(const double *values, size_t count);

@@ -11,8 +11,14 @@ typedef struct Store Store;
  */
 Store *store_open(const char *folder, GError **error);
 
-/* Appends a whole line, or nothing. */
+/* Likewise, but it takes away a last line that was cut off, rather than fail on it. */
+Store *store_reopen(const char *folder, GError **error);
+
+bool store_is_empty(const Store *store);
+
+/* Each appends all of its lines, whole, or nothing. */
 bool store_append(Store *store, const json_t *line, GError **error);
+bool store_append_all(Store *store, const json_t *lines, GError **error);
 
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)

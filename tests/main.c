@@ -7,9 +7,10 @@
 // clang-format off
 #define FOR_EACH_SUITE(X) \
     X(formula) X(signature) X(size) \
-    X(stats) X(store) X(table) X(breakeven) X(comparison) X(plot) X(report) \
+    X(stats) X(store) X(table) X(breakeven) X(comparison) X(export) X(history) X(gate_rule) \
+    X(plot) X(report) \
     X(compare) X(manifest) X(cache) X(measuring) X(faults) X(usage) X(meter) \
-    X(data) X(kernels) X(sweep) \
+    X(data) X(kernels) X(sweep) X(gate) X(campaigns) X(install) \
     X(ir) X(passes) X(omp) X(omp_refusals) X(omp_random) \
     X(answers) X(workloads) \
     X(runtime) /* last, since it starts OpenCL's threads in this process */

@@ -1,10 +1,12 @@
 /*
- * breakeven-probe: does the harness's own work with OpenCL, which the harness must never
- * initialise. It answers in JSON.
+ * breakeven-probe: does the harness's work with devices/, since the harness must never
+ * initialise OpenCL. It answers in JSON.
  *
  *     devices [DEVICE]        describes the devices, and says which one DEVICE means
  *     roof THREADS [DEVICE]   measures the bandwidth and peak of the host, and of DEVICE
+ *     trim                    holds the cache of builds to its limit
  */
+#include "devices/cache.h"
 #include "harness/probe/roof.h"
 #include "harness/worker/metering.h"
 
@@ -68,6 +70,14 @@ static json_t *measure_roofs(const char *threads, const char *wanted)
                                  : json_null());
 }
 
+static json_t *trim_cache(void)
+{
+    g_autoptr(GError) error = NULL;
+
+    return json_pack("{so}", "problem",
+                     json_from_text(cache_trim(CACHE_BUILDS, &error) ? "" : error->message));
+}
+
 int main(int argc, char **argv)
 {
     g_autoptr(json_t) answer = NULL;
@@ -76,6 +86,8 @@ int main(int argc, char **argv)
         answer = list_devices(argv[2]);
     } else if (argc >= 3 && g_str_equal(argv[1], "roof")) {
         answer = measure_roofs(argv[2], argv[3]);
+    } else if (argc == 2 && g_str_equal(argv[1], "trim")) {
+        answer = trim_cache();
     } else {
         fputs("breakeven-probe is for breakeven to run; try 'breakeven devices'\n", stderr);
         return 2;

@@ -45,6 +45,17 @@ static void test_bad_input_is_refused_before_anything_is_measured(void)
         { "sweep dot --from 8 --to 16 --variant serial", "a variant besides the baseline" },
         { "sweep " SCALE " --from 8 --to 16 --baseline opencl",
           "the baseline 'opencl' is unsupported" },
+        { "run dot --shard 0/2", "--shard takes I/N, with I from 1 to N" },
+        { "run dot --shard 1/2", "2 shards need as many workloads" },
+        { "gate dot --base serial", "a gate needs --base and --candidate" },
+        { "gate dot --variant serial --margin -5", "--margin takes a percentage" },
+        { "gate dot --variant serial --time-limit 0", "--time-limit takes a positive number" },
+        { "gate dot --variant serial --base-ref no-such-thing",
+          "cannot check out 'no-such-thing'" },
+        { "gate dot --base serial,threads --candidate omp", "2 bases for 1 candidates" },
+        { "export tests/results/format-1 --format cvs", "did you mean 'csv'?" },
+        { "calibrate tests/results/format-1", "it holds no gate" },
+        { "merge tests/results/format-1", "name the folder to merge into" },
         { "translate @broken.c", "broken.c:2:13: error: expected ';'" },
         { "translate " SCALE " --variant serial", "has no translate step" },
         { "translate " SCALE " --variant omp:transfers=clever",
@@ -63,8 +74,10 @@ static void test_bad_input_is_refused_before_anything_is_measured(void)
 
 static void test_every_command_has_help_with_an_example(void)
 {
-    static const char *const commands[] = { "",     "run",    "check",   "translate", "sweep",
-                                            "plot", "report", "compare", "list",      "devices" };
+    static const char *const commands[] = { "",      "run",       "check",   "translate",
+                                            "sweep", "plot",      "report",  "compare",
+                                            "gate",  "calibrate", "history", "export",
+                                            "merge", "list",      "devices" };
 
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autoptr(Run) run = breakeven("%s --help", commands[i]);
