@@ -226,7 +226,10 @@ static void prolong_level_cells(const Plan *plan, const GPtrArray *cells)
                    ? cells->pdata[i]
                    : base;
     }
-    g_autoptr(Result) against = base != NULL ? cell_result(base) : NULL;
+    if (base == NULL) {
+        return;
+    }
+    g_autoptr(Result) against = cell_result(base);
     for (guint i = 0; i < cells->len; i++) {
         g_autoptr(Result) result = cell_result(cells->pdata[i]);
         Ratio ratio = ratio_of(result, against, MODE_WARM);

@@ -52,7 +52,7 @@ static void add_cell(LaneChart *chart, const Design *design, const GridRow *row,
         return; /* the baseline's own lane says why */
     }
     lane.needs_note = g_strcmp0(variant, design->against) == 0;
-    if (lane.mark == NULL) {
+    if (cell != NULL && lane.mark == NULL) {
         design->fill(&lane, cell, against);
     }
     lane_chart_add(chart, lane);

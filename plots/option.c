@@ -16,7 +16,7 @@ static double take_option(const char *variant, const char *key, GString *rest)
         bool is_key = part != parts && g_str_has_prefix(*part, key) && (*part)[strlen(key)] == '=';
         double number = is_key ? g_ascii_strtod(*part + strlen(key) + 1, &end) : NAN;
 
-        if (isfinite(number) && *end == '\0' && end[-1] != '=') {
+        if (is_key && isfinite(number) && *end == '\0' && end[-1] != '=') {
             value = number;
         } else {
             g_string_append_printf(rest, "%s%s", part != parts ? ":" : "", *part);

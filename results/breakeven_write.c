@@ -88,17 +88,17 @@ static void set_verdict(json_t *line, const char *verdict, json_t *n, json_t *ra
 static void add_verdict(json_t *line, const Curve *curve, Mode mode)
 {
     g_autoptr(GArray) crossings = curve_crossings(curve, mode);
-    const Crossing *last =
-        crossings->len > 0 ? &g_array_index(crossings, Crossing, crossings->len - 1) : NULL;
+    Crossing last = crossings->len > 0 ? g_array_index(crossings, Crossing, crossings->len - 1)
+                                       : (Crossing){ 0 };
     guint reach = curve_reach(curve);
     guint clear = 0;
 
     while (clear < reach && curve_side(curve, clear, mode) == 0) {
         clear++;
     }
-    if (last != NULL && last->is_ahead) {
-        set_verdict(line, "from", json_integer(last->n), range_of(curve, last->from, last->to));
-    } else if (last == NULL && clear < reach && curve_side(curve, clear, mode) < 0) {
+    if (last.is_ahead) {
+        set_verdict(line, "from", json_integer(last.n), range_of(curve, last.from, last.to));
+    } else if (crossings->len == 0 && clear < reach && curve_side(curve, clear, mode) < 0) {
         set_verdict(line, "always", json_integer(point_at(curve, 0)->n), range_of(curve, 0, clear));
     } else {
         set_verdict(line, "never", json_null(), json_null());

@@ -52,7 +52,7 @@ static void add_pair(Comparison *comparison, const GridRow *row, const char *var
     Ratio ratio = ratio_of(b, a, MODE_WARM);
     int side = ratio_side(ratio);
 
-    if (isnan(ratio.value)) {
+    if (a == NULL || b == NULL || isnan(ratio.value)) {
         add_names(comparison->changes, row, variant, names_place);
         columns_add(comparison->changes, a != NULL ? status_name(a->status) : "-");
         columns_add(comparison->changes, b != NULL ? status_name(b->status) : "-");

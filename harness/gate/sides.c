@@ -73,13 +73,13 @@ static Workload *load_counterpart(const Workload *head, const Checkout *checkout
 {
     g_autofree char *path = checkout_counterpart(checkout, head->signature->path);
     g_autoptr(Workload) base = path != NULL ? workload_load(path, options, NULL) : NULL;
-    g_autofree char *head_call = caller_source(head->signature);
-    g_autofree char *base_call = base != NULL ? caller_source(base->signature) : NULL;
 
-    return g_strcmp0(head_call, base_call) == 0 &&
-                   base->signature->params->len == head->signature->params->len
-               ? g_steal_pointer(&base)
-               : NULL;
+    if (base == NULL || base->signature->params->len != head->signature->params->len) {
+        return NULL;
+    }
+    g_autofree char *head_call = caller_source(head->signature);
+    g_autofree char *base_call = caller_source(base->signature);
+    return g_str_equal(head_call, base_call) ? g_steal_pointer(&base) : NULL;
 }
 
 GPtrArray *sides_use_base_workloads(Plan *plan, const Checkout *checkout, GPtrArray *warnings)
