@@ -17,37 +17,42 @@ typedef struct {
     const char *summary;
     const char *example;
     ExitStatus (*run)(Invocation *invocation, GError **error);
+    enum {
+        ENDS_AT_ONCE, /* on an interrupt */
+        TIDIES_UP,    /* it runs foreign code, which it must stop, and may have results to keep */
+    } manner;
 } Command;
 
 static const Command commands[] = {
     { "run", "WORK...", "Check and time workloads, suites or C files, and print a table",
-      "run mine.c --variant serial,threads,omp --size 1000", cmd_run },
+      "run mine.c --variant serial,threads,omp --size 1000", cmd_run, TIDIES_UP },
     { "check", "WORK...", "Check results only, by default at awkward, unequal sizes",
-      "check core --variant omp,./mine.ini:tile=32", cmd_check },
+      "check core --variant omp,./mine.ini:tile=32", cmd_check, TIDIES_UP },
     { "sweep", "WORK... --from N --to N", "Find the sizes from which variants beat a baseline",
-      "sweep sudoku matmul --variant opencl,omp --from 16 --to 1024", cmd_sweep },
+      "sweep sudoku matmul --variant opencl,omp --from 16 --to 1024", cmd_sweep, TIDIES_UP },
     { "gate", "WORK...", "Measure a base and a candidate in turns, and fail on a regression",
-      "gate core --variant ./mine.ini --base-ref main --prepare make", cmd_gate },
+      "gate core --variant ./mine.ini --base-ref main --prepare make", cmd_gate, TIDIES_UP },
     { "calibrate", "DIR", "Replay gates from the pairs that one recorded, for their error rates",
-      "calibrate out/pool --slowdown 0,7,15", cmd_calibrate },
+      "calibrate out/pool --slowdown 0,7,15", cmd_calibrate, ENDS_AT_ONCE },
     { "translate", "FILE [-- COMPILER FLAGS]", "Translate source to source, for use in any build",
-      "translate --variant omp heat.c -o heat-opencl.c -- -Iinclude", cmd_translate },
+      "translate --variant omp heat.c -o heat-opencl.c -- -Iinclude", cmd_translate, TIDIES_UP },
     { "plot", "DIR", "Draw the results in a folder",
-      "plot out/today --kind speedup --baseline polly --width one -o speedup.pdf", cmd_plot },
+      "plot out/today --kind speedup --baseline polly --width one -o speedup.pdf", cmd_plot,
+      ENDS_AT_ONCE },
     { "report", "DIR", "Write the results in a folder as one HTML page", "report out/today",
-      cmd_report },
+      cmd_report, ENDS_AT_ONCE },
     { "compare", "A B | DIR A B", "Compare two folders, or two variants in one",
-      "compare out/yesterday out/today", cmd_compare },
+      "compare out/yesterday out/today", cmd_compare, ENDS_AT_ONCE },
     { "history", "DIR...", "Draw times over commits, and point out where they changed",
-      "history out/nightly-* --baseline serial -o trend.pdf", cmd_history },
+      "history out/nightly-* --baseline serial -o trend.pdf", cmd_history, ENDS_AT_ONCE },
     { "export", "DIR", "Write results in another tool's format",
-      "export out/today --format latex -o table.tex", cmd_export },
+      "export out/today --format latex -o table.tex", cmd_export, ENDS_AT_ONCE },
     { "merge", "DIR... --out DIR", "Join the shards of a campaign, or any folders",
-      "merge out/shard-* --out out/all", cmd_merge },
+      "merge out/shard-* --out out/all", cmd_merge, ENDS_AT_ONCE },
     { "list", "[workloads|suites|variants]", "List the workloads, suites and variants",
-      "list variants", cmd_list },
+      "list variants", cmd_list, ENDS_AT_ONCE },
     { "devices", "", "List the OpenCL devices and what they can do", "devices --device pocl",
-      cmd_devices },
+      cmd_devices, TIDIES_UP },
 };
 
 static void print_usage(FILE *stream)
@@ -87,6 +92,9 @@ static ExitStatus command_run(const Command *command, char **argv, GError **erro
     for (char **word = argv; *word != NULL; word++) {
         shell_append(typed, *word);
     }
+    if (command->manner == TIDIES_UP) {
+        process_catch_interrupts();
+    }
     g_set_prgname(name);
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, example);
@@ -121,7 +129,7 @@ int main(int argc, char **argv)
     }
     const Command *command = command_find(argv[1], &error);
     g_free(paths_installed(".")); /* while this program is sure to be there */
-    process_catch_interrupts();
+
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on files is an error like a full disk */
     ExitStatus status = command != NULL ? command_run(command, argv, &error) : EXIT_USAGE;
     cache_leave();

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* A digit follows each sign that is written as an octal escape. */
 #define ODD_VARIANT "`touch ran`@x_1 <\"1'2\\3\xc3\xa9"
@@ -210,6 +211,17 @@ static void test_what_is_missing_is_named(void)
     CU_ASSERT(file_holds("bare/normalised.gp", "plot") && file_holds("bare/status.dat", "wrong"));
 }
 
+static void test_an_interrupt_stops_the_drawing(void)
+{
+    write_everything("stopped", "alpha", "mine");
+    chmod(scratch_write("stopped/gnuplot", "#!/bin/sh\necho called >>calls\nkill $PPID\n"), 0700);
+    g_autoptr(Run) run = breakeven("PATH=@stopped plot @stopped");
+    g_autofree char *calls = read_text(scratch_path("stopped/calls"));
+
+    CU_ASSERT_EQUAL(run->outcome->end, END_SIGNALLED);
+    ASSERT_TEXT(calls, "called\n");
+}
+
 static void test_a_roof_is_measured_once_and_kept(void)
 {
     g_autoptr(Run) run = breakeven("run dot --size mini --variant serial --processes 1");
@@ -231,4 +243,4 @@ SUITE(plot, TEST(test_figures_hold_the_right_values),
       TEST(test_flags_select_order_and_label), TEST(test_a_script_redraws_its_figure_alone),
       TEST(test_thirty_workloads_fit_one_column_of_one_page),
       TEST(test_the_colours_differ_in_lightness), TEST(test_what_is_missing_is_named),
-      TEST(test_a_roof_is_measured_once_and_kept));
+      TEST(test_an_interrupt_stops_the_drawing), TEST(test_a_roof_is_measured_once_and_kept));
