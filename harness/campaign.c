@@ -92,7 +92,9 @@ void campaign_close(Campaign *campaign)
 bool campaign_record(Campaign *campaign, json_t *line, GError **error)
 {
     if (!store_append(campaign->store, line, error)) {
-        g_prefix_error(error, "the cells so far are kept, and --resume completes the run: ");
+        if (campaign->plan->site.options->purpose != PURPOSE_GATE) {
+            g_prefix_error(error, "the cells so far are kept, and --resume completes the run: ");
+        }
         return false;
     }
     return results_add(campaign->results, line, error);

@@ -5,9 +5,8 @@
 #include "harness/catalog.h"
 #include "harness/error.h"
 #include "harness/paths.h"
+#include "harness/shard.h"
 #include "harness/sizes.h"
-
-#include <string.h>
 
 #define SWEPT_VARIANTS "threads,opencl,omp"
 
@@ -164,54 +163,6 @@ static bool add_cases(Plan *plan, const Subject *subject, GError **error)
     return true;
 }
 
-static void digest_words(GChecksum *sum, char *const *words)
-{
-    for (; words != NULL && *words != NULL; words++) {
-        g_checksum_update(sum, (const guchar *)*words, (gssize)strlen(*words) + 1);
-    }
-    g_checksum_update(sum, (const guchar *)"\n", 1);
-}
-
-static char *digest_plan(const Plan *plan)
-{
-    const Options *options = plan->site.options;
-    char *const *lists[] = { options->sizes, options->source.sets, options->thread_texts,
-                             options->device_texts,
-                             (char *[]){ (char *)purpose_names[options->purpose], options->memory,
-                                         (char *)source_options_cflags(&options->source), NULL } };
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        digest_words(sum, lists[i]);
-    }
-    for (guint i = 0; i < plan->subjects->len; i++) {
-        digest_words(
-            sum, (char *[]){ ((const Subject *)plan->subjects->pdata[i])->workload->name, NULL });
-    }
-    for (guint i = 0; i < plan->variants->len; i++) {
-        digest_words(sum, (char *[]){ ((const Variant *)plan->variants->pdata[i])->label, NULL });
-    }
-    return g_strndup(g_checksum_get_string(sum), 16);
-}
-
-/* Whole workloads are dealt out, so that every ratio is formed on one machine. */
-static bool keep_shard(Plan *plan, GError **error)
-{
-    const Options *options = plan->site.options;
-
-    if (options->n_shards > plan->subjects->len) {
-        return harness_fail(error, "%u shards need as many workloads, but there are %u",
-                            options->n_shards, plan->subjects->len);
-    }
-    plan->digest = digest_plan(plan);
-    for (guint i = plan->subjects->len; options->n_shards > 0 && i-- > 0;) {
-        if (i % options->n_shards + 1 != options->shard) {
-            g_ptr_array_remove_index(plan->subjects, i);
-        }
-    }
-    return true;
-}
-
 static bool load_work(Plan *plan, char *const *work, GError **error)
 {
     g_autoptr(GPtrArray) paths = catalog_expand(work, error);
@@ -226,7 +177,7 @@ static bool load_work(Plan *plan, char *const *work, GError **error)
         ok = check_note_is_used(plan, notes->pdata[i], error);
     }
     ok = ok && check_files_are_used(plan, "--input", options->inputs, error) &&
-         check_files_are_used(plan, "--save", options->saves, error) && keep_shard(plan, error);
+         check_files_are_used(plan, "--save", options->saves, error) && shard_keep(plan, error);
     for (guint i = 0; ok && !options->is_auto_size && options->purpose != PURPOSE_SWEEP &&
                       i < plan->subjects->len;
          i++) {

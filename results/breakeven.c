@@ -65,11 +65,17 @@ GArray *breakevens_find(const Grid *grid)
 char *breakeven_text(const Breakeven *breakeven, Mode mode)
 {
     const json_t *line = breakeven->lines[mode];
+    const json_t *crossings = json_object_get(line, "crossings");
+    const json_t *last = json_array_get(crossings, json_array_size(crossings) - 1);
     const char *param = breakeven->param;
     double n = json_number_at(line, "n");
 
     if (line == NULL) {
         return g_strdup("no answer");
+    }
+    if (isnan(n) && last != NULL) {
+        return g_strdup_printf("never for good: behind again from %s=%.0f", param,
+                               json_number_at(last, "n"));
     }
     if (isnan(n)) {
         return g_strdup_printf("never, up to %s=%.0f", param, json_number_in(line, "swept", 1));

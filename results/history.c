@@ -158,10 +158,19 @@ static void drop_unwanted(History *history, const GPtrArray *variants)
     }
 }
 
+/* Later runs of one commit are "abc1234 (2)" and so on. */
+static char *number_label(Groups *seen, const char *label)
+{
+    groups_add(seen, label, label);
+    guint count = groups_find(seen, label)->len;
+    return count > 1 ? g_strdup_printf("%s (%u)", label, count) : g_strdup(label);
+}
+
 History *history_new(const GPtrArray *grids, char *const *folders, const char *baseline)
 {
     g_autoptr(GHashTable) tracks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) stages = g_ptr_array_new_with_free_func(stage_free);
+    g_autoptr(Groups) labels = groups_new();
     History *history = g_new0(History, 1);
 
     *history = (History){ g_ptr_array_new_with_free_func(g_free),
@@ -174,7 +183,7 @@ History *history_new(const GPtrArray *grids, char *const *folders, const char *b
     for (guint s = 0; s < stages->len; s++) {
         const Stage *stage = stages->pdata[s];
 
-        g_ptr_array_add(history->stages, g_strdup(stage->label));
+        g_ptr_array_add(history->stages, number_label(labels, stage->label));
         for (guint i = 0; i < stage->cells->len; i++) {
             track_for(tracks, history->tracks, stage->cells->pdata[i], stages->len)->cells[s] =
                 stage->cells->pdata[i];

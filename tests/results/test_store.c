@@ -70,5 +70,20 @@ static void test_damage_names_the_line(void)
     }
 }
 
-SUITE(store, TEST(test_a_cell_survives_the_file), TEST(test_one_run_at_a_time_writes_a_folder),
+/* The folder was written by format 1, and must never be rewritten. */
+static void test_stored_sweeps_gates_and_roofs_still_open(void)
+{
+    g_autoptr(Run) report = breakeven("report tests/results/format-1-findings -o @findings.html");
+    g_autoptr(Run) replayed =
+        breakeven("calibrate tests/results/format-1-findings --slowdown 0 --gates 10");
+    g_autofree char *page = read_text(scratch_path("findings.html"));
+
+    ASSERT_CONTAINS(page, ">from n=3750 (");
+    ASSERT_CONTAINS(page, "no break-even, since 'opencl' has the status 'unsupported'");
+    ASSERT_CONTAINS(page, "Arithmetic rate against");
+    ASSERT_CONTAINS(replayed->outcome->out, "pairs of 1 cells");
+}
+
+SUITE(store, TEST(test_stored_sweeps_gates_and_roofs_still_open),
+      TEST(test_a_cell_survives_the_file), TEST(test_one_run_at_a_time_writes_a_folder),
       TEST(test_other_lines_and_a_cut_off_end_are_passed_over), TEST(test_damage_names_the_line));
