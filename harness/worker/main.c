@@ -71,10 +71,24 @@ static bool run_job(void)
                                       : job_measure(&worker);
 }
 
+/* Polly keeps a matrix product's packed panels on the stack, in frames of more than the usual 8
+ * MiB. */
+static void make_room_on_stack(void)
+{
+    const rlim_t wanted_bytes = (rlim_t)64 << 20;
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < wanted_bytes) {
+        limit.rlim_cur = MIN(wanted_bytes, limit.rlim_max);
+        setrlimit(RLIMIT_STACK, &limit);
+    }
+}
+
 int main(void)
 {
     Exchange *exchange = map_exchange();
 
+    make_room_on_stack();
     if (exchange == NULL) {
         fputs("breakeven-worker: only the 'breakeven' of the same build can start this\n", stderr);
         return 2;
