@@ -5,6 +5,7 @@
 
 #define MARGIN 0.04
 #define MAX_TICS 200
+#define FARTHEST 1e30
 
 Axis axis_new(AxisUnit unit, bool is_log)
 {
@@ -20,6 +21,8 @@ void axis_include(Axis *axis, double value)
     if (axis->is_log && value <= 0) {
         axis->has_zero = true;
     } else if (isfinite(value)) {
+        /* No measurement is beyond these, and the margins of a wider range could overflow. */
+        value = fmin(fmax(value, axis->is_log ? 1 / FARTHEST : -FARTHEST), FARTHEST);
         axis->low = fmin(axis->low, value);
         axis->high = fmax(axis->high, value);
     }

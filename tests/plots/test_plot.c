@@ -211,6 +211,15 @@ static void test_what_is_missing_is_named(void)
     CU_ASSERT(file_holds("bare/normalised.gp", "plot") && file_holds("bare/status.dat", "wrong"));
 }
 
+static void test_absurd_times_are_still_drawn(void)
+{
+    sample_write_cell("absurd", sample_cell("w", "serial", 1, 1e300));
+    sample_write_cell("absurd", sample_cell("w", "omp", 1, 1e-5));
+    g_autoptr(Run) run = breakeven("plot @absurd");
+
+    CU_ASSERT(run->status == 0 && file_holds("absurd/first.svg", "omp"));
+}
+
 static void test_an_interrupt_stops_the_drawing(void)
 {
     write_everything("stopped", "alpha", "mine");
@@ -243,4 +252,5 @@ SUITE(plot, TEST(test_figures_hold_the_right_values),
       TEST(test_flags_select_order_and_label), TEST(test_a_script_redraws_its_figure_alone),
       TEST(test_thirty_workloads_fit_one_column_of_one_page),
       TEST(test_the_colours_differ_in_lightness), TEST(test_what_is_missing_is_named),
-      TEST(test_an_interrupt_stops_the_drawing), TEST(test_a_roof_is_measured_once_and_kept));
+      TEST(test_absurd_times_are_still_drawn), TEST(test_an_interrupt_stops_the_drawing),
+      TEST(test_a_roof_is_measured_once_and_kept));

@@ -53,11 +53,11 @@ static void test_a_cut_off_file_is_read_and_a_damaged_one_named(void)
     g_autofree char *text = read_text("tests/results/format-1/results.jsonl");
 
     text[strlen(text) - 20] = '\0';
-    scratch_write("cut/results.jsonl", text);
+    scratch_write("page-cut/results.jsonl", text);
     *strstr(text, "\"threads\",\"target") = '#';
-    scratch_write("damaged/results.jsonl", text);
-    g_autoptr(Run) cut = breakeven("report @cut");
-    g_autoptr(Run) damaged = breakeven("report @damaged");
+    scratch_write("page-damaged/results.jsonl", text);
+    g_autoptr(Run) cut = breakeven("report @page-cut");
+    g_autoptr(Run) damaged = breakeven("report @page-damaged");
     g_autoptr(Run) empty = breakeven("report @");
 
     CU_ASSERT(cut->status == 0 && damaged->status == 2 && empty->status == 2);
