@@ -42,9 +42,10 @@ static const json_t *last_run(const Results *results, Purpose purpose)
     return NULL;
 }
 
-static void add_words(GStrvBuilder *builder, const json_t *words, size_t first)
+/* Leaves out the first, which is the subcommand. */
+static void add_words(GStrvBuilder *builder, const json_t *words)
 {
-    for (size_t i = first; json_is_string(json_array_get(words, i)); i++) {
+    for (size_t i = 1; json_is_string(json_array_get(words, i)); i++) {
         g_strv_builder_add(builder, json_string_value(json_array_get(words, i)));
     }
 }
@@ -72,8 +73,8 @@ bool resume_repeat_command(const char *folder, Purpose purpose, char *const *arg
                             json_text_at(run, "cwd"), g_strerror(errno));
     }
     g_strv_builder_add_many(builder, program, purpose_names[purpose], NULL);
-    add_words(builder, json_object_get(run, "argv"), 1);
-    add_words(builder, present, 1);
+    add_words(builder, json_object_get(run, "argv"));
+    add_words(builder, present);
     g_strv_builder_add_many(builder, "--resume", absolute, NULL);
     g_auto(GStrv) command = g_strv_builder_end(builder);
     fprintf(stderr, "resuming: %s\n", json_text_at(run, "command"));

@@ -8,14 +8,9 @@
 
 #define MAX_POWER 4
 
-static const CurvePoint *point_at(const Curve *curve, guint index)
-{
-    return &g_array_index(curve->points, CurvePoint, index);
-}
-
 static json_t *new_line(const char *type, const Curve *curve, const char *param)
 {
-    const CurvePoint *first = point_at(curve, 0);
+    const CurvePoint *first = curve_point(curve, 0);
     json_t *line = json_pack("{ss}", "type", type);
 
     json_object_set_new(line, "workload", json_from_text(first->cell->workload));
@@ -33,7 +28,7 @@ static json_t *new_line(const char *type, const Curve *curve, const char *param)
 static bool has_offloaded(const Curve *curve)
 {
     for (guint i = 0; i < curve_reach(curve); i++) {
-        const Result *cell = point_at(curve, i)->cell;
+        const Result *cell = curve_point(curve, i)->cell;
 
         if (g_strcmp0(cell->target, "opencl") != 0 || cell->counters[COUNTER_LAUNCHES] != 0) {
             return true;
@@ -48,9 +43,9 @@ static char *find_obstacle(const Curve *curve)
     const Result *cell = curve_obstacle(curve);
 
     if (cell == NULL) {
-        return has_offloaded(curve)
-                   ? NULL
-                   : g_strdup_printf("it offloaded nothing: %s", point_at(curve, 0)->cell->reason);
+        return has_offloaded(curve) ? NULL
+                                    : g_strdup_printf("it offloaded nothing: %s",
+                                                      curve_point(curve, 0)->cell->reason);
     }
     g_autofree char *size = result_size_text(cell);
     return g_strdup_printf("'%s' has the status '%s' at %s: %.*s", cell->variant,
@@ -60,8 +55,8 @@ static char *find_obstacle(const Curve *curve)
 
 static json_t *range_of(const Curve *curve, guint from, guint to)
 {
-    return json_pack("[II]", (json_int_t)point_at(curve, from)->n,
-                     (json_int_t)point_at(curve, to)->n);
+    return json_pack("[II]", (json_int_t)curve_point(curve, from)->n,
+                     (json_int_t)curve_point(curve, to)->n);
 }
 
 static json_t *describe_crossings(const Curve *curve, const GArray *crossings)
@@ -99,7 +94,8 @@ static void add_verdict(json_t *line, const Curve *curve, Mode mode)
     if (last.is_ahead) {
         set_verdict(line, "from", json_integer(last.n), range_of(curve, last.from, last.to));
     } else if (crossings->len == 0 && clear < reach && curve_side(curve, clear, mode) < 0) {
-        set_verdict(line, "always", json_integer(point_at(curve, 0)->n), range_of(curve, 0, clear));
+        set_verdict(line, "always", json_integer(curve_point(curve, 0)->n),
+                    range_of(curve, 0, clear));
     } else {
         set_verdict(line, "never", json_null(), json_null());
     }
@@ -116,7 +112,7 @@ static json_t *find_level_end(const Curve *curve, Mode mode)
     while (from > 0 && curve_side(curve, from - 1, mode) == 0) {
         from--;
     }
-    return from < reach ? json_integer(point_at(curve, from)->n) : json_null();
+    return from < reach ? json_integer(curve_point(curve, from)->n) : json_null();
 }
 
 /* After how many calls, the first included, the variant has spent no more than the baseline. */
@@ -133,7 +129,7 @@ static json_t *describe_points(const Curve *curve, Mode mode)
     json_t *list = json_array();
 
     for (guint i = 0; i < curve_reach(curve); i++) {
-        const CurvePoint *point = point_at(curve, i);
+        const CurvePoint *point = curve_point(curve, i);
         Ratio speedup = ratio_of(point->base, point->cell, mode);
         json_t *facts = json_pack("{sI}", "n", (json_int_t)point->n);
 
@@ -155,7 +151,7 @@ static Fit fit_side(const Curve *curve, bool is_base, Mode mode, int power)
     g_autofree FitPoint *points = g_new(FitPoint, count + 1);
 
     for (guint i = 0; i < count; i++) {
-        const CurvePoint *point = point_at(curve, i);
+        const CurvePoint *point = curve_point(curve, i);
 
         points[i] = (FitPoint){ (double)point->n,
                                 result_time_ns(is_base ? point->base : point->cell, mode) };
@@ -195,7 +191,7 @@ static json_t *describe_limit(const Curve *curve, const char *limit)
     if (curve_reach(curve) == curve->points->len) {
         return json_from_text(limit);
     }
-    const CurvePoint *point = point_at(curve, curve_reach(curve));
+    const CurvePoint *point = curve_point(curve, curve_reach(curve));
     const Result *cell = point->base->status != STATUS_OK ? point->base : point->cell;
     g_autofree char *size = result_size_text(cell);
     g_autofree char *text = g_strdup_printf("at %s, '%s' ran out of %s", size, cell->variant,

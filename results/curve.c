@@ -9,7 +9,7 @@
 /* Two sizes this near are not worth a third between them. */
 #define NARROW_ENOUGH 1.05
 
-static const CurvePoint *point_at(const Curve *curve, guint index)
+const CurvePoint *curve_point(const Curve *curve, guint index)
 {
     return &g_array_index(curve->points, CurvePoint, index);
 }
@@ -29,8 +29,8 @@ guint curve_reach(const Curve *curve)
 {
     guint count = 0;
 
-    while (count < curve->points->len && !is_too_large(point_at(curve, count)->cell) &&
-           !is_too_large(point_at(curve, count)->base)) {
+    while (count < curve->points->len && !is_too_large(curve_point(curve, count)->cell) &&
+           !is_too_large(curve_point(curve, count)->base)) {
         count++;
     }
     return count;
@@ -39,7 +39,7 @@ guint curve_reach(const Curve *curve)
 const Result *curve_obstacle(const Curve *curve)
 {
     for (guint i = 0; i < curve->points->len; i++) {
-        const Result *cells[] = { point_at(curve, i)->base, point_at(curve, i)->cell };
+        const Result *cells[] = { curve_point(curve, i)->base, curve_point(curve, i)->cell };
 
         for (size_t k = 0; k < G_N_ELEMENTS(cells); k++) {
             if (cells[k]->status != STATUS_OK && (i == 0 || !is_too_large(cells[k]))) {
@@ -52,7 +52,7 @@ const Result *curve_obstacle(const Curve *curve)
 
 static Ratio ratio_at(const Curve *curve, guint index, Mode mode)
 {
-    return ratio_of(point_at(curve, index)->cell, point_at(curve, index)->base, mode);
+    return ratio_of(curve_point(curve, index)->cell, curve_point(curve, index)->base, mode);
 }
 
 int curve_side(const Curve *curve, guint index, Mode mode)
@@ -73,7 +73,7 @@ static double estimate(const Curve *curve, const Crossing *crossing, Mode mode)
     double xy = 0;
 
     for (guint i = crossing->from; i <= crossing->to; i++) {
-        double log_n = log((double)point_at(curve, i)->n);
+        double log_n = log((double)curve_point(curve, i)->n);
         double log_ratio = log(ratio_at(curve, i, mode).value);
 
         x += log_n / count;
@@ -87,8 +87,8 @@ static double estimate(const Curve *curve, const Crossing *crossing, Mode mode)
 
 static void add_crossing(GArray *crossings, const Curve *curve, Mode mode, Crossing crossing)
 {
-    int64_t least = point_at(curve, crossing.from)->n + 1;
-    int64_t most = point_at(curve, crossing.to)->n;
+    int64_t least = curve_point(curve, crossing.from)->n + 1;
+    int64_t most = curve_point(curve, crossing.to)->n;
 
     crossing.n = curve->snap(curve->context, estimate(curve, &crossing, mode), least, most);
     crossing.n = crossing.n > 0 ? crossing.n : most;
@@ -122,15 +122,16 @@ GArray *curve_crossings(const Curve *curve, Mode mode)
 
 static double log_width(const Curve *curve, guint from, guint to)
 {
-    return to > from ? log((double)point_at(curve, to)->n / (double)point_at(curve, from)->n) : 0;
+    return to > from ? log((double)curve_point(curve, to)->n / (double)curve_point(curve, from)->n)
+                     : 0;
 }
 
 /* Considers the middle of the gap above point `index`. */
 static void consider(Wish *wish, const Curve *curve, const Crossing *crossing, guint index,
                      double weight)
 {
-    int64_t below = point_at(curve, index)->n;
-    int64_t above = point_at(curve, index + 1)->n;
+    int64_t below = curve_point(curve, index)->n;
+    int64_t above = curve_point(curve, index + 1)->n;
     double width = log_width(curve, index, index + 1);
 
     /* Beside a wide stretch that noise leaves open, a narrow gap adds little to the range. */

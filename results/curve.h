@@ -27,6 +27,8 @@ typedef struct {
     bool is_ahead; /* the variant, after it */
 } Crossing;
 
+const CurvePoint *curve_point(const Curve *curve, guint index);
+
 /* Counts the points before the first that timed out or ran out of memory. Only they are used. */
 guint curve_reach(const Curve *curve);
 

@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-static void add_fit(Columns *columns, const Breakeven *breakeven, const char *key)
+static void add_fit(Columns *columns, const Breakeven *breakeven)
 {
-    const json_t *fit = json_object_get(breakeven->lines[MODE_WARM], key);
+    const json_t *fit = json_object_get(breakeven->lines[MODE_WARM], "fit");
     g_autofree char *power = g_strdup_printf("^%g", json_number_at(fit, "power"));
 
     if (!json_is_object(fit)) {
@@ -38,7 +38,7 @@ Columns *table_of_breakevens(const GArray *breakevens)
 
             columns_add(columns, text);
         }
-        add_fit(columns, breakeven, "fit");
+        add_fit(columns, breakeven);
     }
     return columns;
 }
