@@ -152,7 +152,7 @@ $(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
 	$(call link,$(shared))
 
 $(CORE): $(call objects,translators/core/*.c)
-	$(call link,$(shared))
+	$(call link,$(shared) -lisl)
 
 $(TESTS): $(call objects,tests/*.c tests/*/test_*.c) $(COMMON) $(CORE) $(RUNTIME)
 	$(call link,$(OWN_LIBS) -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng -lcunit -ldl)

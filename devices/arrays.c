@@ -1,101 +1,90 @@
-/*
- * Keeps track of which host arrays a call has on the device. They are found by address, so data
- * stays there from kernel to kernel, also when the host swaps its pointers in between.
- */
+/* Gives a native host's kernels whole arrays, each in a buffer of its own. */
 #include "devices/call.h"
 
-bool call_download(BeCall *call, Buffer *buffer, GError **error)
-{
-    bool ok = true;
-
-    for (guint i = 0; ok && i < call->buffers->len; i++) {
-        if (buffer == NULL || buffer == call->buffers->pdata[i]) {
-            ok = buffer_download(call->buffers->pdata[i], call->runtime, error);
-        }
-    }
-    /* Even after a failure: no queued transfer may outlive its host array. */
-    cl_int status = clFinish(call->runtime->queue);
-    if (!ok || !opencl_check(status, "clFinish", error)) {
-        call->has_launched = true; /* results may be lost, so nothing can be done over */
-        return false;
-    }
-    return true;
-}
-
 /*
- * Settles the buffers that overlap an array. Sets `same` if one is that very array, and adds to
- * `flags` if another must stay beside it.
+ * Settles the buffers that overlap an array. Sets `same` if one is that very array, and
+ * `must_copy` if another has to stay beside it.
  */
-static bool settle_overlaps(BeCall *call, const Buffer *array, Buffer **same, unsigned *flags)
+static bool settle_overlaps(BeCall *call, Range host, bool is_written, Buffer **same,
+                            bool *must_copy)
 {
-    for (guint i = call->buffers->len; i-- > 0;) {
+    for (guint i = 0; i < call->buffers->len; i++) {
         Buffer *buffer = call->buffers->pdata[i];
 
-        if (!buffer_overlaps(buffer, array->host, array->size_bytes)) {
-            continue;
-        }
-        bool is_same = buffer->host == array->host && buffer->size_bytes == array->size_bytes;
-        bool is_in_use = buffer->region == call->region;
-        if (is_in_use && (array->is_written || buffer->is_written) &&
-            (call->region > 0 || !is_same)) {
-            return device_fail(&call->error, DEVICE_ERROR_FAILED,
-                               "an array that is written overlaps another");
-        }
-        if (is_same) {
+        if (buffer->host.start == host.start && buffer->host.end == host.end) {
             *same = buffer;
-        } else if (!call_download(call, buffer, &call->error)) {
-            return false;
-        } else if (is_in_use) {
-            *flags |= BUFFER_APART;
-        } else {
-            g_ptr_array_remove_index(call->buffers, i);
+        } else if (range_overlaps(buffer->host, host)) {
+            *must_copy = true;
+            if (is_written || buffer->is_written) {
+                return device_fail(&call->error, DEVICE_ERROR_FAILED,
+                                   "an array that is written overlaps another");
+            }
         }
     }
     return true;
 }
 
-static BeArg provide(BeCall *call, void *host, size_t size_bytes, unsigned flags, bool is_written)
+static Buffer *add_buffer(BeCall *call, Range host, bool must_copy, bool is_needed)
 {
-    const Buffer array = { .host = host, .size_bytes = size_bytes, .is_written = is_written };
-    BeArg arg = { .kind = is_written ? ARG_WRITTEN : ARG_READ };
-    Buffer *buffer = NULL;
+    const Runtime *runtime = call->runtime;
+    /* Kernels may assume the advertised alignment, so a less aligned array is copied. */
+    bool can_share =
+        runtime->shares_memory && !must_copy && host.start % runtime->device->alignment_bytes == 0;
+    Buffer *buffer = can_share
+                         ? buffer_new_in_place(runtime, host, &call->error)
+                         : buffer_new(runtime, host, host.start, range_size(host), &call->error);
 
-    if (call->error != NULL || size_bytes == 0 ||
-        (host != NULL && !settle_overlaps(call, &array, &buffer, &flags))) {
-        return arg;
-    }
-    if (buffer == NULL) {
-        buffer = buffer_new(call->runtime, host, size_bytes, flags, &call->error);
-        if (buffer == NULL) {
-            return arg;
-        }
+    if (buffer != NULL) {
         g_ptr_array_add(call->buffers, buffer);
+        call->is_busy = true;
+        buffer_upload(buffer, is_needed ? host : (Range){ 0, 0 }, &call->error);
     }
-    buffer->is_written = is_written || (buffer->is_written && buffer->region == call->region);
-    buffer->region = call->region;
-    arg.data = buffer;
-    return arg;
+    return buffer;
 }
 
 /* An optional array, which is NULL when the code does not use it, reaches the kernel as NULL. */
+static BeArg provide(BeCall *call, const void *host, size_t size_bytes, bool is_needed,
+                     bool is_written)
+{
+    Range range = range_of(host, size_bytes);
+    Buffer *buffer = NULL;
+    bool must_copy = false;
+
+    if (call->error == NULL && host != NULL && size_bytes > 0 &&
+        settle_overlaps(call, range, is_written, &buffer, &must_copy)) {
+        buffer = buffer != NULL ? buffer : add_buffer(call, range, must_copy, is_needed);
+    }
+    if (buffer != NULL) {
+        buffer->is_written |= is_written;
+    }
+    return (BeArg){ .kind = is_written ? ARG_WRITTEN : ARG_BUFFER, .data = buffer };
+}
+
 BeArg be_in(BeCall *call, const void *host, size_t size_bytes)
 {
-    return provide(call, (void *)host, host != NULL ? size_bytes : 0, BUFFER_UPLOAD, false);
+    return provide(call, host, size_bytes, true, false);
 }
 
 BeArg be_out(BeCall *call, void *host, size_t size_bytes)
 {
-    return provide(call, host, host != NULL ? size_bytes : 0, 0, true);
+    return provide(call, host, size_bytes, false, true);
 }
 
 BeArg be_inout(BeCall *call, void *host, size_t size_bytes)
 {
-    return provide(call, host, host != NULL ? size_bytes : 0, BUFFER_UPLOAD, true);
+    return provide(call, host, size_bytes, true, true);
 }
 
 BeArg be_scratch(BeCall *call, size_t size_bytes)
 {
-    return provide(call, NULL, size_bytes, 0, true);
+    Buffer *buffer = call->error == NULL && size_bytes > 0
+                         ? buffer_new(call->runtime, (Range){ 0, 0 }, 0, size_bytes, &call->error)
+                         : NULL;
+
+    if (buffer != NULL) {
+        g_ptr_array_add(call->buffers, buffer);
+    }
+    return (BeArg){ .kind = ARG_BUFFER, .data = buffer };
 }
 
 void be_fetch(BeCall *call, BeArg array)

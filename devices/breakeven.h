@@ -29,6 +29,10 @@ extern "C" {
 /* What a program needs of a device, beyond OpenCL 1.2. */
 enum { BE_NEEDS_FP64 = 1, BE_NEEDS_ATOMICS64 = 2 };
 
+/* Among the needs, these say that a program has one shape, whatever the device and the environment.
+ */
+enum { BE_ONLY_CPU_SHAPE = 4, BE_ONLY_GPU_SHAPE = 8 };
+
 /*
  * OpenCL C source, in static storage. It is built once a process, with BE_CPU_SHAPE defined as
  * be_cpu_shape(), and the binary is kept on disk for later processes.
@@ -73,7 +77,7 @@ typedef struct {
     size_t local[3];
 } BeRange;
 
-/* Starts a call that launches kernels of `program`, which may be NULL until be_region(). */
+/* Starts a call that launches kernels of `program`. */
 BeCall *be_begin(BeProgram *program);
 
 /*
@@ -97,7 +101,7 @@ BeArg be_in(BeCall *call, const void *host, size_t size_bytes);
 BeArg be_out(BeCall *call, void *host, size_t size_bytes);
 BeArg be_inout(BeCall *call, void *host, size_t size_bytes);
 
-/* Returns device memory with undefined contents, which lasts until the region or call ends. */
+/* Returns device memory with undefined contents, which lasts until the call ends. */
 BeArg be_scratch(BeCall *call, size_t size_bytes);
 
 /* Returns one array to the host early. `array` may not be used again. */
@@ -110,6 +114,9 @@ BeArg be_value(const void *value, size_t size_bytes);
 /* Whether to shape work for a CPU: a few work-items, each with long unit-stride loops. */
 int be_cpu_shape(const BeCall *call);
 
+/* The device's compute units. */
+size_t be_units(const BeCall *call);
+
 /* Each rounds the work-items up to whole groups. A range without work-items launches nothing. */
 BeRange be_range(size_t items, size_t group);
 BeRange be_range2(size_t items_x, size_t items_y, size_t group_x, size_t group_y);
@@ -120,7 +127,7 @@ BeRange be_range2(size_t items_x, size_t items_y, size_t group_x, size_t group_y
  */
 BeRange be_spread(const BeCall *call, size_t iterations, size_t item_bytes);
 
-/* Returns exactly `items` work-items, in groups that suit the device. */
+/* Returns exactly `items` work-items, in groups that suit the device: a power of 2, up to 256. */
 BeRange be_group(const BeCall *call, size_t items);
 
 /* Queues a kernel behind those before it. */
@@ -130,13 +137,127 @@ void be_launch(BeCall *call, const char *kernel, BeRange range, size_t n_args, c
               (BeArg[]){ __VA_ARGS__ })
 
 /*
- * Translated code brackets each offloaded loop with these, and keeps the original to fall back on.
- * Inside a region, an array that is written must not overlap another. be_region_end() returns
- * whether the device took the work. If not, it has said why on stderr, once for each program; all
- * arrays are back on the host; and the call may go on.
+ * The rest is for translators, and is not mixed with be_in() and its like in one call.
+ *
+ * The call knows which bytes are current on which side. A region says what it uses, and gets what
+ * the device lacks. The host code around it does the same, and gets what the host lacks.
  */
-void be_region(BeCall *call, BeProgram *program);
-int be_region_end(BeCall *call);
+
+/* Memory of different families does not overlap, unless one of them is this. */
+enum { BE_ANY_FAMILY = 0 };
+
+enum {
+    BE_IN_BOUNDS = 1,   /* the spans are sure to lie in the array; else they are cut to its size */
+    BE_READS_ANY = 2,   /* no span is known, so the whole array stands for it */
+    BE_WRITES_ANY = 4,  /* likewise */
+    BE_FETCHED = 8,     /* it returns to the host as the region ends */
+    BE_MOVES_WHOLE = 16 /* all of it goes up, and all comes down if any is written */
+};
+
+/* In bytes from an array's start. */
+typedef struct {
+    long long first;
+    long long end;
+} BeSpan;
+
+/* An array, and what some code does with it. */
+typedef struct {
+    const char *name;
+    const void *host;
+    long long size_bytes; /* if it is negative, the blocks of be_heap_add() are searched for it */
+    int family;
+    unsigned flags;
+    int is_filled; /* every byte of `written` is */
+    BeSpan read;   /* holds all that is read before it is written */
+    BeSpan written;
+    BeArg memory; /* be_region() sets these two: the array begins `offset` bytes into `memory` */
+    long long offset;
+} BeArray;
+
+/* Each widens a span to hold the elements from `first` up to `end`. */
+void be_reads(BeArray *array, long long first, long long end, size_t element_bytes);
+void be_writes(BeArray *array, long long first, long long end, size_t element_bytes);
+
+/* An offloaded loop, in static storage. */
+typedef struct {
+    const char *place; /* "file:line" */
+    BeProgram *program;
+    int has_reported; /* the library's; starts as 0 */
+} BeRegion;
+
+/*
+ * These bracket the launches of a loop, whose original is kept to fall back on. Without a `call`,
+ * the region gets one of its own. `obstacle` is NULL, or a reason not to offload this time.
+ *
+ * A result of NULL or 0 means that the host has to run the loop: the library has said why, once,
+ * and all arrays are back on the host.
+ */
+BeCall *be_region(BeCall *call, BeRegion *region, const char *obstacle, size_t n_arrays,
+                  BeArray *arrays);
+int be_region_end(BeCall *call, BeRegion *region, size_t n_arrays, const BeArray *arrays);
+
+/* Returns device memory with undefined contents, which lasts until the region ends. */
+BeArray be_temporary(BeCall *call, long long size_bytes);
+
+/* If there is no device, it says so as be_region() would. */
+int be_has_device(const char *place);
+
+/* A function's hold on a call. It joins its caller's if be_lend() came just before. One that shares
+ * its work with other threads is not alone, and gets no call; all below accept that. */
+typedef struct {
+    BeCall *call;
+    int is_borrowed;
+} BeScope;
+
+BeScope be_enter(int is_alone);
+void be_lend(BeCall *call);
+void be_leave(const BeScope *scope);
+void be_leave_program(const BeScope *scope); /* nothing will be read again */
+#define BE_SCOPE(name, leave, is_alone)                                                            \
+    const BeScope name __attribute__((__cleanup__(leave))) = be_enter(is_alone)
+
+/* Whether no other thread shares this one's work, and whether OpenMP itself can offload. */
+#if defined(_OPENMP) && !defined(__cplusplus)
+int omp_get_num_threads(void);
+int omp_get_num_devices(void);
+#define BE_IS_ALONE() (omp_get_num_threads() == 1)
+#define BE_OPENMP_HAS_DEVICE() (omp_get_num_devices() > 0)
+#else
+#define BE_IS_ALONE() 1
+#define BE_OPENMP_HAS_DEVICE() 0
+#endif
+
+/* Each comes before host code, and says what that may do. */
+void be_host_uses(BeCall *call, size_t n_arrays, const BeArray *arrays);
+void be_host_reads(BeCall *call, const void *host, size_t size_bytes);
+
+void be_host_reads_family(BeCall *call, int family);
+void be_host_writes_family(BeCall *call, int family);
+void be_host_frees(BeCall *call, const void *block);
+void be_host_anything(BeCall *call);
+
+/* Comes after host code, and starts to upload what that wrote. */
+void be_advance(BeCall *call, size_t n_arrays, const BeArray *arrays);
+
+/* Memory that is dead once a block ends. A size of 0 means the array that starts at `host`. */
+typedef struct {
+    BeCall *call;
+    const void *host;
+    size_t size_bytes;
+} BeDoomed;
+
+void be_discard(const BeDoomed *doomed);
+#define BE_DOOMED(name, call, host, size_bytes)                                                    \
+    const BeDoomed name __attribute__((__cleanup__(be_discard))) = { call, host, size_bytes }
+
+/* The C library's functions, but each block is also given to be_heap_add(), which keeps its size.
+ */
+void be_heap_add(const void *block, size_t size_bytes);
+void *be_heap_malloc(size_t size_bytes);
+void *be_heap_calloc(size_t count, size_t size_bytes);
+void *be_heap_aligned_alloc(size_t alignment, size_t size_bytes);
+void *be_heap_realloc(void *block, size_t size_bytes);
+void be_heap_free(void *block);
 
 #ifdef __cplusplus
 }

@@ -1,81 +1,133 @@
-/* Gives a host array a presence on the device, in either memory mode. */
+/* Gives host memory a presence on the device, and moves only what the other side lacks. */
 #include "devices/buffer.h"
 
 #include "devices/pool.h"
 
-#include <stdint.h>
-
-/* Kernels may assume the advertised alignment, so a less aligned array is copied. */
-static bool can_share(const Runtime *runtime, const void *host)
+static void *pointer_to(uintptr_t address)
 {
-    return runtime->shares_memory && host != NULL &&
-           (uintptr_t)host % runtime->device->alignment_bytes == 0;
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr): ranges are kept as numbers */
 }
 
-Buffer *buffer_new(const Runtime *runtime, void *host, size_t size_bytes, unsigned flags,
-                   GError **error)
+static Buffer *buffer_describe(const Runtime *runtime, Range host, uintptr_t origin,
+                               size_t size_bytes, GError **error)
 {
-    g_autoptr(Buffer) buffer = g_new0(Buffer, 1);
-    cl_int status = CL_SUCCESS;
-
     if (size_bytes > runtime->device->max_buffer_bytes) {
         device_fail(error, DEVICE_ERROR_UNAVAILABLE,
                     "an array of %zu bytes is over the limit of %zu on '%s'", size_bytes,
                     (size_t)runtime->device->max_buffer_bytes, runtime->device->name);
         return NULL;
     }
-    buffer->host = host;
-    buffer->size_bytes = size_bytes;
-    buffer->is_in_place = !(flags & BUFFER_APART) && can_share(runtime, host);
-    if (buffer->is_in_place) {
-        buffer->memory =
-            clCreateBuffer(runtime->context, CL_MEM_USE_HOST_PTR, size_bytes, host, &status);
-        return opencl_check(status, "clCreateBuffer", error) ? g_steal_pointer(&buffer) : NULL;
-    }
-    buffer->memory = pool_take(runtime, size_bytes, error);
-    if (buffer->memory == NULL) {
+    Buffer *buffer = g_new(Buffer, 1);
+
+    *buffer = (Buffer){ .runtime = runtime,
+                        .host = host,
+                        .origin = origin,
+                        .size_bytes = size_bytes,
+                        .current = ranges_new(),
+                        .dirty = ranges_new() };
+    return buffer;
+}
+
+Buffer *buffer_new(const Runtime *runtime, Range host, uintptr_t origin, size_t size_bytes,
+                   GError **error)
+{
+    g_autoptr(Buffer) buffer = buffer_describe(runtime, host, origin, size_bytes, error);
+
+    if (buffer == NULL) {
         return NULL;
     }
-    if (flags & BUFFER_UPLOAD) {
-        status = clEnqueueWriteBuffer(runtime->queue, buffer->memory, CL_FALSE, 0, size_bytes, host,
-                                      0, NULL, NULL);
+    buffer->memory = pool_take(runtime, size_bytes, error);
+    return buffer->memory != NULL ? g_steal_pointer(&buffer) : NULL;
+}
+
+Buffer *buffer_new_in_place(const Runtime *runtime, Range host, GError **error)
+{
+    g_autoptr(Buffer) buffer = buffer_describe(runtime, host, host.start, range_size(host), error);
+    cl_int status = CL_SUCCESS;
+
+    if (buffer == NULL) {
+        return NULL;
     }
-    return opencl_check(status, "clEnqueueWriteBuffer", error) ? g_steal_pointer(&buffer) : NULL;
+    buffer->is_in_place = true;
+    ranges_add(buffer->current, host);
+    buffer->memory = clCreateBuffer(runtime->context, CL_MEM_USE_HOST_PTR, buffer->size_bytes,
+                                    pointer_to(host.start), &status);
+    return opencl_check(status, "clCreateBuffer", error) ? g_steal_pointer(&buffer) : NULL;
+}
+
+bool buffer_upload(Buffer *buffer, Range range, GError **error)
+{
+    for (Range part; range_size(part = ranges_first_outside(buffer->current, range)) > 0;) {
+        if (!opencl_check(clEnqueueWriteBuffer(buffer->runtime->queue, buffer->memory, CL_FALSE,
+                                               part.start - buffer->origin, range_size(part),
+                                               pointer_to(part.start), 0, NULL, NULL),
+                          "clEnqueueWriteBuffer", error)) {
+            return false;
+        }
+        buffer->is_uploading = true;
+        ranges_add(buffer->current, part);
+    }
+    return true;
 }
 
 /* Mapping is how OpenCL promises that shared memory is current. It copies nothing. */
-static bool synchronise(const Buffer *buffer, const Runtime *runtime, GError **error)
+static bool synchronise(const Buffer *buffer, Range part, GError **error)
 {
+    cl_command_queue queue = buffer->runtime->queue;
     cl_int status = CL_SUCCESS;
-    void *mapped = clEnqueueMapBuffer(runtime->queue, buffer->memory, CL_FALSE, CL_MAP_READ, 0,
-                                      buffer->size_bytes, 0, NULL, NULL, &status);
+    void *mapped =
+        clEnqueueMapBuffer(queue, buffer->memory, CL_FALSE, CL_MAP_READ,
+                           part.start - buffer->origin, range_size(part), 0, NULL, NULL, &status);
 
     return opencl_check(status, "clEnqueueMapBuffer", error) &&
-           opencl_check(
-               clEnqueueUnmapMemObject(runtime->queue, buffer->memory, mapped, 0, NULL, NULL),
-               "clEnqueueUnmapMemObject", error);
+           opencl_check(clEnqueueUnmapMemObject(queue, buffer->memory, mapped, 0, NULL, NULL),
+                        "clEnqueueUnmapMemObject", error);
 }
 
-bool buffer_download(Buffer *buffer, const Runtime *runtime, GError **error)
+static bool read_back(const Buffer *buffer, Range part, GError **error)
 {
-    if (!buffer->is_dirty || buffer->host == NULL) {
-        return true;
-    }
-    buffer->is_dirty = false;
-    if (buffer->is_in_place) {
-        return synchronise(buffer, runtime, error);
-    }
-    return opencl_check(clEnqueueReadBuffer(runtime->queue, buffer->memory, CL_FALSE, 0,
-                                            buffer->size_bytes, buffer->host, 0, NULL, NULL),
+    return opencl_check(clEnqueueReadBuffer(buffer->runtime->queue, buffer->memory, CL_FALSE,
+                                            part.start - buffer->origin, range_size(part),
+                                            pointer_to(part.start), 0, NULL, NULL),
                         "clEnqueueReadBuffer", error);
 }
 
-bool buffer_overlaps(const Buffer *buffer, const void *host, size_t size_bytes)
+bool buffer_download(Buffer *buffer, Range range, GError **error)
 {
-    uintptr_t start = (uintptr_t)buffer->host;
+    for (Range part; range_size(part = ranges_first_inside(buffer->dirty, range)) > 0;) {
+        if (!(buffer->is_in_place ? synchronise : read_back)(buffer, part, error)) {
+            return false;
+        }
+        ranges_remove(buffer->dirty, part);
+    }
+    return true;
+}
 
-    return buffer->host != NULL && start < (uintptr_t)host + size_bytes &&
-           (uintptr_t)host < start + buffer->size_bytes;
+bool buffer_absorb(Buffer *buffer, Buffer *part, GError **error)
+{
+    for (guint i = 0; i < part->current->len; i++) {
+        Range kept = ranges_at(part->current, i);
+
+        if (!opencl_check(clEnqueueCopyBuffer(buffer->runtime->queue, part->memory, buffer->memory,
+                                              kept.start - part->origin,
+                                              kept.start - buffer->origin, range_size(kept), 0,
+                                              NULL, NULL),
+                          "clEnqueueCopyBuffer", error)) {
+            return false;
+        }
+        ranges_add(buffer->current, kept);
+    }
+    for (guint i = 0; i < part->dirty->len; i++) {
+        ranges_add(buffer->dirty, ranges_at(part->dirty, i));
+    }
+    buffer->is_uploading |= part->is_uploading;
+    return true;
+}
+
+void buffer_mark_written(Buffer *buffer, Range range)
+{
+    ranges_add(buffer->current, range);
+    ranges_add(buffer->dirty, range);
 }
 
 void buffer_free(Buffer *buffer)
@@ -88,5 +140,7 @@ void buffer_free(Buffer *buffer)
     } else if (buffer->memory != NULL) {
         pool_give_back(buffer->memory, buffer->size_bytes);
     }
+    g_array_unref(buffer->current);
+    g_array_unref(buffer->dirty);
     g_free(buffer);
 }

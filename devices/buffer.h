@@ -1,32 +1,40 @@
-/* buffer.h: one host array's presence on the device, in either memory mode. */
+/* buffer.h: a stretch of host memory's presence on the device, in either memory mode. */
 #pragma once
 
+#include "devices/ranges.h"
 #include "devices/runtime.h"
 
 typedef struct {
-    char *host; /* NULL for scratch memory */
-    size_t size_bytes;
+    const Runtime *runtime;
+    Range host;       /* what it stands for; empty for scratch memory */
+    uintptr_t origin; /* the host address that the first byte of `memory` stands for */
     cl_mem memory;
-    bool is_in_place; /* `memory` is the host's own */
-    bool is_dirty;    /* the device has written what the host has not seen */
-    unsigned region;  /* the last one that asked for it */
-    bool is_written;  /* by that region */
+    size_t size_bytes; /* of `memory` */
+    bool is_in_place;  /* `memory` is the host's own */
+    bool is_uploading; /* a queued transfer may still be reading the host's memory */
+    bool is_written;   /* a native host gave it to kernels to write */
+    int family;
+    Ranges *current; /* where the device has the latest values */
+    Ranges *dirty;   /* where only the device has them */
 } Buffer;
 
-typedef enum {
-    BUFFER_UPLOAD = 1, /* the device needs the present contents */
-    BUFFER_APART = 2,  /* it needs its own storage, whatever the memory mode */
-} BufferFlags;
-
-/* `size_bytes` is not 0. An upload is only queued. The caller frees the result with buffer_free().
+/*
+ * Each returns a buffer in which nothing is current yet; the caller frees it with buffer_free().
+ * In the first, `memory` begins at `origin`, and has room for `size_bytes`.
  */
-Buffer *buffer_new(const Runtime *runtime, void *host, size_t size_bytes, unsigned flags,
+Buffer *buffer_new(const Runtime *runtime, Range host, uintptr_t origin, size_t size_bytes,
                    GError **error);
+Buffer *buffer_new_in_place(const Runtime *runtime, Range host, GError **error);
 
-/* Queues what brings the host up to date, which is nothing unless the buffer is dirty. */
-bool buffer_download(Buffer *buffer, const Runtime *runtime, GError **error);
+/* Each queues the transfers, if any, that bring one side up to date within `range`. */
+bool buffer_upload(Buffer *buffer, Range range, GError **error);
+bool buffer_download(Buffer *buffer, Range range, GError **error);
 
-bool buffer_overlaps(const Buffer *buffer, const void *host, size_t size_bytes);
+/* Queues what makes `buffer` take the place of `part`, which lies within it. */
+bool buffer_absorb(Buffer *buffer, Buffer *part, GError **error);
+
+/* Records that queued kernels write `range`. */
+void buffer_mark_written(Buffer *buffer, Range range);
 
 /* Accepts NULL. */
 void buffer_free(Buffer *buffer);

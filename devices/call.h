@@ -3,18 +3,34 @@
 
 #include "devices/breakeven.h"
 #include "devices/buffer.h"
+#include "devices/claim.h"
 
 /* The kinds of BeArg. The `data` of an array is its Buffer, or NULL if it is empty. */
-enum { ARG_VALUE, ARG_READ, ARG_WRITTEN };
+enum {
+    ARG_VALUE,
+    ARG_BUFFER,
+    ARG_WRITTEN, /* a buffer, all of which a launch is taken to write */
+};
 
 struct BeCall {
-    const Runtime *runtime; /* NULL until a program is chosen, and if there is no device */
+    const Runtime *runtime; /* NULL until the device is needed, and if there is none */
     BeProgram *program;
     GPtrArray *buffers;
-    GError *error;     /* the first failure */
-    unsigned region;   /* counts regions; 0 in a native host */
-    bool has_launched; /* in this region */
+    Claim *claim;
+    GError *error;      /* the first failure */
+    bool is_busy;       /* work has been queued since the last wait */
+    bool has_launched;  /* in this region */
+    bool is_one_region; /* be_region() made it, and it ends with that region */
 };
+
+/* Builds `program` and makes it the one whose kernels are launched. */
+void call_use_program(BeCall *call, BeProgram *program);
+
+/* Waits for all that has been queued. */
+bool call_wait(BeCall *call, GError **error);
 
 /* Brings the host up to date with `buffer`, or with all buffers if it is NULL, and waits. */
 bool call_download(BeCall *call, Buffer *buffer, GError **error);
+
+/* Prints why the call failed, and ends the process. */
+G_GNUC_NORETURN void call_exit(const BeCall *call);

@@ -6,8 +6,9 @@
 
 /* Enough shares for a CPU's threads to even out unequal iterations, and few enough to be cheap. */
 #define CPU_ITEMS_PER_UNIT 16
-#define GPU_ITEMS_PER_UNIT 1024
+#define GPU_ITEMS_PER_UNIT 2048
 #define GPU_GROUP 64
+#define LARGEST_GROUP 256
 #define SPREAD_SCRATCH_BYTES ((size_t)32 << 20)
 
 BeArg be_value(const void *value, size_t size_bytes)
@@ -17,7 +18,12 @@ BeArg be_value(const void *value, size_t size_bytes)
 
 int be_cpu_shape(const BeCall *call)
 {
-    return call->runtime == NULL || call->runtime->cpu_shape;
+    return call->runtime == NULL || program_has_cpu_shape(call->program, call->runtime);
+}
+
+size_t be_units(const BeCall *call)
+{
+    return call->runtime != NULL ? call->runtime->device->units : 1;
 }
 
 static size_t round_up(size_t count, size_t multiple)
@@ -53,10 +59,14 @@ BeRange be_spread(const BeCall *call, size_t iterations, size_t item_bytes)
 
 BeRange be_group(const BeCall *call, size_t items)
 {
-    bool has_groups = !be_cpu_shape(call) && items % GPU_GROUP == 0 &&
-                      call->runtime->device->max_group >= GPU_GROUP;
+    size_t group = be_cpu_shape(call) ? 1 : LARGEST_GROUP;
 
-    return be_range(items, has_groups ? GPU_GROUP : 1);
+    /* Large groups, as long as there are enough for every unit to have some. */
+    while (group > 1 && (items % group != 0 || group > call->runtime->device->max_group ||
+                         (group > GPU_GROUP && items / group < 2 * be_units(call)))) {
+        group /= 2;
+    }
+    return be_range(items, group);
 }
 
 static KernelArg kernel_arg(const BeArg *arg)
@@ -89,10 +99,12 @@ void be_launch(BeCall *call, const char *kernel, BeRange range, size_t n_args, c
         g_prefix_error(&call->error, "cannot launch '%s': ", kernel);
         return;
     }
-    call->has_launched = true;
+    call->has_launched = call->is_busy = true;
     for (size_t i = 0; i < n_args; i++) {
         if (args[i].kind == ARG_WRITTEN && args[i].data != NULL) {
-            ((Buffer *)args[i].data)->is_dirty = true;
+            Buffer *buffer = (Buffer *)args[i].data;
+
+            buffer_mark_written(buffer, buffer->host);
         }
     }
 }

@@ -7,7 +7,7 @@ typedef struct {
     cl_program program;
     GError *failure;
     GHashTable *kernels; /* cl_kernel by name */
-    bool has_fallen_back;
+
 } Built;
 
 /* Guards every Built, and a kernel's arguments from being set until it is queued. */
@@ -86,6 +86,13 @@ static cl_program build_from_source(const Runtime *runtime, const char *source, 
     return program;
 }
 
+bool program_has_cpu_shape(const BeProgram *program, const Runtime *runtime)
+{
+    unsigned only = program->needs & (BE_ONLY_CPU_SHAPE | BE_ONLY_GPU_SHAPE);
+
+    return only != 0 ? only == BE_ONLY_CPU_SHAPE : runtime->cpu_shape;
+}
+
 static cl_program build(const BeProgram *wanted, const Runtime *runtime, GError **error)
 {
     const Device *device = runtime->device;
@@ -97,7 +104,7 @@ static cl_program build(const BeProgram *wanted, const Runtime *runtime, GError 
         return NULL;
     }
     g_autofree char *options =
-        g_strdup_printf("-w -DBE_CPU_SHAPE=%d%s", runtime->cpu_shape,
+        g_strdup_printf("-w -DBE_CPU_SHAPE=%d%s", program_has_cpu_shape(wanted, runtime),
                         device->has_exact_fp32 ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     g_autofree char *path = binaries_path(device, wanted->source, options);
     cl_program program = path != NULL ? build_from_binary(runtime, path, options) : NULL;
@@ -158,14 +165,4 @@ bool program_launch(BeProgram *program, const Runtime *runtime, const char *name
     return opencl_check(clEnqueueNDRangeKernel(runtime->queue, kernel, range->rank, NULL,
                                                range->global, range->local, 0, NULL, NULL),
                         "clEnqueueNDRangeKernel", error);
-}
-
-bool program_first_fallback(BeProgram *program)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    Built *built = built_of(program);
-    bool is_first = !built->has_fallen_back;
-
-    built->has_fallen_back = true;
-    return is_first;
 }

@@ -17,5 +17,4 @@ bool program_build(BeProgram *program, const Runtime *runtime, GError **error);
 bool program_launch(BeProgram *program, const Runtime *runtime, const char *name,
                     const BeRange *range, size_t n_args, const KernelArg *args, GError **error);
 
-/* Returns true the first time that it is asked about `program`. */
-bool program_first_fallback(BeProgram *program);
+bool program_has_cpu_shape(const BeProgram *program, const Runtime *runtime);

@@ -92,3 +92,8 @@ const Runtime *runtime_get(GError **error)
     }
     return &runtime;
 }
+
+bool runtime_has_failed(void)
+{
+    return g_atomic_pointer_get(&failure) != NULL;
+}

@@ -13,3 +13,6 @@ typedef struct {
 
 /* Sets OpenCL up on the first call. The result, or the failure, lasts as long as the process. */
 const Runtime *runtime_get(GError **error);
+
+/* Whether runtime_get() has failed. This sets nothing up. */
+bool runtime_has_failed(void);

@@ -1,4 +1,6 @@
-/* breakeven translate: runs a variant's translate step alone, and hands over what it wrote. */
+/* breakeven translate and explain: each runs one step of a variant alone, and hands over the
+ * result. */
+#include "devices/protocol.h"
 #include "harness/command.h"
 #include "harness/error.h"
 #include "harness/machine.h"
@@ -12,11 +14,14 @@
 #include <stdio.h>
 #include <string.h>
 
+#define EXPLANATION "{dir}/explanation.txt"
+
 typedef struct {
     SourceOptions source;
     char *variant;
     char *output;
     gboolean strict;
+    Step step;
 } Request;
 
 static void request_clear(Request *request)
@@ -64,19 +69,23 @@ static GPtrArray *prepare_copy(const char *path, const char *text, const GPtrArr
     return files;
 }
 
-static bool deliver(const Recipe *recipe, const char *folder, const char *output, GError **error)
+static bool deliver(const Recipe *recipe, const char *folder, const Request *request,
+                    GError **error)
 {
+    const char *output = request->output;
+    const char *written =
+        request->step == STEP_EXPLAIN ? EXPLANATION : recipe->manifest->translated;
     g_autoptr(Bindings) bindings = recipe_bind(recipe, folder);
-    g_autofree char *name = template_fill(recipe->manifest->translated, bindings);
+    g_autofree char *name = template_fill(written, bindings);
     g_autofree char *path = g_canonicalize_filename(name, folder);
     g_autofree char *text = NULL;
     size_t length = 0;
 
     if (!g_file_get_contents(path, &text, &length, NULL)) {
-        return harness_fail(error,
-                            "%s: the translate step did not write '%s'; name its output "
-                            "with the key 'translated'",
-                            recipe->manifest->path, recipe->manifest->translated);
+        return harness_fail(
+            error, "%s: the %s step did not write '%s'%s", recipe->manifest->path,
+            manifest_step_keys[request->step], written,
+            request->step == STEP_TRANSLATE ? "; name its output with the key 'translated'" : "");
     }
     if (output == NULL || g_str_equal(output, "-")) {
         return fwrite(text, 1, length, stdout) == length ||
@@ -91,6 +100,13 @@ static bool deliver(const Recipe *recipe, const char *folder, const char *output
                                     is_special ? 0 : G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
 }
 
+/* A `note:` is about what the user chose to keep there. */
+static bool leaves_work_to_host(const char *log)
+{
+    return g_regex_match_simple("^(?!.*: note: ).*" MARK_ON_HOST, log,
+                                G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}
+
 static ExitStatus run_step(const Recipe *recipe, const Request *request, GError **error)
 {
     g_autoptr(TemporaryFolder) folder = temporary_folder_new(error);
@@ -102,9 +118,10 @@ static ExitStatus run_step(const Recipe *recipe, const Request *request, GError 
     g_autoptr(Bindings) bindings = recipe_bind(recipe, folder);
     bool ok = recipe_check_tools(recipe, bindings, &verdict) &&
               recipe_write_files(recipe, folder, &verdict) &&
-              recipe_run(recipe, STEP_TRANSLATE, folder, &verdict);
+              recipe_run(recipe, request->step, folder, &verdict);
     if (ok || verdict.status == STATUS_UNSUPPORTED) {
         fputs(verdict.log->str, stderr);
+
     } else {
         bool speaks_for_itself = verdict.is_bad_input && verdict.log->len > 0;
 
@@ -113,12 +130,12 @@ static ExitStatus run_step(const Recipe *recipe, const Request *request, GError 
         return verdict.status == STATUS_UNAVAILABLE || verdict.is_bad_input ? EXIT_USAGE
                                                                             : EXIT_FAULT;
     }
-    if (!ok || (request->strict && verdict.reason->len > 0)) {
+    if (!ok || (request->strict && leaves_work_to_host(verdict.log->str))) {
         harness_fail(error, "'%s' refused '%s'%s", recipe->manifest->name, recipe->path,
                      ok ? ": --strict leaves nothing to the host" : "");
         return EXIT_REFUSAL;
     }
-    return deliver(recipe, folder, request->output, error) ? EXIT_FINE : EXIT_USAGE;
+    return deliver(recipe, folder, request, error) ? EXIT_FINE : EXIT_USAGE;
 }
 
 static bool check_request(const Request *request, const GPtrArray *variants, const char *path,
@@ -129,10 +146,12 @@ static bool check_request(const Request *request, const GPtrArray *variants, con
     g_autofree char *output = paths_absolute(request->output != NULL ? request->output : "-");
 
     if (variants->len > 1) {
-        return harness_fail(error, "'translate' takes one variant, not %u", variants->len);
+        return harness_fail(error, "'%s' takes one variant, not %u",
+                            manifest_step_keys[request->step], variants->len);
     }
-    if (variant->manifest->steps[STEP_TRANSLATE]->len == 0) {
-        return harness_fail(error, "the variant '%s' has no translate step", variant->label);
+    if (variant->manifest->steps[request->step]->len == 0) {
+        return harness_fail(error, "the variant '%s' has no %s step", variant->label,
+                            manifest_step_keys[request->step]);
     }
     return !g_str_equal(input, output) ||
            harness_fail(error, "the output would replace the input '%s'", path);
@@ -161,12 +180,30 @@ static ExitStatus translate(const Request *request, const char *path, GError **e
     return run_step(&recipe, request, error);
 }
 
+static ExitStatus run_request(Request *request, Invocation *invocation,
+                              const GOptionEntry *own_entries, GError **error)
+{
+    const GOptionEntry entries[] = {
+        { "variant", 0, 0, G_OPTION_ARG_FILENAME, (void *)&request->variant,
+          "A name or a manifest, with any :key=value (omp)", "VARIANT" },
+        { NULL, 0, 0, 0, NULL, NULL, NULL },
+    };
+
+    g_option_context_add_main_entries(invocation->context, entries, NULL);
+    g_option_context_add_main_entries(invocation->context, own_entries, NULL);
+    source_options_register(&request->source, invocation->context);
+    if (!invocation_parse(invocation, 1, 1, error) ||
+        !source_options_settle(&request->source, error)) {
+        return EXIT_USAGE;
+    }
+    add_compiler_flags(&request->source, invocation->rest);
+    return translate(request, invocation->words[0], error);
+}
+
 ExitStatus cmd_translate(Invocation *invocation, GError **error)
 {
-    g_auto(Request) request = { 0 };
+    g_auto(Request) request = { .step = STEP_TRANSLATE };
     const GOptionEntry entries[] = {
-        { "variant", 0, 0, G_OPTION_ARG_FILENAME, (void *)&request.variant,
-          "A name or a manifest, with any :key=value (omp)", "VARIANT" },
         { "output", 'o', 0, G_OPTION_ARG_FILENAME, (void *)&request.output,
           "Write the translation here (standard output)", "FILE" },
         { "strict", 0, 0, G_OPTION_ARG_NONE, &request.strict,
@@ -174,12 +211,13 @@ ExitStatus cmd_translate(Invocation *invocation, GError **error)
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    g_option_context_add_main_entries(invocation->context, entries, NULL);
-    source_options_register(&request.source, invocation->context);
-    if (!invocation_parse(invocation, 1, 1, error) ||
-        !source_options_settle(&request.source, error)) {
-        return EXIT_USAGE;
-    }
-    add_compiler_flags(&request.source, invocation->rest);
-    return translate(&request, invocation->words[0], error);
+    return run_request(&request, invocation, entries, error);
+}
+
+ExitStatus cmd_explain(Invocation *invocation, GError **error)
+{
+    g_auto(Request) request = { .step = STEP_EXPLAIN };
+
+    return run_request(&request, invocation,
+                       (GOptionEntry[]){ { NULL, 0, 0, 0, NULL, NULL, NULL } }, error);
 }

@@ -16,7 +16,7 @@ const Input manifest_inputs[] = {
     { "cpp", ".cpp" }, { "blas", ".blas.c" }, { NULL, NULL },
 };
 
-static const char *const step_keys[N_STEPS] = { "translate", "build" };
+const char *const manifest_step_keys[N_STEPS] = { "translate", "build", "explain" };
 
 static void setting_free(void *data)
 {
@@ -100,7 +100,8 @@ static bool check_keys(GKeyFile *file, char *const *keys, GError **error)
     static const char *const groups[] = { GROUP, "options", "environment", NULL };
     static const char *const known[] = { "name",       "summary", "input",    "target",
                                          "requires",   "install", "depends",  "translate",
-                                         "translated", "build",   "adaptive", NULL };
+                                         "translated", "build",   "adaptive", "explain",
+                                         NULL };
     g_auto(GStrv) present = g_key_file_get_groups(file, NULL);
 
     for (char **group = present; *group != NULL; group++) {
@@ -238,7 +239,7 @@ static bool read_manifest(Manifest *manifest, GKeyFile *file, GError **error)
     manifest->environment = read_settings(file, "environment");
     for (Step step = 0; step < N_STEPS; step++) {
         manifest->steps[step] = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-        if (!read_step(file, step_keys[step], manifest->steps[step], error)) {
+        if (!read_step(file, manifest_step_keys[step], manifest->steps[step], error)) {
             return false;
         }
     }

@@ -13,7 +13,9 @@ typedef struct {
 /* The C file first. Ends with a NULL name. */
 extern const Input manifest_inputs[];
 
-typedef enum { STEP_TRANSLATE, STEP_BUILD, N_STEPS } Step;
+typedef enum { STEP_TRANSLATE, STEP_BUILD, STEP_EXPLAIN, N_STEPS } Step;
+
+extern const char *const manifest_step_keys[N_STEPS];
 
 typedef struct {
     char *key;

@@ -139,10 +139,11 @@ bool notes_parse(GPtrArray *notes, NoteKind kind, const char *text, const char *
 
 static bool read_pragma(GPtrArray *notes, const char *text, const char *origin, GError **error)
 {
+    static const char *const for_translators[] = { "access", "offload", "host", NULL };
     g_autofree char *keyword = formula_scan_name(&text);
     g_autoptr(GPtrArray) known = g_ptr_array_new();
 
-    if (g_strcmp0(keyword, "access") == 0) {
+    if (keyword != NULL && g_strv_contains(for_translators, keyword)) {
         return true; /* it speaks to translators, and changes nothing about a call */
     }
     formula_scan_symbol(&text, "");
@@ -154,6 +155,9 @@ static bool read_pragma(GPtrArray *notes, const char *text, const char *origin, 
             return notes_parse(notes, (NoteKind)kind, text, origin, error);
         }
         g_ptr_array_add(known, (char *)forms[kind].keyword);
+    }
+    for (const char *const *other = for_translators; *other != NULL; other++) {
+        g_ptr_array_add(known, (char *)*other);
     }
     const char *word = keyword != NULL ? keyword : "";
     g_autofree char *hint = text_suggest(word, known);

@@ -37,6 +37,11 @@ const Expr *expr_integer(Module *module, Type type, int64_t value)
     return expr;
 }
 
+const Expr *expr_i64(Module *module, int64_t value)
+{
+    return expr_integer(module, TYPE_I64, value);
+}
+
 const Expr *expr_real(Module *module, Type type, double value)
 {
     if (!type_is_real(type)) {
@@ -144,6 +149,11 @@ const Expr *expr_op(Module *module, Op op, const Expr *a, const Expr *b, const E
         expr->operands[i] = operands[i];
     }
     return expr;
+}
+
+const Expr *expr_launch_value(Module *module, Op op)
+{
+    return expr_op(module, op, NULL, NULL, NULL);
 }
 
 bool expr_is_integer(const Expr *expr, int64_t value)
@@ -259,4 +269,57 @@ Stmt *block_count(Module *module, Block *block, const char *hint, const Expr *fi
     loop->limit = limit;
     loop->step = expr_integer(module, limit->type, 1);
     return loop;
+}
+
+const Expr *expr_divide_up(Module *module, const Expr *a, const Expr *b)
+{
+    const Expr *less = expr_binary(module, OP_SUB, b, expr_integer(module, b->type, 1));
+
+    return expr_binary(module, OP_DIV, expr_binary(module, OP_ADD, a, less), b);
+}
+
+Stmt *block_if(Module *module, Block *block, const Expr *condition)
+{
+    Stmt *branch = block_add(module, block, STMT_IF);
+
+    branch->value = condition;
+    return branch;
+}
+
+/* Returns NULL unless `a` is plainly a multiple of `b`. */
+static const Expr *quotient(Module *module, const Expr *a, int64_t b)
+{
+    if (a->kind == EXPR_CONSTANT) {
+        return a->integer % b == 0 ? expr_i64(module, a->integer / b) : NULL;
+    }
+    if (a->kind == EXPR_CAST && a->operands[0]->type == TYPE_U64) {
+        return quotient(module, a->operands[0], b);
+    }
+    if (a->kind != EXPR_OP || (a->op != OP_ADD && a->op != OP_MUL) || type_size(a->type) < 8) {
+        return NULL;
+    }
+    const Expr *left = quotient(module, a->operands[0], b);
+    const Expr *right = quotient(module, a->operands[1], b);
+
+    if (a->op == OP_ADD) {
+        return left != NULL && right != NULL ? expr_binary(module, OP_ADD, left, right) : NULL;
+    }
+    return left == NULL && right == NULL
+               ? NULL
+               : expr_binary(module, OP_MUL,
+                             expr_cast(module, TYPE_I64, a->operands[right != NULL ? 0 : 1]),
+                             right != NULL ? right : left);
+}
+
+const Expr *expr_divide_exactly(Module *module, const Expr *a, int64_t b)
+{
+    const Expr *exact = quotient(module, a, b);
+
+    return exact != NULL ? exact : expr_binary(module, OP_DIV, a, expr_i64(module, b));
+}
+
+void block_declare_first(Module *module, Block *block, Var *var)
+{
+    block_declare(module, block, var, NULL);
+    g_ptr_array_insert(block, 0, g_ptr_array_steal_index(block, block->len - 1));
 }

@@ -6,6 +6,8 @@
 /* Returns a node that is yet to be filled in. */
 Expr *expr_new(Module *module, ExprKind kind, Type type, int n_operands);
 
+const Expr *expr_i64(Module *module, int64_t value);
+
 /* Each converts `value` to `type`, which may be any. */
 const Expr *expr_integer(Module *module, Type type, int64_t value);
 const Expr *expr_real(Module *module, Type type, double value);
@@ -25,6 +27,9 @@ const Expr *expr_cast(Module *module, Type type, const Expr *operand);
 /* Applies `op` just as given. Operands beyond its arity are NULL. */
 const Expr *expr_op(Module *module, Op op, const Expr *a, const Expr *b, const Expr *c);
 
+/* Returns the value of an operator about launches that has no operands. */
+const Expr *expr_launch_value(Module *module, Op op);
+
 /* Applies a binary `op` in the operands' common type, and folds trivial integer arithmetic. */
 const Expr *expr_binary(Module *module, Op op, const Expr *a, const Expr *b);
 
@@ -37,6 +42,18 @@ const Expr *expr_count(Module *module, const Var *array);
 
 bool expr_is_integer(const Expr *expr, int64_t value);
 bool expr_equal(const Expr *a, const Expr *b);
+
+/* Returns `a / b`, rounded up, for a positive `b` and an `a` that is not negative. */
+const Expr *expr_divide_up(Module *module, const Expr *a, const Expr *b);
+
+/* Returns `a / b`, and moves the division inwards where that leaves no remainder. */
+const Expr *expr_divide_exactly(Module *module, const Expr *a, int64_t b);
+
+/* Declares a variable, without a value, before all else in the block. */
+void block_declare_first(Module *module, Block *block, Var *var);
+
+/* Appends an `if`. */
+Stmt *block_if(Module *module, Block *block, const Expr *condition);
 
 /* Appends the declaration of a new scalar, and returns its value. */
 const Expr *block_let(Module *module, Block *block, const char *hint, const Expr *value);

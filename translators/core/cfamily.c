@@ -37,8 +37,10 @@ static void append_text(Printer *printer, const char *text)
 /* No keyword, built-in function or macro of any dialect ends in a single '_', so names do. */
 static void print_name(Printer *printer, const Var *var)
 {
-    append_text(printer, var->name);
-    append_letter(printer, '_');
+    const char *given = printer->names != NULL ? g_hash_table_lookup(printer->names, var) : NULL;
+
+    append_text(printer, given != NULL ? given : var->name);
+    append_text(printer, given != NULL ? "" : "_");
 }
 
 void printer_write(Printer *printer, const char *format, ...)

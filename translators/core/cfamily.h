@@ -23,6 +23,7 @@ struct Printer {
     Module *module;
     GString *out;
     int depth;
+    GHashTable *names; /* if not NULL, what to call some Vars */
 };
 
 /*

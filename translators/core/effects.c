@@ -18,10 +18,95 @@ bool expr_uses(const Expr *expr, const Var *var)
     return walk_expr(expr, is_use_of, (Var *)var);
 }
 
+bool stmt_head_uses(const Stmt *stmt, const Var *var)
+{
+    return walk_own_exprs(stmt, is_use_of, (Var *)var);
+}
+
+static bool names(Stmt *stmt, void *var)
+{
+    return stmt->var == var || walk_own_exprs(stmt, is_use_of, var);
+}
+
+bool stmt_uses(const Stmt *stmt, const Var *var)
+{
+    return names((Stmt *)stmt, (Var *)var) || walk_stmts(stmt->body, names, (Var *)var) ||
+           walk_stmts(stmt->otherwise, names, (Var *)var);
+}
+
+/* Returns whether `var` is surely assigned at the end, and sets `is_read` if it is read before. */
+static bool follow(const Block *block, const Var *var, bool *is_read)
+{
+    for (guint i = 0; i < block->len; i++) {
+        const Stmt *stmt = block->pdata[i];
+        bool assigns = stmt->kind == STMT_FOR ? stmt->var == var
+                                              : stmt->target != NULL && stmt->target->var == var;
+
+        *is_read |= expr_uses(stmt->value, var) ||
+                    (!assigns && walk_own_exprs(stmt, is_use_of, (Var *)var));
+        if (assigns) {
+            return true;
+        }
+        bool in_body = follow(stmt->body, var, is_read);
+        if (follow(stmt->otherwise, var, is_read) && in_body) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool block_reads_first(const Block *block, const Var *var)
+{
+    bool is_read = false;
+
+    follow(block, var, &is_read);
+    return is_read;
+}
+
+bool block_assigns_surely(const Block *block, const Var *var)
+{
+    bool is_read = false;
+
+    return follow(block, var, &is_read);
+}
+
+bool block_leaves_by(const Block *block, StmtKind kind)
+{
+    for (guint i = 0; i < block->len; i++) {
+        const Stmt *stmt = block->pdata[i];
+        bool is_caught =
+            kind != STMT_RETURN && (stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE ||
+                                    (stmt->kind == STMT_SWITCH && kind == STMT_BREAK));
+
+        if (stmt->kind == kind || (!is_caught && block_leaves_by(stmt->body, kind)) ||
+            block_leaves_by(stmt->otherwise, kind)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool block_may_leave(const Block *block)
+{
+    return block_leaves_by(block, STMT_BREAK) || block_leaves_by(block, STMT_CONTINUE) ||
+           block_leaves_by(block, STMT_RETURN);
+}
+
+static bool declares(Stmt *stmt, void *var)
+{
+    return stmt->var == var;
+}
+
+bool block_declares(const Block *block, const Var *var)
+{
+    return walk_stmts(block, declares, (Var *)var);
+}
+
 static bool is_not_plain(const Expr *expr, void *unused G_GNUC_UNUSED)
 {
     return expr->kind == EXPR_ELEMENT || expr->kind == EXPR_CALL ||
-           (expr->kind == EXPR_OP && op_info(expr->op)->symbol == NULL);
+           (expr->kind == EXPR_OP && op_info(expr->op)->symbol == NULL && expr->op != OP_MIN &&
+            expr->op != OP_MAX);
 }
 
 bool expr_is_plain(const Expr *expr)
@@ -29,7 +114,7 @@ bool expr_is_plain(const Expr *expr)
     return !walk_expr(expr, is_not_plain, NULL);
 }
 
-static bool call_writes(const Expr *call, const Var *var)
+bool call_writes(const Expr *call, const Var *var)
 {
     for (int i = 0; call != NULL && call->kind == EXPR_CALL && i < call->n_operands; i++) {
         if (call->operands[i]->kind == EXPR_SLICE && call->operands[i]->var == var &&

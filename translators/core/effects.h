@@ -5,11 +5,34 @@
 
 bool expr_uses(const Expr *expr, const Var *var);
 
-/* Whether a C compiler alone can evaluate it: it reads no array, and calls nothing. */
+/* Whether one of the statement's own expressions uses `var`. */
+bool stmt_head_uses(const Stmt *stmt, const Var *var);
+
+/* Whether the statement, or one in it, names `var` in any way. */
+bool stmt_uses(const Stmt *stmt, const Var *var);
+
+/* Whether the scalar may be read before `block` has assigned it. */
+bool block_reads_first(const Block *block, const Var *var);
+
+/* Whether the scalar has been assigned whenever `block` runs to its end. */
+bool block_assigns_surely(const Block *block, const Var *var);
+
+/* Whether it holds a `break`, `continue` or `return`, as `kind` says, that leaves it. */
+bool block_leaves_by(const Block *block, StmtKind kind);
+bool block_may_leave(const Block *block); /* by any of them */
+
+/* Whether `var` is declared in `block`, or counts one of its loops. */
+bool block_declares(const Block *block, const Var *var);
+
+/* Whether a C compiler alone can evaluate it: it reads no array, and calls nothing but min and max.
+ */
 bool expr_is_plain(const Expr *expr);
 
 /* Whether `block` may assign the scalar `var`, or any element of the array. */
 bool block_writes(const Block *block, const Var *var);
+
+/* Whether `call`, which may be any expression or NULL, is a call that may write the array. */
+bool call_writes(const Expr *call, const Var *var);
 
 /* Whether a call of `function` may change what its caller sees. */
 bool function_has_effects(const Function *function);

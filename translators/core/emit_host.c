@@ -1,57 +1,83 @@
 /*
- * Emits the C that drives a module's kernels through <breakeven.h>. Within it, an array is a BeArg,
- * so only launches can touch one.
+ * Emits the C that drives kernels through <breakeven.h>. Within it, an array is a BeArray, so only
+ * launches can touch one.
  */
 #include "translators/core/build.h"
 #include "translators/core/cfamily.h"
 #include "translators/core/effects.h"
 #include "translators/core/emit.h"
+#include "translators/core/walk.h"
 
 #include <string.h>
 
+/* Building a program has a fixed cost, but a small function should not wait for a large one. */
+#define MAX_LOOPS_A_PROGRAM 16
+
+typedef struct {
+    Printer printer;
+    const HostCode *code;
+    const bool *is_taken; /* for each parameter; NULL if all are */
+    bool moves_whole;
+} Emitter;
+
 static bool print_expr(Printer *printer, const Expr *expr)
 {
+    const Expr *const *operands = expr->operands;
+
     g_assert(expr->kind != EXPR_ELEMENT);
-    if (expr->kind != EXPR_OP || expr->op != OP_SPREAD) {
+    switch (expr->kind == EXPR_OP ? expr->op : N_OPS) {
+    case OP_SPREAD:
+        printer_write(printer,
+                      "(long long)be_spread(be_call, (size_t)(%e), (size_t)(%e)).global[0]",
+                      operands[0], operands[1]);
+        return true;
+    case OP_GROUP_SIZE:
+        printer_write(printer, "(long long)be_group(be_call, (size_t)(%e)).local[0]", operands[0]);
+        return true;
+    case OP_UNITS:
+        printer_write(printer, "(long long)be_units(be_call)");
+        return true;
+    case OP_MIN:
+    case OP_MAX:
+        printer_write(printer, "(%e)",
+                      expr_op(printer->module, OP_SELECT,
+                              expr_binary(printer->module, expr->op == OP_MIN ? OP_LT : OP_GT,
+                                          operands[0], operands[1]),
+                              operands[0], operands[1]));
+        return true;
+    default:
         return false;
     }
-    printer_write(printer, "(long long)be_spread(be_call, (size_t)(%e), (size_t)(%e)).global[0]",
-                  expr->operands[0], expr->operands[1]);
-    return true;
 }
 
-static void print_bytes(Printer *printer, const Var *array)
+static void print_launch(Emitter *emitter, const Stmt *launch)
 {
-    printer_write(printer, "(size_t)(%e) * sizeof(%t)", expr_count(printer->module, array),
-                  array->type);
-}
-
-static void print_launch(Printer *printer, const Stmt *launch)
-{
+    Printer *printer = &emitter->printer;
     const Expr *call = launch->value;
 
-    printer_write(printer,
-                  "be_launch(be_call, \"%s" KERNEL_SUFFIX "\", be_group(be_call, (size_t)%e), ",
+    printer_write(printer, "%s(be_call, \"%s_%s\", be_group(be_call, (size_t)%e)",
+                  call->n_operands > 0 ? "BE_LAUNCH" : "be_launch", emitter->code->function->name,
                   call->callee->name, launch->limit);
-    g_autofree char *count = g_strdup_printf("%d", call->n_operands);
-    printer_write(printer, call->n_operands > 0 ? "%s, (BeArg[]){\n" : "%s, NULL);\n", count);
     for (int i = 0; i < call->n_operands; i++) {
-        printer_write(printer, call->operands[i]->kind == EXPR_SLICE ? "%v,\n" : "BE_VALUE(%v),\n",
-                      call->operands[i]->var);
+        const Var *var = call->operands[i]->var;
+
+        printer_write(printer,
+                      var->rank > 0 ? ",\n    %v->memory, BE_VALUE(%v->offset)"
+                                    : ",\n    BE_VALUE(%v)",
+                      var, var);
     }
-    printer_write(printer, call->n_operands > 0 ? "});\n" : "");
+    printer_write(printer, call->n_operands > 0 ? ");\n" : ", 0, NULL);\n");
 }
 
 static bool print_stmt(Printer *printer, const Stmt *stmt)
 {
     if (stmt->kind == STMT_LAUNCH) {
-        print_launch(printer, stmt);
-    } else if (stmt->kind == STMT_FETCH) {
-        printer_write(printer, "be_fetch(be_call, %v);\n", stmt->var);
+        print_launch((Emitter *)printer, stmt);
     } else if (stmt->kind == STMT_DECLARE && stmt->var->rank > 0) {
-        printer_write(printer, "BeArg %v = be_scratch(be_call, ", stmt->var);
-        print_bytes(printer, stmt->var);
-        printer_write(printer, ");\n");
+        printer_write(
+            printer,
+            "const BeArray %v[] = { be_temporary(be_call, (%e) * (long long)sizeof(%t)) };\n",
+            stmt->var, expr_count(printer->module, stmt->var), stmt->var->type);
     } else {
         return false;
     }
@@ -68,74 +94,346 @@ static const Dialect host = {
     .print_stmt = print_stmt,
 };
 
-static void print_program(Printer *printer, const char *name, const char *origin)
+static const Var *param_at(const Emitter *emitter, guint index)
 {
-    g_autofree char *source = emit_opencl(printer->module);
-    g_auto(GStrv) lines = g_strsplit(g_strstrip(source), "\n", -1);
+    return emitter->code->function->params->pdata[index];
+}
 
-    printer_write(printer, "static BeProgram %s_program = {\n", name);
-    printer_string(printer, origin);
-    printer_write(printer, ",\n");
+static bool is_taken(const Emitter *emitter, guint index)
+{
+    return emitter->is_taken == NULL || emitter->is_taken[index];
+}
+
+/* Whether the parameter gets a BeArray of its own. */
+static bool is_storage(const Emitter *emitter, guint index)
+{
+    return param_at(emitter, index)->rank > 0 && is_taken(emitter, index) &&
+           emitter->code->params[index].storage == index;
+}
+
+static void print_head(Emitter *emitter, const char *result, const char *name)
+{
+    printer_write(&emitter->printer, "\nstatic %s %s(BeCall *be_call", result, name);
+    for (guint i = 0; i < emitter->code->function->params->len; i++) {
+        const Var *param = param_at(emitter, i);
+
+        if (is_storage(emitter, i)) {
+            printer_write(&emitter->printer, ", const void *%vhost", param);
+        } else if (param->rank == 0 && is_taken(emitter, i)) {
+            printer_write(&emitter->printer, ", %t %v", param->type, param);
+        }
+    }
+    printer_write(&emitter->printer, ")\n{\n");
+}
+
+/* Returns the footprints of the parameters whose memory is that of the one at `storage`. */
+static GPtrArray *footprints_in(const Emitter *emitter, guint storage)
+{
+    GPtrArray *found = g_ptr_array_new();
+
+    for (guint i = storage; i < emitter->code->function->params->len; i++) {
+        const Footprint *footprint = footprint_of(emitter->code->footprints, param_at(emitter, i));
+
+        if (footprint != NULL && emitter->code->params[i].storage == storage) {
+            g_ptr_array_add(found, (Footprint *)footprint);
+        }
+    }
+    return found;
+}
+
+static void print_flags(Printer *printer, const GPtrArray *footprints, bool is_fetched)
+{
+    bool is_in_bounds = true;
+    bool reads_any = false;
+    bool writes_any = false;
+
+    for (guint i = 0; i < footprints->len; i++) {
+        const Footprint *footprint = footprints->pdata[i];
+
+        is_in_bounds &= footprint->is_in_bounds;
+        reads_any |= footprint->reads == NULL;
+        writes_any |= footprint->writes == NULL;
+    }
+    printer_write(printer, ", .flags = %s%s%s%s", is_in_bounds ? "BE_IN_BOUNDS" : "0",
+                  reads_any ? " | BE_READS_ANY" : "", writes_any ? " | BE_WRITES_ANY" : "",
+                  is_fetched ? " | BE_FETCHED" : "");
+}
+
+static void print_array(Emitter *emitter, guint index)
+{
+    Printer *printer = &emitter->printer;
+    const Var *array = param_at(emitter, index);
+    const HostParam *param = &emitter->code->params[index];
+    g_autoptr(GPtrArray) footprints = footprints_in(emitter, index);
+
+    printer_write(printer, "{ .name = ");
+    printer_string(printer, param->label);
+    printer_write(printer, ", .host = %vhost, .size_bytes = ", array);
+    if (array->extents[0] != NULL) {
+        printer_write(printer, "(%e) * (long long)sizeof(%t)", expr_count(printer->module, array),
+                      array->type);
+    } else {
+        printer_write(printer, "-1");
+    }
+    printer_write(printer, ", .family = %e",
+                  expr_integer(printer->module, TYPE_I32, param->family));
+    print_flags(printer, footprints, param->is_fetched);
+    printer_write(printer, emitter->moves_whole ? " | BE_MOVES_WHOLE },\n" : " },\n");
+}
+
+static void print_boxes(Printer *printer, const char *function, const Var *array,
+                        const GPtrArray *boxes)
+{
+    for (guint i = 0; boxes != NULL && i < boxes->len; i++) {
+        const Box *box = boxes->pdata[i];
+
+        printer_write(printer, "if (%e) %s(%v, %e, %e, sizeof(%t));\n", box->when, function, array,
+                      box->first, box->end, array->type);
+    }
+}
+
+/* Declares `be_arrays`, and a pointer into it for each array. Returns how many there are. */
+static const Expr *print_arrays(Emitter *emitter)
+{
+    Printer *printer = &emitter->printer;
+    guint n_params = emitter->code->function->params->len;
+    g_autofree int *slots = g_new0(int, n_params);
+    int count = 0;
+
+    printer_write(printer, "BeArray be_arrays[] = {\n");
+    for (guint i = 0; i < n_params; i++) {
+        if (is_storage(emitter, i)) {
+            slots[i] = count++;
+            print_array(emitter, i);
+        }
+    }
+    printer_write(printer, count > 0 ? "};\n" : "{ .name = NULL },\n};\n");
+    for (guint i = 0; i < n_params; i++) {
+        guint storage = emitter->code->params[i].storage;
+        const Footprint *footprint = footprint_of(emitter->code->footprints, param_at(emitter, i));
+
+        if (footprint != NULL && is_storage(emitter, storage)) {
+            g_autoptr(GPtrArray) together = footprints_in(emitter, storage);
+
+            printer_write(printer, "BeArray *%v = &be_arrays[%e];\n", footprint->array,
+                          expr_integer(printer->module, TYPE_I32, slots[storage]));
+            print_boxes(printer, "be_reads", footprint->array, footprint->reads);
+            print_boxes(printer, "be_writes", footprint->array, footprint->writes);
+            if (footprint->is_filled != NULL && together->len == 1) {
+                printer_write(printer, "%v->is_filled = %e;\n", footprint->array,
+                              footprint->is_filled);
+            }
+        }
+    }
+    return expr_integer(printer->module, TYPE_I32, count);
+}
+
+static void print_launches(Emitter *emitter, Module *shaped)
+{
+    Module *own = emitter->printer.module;
+
+    emitter->printer.module = shaped;
+    printer_block(&emitter->printer,
+                  ((const Function *)shaped->functions->pdata[shaped->functions->len - 1])->body);
+    emitter->printer.module = own;
+}
+
+static void print_offload(GString *out, const Offload *offload, const char *program)
+{
+    Emitter emitter = {
+        { &host, offload->code.module, out, 0, NULL }, &offload->code, NULL, offload->moves_whole
+    };
+    Printer *printer = &emitter.printer;
+    const char *name = offload->code.function->name;
+
+    printer_write(printer, "\nstatic BeRegion %s_region = { ", name);
+    printer_string(printer, offload->place);
+    printer_write(printer, ", &%s, 0 };\n", program);
+    print_head(&emitter, "int", name);
+    const Expr *count = print_arrays(&emitter);
+
+    printer_write(printer,
+                  "be_call = be_region(be_call, &%s_region, %s, %e, be_arrays);\nif (be_call == "
+                  "NULL) return 0;\n",
+                  name, offload->obstacle, count);
+    if (offload->shaped[SHAPE_CPU] != NULL && offload->shaped[SHAPE_GPU] != NULL) {
+        printer_write(printer, "if (be_cpu_shape(be_call)) {\n");
+        print_launches(&emitter, offload->shaped[SHAPE_CPU]);
+        printer_write(printer, "} else {\n");
+        print_launches(&emitter, offload->shaped[SHAPE_GPU]);
+        printer_write(printer, "}\n");
+    } else {
+        print_launches(&emitter,
+                       offload->shaped[offload->shaped[SHAPE_CPU] != NULL ? SHAPE_CPU : SHAPE_GPU]);
+    }
+    printer_write(printer, "return be_region_end(be_call, &%s_region, %e, be_arrays);\n}\n", name,
+                  count);
+}
+
+/* As C. Loops share a program only if they need the same, so that one's needs hold back no other.
+ */
+static char *needs_of(const Offload *offload)
+{
+    const Module *module =
+        offload->shaped[offload->shaped[SHAPE_CPU] != NULL ? SHAPE_CPU : SHAPE_GPU];
+
+    return g_strconcat(module_uses_type(module, TYPE_F64) ? "BE_NEEDS_FP64" : "0",
+                       module_has_wide_atomics(module) ? " | BE_NEEDS_ATOMICS64" : "",
+                       offload->shaped[SHAPE_GPU] == NULL   ? " | BE_ONLY_CPU_SHAPE"
+                       : offload->shaped[SHAPE_CPU] == NULL ? " | BE_ONLY_GPU_SHAPE"
+                                                            : "",
+                       NULL);
+}
+
+static char *program_source(const GPtrArray *offloads)
+{
+    GString *source = g_string_new(NULL);
+
+    for (Shape shape = 0; shape < N_SHAPES; shape++) {
+        g_string_append(source, shape == SHAPE_CPU ? "#if BE_CPU_SHAPE\n" : "#else\n");
+        for (guint i = 0; i < offloads->len; i++) {
+            const Offload *offload = offloads->pdata[i];
+            g_autofree char *kernels =
+                offload->shaped[shape] != NULL
+                    ? emit_opencl(offload->shaped[shape], offload->code.function->name)
+                    : g_strdup("");
+
+            g_string_append(source, kernels);
+        }
+    }
+    return g_string_free(g_string_append(source, "#endif"), FALSE);
+}
+
+static void print_program(GString *out, const GPtrArray *offloads, const char *name,
+                          const char *needs)
+{
+    const Offload *first = offloads->pdata[0];
+    Printer printer = { &host, first->code.module, out, 0, NULL };
+    g_autofree char *source = program_source(offloads);
+    g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
+
+    printer_write(&printer, "\nstatic BeProgram %s = {\n", name);
+    printer_string(&printer, first->place);
+    printer_write(&printer, ",\n");
     for (char **line = lines; *line != NULL; line++) {
         g_autofree char *ended = g_strconcat(*line, "\n", NULL);
 
-        printer_string(printer, ended);
-        printer_write(printer, line[1] != NULL ? "\n" : ",\n");
+        printer_string(&printer, ended);
+        printer_write(&printer, line[1] != NULL ? "\n" : ",\n");
     }
-    printer_write(printer, "%s%s,\nNULL,\n};\n",
-                  module_uses_type(printer->module, TYPE_F64) ? "BE_NEEDS_FP64" : "0",
-                  module_has_wide_atomics(printer->module) ? " | BE_NEEDS_ATOMICS64" : "");
-}
-
-/* What a kernel writes is uploaded too, since it may write only a part. */
-static void print_arrays(Printer *printer, const Function *function)
-{
-    for (guint i = 0; i < function->params->len; i++) {
-        const Var *param = function->params->pdata[i];
-
-        if (param->rank > 0) {
-            printer_write(printer, "BeArg %v = be_%s(be_call, %vhost, ", param,
-                          block_writes(function->body, param) ? "inout" : "in", param);
-            print_bytes(printer, param);
-            printer_write(printer, ");\n");
-        }
+    printer_write(&printer, "%s,\nNULL,\n};\n", needs);
+    for (guint i = 0; i < offloads->len; i++) {
+        print_offload(out, offloads->pdata[i], name);
     }
 }
 
-static void print_function(Printer *printer, const Function *function, const char *program)
+char *emit_offloads(const GPtrArray *offloads)
 {
-    printer_write(printer, "\nstatic int %s(BeCall *be_call", function->name);
-    for (guint i = 0; i < function->params->len; i++) {
-        const Var *param = function->params->pdata[i];
+    g_autoptr(GPtrArray) left = g_ptr_array_copy((GPtrArray *)offloads, NULL, NULL);
+    GString *out = g_string_new(NULL);
 
-        if (param->rank == 0) {
-            printer_write(printer, ", %t %v", param->type, param);
-        } else {
-            printer_write(printer, ", %svoid *%vhost",
-                          block_writes(function->body, param) ? "" : "const ", param);
+    g_ptr_array_set_free_func(left, NULL);
+    while (left->len > 0) {
+        g_autofree char *needs = needs_of(left->pdata[0]);
+        g_autofree char *program =
+            g_strconcat(((const Offload *)left->pdata[0])->code.function->name, "_program", NULL);
+        g_autoptr(GPtrArray) alike = g_ptr_array_new();
+
+        for (guint i = 0; i < left->len && alike->len < MAX_LOOPS_A_PROGRAM;) {
+            g_autofree char *own = needs_of(left->pdata[i]);
+
+            if (g_str_equal(own, needs)) {
+                g_ptr_array_add(alike, g_ptr_array_steal_index(left, i));
+            } else {
+                i++;
+            }
         }
+        print_program(out, alike, program, needs);
     }
-    printer_write(printer, ")\n{\nbe_region(be_call, &%s_program);\n", program);
-    print_arrays(printer, function);
-    printer_block(printer, function->body);
-    printer_write(printer, "return be_region_end(be_call);\n}\n");
+    return g_string_free(out, FALSE);
 }
 
-char *emit_host(Module *module, const char *origin)
+typedef struct {
+    const Function *function;
+    bool *is_taken;
+} Taking;
+
+static bool take_scalar(const Expr *expr, void *context)
 {
-    Printer printer = { &host, module, g_string_new(NULL), 0 };
-    const char *program = NULL;
+    const Taking *taking = context;
+    guint index = 0;
 
-    for (guint i = 0; i < module->functions->len; i++) {
-        const Function *function = module->functions->pdata[i];
+    if (expr->kind == EXPR_VAR && g_ptr_array_find(taking->function->params, expr->var, &index)) {
+        taking->is_taken[index] = true;
+    }
+    return false;
+}
 
-        if (function->kind == FUNCTION_HOST && program == NULL) {
-            program = function->name;
-            print_program(&printer, program, origin);
+static void take_for_boxes(Taking *taking, const GPtrArray *boxes)
+{
+    for (guint i = 0; boxes != NULL && i < boxes->len; i++) {
+        const Box *box = boxes->pdata[i];
+
+        walk_expr(box->when, take_scalar, taking);
+        walk_expr(box->first, take_scalar, taking);
+        walk_expr(box->end, take_scalar, taking);
+    }
+}
+
+char *emit_notice(const HostCode *code, const char *name, const char *callee, bool *is_taken)
+{
+    Emitter emitter = {
+        { &host, code->module, g_string_new(NULL), 0, NULL }, code, is_taken, false
+    };
+    Taking taking = { code->function, is_taken };
+
+    for (guint i = 0; i < code->function->params->len; i++) {
+        const Var *array = param_at(&emitter, i);
+        const Footprint *footprint = footprint_of(code->footprints, array);
+
+        for (int dim = 0; is_taken[code->params[i].storage] && dim < array->rank; dim++) {
+            walk_expr(array->extents[dim], take_scalar, &taking);
         }
-        if (function->kind == FUNCTION_HOST) {
-            print_function(&printer, function, program);
+        if (footprint != NULL && is_taken[code->params[i].storage]) {
+            take_for_boxes(&taking, footprint->reads);
+            take_for_boxes(&taking, footprint->writes);
+            walk_expr(footprint->is_filled, take_scalar, &taking);
         }
     }
+    print_head(&emitter, "void", name);
+    const Expr *count = print_arrays(&emitter);
+
+    printer_write(&emitter.printer, "%s(be_call, %e, be_arrays);\n}\n", callee, count);
+    return g_string_free(emitter.printer.out, FALSE);
+}
+
+static const Expr *drop_conversion(Module *module, const Expr *expr, void *unused G_GNUC_UNUSED)
+{
+    bool is_clamp = expr->kind == EXPR_OP && expr->op == OP_MIN && expr->type == TYPE_U64;
+
+    if (expr->kind == EXPR_CONSTANT && type_is_integer(expr->type) &&
+        ABS(expr->integer) <= INT32_MAX) {
+        return expr_integer(module, TYPE_I32, expr->integer);
+    }
+    return is_clamp || (expr->kind == EXPR_CAST && type_is_integer(expr->operands[0]->type))
+               ? expr->operands[0]
+               : expr;
+}
+
+static bool print_nothing(Printer *printer G_GNUC_UNUSED, const Expr *expr G_GNUC_UNUSED)
+{
+    return false;
+}
+
+char *emit_expr(Module *module, const Expr *expr, GHashTable *names, bool is_for_people)
+{
+    Dialect dialect = host;
+    Printer printer = { &dialect, module, g_string_new(NULL), 0, names };
+
+    if (is_for_people) {
+        dialect.print_expr = print_nothing;
+        expr = rewrite_expr(module, expr, drop_conversion, NULL);
+    }
+    printer_write(&printer, "%e", expr);
     return g_string_free(printer.out, FALSE);
 }

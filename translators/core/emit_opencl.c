@@ -15,6 +15,7 @@ typedef struct {
         *spaces;      /* a letter a parameter: g for a global array, p a private one, s a scalar */
     GString *program; /* the functions that are finished */
     GHashTable *emitted; /* their names */
+    const char *prefix;  /* of every name in the program */
 } Emitter;
 
 static void emit_function(const Emitter *caller, const Function *function, const char *name,
@@ -39,7 +40,8 @@ static void print_call(Emitter *emitter, const Expr *call)
                                 : is_global(emitter, argument->var) ? "g"
                                                                     : "p");
     }
-    g_autofree char *name = g_strdup_printf("%s_%s_helper", call->callee->name, spaces->str);
+    g_autofree char *name =
+        g_strdup_printf("%s_%s_%s_helper", emitter->prefix, call->callee->name, spaces->str);
     if (g_hash_table_add(emitter->emitted, g_strdup(name))) {
         emit_function(emitter, call->callee, name, spaces->str);
     }
@@ -49,13 +51,15 @@ static void print_call(Emitter *emitter, const Expr *call)
 
 static bool print_expr(Printer *printer, const Expr *expr)
 {
+    static const char *const queries[N_OPS] = { [OP_ITEM] = "get_global_id",
+                                                [OP_ITEMS] = "get_global_size",
+                                                [OP_LANE] = "get_local_id",
+                                                [OP_LANES] = "get_local_size" };
+
     if (expr->kind == EXPR_CALL) {
         print_call((Emitter *)printer, expr);
     } else if (expr->kind == EXPR_OP && op_info(expr->op)->sort == SORT_LAUNCH) {
-        printer_write(printer, "(long)%s",
-                      expr->op == OP_ITEM    ? "get_global_id(0)"
-                      : expr->op == OP_ITEMS ? "get_global_size(0)"
-                                             : "BE_CPU_SHAPE");
+        printer_write(printer, "(long)%s(0)", queries[expr->op]);
     } else {
         return false;
     }
@@ -96,17 +100,20 @@ static void print_atomic(Emitter *emitter, const Stmt *stmt)
     const char *name = NULL;
     const Expr *operand = native_update(stmt, &name);
 
-    if (!is_global(emitter, stmt->target->var)) {
-        printer_write(printer, "{\n%t %v = %e;\n%e = %e;\n}\n", type, stmt->var, stmt->target,
+    const char *space = stmt->target->var->is_local ? "__local" : "__global";
+
+    if (!is_global(emitter, stmt->target->var) && !stmt->target->var->is_local) {
+        printer_write(printer, "%t %v = %e;\n%e = %e;\n", type, stmt->var, stmt->target,
                       stmt->target, stmt->value);
     } else if (operand != NULL) {
-        printer_write(printer, "%s_%s(&%e, %e);\n", prefix, name, stmt->target, operand);
+        printer_write(printer, "%t %v = %s_%s(&%e, %e);\n", type, stmt->var, prefix, name,
+                      stmt->target, operand);
     } else {
-        printer_write(printer, "{\nvolatile __global %t *place = (volatile __global %t *)&%e;\n",
-                      bits, bits, stmt->target);
+        printer_write(printer, "%t %v;\n{\nvolatile %s %t *place = (volatile %s %t *)&%e;\n", type,
+                      stmt->var, space, bits, space, bits, stmt->target);
         printer_write(printer, "%t found = %s_add(place, 0), expected;\ndo {\nexpected = found;\n",
                       bits, prefix);
-        printer_write(printer, "%t %v = as_%t(expected);\n", type, stmt->var, type);
+        printer_write(printer, "%v = as_%t(expected);\n", stmt->var, type);
         printer_write(printer, "found = %s_cmpxchg(place, expected, as_%t((%t)(%e)));\n", prefix,
                       bits, type, stmt->value);
         printer_write(printer, "} while (found != expected);\n}\n");
@@ -117,14 +124,15 @@ static bool print_stmt(Printer *printer, const Stmt *stmt)
 {
     if (stmt->kind == STMT_ATOMIC) {
         print_atomic((Emitter *)printer, stmt);
-        return true;
-    }
-    if (stmt->may_reorder && loop_is_innermost(stmt)) {
+    } else if (stmt->kind == STMT_BARRIER) {
+        printer_write(printer, "barrier(CLK_LOCAL_MEM_FENCE);\n");
+    } else if (stmt->kind == STMT_DECLARE && stmt->var->is_local) {
+        printer_write(printer, "__local ");
+    } else if (stmt->may_reorder && loop_is_innermost(stmt)) {
         /* To LLVM, this also permits the reordering of a floating-point reduction. */
-        printer_write(printer, "#if BE_CPU_SHAPE && defined(__clang__)\n"
-                               "#pragma clang loop vectorize(enable)\n#endif\n");
+        printer_write(printer, "#ifdef __clang__\n#pragma clang loop vectorize(enable)\n#endif\n");
     }
-    return false;
+    return stmt->kind == STMT_ATOMIC || stmt->kind == STMT_BARRIER;
 }
 
 static const Dialect opencl = {
@@ -137,27 +145,51 @@ static const Dialect opencl = {
     .print_stmt = print_stmt,
 };
 
+/* A bool has no fixed size, so it cannot be in a buffer or be a kernel's argument. */
+static Type stored_type(const Var *param)
+{
+    return param->type == TYPE_BOOL ? TYPE_U8 : param->type;
+}
+
+static void print_pointer_type(Emitter *emitter, const Var *array)
+{
+    printer_write(&emitter->printer, "%s%s%t *", is_global(emitter, array) ? "__global " : "",
+                  block_writes(emitter->function->body, array) ? "" : "const ", stored_type(array));
+}
+
+/* A kernel's array begins somewhere in a buffer, or even before it, so it comes with an offset. */
 static void print_params(Emitter *emitter)
 {
     const Function *function = emitter->function;
-    bool is_kernel = function->kind == FUNCTION_KERNEL;
+    Printer *printer = &emitter->printer;
 
     for (guint i = 0; i < function->params->len; i++) {
         const Var *param = function->params->pdata[i];
-        /* A bool has no fixed size, so it cannot be in a buffer or be a kernel's argument. */
-        Type stored = param->type == TYPE_BOOL ? TYPE_U8 : param->type;
 
-        printer_write(&emitter->printer, i > 0 ? ", " : "");
+        printer_write(printer, i > 0 ? ", " : "");
         if (param->rank == 0) {
-            printer_write(&emitter->printer, "%t %v", stored, param);
+            printer_write(printer, "%t %v", stored_type(param), param);
+        } else if (function->kind == FUNCTION_KERNEL) {
+            printer_write(printer, "__global char *restrict %vbuffer, long %voffset", param, param);
         } else {
-            printer_write(&emitter->printer, "%s%s%t *%s%v",
-                          is_global(emitter, param) ? "__global " : "",
-                          block_writes(function->body, param) ? "" : "const ", stored,
-                          is_kernel ? "restrict " : "", param);
+            print_pointer_type(emitter, param);
+            printer_write(printer, "%v", param);
         }
     }
-    printer_write(&emitter->printer, function->params->len == 0 ? "void" : "");
+    printer_write(printer, function->params->len == 0 ? "void" : "");
+}
+
+static void print_arrays(Emitter *emitter)
+{
+    for (guint i = 0; i < emitter->function->params->len; i++) {
+        const Var *param = emitter->function->params->pdata[i];
+
+        if (param->rank > 0) {
+            print_pointer_type(emitter, param);
+            printer_write(&emitter->printer, "%v = (__global void *)(%vbuffer + %voffset);\n",
+                          param, param, param);
+        }
+    }
 }
 
 /* The helpers that it calls are finished first, and so come to stand before it. */
@@ -165,25 +197,32 @@ static void emit_function(const Emitter *caller, const Function *function, const
                           const char *spaces)
 {
     g_autoptr(GString) out = g_string_new("\n");
-    Emitter emitter = { { &opencl, caller->printer.module, out, 0 },
+    Emitter emitter = { { &opencl, caller->printer.module, out, 0, NULL },
                         function,
                         spaces,
                         caller->program,
-                        caller->emitted };
+                        caller->emitted,
+                        caller->prefix };
 
     printer_write(&emitter.printer, "%s%t %s(",
                   function->kind == FUNCTION_KERNEL ? "__kernel " : "", function->result, name);
     print_params(&emitter);
     printer_write(&emitter.printer, ")\n{\n");
+    if (function->kind == FUNCTION_KERNEL) {
+        print_arrays(&emitter);
+    }
     printer_block(&emitter.printer, function->body);
     printer_write(&emitter.printer, "}\n");
     g_string_append(caller->program, out->str);
 }
 
-char *emit_opencl(Module *module)
+char *emit_opencl(Module *module, const char *prefix)
 {
     g_autoptr(GHashTable) emitted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Emitter top = { .printer.module = module, .program = g_string_new(NULL), .emitted = emitted };
+    Emitter top = { .printer.module = module,
+                    .program = g_string_new(NULL),
+                    .emitted = emitted,
+                    .prefix = prefix };
 
     if (module_uses_type(module, TYPE_F64)) {
         g_string_append(top.program, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
@@ -194,7 +233,7 @@ char *emit_opencl(Module *module)
     }
     for (guint i = 0; i < module->functions->len; i++) {
         const Function *function = module->functions->pdata[i];
-        g_autofree char *name = g_strconcat(function->name, KERNEL_SUFFIX, NULL);
+        g_autofree char *name = g_strconcat(prefix, "_", function->name, NULL);
         g_autofree char *spaces = g_strnfill(function->params->len, 'g');
 
         if (function->kind == FUNCTION_KERNEL) {

@@ -33,6 +33,7 @@ typedef struct {
     Type type;
     int rank;
     const Expr *extents[IR_MAX_RANK]; /* i64; the first is NULL where it is not known */
+    bool is_local;                    /* an array that the work-items of a group share */
 } Var;
 
 typedef enum {
@@ -72,7 +73,7 @@ typedef struct {
 typedef enum {
     STMT_DECLARE, /* var, with value or NULL; it lives to the end of the block */
     STMT_ASSIGN,  /* target = value */
-    STMT_ATOMIC,  /* target = value, indivisibly; in value, var is what target held */
+    STMT_ATOMIC,  /* target = value, indivisibly; var is what target held, in value and after */
     STMT_CALL,    /* value; the only place, beside a declaration, for a call that writes */
     STMT_IF,      /* value, body, otherwise */
     STMT_FOR,     /* var = value; var, cast to limit's type, `relation` limit; var += step */
@@ -81,9 +82,9 @@ typedef enum {
     STMT_CASE,    /* value, or NULL for the default; body */
     STMT_BREAK,   /* out of the innermost loop or switch */
     STMT_CONTINUE,
-    STMT_RETURN, /* value or NULL */
-    STMT_LAUNCH, /* value, a call of a kernel, on `limit` work-items */
-    STMT_FETCH,  /* the host needs the array var now */
+    STMT_RETURN,  /* value or NULL */
+    STMT_LAUNCH,  /* value, a call of a kernel, on `limit` work-items */
+    STMT_BARRIER, /* for the work-items of a group, and their local arrays */
 } StmtKind;
 
 typedef struct {

@@ -38,6 +38,13 @@ static const Expr *signed_step(Module *module, const Stmt *loop)
     return expr_cast(module, TYPE_I64, expr_cast(module, type, loop->step));
 }
 
+int64_t loop_constant_step(Module *module, const Stmt *loop)
+{
+    const Expr *step = signed_step(module, loop);
+
+    return step->kind == EXPR_CONSTANT ? step->integer : 0;
+}
+
 /* The distance is taken in u64, where it cannot overflow. */
 const Expr *loop_trip_count(Module *module, const Stmt *loop)
 {
@@ -70,6 +77,15 @@ const Expr *loop_trip_count(Module *module, const Stmt *loop)
                    expr_cast(module, TYPE_I64, count), expr_integer(module, TYPE_I64, 0));
 }
 
+const Expr *loop_trips_before(Module *module, const Stmt *loop)
+{
+    const Expr *moved =
+        expr_binary(module, OP_SUB, expr_cast(module, TYPE_I64, expr_var(module, loop->var)),
+                    expr_cast(module, TYPE_I64, loop->value));
+
+    return expr_binary(module, OP_DIV, moved, signed_step(module, loop));
+}
+
 const Expr *loop_counter_after(Module *module, const Stmt *loop, const Expr *trips)
 {
     Type wide = type_size(loop->var->type) < 8 ? TYPE_I64 : TYPE_U64;
@@ -85,14 +101,84 @@ static bool is_loop(Stmt *stmt, void *unused G_GNUC_UNUSED)
     return stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE;
 }
 
-bool loop_is_innermost(const Stmt *loop)
+bool block_is_loop_free(const Block *block)
 {
-    return !walk_stmts(loop->body, is_loop, NULL);
+    return !walk_stmts(block, is_loop, NULL);
 }
 
-static bool declares(Stmt *stmt, void *var)
+bool loop_is_innermost(const Stmt *loop)
 {
-    return stmt->var == var;
+    return block_is_loop_free(loop->body);
+}
+
+/* How a value moves with a counter. */
+typedef enum { PACE_STILL, PACE_STEP, PACE_LEAP } Pace;
+
+/* A field of a small struct, or a pixel's channel, is still in the same line of the cache. */
+#define MAX_STEP 4
+
+typedef struct {
+    GHashTable *paces; /* by Var */
+    int n_leaps;
+} Pacing;
+
+static bool is_small(const Expr *expr)
+{
+    return expr->kind == EXPR_CONSTANT && expr->integer >= -MAX_STEP && expr->integer <= MAX_STEP;
+}
+
+static Pace pace_of(const Pacing *pacing, const Expr *expr)
+{
+    Pace pace = expr->kind == EXPR_VAR
+                    ? GPOINTER_TO_UINT(g_hash_table_lookup(pacing->paces, expr->var))
+                    : PACE_STILL;
+    bool magnifies = expr->kind == EXPR_ELEMENT ||
+                     (expr->kind == EXPR_OP && expr->op == OP_MUL && !is_small(expr->operands[0]) &&
+                      !is_small(expr->operands[1]));
+
+    for (int i = 0; i < expr->n_operands; i++) {
+        Pace own = pace_of(pacing, expr->operands[i]);
+
+        pace = MAX(pace, own);
+    }
+    return magnifies && pace != PACE_STILL ? PACE_LEAP : pace;
+}
+
+static bool count_leap(const Expr *expr, void *context)
+{
+    Pacing *pacing = context;
+    bool is_near = true; /* the dimensions after this one are short */
+
+    for (int dim = expr->kind == EXPR_ELEMENT ? expr->n_operands : 0; dim-- > 0;) {
+        if (pace_of(pacing, expr->operands[dim]) > (is_near ? PACE_STEP : PACE_STILL)) {
+            pacing->n_leaps++;
+            break;
+        }
+        is_near = is_near && dim > 0 && is_small(expr->var->extents[dim]);
+    }
+    return false;
+}
+
+static bool count_leaps(Stmt *stmt, void *context)
+{
+    Pacing *pacing = context;
+
+    if ((stmt->kind == STMT_DECLARE || stmt->kind == STMT_FOR) && stmt->value != NULL &&
+        !g_hash_table_contains(pacing->paces, stmt->var)) {
+        g_hash_table_insert(pacing->paces, stmt->var,
+                            GUINT_TO_POINTER(pace_of(pacing, stmt->value)));
+    }
+    return walk_own_exprs(stmt, count_leap, pacing);
+}
+
+int loop_count_leaps(const Block *body, const Var *counter)
+{
+    g_autoptr(GHashTable) paces = g_hash_table_new(NULL, NULL);
+    Pacing pacing = { paces, 0 };
+
+    g_hash_table_insert(paces, (Var *)counter, GUINT_TO_POINTER(PACE_STEP));
+    walk_stmts(body, count_leaps, &pacing);
+    return pacing.n_leaps;
 }
 
 static bool varies_or_traps(const Expr *expr, void *context)
@@ -104,7 +190,7 @@ static bool varies_or_traps(const Expr *expr, void *context)
     }
     return expr->kind == EXPR_VAR &&
            (expr->var == loop->var || block_writes(loop->body, expr->var) ||
-            walk_stmts(loop->body, declares, expr->var));
+            block_declares(loop->body, expr->var));
 }
 
 bool loop_keeps(const Stmt *loop, const Expr *expr)

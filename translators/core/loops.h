@@ -9,14 +9,27 @@
  */
 GPtrArray *loop_parallel_band(Stmt *loop);
 
+/* Returns the step if it is a constant, and otherwise 0. */
+int64_t loop_constant_step(Module *module, const Stmt *loop);
+
 /* Returns how often a loop with unchanging bounds runs, as an i64. Its relation is not `eq`. */
 const Expr *loop_trip_count(Module *module, const Stmt *loop);
+
+/* Returns how many iterations came before the one that the counter is at, as an i64. */
+const Expr *loop_trips_before(Module *module, const Stmt *loop);
 
 /* Returns the counter's value after `trips` iterations, wrapping as its type does. */
 const Expr *loop_counter_after(Module *module, const Stmt *loop, const Expr *trips);
 
-/* Whether no loop stands inside this one. */
+/* Whether no loop stands inside. */
+bool block_is_loop_free(const Block *block);
 bool loop_is_innermost(const Stmt *loop);
+
+/*
+ * Returns how many of the accesses in `body` leap through memory when `counter` takes a step. The
+ * loop with the fewest is the one to have innermost on a CPU, and across work-items on a GPU.
+ */
+int loop_count_leaps(const Block *body, const Var *counter);
 
 /* Whether `expr` can be evaluated before the loop, without a trap, to the value that it has in it.
  */

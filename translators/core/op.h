@@ -93,10 +93,14 @@ typedef enum {
     X(OP_TRUNC, "trunc", 1, SORT_MATH, NULL, 0) \
     /* On the host: how many work-items to launch for (iterations, scratch bytes for each). */ \
     X(OP_SPREAD, "spread", 2, SORT_LAUNCH, NULL, 0) \
-    /* In a kernel: this work-item, the number of them, and 1 if they are shaped for a CPU. */ \
+    /* Also there: the device's compute units, and the size of the groups in a launch on (items). */ \
+    X(OP_UNITS, "units", 0, SORT_LAUNCH, NULL, 0) \
+    X(OP_GROUP_SIZE, "group_size", 1, SORT_LAUNCH, NULL, 0) \
+    /* In a kernel: this work-item and the number of them, in the launch and in its group. */ \
     X(OP_ITEM, "item", 0, SORT_LAUNCH, NULL, 0) \
     X(OP_ITEMS, "items", 0, SORT_LAUNCH, NULL, 0) \
-    X(OP_CPU_SHAPE, "cpu_shape", 0, SORT_LAUNCH, NULL, 0)
+    X(OP_LANE, "lane", 0, SORT_LAUNCH, NULL, 0) \
+    X(OP_LANES, "lanes", 0, SORT_LAUNCH, NULL, 0)
 // clang-format on
 
 #define OP_CONSTANT(constant, ...) constant,

@@ -98,5 +98,5 @@ static Block *split_loop(Module *module, Stmt *loop)
 
 bool pass_borders(Module *module)
 {
-    return replace_in_kernels(module, split_loop);
+    return replace_in_functions(module, FUNCTION_KERNEL, split_loop);
 }

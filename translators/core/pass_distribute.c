@@ -1,15 +1,13 @@
 /*
- * Share a kernel's parallel loops out among its work-items, however many there are.
+ * Share a kernel's parallel loops out among its work-items, however many there are. A band of
+ * several loops is numbered as one space.
  *
  *     before:  for i in [0, n) parallel { body }
- *     after:   let chunk = cpu_shape ? ceil(n / items) : 1
- *              for start = item * chunk; start < n; start += items * chunk {
- *                  for i in [start, min(start + chunk, n)) { body }
- *              }
+ *     stretches, for a CPU:   for i in [item * chunk, min(item * chunk + chunk, n)) { body }
+ *     interleave, for a GPU:  for i = item; i < n; i += items { body }
  *
- * On a CPU a work-item thus runs one long stretch of the user's own loop, which vectorises; on a
- * GPU neighbours take neighbouring iterations. A band of several loops is numbered as one space,
- * and a stretch of it is cut where the innermost loop starts over.
+ * A stretch is a long run of the user's own loop, which vectorises; it is cut where the innermost
+ * loop of a band starts over. Interleaved work-items read neighbouring elements together.
  *
  * Needs:  no reductions.
  * Leaves: kernels without parallel loops.
@@ -18,32 +16,6 @@
 #include "translators/core/loops.h"
 #include "translators/core/passes.h"
 #include "translators/core/walk.h"
-
-static const Expr *launch_value(Module *module, Op op)
-{
-    return expr_op(module, op, NULL, NULL, NULL);
-}
-
-/* Appends the loop over this work-item's stretches. */
-static Stmt *add_stretches(Module *module, Block *block, const Expr *total, const Expr **end)
-{
-    const Expr *one = expr_integer(module, TYPE_I64, 1);
-    const Expr *items = launch_value(module, OP_ITEMS);
-    const Expr *rounded =
-        expr_binary(module, OP_ADD, total, expr_binary(module, OP_SUB, items, one));
-    const Expr *on_cpu = expr_cast(module, TYPE_BOOL, launch_value(module, OP_CPU_SHAPE));
-    const Expr *chunk = block_let(
-        module, block, "chunk",
-        expr_op(module, OP_SELECT, on_cpu, expr_binary(module, OP_DIV, rounded, items), one));
-    Stmt *loop =
-        block_count(module, block, "start",
-                    expr_binary(module, OP_MUL, launch_value(module, OP_ITEM), chunk), total);
-    const Expr *next = expr_binary(module, OP_ADD, expr_var(module, loop->var), chunk);
-
-    loop->step = expr_binary(module, OP_MUL, items, chunk);
-    *end = block_let(module, loop->body, "end", expr_binary(module, OP_MIN, next, total));
-    return loop;
-}
 
 /* Appends `loop`, cut down to its iterations from `first` up to `last`. */
 static void add_run(Module *module, Block *block, Stmt *loop, const Expr *first, const Expr *last)
@@ -58,11 +30,11 @@ static void add_run(Module *module, Block *block, Stmt *loop, const Expr *first,
     g_ptr_array_add(block, loop);
 }
 
-/* Declares the counters of all but the innermost loop, for the `row`th run of that one. */
-static void add_outer_counters(Module *module, Block *block, const GPtrArray *band,
-                               const GPtrArray *trips, const Expr *row)
+/* Declares the counters of the first `depth` loops, for the `row`th of their iterations. */
+static void add_counters(Module *module, Block *block, const GPtrArray *band, guint depth,
+                         const GPtrArray *trips, const Expr *row)
 {
-    for (guint i = band->len - 1; i-- > 0;) {
+    for (guint i = depth; i-- > 0;) {
         const Stmt *loop = band->pdata[i];
         const Expr *trip = i > 0 ? expr_binary(module, OP_REM, row, trips->pdata[i]) : row;
 
@@ -86,7 +58,7 @@ static void add_runs(Module *module, Block *block, const GPtrArray *band, const 
                   expr_binary(module, OP_MIN, width, expr_binary(module, OP_SUB, end, origin)));
 
     runs->value = expr_binary(module, OP_LT, at, end);
-    add_outer_counters(module, runs->body, band, trips, row);
+    add_counters(module, runs->body, band, band->len - 1, trips, row);
     add_run(module, runs->body, band->pdata[band->len - 1], first, last);
     block_assign(module, runs->body, at, expr_binary(module, OP_ADD, origin, last));
 }
@@ -97,15 +69,12 @@ static bool make_sequential(Stmt *stmt, void *unused G_GNUC_UNUSED)
     return false;
 }
 
-static Block *distribute_band(Module *module, Stmt *outer)
+/* Declares the trip count of each loop, adds it to `trips`, and returns their product. */
+static const Expr *count_trips(Module *module, Block *block, const GPtrArray *band,
+                               GPtrArray *trips)
 {
-    g_autoptr(GPtrArray) band = loop_parallel_band(outer);
-    g_autoptr(GPtrArray) trips = g_ptr_array_new();
-    Stmt *inner = band->pdata[band->len - 1];
-    Block *block = module_list(module);
-    const Expr *end = NULL;
+    const Expr *total = expr_i64(module, 1);
 
-    const Expr *total = expr_integer(module, TYPE_I64, 1);
     for (guint i = 0; i < band->len; i++) {
         const Expr *count =
             block_let(module, block, "trips", loop_trip_count(module, band->pdata[i]));
@@ -113,24 +82,62 @@ static Block *distribute_band(Module *module, Stmt *outer)
         g_ptr_array_add(trips, (Expr *)count);
         total = expr_binary(module, OP_MUL, total, count);
     }
-    Stmt *stretches = add_stretches(module, block, total, &end);
-    const Expr *start = expr_var(module, stretches->var);
+    walk_stmts(((const Stmt *)band->pdata[band->len - 1])->body, make_sequential, NULL);
+    return total;
+}
+
+static Block *cut_into_stretches(Module *module, Stmt *outer)
+{
+    if (!outer->is_parallel) {
+        return NULL;
+    }
+    g_autoptr(GPtrArray) band = loop_parallel_band(outer);
+    Stmt *inner = band->pdata[band->len - 1];
+    GPtrArray *trips = module_list(module);
+    Block *block = module_list(module);
+    const Expr *total = count_trips(module, block, band, trips);
+    const Expr *chunk = block_let(
+        module, block, "chunk", expr_divide_up(module, total, expr_launch_value(module, OP_ITEMS)));
+    const Expr *start =
+        block_let(module, block, "start",
+                  expr_binary(module, OP_MUL, expr_launch_value(module, OP_ITEM), chunk));
+    const Expr *end =
+        block_let(module, block, "end",
+                  expr_binary(module, OP_MIN, expr_binary(module, OP_ADD, start, chunk), total));
+
     inner->may_reorder = outer->may_reorder;
     if (band->len == 1) {
-        add_run(module, stretches->body, inner, start, end);
+        add_run(module, block_if(module, block, expr_binary(module, OP_LT, start, end))->body,
+                inner, start, end);
     } else {
-        add_runs(module, stretches->body, band, trips, start, end);
+        add_runs(module, block, band, trips, start, end);
     }
-    walk_stmts(inner->body, make_sequential, NULL);
     return block;
 }
 
-static Block *distribute(Module *module, Stmt *stmt)
+static Block *interleave(Module *module, Stmt *outer)
 {
-    return stmt->is_parallel ? distribute_band(module, stmt) : NULL;
+    if (!outer->is_parallel) {
+        return NULL;
+    }
+    g_autoptr(GPtrArray) band = loop_parallel_band(outer);
+    GPtrArray *trips = module_list(module);
+    Block *block = module_list(module);
+    const Expr *total = count_trips(module, block, band, trips);
+    Stmt *loop = block_count(module, block, "at", expr_launch_value(module, OP_ITEM), total);
+
+    loop->step = expr_launch_value(module, OP_ITEMS);
+    add_counters(module, loop->body, band, band->len, trips, expr_var(module, loop->var));
+    g_ptr_array_extend(loop->body, ((const Stmt *)band->pdata[band->len - 1])->body, NULL, NULL);
+    return block;
 }
 
-bool pass_distribute(Module *module)
+bool pass_stretches(Module *module)
 {
-    return replace_in_kernels(module, distribute);
+    return replace_in_functions(module, FUNCTION_KERNEL, cut_into_stretches);
+}
+
+bool pass_interleave(Module *module)
+{
+    return replace_in_functions(module, FUNCTION_KERNEL, interleave);
 }

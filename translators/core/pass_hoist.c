@@ -129,5 +129,5 @@ static Block *hoist_from_loop(Module *module, Stmt *loop)
 
 bool pass_hoist(Module *module)
 {
-    return replace_in_kernels(module, hoist_from_loop);
+    return replace_in_functions(module, FUNCTION_KERNEL, hoist_from_loop);
 }

@@ -78,7 +78,7 @@ static GPtrArray *bind_free_vars(Module *module, Function *kernel, const Stmt *l
 
 static Block *outline_loop(Module *module, const Function *host, Stmt *loop)
 {
-    Function *kernel = function_new(module, FUNCTION_KERNEL, "loop", TYPE_VOID);
+    Function *kernel = function_new(module, FUNCTION_KERNEL, "kernel", TYPE_VOID);
     Block *replacement = module_list(module);
     guint place = 0;
 

@@ -8,16 +8,27 @@
  * The value that `s` starts with is counted once, and the copies are combined in a fixed order.
  * A large section has no private copy: the loop updates the work-item's row of `partials`.
  *
+ * A GPU has too many work-items for a row each, so there a row is a work-group's. Its work-items
+ * combine a few values in a tree, or share one copy of a table of integers and update it
+ * atomically.
+ *
  * Needs:  outlined loops, and sections whose bounds are plain expressions.
  * Leaves: no reductions, and new parallel loops in the host function.
  */
 #include "translators/core/build.h"
 #include "translators/core/passes.h"
+#include "translators/core/updates.h"
 #include "translators/core/walk.h"
 
 #include <math.h>
 
 #define MAX_PRIVATE_BYTES 4096
+#define MAX_TREE_BYTES 128
+#define MAX_TABLE_BYTES 8192
+#define MAX_LANES 256 /* see be_group() */
+
+/* Whose results a row of `partials` holds. */
+typedef enum { ROW_OF_ITEM, ROW_OF_TREE, ROW_OF_TABLE } RowKind;
 
 /* A launch of a kernel that has reductions, and what is to surround both. */
 typedef struct {
@@ -31,6 +42,7 @@ typedef struct {
     Block *after_launch;
     Block *before_loop;
     Block *after_loop;
+    bool has_groups;
 } Site;
 
 /* Sends accesses of `from` to `to`, `shift` elements further on. */
@@ -102,37 +114,126 @@ static Stmt *for_each(Module *module, Block *block, const Expr *count, const Exp
     return loop;
 }
 
-static void privatise(const Site *site, const Reduction *reduction, Var *partials)
+static bool is_within(const Reduction *reduction, size_t max_bytes)
+{
+    return reduction->count->kind == EXPR_CONSTANT && reduction->count->integer > 0 &&
+           reduction->count->integer <= (int64_t)(max_bytes / type_size(reduction->array->type));
+}
+
+/* Appends a loop over a section that the lanes of a group share. */
+static Stmt *for_each_lane(Module *module, Block *block, const Expr *count, const Expr **index)
+{
+    Stmt *loop = for_each(module, block, count, index);
+
+    loop->value = expr_launch_value(module, OP_LANE);
+    loop->step = expr_launch_value(module, OP_LANES);
+    return loop;
+}
+
+/* Appends what combines each lane's `value`, and has the first lane store the result. */
+static void add_tree(const Site *site, Block *block, Op op, const Expr *value, const Expr *result)
 {
     Module *module = site->module;
-    Type type = reduction->array->type;
-    const Expr *zero = expr_integer(module, TYPE_I64, 0);
-    const Expr *row =
-        expr_binary(module, OP_MUL, expr_op(module, OP_ITEM, NULL, NULL, NULL), reduction->count);
-    const Expr *start = block_let(module, site->before_loop, "row", row);
+    const Expr *zero = expr_i64(module, 0);
+    const Expr *lane = expr_launch_value(module, OP_LANE);
+    Var *tree = var_new_array(module, "tree", value->type, expr_i64(module, MAX_LANES));
+    const Expr *own = expr_element(module, tree, lane);
+
+    tree->is_local = true;
+    block_declare(module, site->before_loop, tree, NULL);
+    block_assign(module, block, own, value);
+    const Expr *width = block_let(module, block, "width", expr_launch_value(module, OP_LANES));
+    Stmt *levels = block_add(module, block, STMT_WHILE);
+
+    levels->value = expr_binary(module, OP_GT, width, expr_i64(module, 1));
+    block_add(module, levels->body, STMT_BARRIER);
+    block_assign(module, levels->body, width,
+                 expr_binary(module, OP_DIV, width, expr_i64(module, 2)));
+    block_assign(module,
+                 block_if(module, levels->body, expr_binary(module, OP_LT, lane, width))->body, own,
+                 combine(module, op, own,
+                         expr_element(module, tree, expr_binary(module, OP_ADD, lane, width))));
+    block_assign(module, block_if(module, block, expr_binary(module, OP_EQ, lane, zero))->body,
+                 result, own);
+    block_add(module, block, STMT_BARRIER);
+}
+
+/* Returns a copy of the section that is private or local, and sees to its reaching `partials`. */
+static Var *add_copy(const Site *site, const Reduction *reduction, RowKind kind, Var *partials,
+                     const Expr *start)
+{
+    Module *module = site->module;
+    Var *own = var_new_array(module, "own", reduction->array->type, reduction->count);
+    const Expr *e = NULL;
+
+    own->is_local = kind == ROW_OF_TABLE;
+    block_declare(module, site->before_loop, own, NULL);
+    if (own->is_local) {
+        block_add(module, site->after_loop, STMT_BARRIER);
+    }
+    Block *copy =
+        (own->is_local ? for_each_lane : for_each)(module, site->after_loop, reduction->count, &e)
+            ->body;
+    const Expr *result = expr_element(module, partials, expr_binary(module, OP_ADD, start, e));
+
+    if (kind == ROW_OF_TREE) {
+        add_tree(site, copy, reduction->op, expr_element(module, own, e), result);
+    } else {
+        block_assign(module, copy, result, expr_element(module, own, e));
+    }
+    return own;
+}
+
+static void privatise(const Site *site, const Reduction *reduction, RowKind kind, Var *partials)
+{
+    Module *module = site->module;
+    const Expr *item = expr_launch_value(module, OP_ITEM);
+    const Expr *row = kind == ROW_OF_ITEM
+                          ? item
+                          : expr_binary(module, OP_DIV, item, expr_launch_value(module, OP_LANES));
+    const Expr *start = block_let(module, site->before_loop, "row",
+                                  expr_binary(module, OP_MUL, row, reduction->count));
     const Expr *e = NULL;
     Var *own = partials;
 
-    if (reduction->count->kind == EXPR_CONSTANT && reduction->count->integer > 0 &&
-        reduction->count->integer <= (int64_t)(MAX_PRIVATE_BYTES / type_size(type))) {
-        own = var_new_array(module, "own", type, reduction->count);
-        block_declare(module, site->before_loop, own, NULL);
-        Block *copy = for_each(module, site->after_loop, reduction->count, &e)->body;
-        block_assign(module, copy,
-                     expr_element(module, partials, expr_binary(module, OP_ADD, start, e)),
-                     expr_element(module, own, e));
-        start = zero;
+    if (kind != ROW_OF_ITEM || is_within(reduction, MAX_PRIVATE_BYTES)) {
+        own = add_copy(site, reduction, kind, partials, start);
+        start = expr_i64(module, 0);
     }
-    Block *clear = for_each(module, site->before_loop, reduction->count, &e)->body;
-    block_assign(module, clear, expr_element(module, own, expr_binary(module, OP_ADD, start, e)),
-                 identity(module, reduction->op, type));
+    Block *clear =
+        (own->is_local ? for_each_lane : for_each)(module, site->before_loop, reduction->count, &e)
+            ->body;
     Redirection redirection = { reduction->array, own,
                                 expr_binary(module, OP_SUB, start, reduction->first) };
+
+    block_assign(module, clear, expr_element(module, own, expr_binary(module, OP_ADD, start, e)),
+                 identity(module, reduction->op, own->type));
+    if (own->is_local) {
+        block_add(module, site->before_loop, STMT_BARRIER);
+    }
     rewrite_exprs(module, site->loop->body, redirect, &redirection);
 }
 
+/* For a table, this makes the updates atomic. */
+static RowKind choose_rows(const Site *site, const Reduction *reduction)
+{
+    Type type = reduction->array->type;
+    Op op = OP_ADD;
+
+    if (!site->has_groups || is_within(reduction, MAX_TREE_BYTES)) {
+        return site->has_groups ? ROW_OF_TREE : ROW_OF_ITEM;
+    }
+    return (type == TYPE_I32 || type == TYPE_U32) && site->loop->reductions->len <= 2 &&
+                   is_within(reduction, MAX_TABLE_BYTES) &&
+                   block_only_updates(site->loop->body, reduction->array, &op) &&
+                   block_make_atomic(site->module, site->loop->body, reduction->array)
+               ? ROW_OF_TABLE
+               : ROW_OF_ITEM;
+}
+
 /* `reduction` is in the host's variables here. */
-static void add_combining_loop(const Site *site, const Reduction *reduction, Var *partials)
+static void add_combining_loop(const Site *site, const Reduction *reduction, Var *partials,
+                               const Expr *n_rows)
 {
     Module *module = site->module;
     const Expr *e = NULL;
@@ -140,8 +241,7 @@ static void add_combining_loop(const Site *site, const Reduction *reduction, Var
     const Expr *target =
         expr_element(module, reduction->array, expr_binary(module, OP_ADD, reduction->first, e));
     const Expr *total = block_let(module, loop->body, "total", target);
-    Stmt *items = block_count(module, loop->body, "item", expr_integer(module, TYPE_I64, 0),
-                              site->launch->limit);
+    Stmt *items = block_count(module, loop->body, "part", expr_i64(module, 0), n_rows);
     const Expr *row = expr_binary(module, OP_MUL, expr_var(module, items->var), reduction->count);
     const Expr *part = expr_element(module, partials, expr_binary(module, OP_ADD, row, e));
 
@@ -160,24 +260,34 @@ static void lower_reduction(Site *site, const Reduction *reduction)
                           rewrite_expr(module, reduction->count, as_seen_by_host, site) };
 
     module->position = site->loop->position;
-    const Expr *bytes = expr_binary(module, OP_MUL, on_host.count,
-                                    expr_integer(module, TYPE_I64, (int64_t)type_size(type)));
-    site->spread->value =
-        expr_op(module, OP_SPREAD, site->spread->value->operands[0],
-                expr_binary(module, OP_ADD, site->spread->value->operands[1], bytes), NULL);
-    Var *partials = var_new_array(module, "partials", type,
-                                  expr_binary(module, OP_MUL, site->launch->limit, on_host.count));
+    RowKind kind = choose_rows(site, reduction);
+    const Expr *n_rows = site->launch->limit;
+
+    if (kind == ROW_OF_ITEM) {
+        const Expr *bytes =
+            expr_binary(module, OP_MUL, on_host.count, expr_i64(module, (int64_t)type_size(type)));
+
+        site->spread->value =
+            expr_op(module, OP_SPREAD, site->spread->value->operands[0],
+                    expr_binary(module, OP_ADD, site->spread->value->operands[1], bytes), NULL);
+    } else {
+        n_rows = block_let(module, site->before_launch, "groups",
+                           expr_binary(module, OP_DIV, n_rows,
+                                       expr_op(module, OP_GROUP_SIZE, n_rows, NULL, NULL)));
+    }
+    Var *partials =
+        var_new_array(module, "partials", type, expr_binary(module, OP_MUL, n_rows, on_host.count));
     Var *param = module_allocate(module, sizeof *param);
     *param = (Var){ .name = partials->name, .type = type, .rank = 1 };
     block_declare(module, site->before_launch, partials, NULL);
     g_ptr_array_add(site->kernel->params, param);
     g_ptr_array_add(site->arguments, (Expr *)expr_access(module, EXPR_SLICE, partials, 1, &zero));
-    add_combining_loop(site, &on_host, partials);
-    privatise(site, reduction, param);
+    add_combining_loop(site, &on_host, partials, n_rows);
+    privatise(site, reduction, kind, param);
 }
 
 /* Returns what replaces the launch. */
-static Block *lower_launch(Module *module, Stmt *spread, Stmt *launch)
+static Block *lower_launch(Module *module, Stmt *spread, Stmt *launch, bool has_groups)
 {
     Function *kernel = launch->value->callee;
     Site site = { module,
@@ -189,7 +299,8 @@ static Block *lower_launch(Module *module, Stmt *spread, Stmt *launch)
                   module_list(module),
                   module_list(module),
                   module_list(module),
-                  module_list(module) };
+                  module_list(module),
+                  has_groups };
 
     for (int i = 0; i < launch->value->n_operands; i++) {
         g_ptr_array_add(site.arguments, (Expr *)launch->value->operands[i]);
@@ -215,7 +326,7 @@ static bool launches_reductions(const Stmt *stmt)
     return body != NULL && body->len == 1 && ((const Stmt *)body->pdata[0])->reductions->len > 0;
 }
 
-static bool lower_block(Module *module, Block *block)
+static bool lower_block(Module *module, Block *block, bool has_groups)
 {
     bool has_changed = false;
 
@@ -223,21 +334,32 @@ static bool lower_block(Module *module, Block *block)
         Stmt *stmt = block->pdata[i];
 
         if (i > 0 && launches_reductions(stmt)) {
-            block_replace(block, i, lower_launch(module, block->pdata[i - 1], stmt));
+            block_replace(block, i, lower_launch(module, block->pdata[i - 1], stmt, has_groups));
             has_changed = true;
         }
-        has_changed |= lower_block(module, stmt->body);
-        has_changed |= lower_block(module, stmt->otherwise);
+        has_changed |= lower_block(module, stmt->body, has_groups);
+        has_changed |= lower_block(module, stmt->otherwise, has_groups);
+    }
+    return has_changed;
+}
+
+static bool lower_module(Module *module, bool has_groups)
+{
+    bool has_changed = false;
+
+    for (guint i = 0; i < module->functions->len; i++) {
+        has_changed |=
+            lower_block(module, ((const Function *)module->functions->pdata[i])->body, has_groups);
     }
     return has_changed;
 }
 
 bool pass_reductions(Module *module)
 {
-    bool has_changed = false;
+    return lower_module(module, false);
+}
 
-    for (guint i = 0; i < module->functions->len; i++) {
-        has_changed |= lower_block(module, ((const Function *)module->functions->pdata[i])->body);
-    }
-    return has_changed;
+bool pass_group_reductions(Module *module)
+{
+    return lower_module(module, true);
 }

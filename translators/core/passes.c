@@ -4,16 +4,26 @@
 #include "translators/core/text.h"
 #include "translators/core/validate.h"
 
-const Pass passes_for_opencl[] = {
+static const Pass for_cpu[] = {
+    { "jam", pass_jam },
     { "flatten", pass_flatten },
     { "outline", pass_outline },
     { "reductions", pass_reductions },
     { "outline", pass_outline }, /* the loops that combine partial results */
-    { "distribute", pass_distribute },
+    { "stretches", pass_stretches },
     { "borders", pass_borders },
     { "hoist", pass_hoist },
     { NULL, NULL },
 };
+
+static const Pass for_gpu[] = {
+    { "widen", pass_widen },           { "flatten", pass_flatten },
+    { "outline", pass_outline },       { "group-reductions", pass_group_reductions },
+    { "outline", pass_outline }, /* likewise */
+    { "interleave", pass_interleave }, { NULL, NULL },
+};
+
+const Pass *const passes_for_shape[N_SHAPES] = { [SHAPE_CPU] = for_cpu, [SHAPE_GPU] = for_gpu };
 
 static bool inspect(const Module *module, const char *after, GString *trace, GError **error)
 {

@@ -8,15 +8,23 @@ typedef struct {
     bool (*run)(Module *module);
 } Pass;
 
+bool pass_narrow(Module *module);
+bool pass_jam(Module *module);
+bool pass_widen(Module *module);
 bool pass_flatten(Module *module);
 bool pass_outline(Module *module);
 bool pass_reductions(Module *module);
-bool pass_distribute(Module *module);
+bool pass_group_reductions(Module *module);
+bool pass_stretches(Module *module);
+bool pass_interleave(Module *module);
 bool pass_borders(Module *module);
 bool pass_hoist(Module *module);
 
+/* The kinds of device that kernels are shaped for. */
+typedef enum { SHAPE_CPU, SHAPE_GPU, N_SHAPES } Shape;
+
 /* What takes host functions with parallel loops to what the OpenCL and host emitters need. */
-extern const Pass passes_for_opencl[];
+extern const Pass *const passes_for_shape[N_SHAPES];
 
 /*
  * Runs `passes`, up to the one without a name, and validates the IR before the first and after

@@ -5,11 +5,11 @@
 #include <math.h>
 
 const char *const stmt_keywords[] = {
-    [STMT_DECLARE] = "let",       [STMT_ASSIGN] = "set",    [STMT_ATOMIC] = "atomic",
-    [STMT_CALL] = "call",         [STMT_IF] = "if",         [STMT_FOR] = "for",
-    [STMT_WHILE] = "while",       [STMT_SWITCH] = "switch", [STMT_CASE] = "case",
-    [STMT_BREAK] = "break",       [STMT_RETURN] = "return", [STMT_LAUNCH] = "launch",
-    [STMT_CONTINUE] = "continue", [STMT_FETCH] = "fetch",
+    [STMT_DECLARE] = "let",       [STMT_ASSIGN] = "set",      [STMT_ATOMIC] = "atomic",
+    [STMT_CALL] = "call",         [STMT_IF] = "if",           [STMT_FOR] = "for",
+    [STMT_WHILE] = "while",       [STMT_SWITCH] = "switch",   [STMT_CASE] = "case",
+    [STMT_BREAK] = "break",       [STMT_RETURN] = "return",   [STMT_LAUNCH] = "launch",
+    [STMT_CONTINUE] = "continue", [STMT_BARRIER] = "barrier",
 };
 
 const char *const function_keywords[] = {
@@ -103,6 +103,7 @@ static void print_declaration(GString *out, const Var *var)
 {
     g_string_append_printf(out, "%%%s: %s", var->name, type_name(var->type));
     print_subscripts(out, var->extents, var->rank);
+    g_string_append(out, var->is_local ? " local" : "");
 }
 
 /* Prints nothing if `expr` is NULL. */
@@ -155,9 +156,7 @@ static void print_head(GString *out, const Stmt *stmt)
     case STMT_FOR:
         print_loop_head(out, stmt);
         break;
-    case STMT_FETCH:
-        g_string_append_printf(out, " %%%s", stmt->var->name);
-        break;
+
     default:
         print_after(out, " ", stmt->value);
         print_after(out, " on ", stmt->limit);

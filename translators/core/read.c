@@ -173,6 +173,7 @@ static Var *read_declaration(Reader *reader)
     expect(reader, ":");
     Var *var = declare(reader, name, read_type(reader));
     var->rank = read_subscripts(reader, var->extents, true);
+    var->is_local = accept(reader, "local");
     return var;
 }
 
@@ -327,9 +328,7 @@ static void read_head(Reader *reader, Stmt *stmt)
     case STMT_FOR:
         read_loop_head(reader, stmt);
         break;
-    case STMT_FETCH:
-        stmt->var = find_var(reader, read_name(reader, "%"));
-        break;
+
     default:
         stmt->value = strchr("@{\n", peek(reader)) == NULL ? read_expr(reader) : NULL;
         stmt->limit = stmt->kind == STMT_LAUNCH ? read_after(reader, "on") : NULL;
@@ -415,4 +414,11 @@ Module *module_from_text(const char *text, GError **error)
         return NULL;
     }
     return module_validate(module, error) ? g_steal_pointer(&module) : NULL;
+}
+
+Module *module_copy(const Module *module, GError **error)
+{
+    g_autofree char *text = module_to_text(module);
+
+    return module_from_text(text, error);
 }

@@ -12,8 +12,11 @@ char *module_to_text(const Module *module);
 /* Reads what module_to_text() writes, and validates it. Errors name the line. */
 Module *module_from_text(const char *text, GError **error);
 
+/* Returns a module that shares nothing with this one. It fails if this one is not valid. */
+Module *module_copy(const Module *module, GError **error);
+
 /* The words that the printer and the reader share. */
-extern const char *const stmt_keywords[STMT_FETCH + 1];
+extern const char *const stmt_keywords[STMT_BARRIER + 1];
 extern const char *const function_keywords[FUNCTION_HELPER + 1];
 
 /* Appends the shortest decimal that reads back as `value` in `type`, whatever the locale. */

@@ -87,7 +87,7 @@ static bool sort_takes(OpSort sort, Type type)
 static bool check_op(Checker *checker, const Expr *expr)
 {
     OpSort sort = op_info(expr->op)->sort;
-    FunctionKind home = expr->op == OP_SPREAD ? FUNCTION_HOST : FUNCTION_KERNEL;
+    FunctionKind home = expr->op < OP_ITEM ? FUNCTION_HOST : FUNCTION_KERNEL;
     bool ok = require(checker, sort != SORT_LAUNCH || checker->function->kind == home,
                       "an operator about launches is in the wrong kind of function");
 
@@ -157,14 +157,18 @@ static bool check_expr(Checker *checker, const Expr *expr)
 
 static bool declare(Checker *checker, Var *var, bool is_param)
 {
-    bool ok = require(checker, var->type != TYPE_VOID, "a variable is void");
+    bool ok =
+        require(checker, var->type != TYPE_VOID, "a variable is void") &&
+        require(checker,
+                !var->is_local || (var->rank > 0 && checker->function->kind == FUNCTION_KERNEL),
+                "only a kernel's array can be local");
 
     for (guint i = 0; ok && i < checker->scope->len; i++) {
         ok = require(checker, !g_str_equal(((Var *)checker->scope->pdata[i])->name, var->name),
                      "a name is declared twice");
     }
     for (int dim = 0; ok && dim < var->rank; dim++) {
-        bool may_be_unknown = dim == 0 && is_param && checker->function->kind != FUNCTION_HOST;
+        bool may_be_unknown = dim == 0 && is_param;
 
         ok = (var->extents[dim] == NULL && may_be_unknown) ||
              check_typed(checker, var->extents[dim], TYPE_I64);
@@ -253,19 +257,6 @@ static bool check_loop(Checker *checker, const Stmt *loop, Context context)
            check_block(checker, loop->body, inside, false);
 }
 
-static bool check_host_only(Checker *checker, const Stmt *stmt, Context context)
-{
-    if (!require(checker, checker->function->kind == FUNCTION_HOST && !context.in_parallel,
-                 "only the host can launch and fetch")) {
-        return false;
-    }
-    return stmt->kind == STMT_LAUNCH
-               ? check_call(checker, stmt->value, FUNCTION_KERNEL) &&
-                     check_typed(checker, stmt->limit, TYPE_I64)
-               : check_visible(checker, stmt->var) &&
-                     require(checker, stmt->var->rank > 0, "only an array can be fetched");
-}
-
 static bool check_stmt(Checker *checker, const Stmt *stmt, Context context)
 {
     Type result = checker->function->result;
@@ -304,8 +295,14 @@ static bool check_stmt(Checker *checker, const Stmt *stmt, Context context)
         return require(checker, !context.in_parallel, "a parallel loop returns") &&
                ((result == TYPE_VOID && stmt->value == NULL) ||
                 check_typed(checker, stmt->value, result));
+    case STMT_LAUNCH:
+        return require(checker, checker->function->kind == FUNCTION_HOST && !context.in_parallel,
+                       "only the host can launch") &&
+               check_call(checker, stmt->value, FUNCTION_KERNEL) &&
+               check_typed(checker, stmt->limit, TYPE_I64);
     default:
-        return check_host_only(checker, stmt, context);
+        return require(checker, checker->function->kind == FUNCTION_KERNEL && !context.in_parallel,
+                       "a barrier is outside a kernel, or in a parallel loop");
     }
 }
 
@@ -322,7 +319,7 @@ static bool check_block(Checker *checker, const Block *block, Context context, b
         ok = require(checker, (stmt->kind == STMT_CASE) == holds_cases,
                      "a switch holds cases, and nothing else does") &&
              check_stmt(checker, stmt, context);
-        if (stmt->kind != STMT_DECLARE) {
+        if (stmt->kind != STMT_DECLARE && stmt->kind != STMT_ATOMIC) {
             g_ptr_array_set_size(checker->scope, (gint)before);
         }
     }

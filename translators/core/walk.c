@@ -109,6 +109,31 @@ bool rewrite_exprs(Module *module, Block *block, ExprRewriter rewrite, void *con
     return state.has_changed;
 }
 
+static const Expr *swap_if_equal(Module *module G_GNUC_UNUSED, const Expr *expr, void *context)
+{
+    const Expr **pair = context;
+
+    return expr_equal(expr, pair[0]) ? pair[1] : expr;
+}
+
+const Expr *expr_replace(Module *module, const Expr *expr, const Expr *from, const Expr *to)
+{
+    return rewrite_expr(module, expr, swap_if_equal, (void *)(const Expr *[]){ from, to });
+}
+
+void block_replace_expr(Module *module, Block *block, const Expr *from, const Expr *to)
+{
+    rewrite_exprs(module, block, swap_if_equal, (void *)(const Expr *[]){ from, to });
+}
+
+Block *block_of(Module *module, const Stmt *stmt)
+{
+    Block *block = module_list(module);
+
+    g_ptr_array_add(block, (Stmt *)stmt);
+    return block;
+}
+
 void block_replace(Block *block, guint index, const Block *replacement)
 {
     g_ptr_array_remove_index(block, index);
@@ -157,15 +182,14 @@ static bool replace_in_block(Module *module, Block *block, StmtReplacer replace)
     return has_changed;
 }
 
-bool replace_in_kernels(Module *module, StmtReplacer replace)
+bool replace_in_functions(Module *module, FunctionKind kind, StmtReplacer replace)
 {
     bool has_changed = false;
 
     for (guint i = 0; i < module->functions->len; i++) {
         const Function *function = module->functions->pdata[i];
 
-        has_changed |=
-            function->kind == FUNCTION_KERNEL && replace_in_block(module, function->body, replace);
+        has_changed |= function->kind == kind && replace_in_block(module, function->body, replace);
     }
     return has_changed;
 }

@@ -23,6 +23,13 @@ const Expr *rewrite_expr(Module *module, const Expr *expr, ExprRewriter rewrite,
 /* Rewrites every expression in `block`. Returns whether any changed. */
 bool rewrite_exprs(Module *module, Block *block, ExprRewriter rewrite, void *context);
 
+/* Puts `to` in the place of every expression that equals `from`. */
+const Expr *expr_replace(Module *module, const Expr *expr, const Expr *from, const Expr *to);
+void block_replace_expr(Module *module, Block *block, const Expr *from, const Expr *to);
+
+/* Returns a block, owned by the module, that holds `stmt` alone. */
+Block *block_of(Module *module, const Stmt *stmt);
+
 /* Returns a copy of `expr` for the caller to alter. */
 Expr *expr_clone(Module *module, const Expr *expr);
 
@@ -35,5 +42,6 @@ Stmt *block_add_copy(Module *module, Block *block, const Stmt *stmt);
 /* Returns the statements that are to replace `stmt`, or NULL to keep it and look inside. */
 typedef Block *(*StmtReplacer)(Module *module, Stmt *stmt);
 
-/* Offers each statement of each kernel for replacement. Returns whether any was replaced. */
-bool replace_in_kernels(Module *module, StmtReplacer replace);
+/* Offers each statement of each function of that kind for replacement. Returns whether any was
+ * replaced. */
+bool replace_in_functions(Module *module, FunctionKind kind, StmtReplacer replace);

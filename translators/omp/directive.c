@@ -4,17 +4,20 @@
 #include <string.h>
 
 static const char *const directive_words[] = {
-    "parallel", "for",    "simd",   "target", "teams",   "distribute", "loop", "sections",
-    "taskloop", "master", "masked", "data",   "declare", "end",        NULL,
+    "parallel", "for",    "simd", "target",  "teams", "distribute", "loop", "sections", "taskloop",
+    "master",   "masked", "data", "declare", "end",   "enter",      "exit", NULL,
 };
 
 /* They say how to run the iterations, which is ours to decide, or repeat a default. */
 static const char *const ignored_clauses[] = {
-    "shared",  "default", "schedule", "num_threads", "proc_bind", "order", "safelen", "simdlen",
-    "aligned", "update",  "write",    "read",        "relaxed",   "hint",  NULL,
+    "shared",  "default",    "schedule", "num_threads", "proc_bind",    "order",
+    "safelen", "simdlen",    "aligned",  "update",      "write",        "read",
+    "relaxed", "hint",       "nowait",   "num_teams",   "thread_limit", "dist_schedule",
+    "device",  "defaultmap", "bind",     "copyprivate", "filter",       "nontemporal",
+    "seq_cst", "acq_rel",    "acquire",  "release",     NULL,
 };
 
-static void clause_free(void *data)
+static void clause_clear(void *data)
 {
     Clause *clause = data;
 
@@ -23,7 +26,19 @@ static void clause_free(void *data)
         formula_free(clause->sections[dim].count);
     }
     g_free(clause->name);
-    g_free(clause);
+}
+
+static void clause_unref(void *clause)
+{
+    g_rc_box_release_full(clause, clause_clear);
+}
+
+void directive_add(Directive *directive, const char *name, Sharing sharing, Op op)
+{
+    Clause *clause = g_rc_box_new(Clause);
+
+    *clause = (Clause){ .name = g_strdup(name), .sharing = sharing, .op = op };
+    g_ptr_array_add(directive->clauses, clause);
 }
 
 static bool obstruct(Directive *directive, const char *what, const char *name)
@@ -70,24 +85,59 @@ static bool scan_section(Section *section, const char **text)
     return section->count != NULL && formula_scan_symbol(text, "]");
 }
 
-static bool read_variables(Directive *directive, const char *text, Sharing sharing, Op op)
+/* Returns false at the first item that is more than a name with sections. */
+static bool scan_variables(Directive *directive, const char *text, Sharing sharing, Op op)
 {
-    const char *list = text + strspn(text, " ");
-
     do {
-        Clause *clause = g_new0(Clause, 1);
+        g_autofree char *name = formula_scan_name(&text);
+        bool ok = name != NULL;
 
-        *clause = (Clause){ .name = formula_scan_name(&text), .sharing = sharing, .op = op };
-        g_ptr_array_add(directive->clauses, clause);
-        bool ok = clause->name != NULL;
+        directive_add(directive, name, sharing, op);
+        Clause *clause = directive->clauses->pdata[directive->clauses->len - 1];
+
         for (int dim = 0; ok && dim < MAX_RANK && formula_scan_symbol(&text, "["); dim++) {
             ok = scan_section(&clause->sections[dim], &text);
         }
-        if (!ok) {
-            return obstruct(directive, "the list", list);
+        if (!ok || (*text != '\0' && *text != ',')) {
+            g_ptr_array_remove(directive->clauses, clause);
+            return false;
         }
     } while (formula_scan_symbol(&text, ","));
-    return *text == '\0' || obstruct(directive, "the list", list);
+    return true;
+}
+
+static bool read_variables(Directive *directive, const char *text, Sharing sharing, Op op)
+{
+    return scan_variables(directive, text, sharing, op) ||
+           obstruct(directive, "the list", text + strspn(text, " "));
+}
+
+/* Returns what follows the modifiers, as in `map(always,to: ...)` and `if(parallel: ...)`. */
+static const char *after_modifiers(const char *argument)
+{
+    size_t length = strspn(argument, G_CSET_a_2_z "_, ");
+
+    return argument[length] == ':' ? argument + length + 1 : argument;
+}
+
+static void add_condition(Directive *directive, const char *condition)
+{
+    g_autofree char *earlier = directive->condition;
+
+    directive->condition =
+        earlier != NULL ? g_strdup_printf("%s && %s", earlier, condition) : g_strdup(condition);
+}
+
+/* It is evaluated once more, so it must have no effects, and it must read no array. */
+static bool read_condition(Directive *directive, const char *argument)
+{
+    g_autofree char *condition = g_strdup_printf("(%s)", argument + strspn(argument, " "));
+
+    add_condition(directive, condition);
+    return !g_regex_match_simple(
+               "\\+\\+|--|[^=!<>]=[^=]|<<=|>>=|(?<!sizeof)(?<=\\w)\\(|\\[|\\*[^ ]", condition,
+               G_REGEX_RAW, 0) ||
+           obstruct(directive, "the condition", argument);
 }
 
 static bool read_reduction(Directive *directive, const char *argument)
@@ -125,9 +175,28 @@ static bool read_collapse(Directive *directive, const char *argument)
 
 static bool read_clause(Directive *directive, const char *name, const char *argument)
 {
-    if (g_str_equal(name, "private") || g_str_equal(name, "firstprivate")) {
-        return read_variables(directive, argument,
-                              *name == 'p' ? SHARING_PRIVATE : SHARING_FIRSTPRIVATE, OP_ADD);
+    if (g_str_equal(name, "if")) {
+        return read_condition(directive, after_modifiers(argument));
+    }
+    if (!g_str_equal(name, "default")) {
+        g_string_append_printf(directive->rest, *argument != '\0' ? " %s(%s)" : " %s", name,
+                               argument);
+    }
+    if (g_str_equal(name, "private") || g_str_equal(name, "firstprivate") ||
+        g_str_equal(name, "lastprivate")) {
+        return read_variables(directive, after_modifiers(argument),
+                              *name == 'p'   ? SHARING_PRIVATE
+                              : *name == 'f' ? SHARING_FIRSTPRIVATE
+                                             : SHARING_LASTPRIVATE,
+                              OP_ADD);
+    }
+    if (g_str_equal(name,
+                    "map")) { /* it only tells us sizes, so one that we cannot read does no harm */
+        scan_variables(directive, after_modifiers(argument), SHARING_MAP, OP_ADD);
+        return true;
+    }
+    if (g_str_equal(name, "capture")) {
+        return directive->captures = true;
     }
     if (g_str_equal(name, "reduction")) {
         return read_reduction(directive, argument);
@@ -149,7 +218,8 @@ static char *scan_directive_name(const char **text)
         const char *ahead = *text;
         g_autofree char *word = formula_scan_name(&ahead);
 
-        if (word == NULL || !g_strv_contains(directive_words, word)) {
+        if (word == NULL || !(g_strv_contains(directive_words, word) ||
+                              (g_str_equal(word, "update") && g_str_equal(name->str, "target")))) {
             return g_string_free(name, FALSE);
         }
         g_string_append_printf(name, " %s", word);
@@ -159,26 +229,49 @@ static char *scan_directive_name(const char **text)
 
 static DirectiveKind kind_of(const char *name)
 {
-    if (g_str_equal(name, "parallel for") || g_str_equal(name, "parallel for simd")) {
-        return DIRECTIVE_PARALLEL_FOR;
+    static const struct {
+        const char *pattern;
+        DirectiveKind kind;
+    } kinds[] = {
+        { "^(target )?(teams )?(distribute )?parallel (for|loop)( simd)?$",
+          DIRECTIVE_PARALLEL_FOR },
+        { "^(target )?teams (distribute|loop)( simd)?$", DIRECTIVE_PARALLEL_FOR },
+        { "^(target )?parallel$", DIRECTIVE_PARALLEL },
+        { "^(for|distribute)( simd)?$", DIRECTIVE_FOR },
+        { "^(target|teams|target teams)$", DIRECTIVE_TARGET },
+        { "^(single|master|masked)$", DIRECTIVE_ONCE },
+        { "^barrier$", DIRECTIVE_BARRIER },
+        { "^(flush|taskwait)$", DIRECTIVE_FLUSH },
+        { "^critical$", DIRECTIVE_CRITICAL },
+        { "^atomic$", DIRECTIVE_ATOMIC },
+        { "^target ((enter |exit )?data|update)$", DIRECTIVE_DATA },
+        { "^(simd$|(end )?declare)", DIRECTIVE_HINT },
+        { "^threadprivate$", DIRECTIVE_THREADPRIVATE },
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (g_regex_match_simple(kinds[i].pattern, name, G_REGEX_RAW, 0)) {
+            return kinds[i].kind;
+        }
     }
-    if (g_str_equal(name, "simd") || g_str_has_prefix(name, "declare") ||
-        g_str_has_prefix(name, "end declare")) {
-        return DIRECTIVE_HINT;
-    }
-    return g_str_equal(name, "atomic")          ? DIRECTIVE_ATOMIC
-           : g_str_equal(name, "threadprivate") ? DIRECTIVE_THREADPRIVATE
-                                                : DIRECTIVE_OTHER;
+    return DIRECTIVE_OTHER;
 }
 
 Directive *directive_parse(const char *text)
 {
     Directive *directive = g_new0(Directive, 1);
 
+    directive->text = g_strdup(text);
     directive->name = scan_directive_name(&text);
     directive->kind = kind_of(directive->name);
+    directive->is_standalone =
+        directive->kind == DIRECTIVE_BARRIER || directive->kind == DIRECTIVE_FLUSH ||
+        directive->kind == DIRECTIVE_THREADPRIVATE ||
+        (directive->kind == DIRECTIVE_DATA && !g_str_equal(directive->name, "target data"));
     directive->collapse = 1;
-    directive->clauses = g_ptr_array_new_with_free_func(clause_free);
+    directive->clauses = g_ptr_array_new_with_free_func(clause_unref);
+    directive->rest = g_string_new(NULL);
+
     g_autofree char *own_argument = scan_argument(&text);
     if (directive->kind == DIRECTIVE_THREADPRIVATE) {
         read_variables(directive, own_argument, SHARING_PRIVATE, OP_ADD);
@@ -187,7 +280,8 @@ Directive *directive_parse(const char *text)
 
         obstruct(directive, "the directive", whole);
     }
-    while (directive->kind != DIRECTIVE_HINT && *text != '\0' && directive->obstacle == NULL) {
+    while (directive->kind != DIRECTIVE_HINT && directive->kind != DIRECTIVE_DATA &&
+           *text != '\0' && directive->obstacle == NULL) {
         g_autofree char *name = formula_scan_name(&text);
         g_autofree char *argument = scan_argument(&text);
 
@@ -203,19 +297,46 @@ void directive_free(Directive *directive)
         return;
     }
     g_ptr_array_unref(directive->clauses);
+    g_string_free(directive->rest, TRUE);
+    g_free(directive->condition);
     g_free(directive->obstacle);
+    g_free(directive->text);
     g_free(directive->name);
     g_free(directive);
 }
 
-const Clause *directive_find(const Directive *directive, const char *name)
+const Clause *directive_find(const Directive *directive, const char *name, unsigned mask)
 {
     for (guint i = 0; i < directive->clauses->len; i++) {
         const Clause *clause = directive->clauses->pdata[i];
 
-        if (g_strcmp0(clause->name, name) == 0) {
+        if ((clause->sharing & mask) && g_str_equal(clause->name, name)) {
             return clause;
         }
     }
     return NULL;
+}
+
+void directive_inherit(Directive *directive, const Directive *outer, unsigned mask)
+{
+    guint n_own = directive->clauses->len;
+
+    for (guint i = 0; i < outer->clauses->len; i++) {
+        Clause *clause = outer->clauses->pdata[i];
+        const Clause *own =
+            directive_find(directive, clause->name, SHARING_COPIED | SHARING_REDUCTION);
+        guint index = 0;
+        bool is_overruled = clause->sharing != SHARING_MAP &&
+                            g_ptr_array_find(directive->clauses, own, &index) && index < n_own;
+
+        if ((clause->sharing & mask) && !is_overruled) {
+            g_ptr_array_add(directive->clauses, g_rc_box_acquire(clause));
+        }
+    }
+    if (outer->condition != NULL) {
+        add_condition(directive, outer->condition);
+    }
+    if (directive->obstacle == NULL) {
+        directive->obstacle = g_strdup(outer->obstacle);
+    }
 }

@@ -26,8 +26,17 @@ static void check_directives(Frame *frame)
     for (guint i = 0; i < marks->len; i++) {
         const Mark *mark = marks->pdata[i];
 
-        if (mark->directive != NULL && mark->directive->obstacle != NULL) {
-            refuse_at(frame, mark_location(source, mark), g_strdup(mark->directive->obstacle));
+        const Directive *directive = mark->directive;
+        bool is_inside = directive != NULL && mark->pragma.next != cursor_span(frame->body).start;
+
+        if (is_inside && directive->obstacle != NULL) {
+            refuse_at(frame, mark_location(source, mark), g_strdup(directive->obstacle));
+        } else if (is_inside && directive->kind != DIRECTIVE_PARALLEL_FOR &&
+                   directive->kind != DIRECTIVE_ATOMIC && directive->kind != DIRECTIVE_CRITICAL &&
+                   directive->kind != DIRECTIVE_HINT) {
+            refuse_at(frame, mark_location(source, mark),
+                      g_strdup_printf("the directive 'omp %s' is not translated inside a loop",
+                                      directive->name));
         }
     }
 }
@@ -44,8 +53,9 @@ Frame *frame_new(Lowering *lowering, Function *function, CXCursor definition, CX
                       .block = function->body,
                       .uses = usage_table_new(),
                       .locals = cursor_table_new(NULL),
-                      .captures = cursor_table_new(NULL),
-                      .captured = g_array_new(FALSE, FALSE, sizeof(CXCursor)) };
+                      .captures = module_list(lowering->module),
+                      .guarded = module_list(lowering->module),
+                      .atomics = module_list(lowering->module) };
     usage_scan(frame->uses, body);
     check_directives(frame);
     return frame;
@@ -55,8 +65,7 @@ void frame_free(Frame *frame)
 {
     g_hash_table_unref(frame->uses);
     g_hash_table_unref(frame->locals);
-    g_hash_table_unref(frame->captures);
-    g_array_unref(frame->captured);
+
     g_free(frame);
 }
 
@@ -93,7 +102,7 @@ const Expr *refuse_construct(Frame *frame, CXCursor where)
         enum CXCursorKind kind;
         const char *name;
     } names[] = {
-        { CXCursor_MemberRefExpr, "a struct's member" },
+
         { CXCursor_StringLiteral, "a string" },
         { CXCursor_GotoStmt, "'goto'" },
         { CXCursor_LabelStmt, "a label" },
@@ -135,6 +144,12 @@ Type lower_type(Frame *frame, CXCursor where, CXType type)
     if (type_to_scalar(type, &scalar) &&
         !clang_isVolatileQualifiedType(clang_getCanonicalType(type))) {
         return types[scalar];
+    }
+    if (clang_getCanonicalType(type).kind == CXType_Pointer) {
+        return refuse(
+                   frame, where,
+                   "a pointer that is stored in an array, or used as a number, is not translated")
+            ->type;
     }
     g_autofree char *spelling = string_take(clang_getTypeSpelling(type));
     return refuse(frame, where, "a value of type '%s' is not translated", spelling)->type;

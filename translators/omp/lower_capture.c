@@ -1,225 +1,141 @@
 /*
- * Lowers the variables that code uses but does not declare. Each becomes a parameter: for a region,
- * one that the original function passes; for a helper, a global that its caller passes on.
+ * Lowers what code uses but does not declare: variables, and members that are reached from them by
+ * name. Each becomes a parameter, or several for a struct. The original function passes a region's,
+ * and a helper's caller passes on a helper's.
  */
-#include "translators/core/effects.h"
-#include "translators/core/walk.h"
 #include "translators/omp/lower.h"
 #include "translators/omp/usage.h"
 
-#define MAX_LET_DEPTH 32
-
-typedef struct {
-    Frame *frame;
-    const char *array;
-} ExtentCheck;
-
-static bool is_region(const Frame *frame)
+bool frame_is_outermost(const Frame *frame)
 {
-    return frame->directive != NULL;
+    return frame->function->kind == FUNCTION_HOST;
 }
 
-static CXCursor entry_param(const Frame *frame, const char *name)
+Capture *frame_add_capture(Frame *frame, const Path *path, char *text, Binding binding)
 {
-    for (int i = 0; i < clang_Cursor_getNumArguments(frame->definition); i++) {
-        CXCursor param = clang_Cursor_getArgument(frame->definition, (unsigned)i);
-        g_autofree char *spelling = cursor_name(param);
+    Capture *capture = module_allocate(frame->module, sizeof *capture);
 
-        if (g_str_equal(spelling, name)) {
-            return param;
-        }
-    }
-    return clang_getNullCursor();
-}
-
-/* A shape's names mean what they do to the harness; a clause's, what they do where it stands. */
-static const Expr *lower_name(Frame *frame, const char *name, bool is_shape)
-{
-    Lowering *lowering = frame->lowering;
-    CXCursor declaration =
-        is_shape ? entry_param(frame, name) : usage_resolve(frame->definition, frame->body, name);
-    const Note *let = is_shape ? notes_find(lowering->source->notes, NOTE_LET, name, NULL) : NULL;
-    Number constant;
-
-    if (declaration.kind == CXCursor_EnumConstantDecl) {
-        return expr_integer(frame->module, TYPE_I64, clang_getEnumConstantDeclValue(declaration));
-    }
-    if (!clang_Cursor_isNull(declaration) && !cursor_is_pointer(declaration)) {
-        return binding_scalar(frame, lower_capture(frame, declaration, frame->body));
-    }
-    if (let != NULL && lowering->depth < MAX_LET_DEPTH && lowering->refusal == NULL) {
-        lowering->depth++;
-        const Expr *value = lower_formula(frame, let->formulas[0], true);
-        lowering->depth--;
-        return value;
-    }
-    if (lowering->refusal == NULL && unit_constant(lowering->source->unit, name, &constant) &&
-        !constant.is_real) {
-        return expr_integer(frame->module, TYPE_I64, constant.integer);
-    }
-    return refuse(frame, frame->body, "'%s' is no integer that is known here", name);
-}
-
-const Expr *lower_formula(Frame *frame, const Formula *formula, bool is_shape)
-{
-    static const Op ops[] = {
-        [FORMULA_MIN] = OP_LT,  [FORMULA_MAX] = OP_GT,  [FORMULA_MUL] = OP_MUL,
-        [FORMULA_DIV] = OP_DIV, [FORMULA_REM] = OP_REM, [FORMULA_ADD] = OP_ADD,
-        [FORMULA_SUB] = OP_SUB, [FORMULA_SHL] = OP_SHL, [FORMULA_SHR] = OP_SHR,
+    g_ptr_array_add(frame->module->allocations, text);
+    *capture = (Capture){
+        .path = *path, .text = text, .binding = binding, .first_param = frame->function->params->len
     };
-    Module *module = frame->module;
-
-    if (formula->kind == FORMULA_NAME) {
-        return expr_cast(module, TYPE_I64, lower_name(frame, formula->name, is_shape));
+    g_ptr_array_add(frame->captures, capture);
+    if (binding.view.record != NULL) {
+        record_list_arrays(binding.view.record, frame->function->params);
+    } else {
+        g_ptr_array_add(frame->function->params, binding.var);
     }
-    if (formula->kind == FORMULA_NUMBER && !formula->number.is_real) {
-        return expr_integer(module, TYPE_I64, formula->number.integer);
-    }
-    if (formula->kind < FORMULA_MIN || formula->kind > FORMULA_SHR) {
-        return refuse(frame, frame->body, "a shape or a section needs plain integer arithmetic");
-    }
-    const Expr *a = lower_formula(frame, formula->operands[0], is_shape);
-    const Expr *b = lower_formula(frame, formula->operands[1], is_shape);
-    const Expr *result = expr_binary(module, ops[formula->kind], a, b);
-    return result->type == TYPE_BOOL ? expr_op(module, OP_SELECT, result, a, b) : result;
+    capture->n_params = frame->function->params->len - capture->first_param;
+    return capture;
 }
 
-/* An extent is worked out at the loop, so it must still have the value that it was declared with.
- */
-static bool check_extent_var(const Expr *expr, void *context)
+Capture *frame_find_capture(const Frame *frame, const Path *path)
 {
-    const ExtentCheck *check = context;
-    Frame *frame = check->frame;
-    guint index = 0;
+    for (guint i = 0; i < frame->captures->len; i++) {
+        Capture *capture = frame->captures->pdata[i];
 
-    if (expr->var != NULL && g_ptr_array_find(frame->function->params, expr->var, &index)) {
-        CXCursor declaration = g_array_index(frame->captured, CXCursor, index);
-        g_autofree char *name = cursor_name(declaration);
-
-        if (usage_of(frame->lowering->source->uses, declaration) != 0) {
-            refuse(frame, frame->body, "the size of '%s' depends on '%s', which may have changed",
-                   check->array, name);
+        if (!capture->is_derived && path_equal(&capture->path, path)) {
+            return capture;
         }
     }
-    return false;
+    return NULL;
 }
 
-static const Expr *lower_extent(Frame *frame, const Dimension *dimension)
+static void check_capture(Frame *frame, const Path *path, CXCursor where, const char *text)
 {
-    if (dimension->kind != DIMENSION_VARIABLE) {
-        return dimension->kind == DIMENSION_CONSTANT
-                   ? expr_integer(frame->module, TYPE_I64, dimension->constant)
-                   : NULL;
-    }
-    bool was_in_extent = frame->in_extent;
-    frame->in_extent = true;
-    const Expr *extent = lower_if_pure(frame, dimension->expression);
-    frame->in_extent = was_in_extent;
-    return extent != NULL ? expr_cast(frame->module, TYPE_I64, extent) : NULL;
-}
+    bool is_array = cursor_is_pointer(path_end(path)) && !declares_pointer(path_end(path));
 
-/* Returns the first extent that a shape pragma gives to a parameter, or NULL. */
-static const Expr *noted_extent(Frame *frame, CXCursor declaration, const char *name, int rank)
-{
-    const Source *source = frame->lowering->source;
-    const Note *shape = notes_find(source->notes, NOTE_SHAPE, name, NULL);
-
-    if (shape == NULL || declaration.kind != CXCursor_ParmDecl ||
-        !clang_equalCursors(frame->definition, source->entry)) {
-        return NULL;
+    if (source_is_threadprivate(frame->lowering->source, path->variable)) {
+        refuse(frame, where, "each thread has its own '%s'", text);
     }
-    const Expr *extent = lower_formula(frame, shape->formulas[0], true);
-    for (int dim = 1; rank == 1 && dim < shape->n_formulas; dim++) {
-        extent = expr_binary(frame->module, OP_MUL, extent,
-                             lower_formula(frame, shape->formulas[dim], true));
-    }
-    return extent;
-}
-
-static Var *capture_array(Frame *frame, CXCursor declaration, CXCursor where, const char *name)
-{
-    CXCursor definition = clang_getCursorDefinition(declaration); /* `extern int a[];` says less */
-    Declarator declarator =
-        cursor_declarator(clang_Cursor_isNull(definition) ? declaration : definition);
-    Var *array = var_new(frame->module, name, lower_type(frame, where, declarator.element));
-    const Expr *noted = noted_extent(frame, declaration, name, declarator.rank);
-
-    array->rank = declarator.rank;
-    for (int dim = 0; dim < array->rank; dim++) {
-        const Expr *extent =
-            dim == 0 && noted != NULL ? noted : lower_extent(frame, &declarator.dimensions[dim]);
-
-        if (extent == NULL || !expr_is_plain(extent)) {
-            extent = refuse(frame, where, "the size of '%s' is not known; %s", name,
-                            declaration.kind == CXCursor_ParmDecl
-                                ? "declare it with extents, or give it a shape"
-                                : "declare it as an array");
-        }
-        walk_expr(extent, check_extent_var, &(ExtentCheck){ frame, name });
-        array->extents[dim] = extent;
-    }
-    if (declaration.kind == CXCursor_ParmDecl &&
-        usage_of(frame->lowering->source->uses, declaration) != 0) {
-        refuse(frame, where, "the pointer '%s' is changed, so its size is not known", name);
-    }
-    return array;
-}
-
-static void check_capture(Frame *frame, CXCursor declaration, CXCursor where, const char *name)
-{
-    if (source_is_threadprivate(frame->lowering->source, declaration)) {
-        refuse(frame, where, "each thread has its own '%s'", name);
-    }
-    if (is_region(frame) &&
-        !clang_equalCursors(usage_resolve(frame->definition, frame->body, name), declaration)) {
+    if (frame_is_outermost(frame) &&
+        !usage_can_name(frame->definition, frame->body, path->variable)) {
         refuse(frame, where, "the loop needs a variable '%s' that cannot be named where it stands",
-               name);
+               text);
     }
-    if (!is_region(frame) && !cursor_is_pointer(declaration) &&
-        usage_of(frame->uses, declaration) != 0) {
-        refuse(frame, where, "a function that the loop calls may change the global '%s'", name);
+    if (!frame_is_outermost(frame) && !is_array && usage_of(frame->uses, path_end(path)) != 0) {
+        refuse(frame, where, "a function that the loop calls may change the %s '%s'",
+               path->variable.kind == CXCursor_ParmDecl ? "member" : "global", text);
     }
 }
 
-/* A shared scalar that the loop writes has to be in memory, like an array of one element. */
-static bool needs_box(const Frame *frame, CXCursor declaration, const char *name)
+/* A scalar that a loop writes has to be in memory, like an array of one element. */
+static bool needs_box(const Frame *frame, const Path *path, const char *text)
 {
-    const Clause *clause = is_region(frame) ? directive_find(frame->directive, name) : NULL;
+    unsigned uses = usage_of(frame->uses, path_end(path));
 
-    return clause != NULL ? clause->sharing == SHARING_REDUCTION
-                          : usage_of(frame->uses, declaration) != 0;
+    if (frame->lowering->is_for_host) { /* only what a pointer can reach may be on the device */
+        return uses != 0 &&
+               (path->length > 0 ||
+                (usage_of(frame->lowering->source->uses, path->variable) & USE_ADDRESSED));
+    }
+    const Clause *clause =
+        frame->directive != NULL
+            ? directive_find(frame->directive, text, SHARING_REDUCTION | SHARING_COPIED)
+            : NULL;
+
+    return clause != NULL ? clause->sharing == SHARING_REDUCTION : uses != 0;
 }
 
-Binding *lower_capture(Frame *frame, CXCursor declaration, CXCursor where)
+Binding lower_box(Frame *frame, CXCursor declaration, CXCursor where)
 {
-    Module *module = frame->module;
-    Binding *binding = g_hash_table_lookup(frame->captures, &declaration);
     g_autofree char *name = cursor_name(declaration);
 
-    if (binding != NULL) {
-        return binding;
-    }
-    check_capture(frame, declaration, where, name);
-    binding = module_allocate(module, sizeof *binding);
-    if (cursor_is_pointer(declaration)) {
-        Var *array = capture_array(frame, declaration, where, name);
-
-        *binding = (Binding){ BINDING_ARRAY, array, view_of_array(array) };
-    } else if (needs_box(frame, declaration, name)) {
-        binding->kind = BINDING_BOXED;
-        binding->var =
-            var_new_array(module, name, lower_type(frame, where, clang_getCursorType(declaration)),
-                          expr_integer(module, TYPE_I64, 1));
-    } else {
-        binding->var =
-            var_new(module, name, lower_type(frame, where, clang_getCursorType(declaration)));
-    }
-    if (binding->kind == BINDING_BOXED &&
-        clang_Cursor_getStorageClass(declaration) == CX_SC_Register) {
+    if (clang_Cursor_getStorageClass(declaration) == CX_SC_Register) {
         refuse(frame, where, "'%s' is declared 'register', so the device cannot reach it", name);
     }
-    g_ptr_array_add(frame->function->params, binding->var);
-    g_array_append_val(frame->captured, declaration);
-    cursor_table_insert(frame->captures, declaration, binding);
-    return binding;
+    return (Binding){ .kind = BINDING_BOXED,
+                      .var =
+                          var_new_array(frame->module, name,
+                                        lower_type(frame, where, clang_getCursorType(declaration)),
+                                        expr_i64(frame->module, 1)) };
+}
+
+Binding lower_outer_array(Frame *frame, const Path *path, CXCursor where)
+{
+    g_autofree char *name = cursor_name(path_end(path));
+    CXType element = cursor_declarator(path_end(path)).element;
+    View view = lower_extents(frame, path, where);
+
+    view = element.kind == CXType_Record
+               ? record_view(frame, name, element, view)
+               : view_with_array(frame, view, name, lower_type(frame, where, element));
+    return (Binding){ BINDING_ARRAY, view.array, view };
+}
+
+Binding *lower_capture(Frame *frame, const Path *path, CXCursor where)
+{
+    Capture *capture = frame_find_capture(frame, path);
+    CXCursor declaration = path_end(path);
+
+    if (capture != NULL) {
+        return &capture->binding;
+    }
+    g_autofree char *text = path_text(path);
+    g_autofree char *name = cursor_name(declaration);
+    Binding binding = { .kind = BINDING_SCALAR };
+
+    check_capture(frame, path, where, text);
+    if (cursor_is_pointer(declaration) || cursor_is_record(declaration)) {
+        binding = lower_outer_array(frame, path, where);
+    } else if (needs_box(frame, path, text)) {
+        binding = lower_box(frame, declaration, where);
+    } else {
+        binding.var = var_new(frame->module, name,
+                              lower_type(frame, where, clang_getCursorType(declaration)));
+    }
+    return &frame_add_capture(frame, path, g_steal_pointer(&text), binding)->binding;
+}
+
+bool frame_captures_path(Frame *frame, const Path *path)
+{
+    if (frame->in_extent) {
+        return true;
+    }
+    if (g_hash_table_contains(frame->locals, &path->variable) ||
+        frame_is_private(frame, path->variable)) {
+        return false;
+    }
+    return path->variable.kind != CXCursor_ParmDecl || frame_is_outermost(frame) ||
+           usage_of(frame->uses, path->variable) == 0;
 }

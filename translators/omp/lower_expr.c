@@ -55,13 +55,21 @@ static const Expr *lower_constant(Frame *frame, CXCursor expression, Type type)
                           : expr_integer(frame->module, type, number.integer);
 }
 
+/* An integer that only this file can name, and that it never changes, is what it starts as. */
+static bool is_fixed(const Frame *frame, CXCursor variable, Type type)
+{
+    return variable.kind == CXCursor_VarDecl &&
+           (clang_isConstQualifiedType(clang_getCursorType(variable)) ||
+            (!type_is_real(type) && clang_getCursorLinkage(variable) != CXLinkage_External &&
+             usage_of(frame->lowering->source->uses, variable) == 0));
+}
+
 static const Expr *lower_reference(Frame *frame, CXCursor reference, Type type)
 {
     CXCursor variable = usage_variable(reference);
-    bool may_be_constant = clang_Cursor_isNull(variable) ||
-                           (variable.kind == CXCursor_VarDecl &&
-                            clang_isConstQualifiedType(clang_getCursorType(variable)));
-    const Expr *constant = may_be_constant ? lower_constant(frame, reference, type) : NULL;
+    const Expr *constant = clang_Cursor_isNull(variable) ? lower_constant(frame, reference, type)
+                           : is_fixed(frame, variable, type) ? lower_constant(frame, variable, type)
+                                                             : NULL;
 
     return constant != NULL ? constant : lower_place(frame, reference);
 }
@@ -224,6 +232,7 @@ static const Expr *lower_by_kind(Frame *frame, CXCursor expression, Type type)
     case CXCursor_DeclRefExpr:
         return lower_reference(frame, expression, type);
     case CXCursor_ArraySubscriptExpr:
+    case CXCursor_MemberRefExpr:
         return lower_place(frame, expression);
     case CXCursor_ParenExpr:
     case CXCursor_UnexposedExpr:
@@ -237,7 +246,7 @@ static const Expr *lower_by_kind(Frame *frame, CXCursor expression, Type type)
     case CXCursor_ConditionalOperator:
         return lower_choice(frame, expression, type);
     case CXCursor_CallExpr:
-        value = lower_call(frame, expression);
+        value = lower_call(frame, expression, NULL);
         break;
     default:
         break;
@@ -270,6 +279,14 @@ static void lower_choice_of_effects(Frame *frame, CXCursor expression)
     lower_into(frame, branch->otherwise, cursor_child(expression, 2));
 }
 
+/* Host code does something with a value that the IR has no use for, such as test or print it. */
+static void keep_reads(Frame *frame, const Expr *value)
+{
+    if (frame->lowering->is_for_host && value != NULL) {
+        block_let(frame->module, frame->block, "used", value);
+    }
+}
+
 void lower_effects(Frame *frame, CXCursor expression)
 {
     expression = cursor_strip(expression);
@@ -281,11 +298,14 @@ void lower_effects(Frame *frame, CXCursor expression)
         lower_effects(frame, cursor_last_child(expression));
     } else if (expression.kind == CXCursor_ConditionalOperator) {
         lower_choice_of_effects(frame, expression);
+    } else if (cursor_is_record(expression) &&
+               (!frame->lowering->is_for_host || cursor_is_assignment(expression))) {
+        lower_record(frame, expression);
     } else if (expression.kind == CXCursor_CallExpr) {
-        lower_call(frame, expression);
+        keep_reads(frame, lower_call(frame, expression, NULL));
     } else if (expression.kind == CXCursor_StmtExpr) { /* as in assert() */
         lower_statement(frame, cursor_child(expression, 0));
-    } else if (expression.kind == CXCursor_DeclRefExpr) {
+    } else if (expression.kind == CXCursor_DeclRefExpr && !frame->lowering->is_for_host) {
         return; /* as in `(void)unused` */
     } else if (cursor_is_pointer(expression)) {
         lower_pointer(frame, expression);
@@ -294,6 +314,6 @@ void lower_effects(Frame *frame, CXCursor expression)
     } else if (cursor_is_step(expression)) {
         lower_step(frame, expression, false);
     } else {
-        lower_value(frame, expression);
+        keep_reads(frame, lower_value(frame, expression));
     }
 }

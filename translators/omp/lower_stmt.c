@@ -1,5 +1,5 @@
 /* Lowers statements other than loops, and the directives inside a region. */
-#include "translators/core/walk.h"
+
 #include "translators/omp/lower.h"
 #include "translators/omp/usage.h"
 
@@ -100,37 +100,15 @@ static void lower_return(Frame *frame, CXCursor statement)
     Type result = frame->function->result;
     const Expr *value = NULL;
 
-    if (result != TYPE_VOID) {
+    if (frame->result.record != NULL) {
+        record_initialise(frame, &frame->result, clang_getCursorResultType(frame->definition),
+                          operand);
+    } else if (result != TYPE_VOID) {
         value = expr_cast(frame->module, result, lower_value(frame, operand));
     } else if (!clang_Cursor_isNull(operand)) {
         lower_effects(frame, operand);
     }
     block_add(frame->module, frame->block, STMT_RETURN)->value = value;
-}
-
-static const Expr *name_old_value(Module *module, const Expr *expr, void *context)
-{
-    const Stmt *atomic = context;
-
-    return expr_equal(expr, atomic->target) ? expr_var(module, atomic->var) : expr;
-}
-
-/* Every form of update lowers to one last store, whose value reads the target again. */
-static void lower_atomic(Frame *frame, CXCursor statement)
-{
-    guint n_before = frame->block->len;
-
-    lower_effects(frame, statement);
-    Stmt *store = frame->block->len > n_before ? frame->block->pdata[frame->block->len - 1] : NULL;
-    if (store == NULL || store->kind != STMT_ASSIGN) {
-        refuse(frame, statement, "this form of 'omp atomic' is not translated");
-    } else if (store->target->kind == EXPR_ELEMENT && type_size(store->target->type) < 4) {
-        refuse(frame, statement, "a device has no atomic update of under 32 bits");
-    } else if (store->target->kind == EXPR_ELEMENT) { /* a private scalar needs nothing */
-        store->kind = STMT_ATOMIC;
-        store->var = var_new(frame->module, "old", store->target->type);
-        store->value = rewrite_expr(frame->module, store->value, name_old_value, store);
-    }
 }
 
 static void lower_by_kind(Frame *frame, CXCursor statement)
@@ -173,20 +151,30 @@ static void lower_by_kind(Frame *frame, CXCursor statement)
     }
 }
 
+void lower_bare_statement(Frame *frame, CXCursor statement)
+{
+    frame->bare_start = cursor_span(statement).start;
+    (clang_isExpression(statement.kind) ? lower_effects : lower_by_kind)(frame, statement);
+}
+
 /* A nested `parallel for` runs in its work-item, as it does in its thread under OpenMP. */
 void lower_statement(Frame *frame, CXCursor statement)
 {
-    const Mark *mark = source_directive_on(frame->lowering->source, statement);
+    const Source *source = frame->lowering->source;
+    const Directive *atomic = source_directive_on(source, statement, DIRECTIVE_ATOMIC);
+    /* The statements that a macro makes all start where the directive's own does. */
+    bool is_new =
+        !frame->lowering->is_for_host && cursor_span(statement).start != frame->bare_start;
 
     frame_locate(frame, statement);
     if (frame->lowering->refusal != NULL) {
         return;
     }
-    if (mark != NULL && mark->directive->kind == DIRECTIVE_ATOMIC) {
-        lower_atomic(frame, statement);
-    } else if (clang_isExpression(statement.kind)) {
-        lower_effects(frame, statement);
+    if (is_new && atomic != NULL) {
+        lower_atomic(frame, statement, atomic);
+    } else if (is_new && source_directive_on(source, statement, DIRECTIVE_CRITICAL) != NULL) {
+        lower_critical(frame, statement);
     } else {
-        lower_by_kind(frame, statement);
+        lower_bare_statement(frame, statement);
     }
 }

@@ -3,9 +3,6 @@
 #include "translators/omp/lower.h"
 #include "translators/omp/usage.h"
 
-/* A GPU has little room for each work-item, and a CPU driver puts a whole group's on one stack. */
-#define MAX_PRIVATE_BYTES (32 << 10)
-
 const Expr *binding_scalar(Frame *frame, const Binding *binding)
 {
     if (binding->kind == BINDING_BOXED) {
@@ -14,19 +11,17 @@ const Expr *binding_scalar(Frame *frame, const Binding *binding)
     return expr_var(frame->module, binding->var);
 }
 
-static bool declares_pointer(CXCursor declaration)
-{
-    return clang_getCanonicalType(clang_getCursorType(declaration)).kind == CXType_Pointer ||
-           (declaration.kind == CXCursor_ParmDecl && cursor_is_pointer(declaration));
-}
-
 /* C evaluates an extent once, where it is declared, so a variable one is kept in a copy. */
 View lower_pointer_shape(Frame *frame, CXCursor declaration)
 {
     Declarator declarator = cursor_declarator(declaration);
     View view = { .rank = declarator.rank };
 
-    lower_type(frame, declaration, declarator.element);
+    if (declarator.element.kind == CXType_Record) {
+        view.item_bytes = clang_Type_getSizeOf(declarator.element);
+    } else {
+        lower_type(frame, declaration, declarator.element);
+    }
     for (int dim = 1; dim < declarator.rank; dim++) {
         const Dimension *dimension = &declarator.dimensions[dim];
 
@@ -44,20 +39,19 @@ View lower_pointer_shape(Frame *frame, CXCursor declaration)
     return view;
 }
 
-static Var *new_private_array(Frame *frame, CXCursor declaration, const char *name)
+/* Declares an array or a struct. */
+static View declare_private(Frame *frame, CXCursor declaration, const char *name)
 {
     Declarator declarator = cursor_declarator(declaration);
-    Var *array = var_new(frame->module, name, lower_type(frame, declaration, declarator.element));
+    View shape = { .rank = declarator.rank };
     long long size_bytes = clang_Type_getSizeOf(clang_getCursorType(declaration));
 
-    array->rank = declarator.rank;
     for (int dim = 0; dim < declarator.rank; dim++) {
         if (declarator.dimensions[dim].kind != DIMENSION_CONSTANT) {
             refuse(frame, declaration,
                    "'%s' is private to an iteration, so it needs a constant size", name);
         }
-        array->extents[dim] =
-            expr_integer(frame->module, TYPE_I64, declarator.dimensions[dim].constant);
+        shape.extents[dim] = expr_i64(frame->module, declarator.dimensions[dim].constant);
     }
     frame->lowering->private_bytes += (size_t)MAX(size_bytes, 0);
     if (size_bytes == 0 || frame->lowering->private_bytes > MAX_PRIVATE_BYTES) {
@@ -65,7 +59,12 @@ static Var *new_private_array(Frame *frame, CXCursor declaration, const char *na
                "with '%s', private arrays are empty or over the limit of %d KiB", name,
                MAX_PRIVATE_BYTES >> 10);
     }
-    return array;
+    if (declarator.element.kind == CXType_Record) {
+        return record_declare(frame, name, declarator.element, shape);
+    }
+    shape = view_with_array(frame, shape, name, lower_type(frame, declaration, declarator.element));
+    block_declare(frame->module, frame->block, shape.array, NULL);
+    return shape;
 }
 
 Binding *lower_new_local(Frame *frame, CXCursor declaration)
@@ -79,10 +78,10 @@ Binding *lower_new_local(Frame *frame, CXCursor declaration)
         *binding = (Binding){ BINDING_POINTER, var_new(module, name, TYPE_I64),
                               lower_pointer_shape(frame, declaration) };
         binding->view.base = expr_var(module, binding->var);
-    } else if (cursor_is_pointer(declaration)) {
-        Var *array = new_private_array(frame, declaration, name);
+    } else if (cursor_is_pointer(declaration) || cursor_is_record(declaration)) {
+        View view = declare_private(frame, declaration, name);
 
-        *binding = (Binding){ BINDING_ARRAY, array, view_of_array(array) };
+        *binding = (Binding){ BINDING_ARRAY, view.array, view };
     } else {
         Type type = lower_type(frame, declaration, clang_getCursorType(declaration));
 
@@ -91,7 +90,9 @@ Binding *lower_new_local(Frame *frame, CXCursor declaration)
                            ? var_new_array(module, name, type, expr_integer(module, TYPE_I64, 1))
                            : var_new(module, name, type);
     }
-    block_declare(module, frame->block, binding->var, NULL);
+    if (binding->kind != BINDING_ARRAY) {
+        block_declare(module, frame->block, binding->var, NULL);
+    }
     cursor_table_insert(frame->locals, clang_getCanonicalCursor(declaration), binding);
     return binding;
 }
@@ -174,7 +175,9 @@ void lower_initialiser(Frame *frame, CXCursor declaration, Binding *binding)
     if (clang_Cursor_isNull(initialiser)) {
         return;
     }
-    if (binding->kind == BINDING_ARRAY) {
+    if (binding->view.record != NULL && binding->kind == BINDING_ARRAY) {
+        record_initialise(frame, &binding->view, clang_getCursorType(declaration), initialiser);
+    } else if (binding->kind == BINDING_ARRAY) {
         initialise_array(frame, binding->var, initialiser);
     } else if (binding->kind == BINDING_POINTER) {
         view_assign(frame, initialiser, binding, lower_pointer(frame, initialiser));
@@ -200,26 +203,40 @@ Binding *lower_local(Frame *frame, CXCursor declaration)
     return lower_new_local(frame, declaration);
 }
 
-/* Each iteration gets a copy of its own, as it would with a thread of its own. */
-static Binding *privatise(Frame *frame, CXCursor declaration, CXCursor where, const Clause *clause)
+void lower_copy(Frame *frame, const Binding *to, const Binding *from, CXCursor declaration)
 {
+    Module *module = frame->module;
+
+    if (frame->lowering->refusal != NULL) {
+        return;
+    }
+    if (to->view.record != NULL) {
+        record_copy(frame, &to->view, &from->view, clang_getCursorType(declaration));
+        return;
+    }
+    Stmt *loop =
+        block_count(module, frame->block, "e", expr_i64(module, 0), expr_count(module, to->var));
+    const Expr *e = expr_var(module, loop->var);
+
+    block_assign(module, loop->body, expr_element(module, to->var, e),
+                 expr_element(module, from->var, e));
+}
+
+/* Each iteration gets a copy of its own, as it would with a thread of its own. */
+static Binding *privatise(Frame *frame, CXCursor declaration, CXCursor where)
+{
+    g_autofree char *name = cursor_name(declaration);
     Block *outer = frame_enter(frame, frame->privates);
-    bool was_in_extent = frame->in_extent;
+    Path path = path_of_variable(declaration);
 
     frame->in_extent = true;
     Binding *copy = lower_new_local(frame, declaration);
-    frame->in_extent = was_in_extent;
-    if (clause->sharing == SHARING_FIRSTPRIVATE) {
-        const Binding *original = lower_capture(frame, declaration, where);
+    frame->in_extent = false;
+    if (directive_find(frame->directive, name, SHARING_FIRSTPRIVATE) != NULL) {
+        const Binding *original = lower_capture(frame, &path, where);
 
         if (copy->kind == BINDING_ARRAY) {
-            Module *module = frame->module;
-            Stmt *loop = block_count(module, frame->block, "e", expr_integer(module, TYPE_I64, 0),
-                                     expr_count(module, copy->var));
-            const Expr *e = expr_var(module, loop->var);
-
-            block_assign(module, loop->body, expr_element(module, copy->var, e),
-                         expr_element(module, original->var, e));
+            lower_copy(frame, copy, original, declaration);
         } else if (copy->kind == BINDING_POINTER) {
             view_assign(frame, where, copy, original->view);
         } else {
@@ -231,21 +248,30 @@ static Binding *privatise(Frame *frame, CXCursor declaration, CXCursor where, co
     return copy;
 }
 
+bool frame_is_private(const Frame *frame, CXCursor variable)
+{
+    g_autofree char *name = cursor_name(variable);
+    bool is_value =
+        declares_pointer(variable) || !(cursor_is_pointer(variable) || cursor_is_record(variable));
+
+    /* What starts as the original, and is never changed, may as well be the original. */
+    if (frame->privates == NULL || directive_find(frame->directive, name, SHARING_COPIED) == NULL ||
+        (is_value && usage_of(frame->uses, variable) == 0)) {
+        return false;
+    }
+    /* A helper may use a global that merely has the name of a private variable. */
+    return usage_can_name(frame->definition, frame->body, variable);
+}
+
 Binding *lower_variable(Frame *frame, CXCursor declaration, CXCursor where)
 {
-    g_autofree char *name = cursor_name(declaration);
     Binding *local = frame->in_extent ? NULL : g_hash_table_lookup(frame->locals, &declaration);
-    const Clause *clause = frame->privates != NULL && !frame->in_extent
-                               ? directive_find(frame->directive, name)
-                               : NULL;
+    Path path = path_of_variable(declaration);
 
     if (local != NULL) {
         return local;
     }
-    /* A helper may use a global that merely has the name of a private variable. */
-    if (clause != NULL && clause->sharing != SHARING_REDUCTION &&
-        clang_equalCursors(usage_resolve(frame->definition, frame->body, name), declaration)) {
-        return privatise(frame, declaration, where, clause);
-    }
-    return lower_capture(frame, declaration, where);
+    return !frame->in_extent && frame_is_private(frame, declaration)
+               ? privatise(frame, declaration, where)
+               : lower_capture(frame, &path, where);
 }

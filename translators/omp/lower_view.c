@@ -2,7 +2,15 @@
 #include "translators/omp/lower.h"
 #include "translators/omp/usage.h"
 
-static View lower_lvalue(Frame *frame, CXCursor expression);
+View view_with_array(Frame *frame, View shape, const char *name, Type type)
+{
+    shape.array = var_new(frame->module, name, type);
+    shape.array->rank = shape.rank;
+    for (int dim = 0; dim < shape.rank; dim++) {
+        shape.array->extents[dim] = shape.extents[dim];
+    }
+    return shape;
+}
 
 View view_of_array(Var *array)
 {
@@ -19,6 +27,10 @@ const Expr *view_offset(Frame *frame, const View *view)
     const Expr *offset =
         expr_offset(frame->module, view->rank, view->extents, view->depth, view->subscripts);
 
+    if (view->item_bytes > 0) {
+        offset =
+            expr_binary(frame->module, OP_MUL, offset, expr_i64(frame->module, view->item_bytes));
+    }
     return view->base != NULL ? expr_binary(frame->module, OP_ADD, view->base, offset) : offset;
 }
 
@@ -61,13 +73,42 @@ static View view_of_binding(Frame *frame, CXCursor where, const Binding *binding
         (binding->kind == BINDING_POINTER && binding->view.array == NULL)) {
         return refuse_view(frame, where, "what this points to is not known");
     }
+    if (binding->kind == BINDING_ARRAY && binding->view.depth > 0) { /* a single struct */
+        return binding->view;
+    }
     return decay(frame, where,
                  binding->kind == BINDING_BOXED ? view_of_array(binding->var) : binding->view);
 }
 
-static View lower_lvalue(Frame *frame, CXCursor expression)
+/* Returns what a member has become if it is captured by name, and otherwise NULL. */
+static const Binding *capture_member(Frame *frame, CXCursor expression)
+{
+    Path path;
+
+    return expression.kind == CXCursor_MemberRefExpr && path_of(expression, &path) &&
+                   frame_captures_path(frame, &path)
+               ? lower_capture(frame, &path, expression)
+               : NULL;
+}
+
+static View lower_member(Frame *frame, CXCursor expression)
+{
+    CXCursor owner = cursor_child(expression, 0);
+
+    return record_member(frame,
+                         (cursor_is_pointer(owner) ? lower_pointer : lower_record)(frame, owner),
+                         clang_getCursorReferenced(expression), expression);
+}
+
+View lower_lvalue(Frame *frame, CXCursor expression)
 {
     expression = cursor_strip(expression);
+    if (expression.kind == CXCursor_MemberRefExpr && !cursor_is_pointer(expression)) {
+        const Binding *member = capture_member(frame, expression);
+
+        return member != NULL ? view_of_binding(frame, expression, member)
+                              : lower_member(frame, expression);
+    }
     if (expression.kind == CXCursor_ArraySubscriptExpr) {
         return lower_sum(frame, expression, OP_ADD);
     }
@@ -92,9 +133,15 @@ const Expr *lower_place(Frame *frame, CXCursor expression)
     if (!clang_Cursor_isNull(variable)) {
         return binding_scalar(frame, lower_variable(frame, variable, expression));
     }
+    const Binding *member = capture_member(frame, cursor_strip(expression));
+
+    if (member != NULL) {
+        return binding_scalar(frame, member);
+    }
     View view = lower_lvalue(frame, expression);
+
     frame_locate(frame, expression);
-    if (view.depth != view.rank ||
+    if (view.depth != view.rank || view.record != NULL ||
         view.array->type != lower_type(frame, expression, clang_getCursorType(expression))) {
         return refuse(frame, expression, "an array is read as another type than its own");
     }
@@ -108,11 +155,14 @@ void view_assign(Frame *frame, CXCursor where, Binding *pointer, View value)
 {
     if (pointer->kind != BINDING_POINTER) {
         refuse(frame, where, "a pointer that all iterations share is changed");
+    } else if ((pointer->view.item_bytes > 0) != (value.record != NULL)) {
+        refuse(frame, where, "an array is read as another type than its own");
     } else if (pointer->view.array != NULL && pointer->view.array != value.array) {
         refuse(frame, where, "a pointer points into both '%s' and '%s'", pointer->view.array->name,
                value.array->name);
     } else {
         pointer->view.array = value.array;
+        pointer->view.record = value.record;
         block_assign(frame->module, frame->block, expr_var(frame->module, pointer->var),
                      view_offset(frame, &value));
     }
@@ -164,13 +214,23 @@ static View lower_choice(Frame *frame, CXCursor expression)
     return yes;
 }
 
+static CXType pointee_of(CXCursor pointer)
+{
+    return clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(pointer)));
+}
+
 /* A cast may turn rows into single elements; lower_place() sees that their type stays. */
 static View lower_pointer_cast(Frame *frame, CXCursor cast)
 {
-    CXType element = clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(cast)));
+    CXType element = pointee_of(cast);
     View view = lower_pointer(frame, cursor_last_child(cast));
 
-    if (lower_type(frame, cast, element) != view.array->type) {
+    if (view.record != NULL &&
+        clang_equalTypes(clang_getUnqualifiedType(element),
+                         clang_getUnqualifiedType(pointee_of(cursor_last_child(cast))))) {
+        return view;
+    }
+    if (view.record != NULL || lower_type(frame, cast, element) != view.array->type) {
         return refuse_view(frame, cast, "an array is read as another type than its own");
     }
     return decay(frame, cast,
@@ -195,7 +255,12 @@ View lower_pointer(Frame *frame, CXCursor expression)
     if (clang_getCursorUnaryOperatorKind(expression) == CXUnaryOperator_AddrOf) {
         return lower_lvalue(frame, cursor_child(expression, 0));
     }
+    const Binding *member = capture_member(frame, expression);
+
     switch (expression.kind) {
+    case CXCursor_MemberRefExpr:
+        return member != NULL ? view_of_binding(frame, expression, member)
+                              : decay(frame, expression, lower_member(frame, expression));
     case CXCursor_ArraySubscriptExpr:
     case CXCursor_UnaryOperator:
         return decay(frame, expression, lower_lvalue(frame, expression));
@@ -224,6 +289,9 @@ const Expr *lower_pointer_pair(Frame *frame, CXCursor expression, Op op)
         return refuse(frame, expression, "pointers into different arrays are compared");
     }
     const Expr *result = expr_binary(module, op, view_offset(frame, &a), view_offset(frame, &b));
+    if (op == OP_SUB && a.item_bytes > 0) {
+        result = expr_divide_exactly(module, result, a.item_bytes);
+    }
     for (int dim = a.depth; op == OP_SUB && dim < a.rank; dim++) {
         result = expr_binary(module, OP_DIV, result, a.extents[dim]);
     }

@@ -1,10 +1,9 @@
-/* Lowers one `parallel for`: its nest of loops, its clauses, and the scalars that it shares. */
+/* Lowers one loop with its nest, or one piece of host code, and works out what it uses. */
 #include "translators/omp/region.h"
 
-#include "devices/protocol.h"
+#include "devices/breakeven.h"
 #include "translators/core/effects.h"
-#include "translators/core/walk.h"
-#include "translators/omp/lower.h"
+#include "translators/core/plan.h"
 #include "translators/omp/usage.h"
 
 /* Returns the loop that is all of `body`, or a null cursor. */
@@ -63,137 +62,189 @@ static Stmt *lower_nest(Frame *frame, CXCursor statement)
     return outermost;
 }
 
-static void lower_sections(Frame *frame, const Clause *clause, Reduction *reduction)
+int family_at_run_time(Origins *origins, int family)
+{
+    return origins_flags(origins, family) & ORIGIN_OUTSIDE ? BE_ANY_FAMILY : family;
+}
+
+static int family_of(Origins *origins, const Path *path)
+{
+    int family = origins_of_variable(origins, path->variable);
+
+    for (int i = 0; i <= path->length; i++) {
+        family = declares_pointer(i > 0 ? path->members[i - 1] : path->variable)
+                     ? origins_follow(origins, family)
+                     : family;
+    }
+    return family;
+}
+
+/* A team's copy of an array is gone when the team ends, which nothing marks in the text. */
+static bool is_short_lived(const Construct *construct, const Capture *capture)
+{
+    g_autofree char *name = cursor_name(capture->path.variable);
+    const Directive *team =
+        construct != NULL && construct->team != NULL ? construct->team->directive : NULL;
+
+    return capture->binding.kind == BINDING_BOXED ||
+           (team != NULL &&
+            directive_find(team, name,
+                           declares_pointer(capture->path.variable) ? SHARING_REDUCTION : ~0U) !=
+                NULL);
+}
+
+/* Takes over the frame's module. `construct` is NULL for host code. */
+static Region *region_new(Frame *frame, Origins *origins, const Construct *construct)
 {
     Module *module = frame->module;
-    const Var *array = reduction->array;
+    HostParam *params =
+        module_allocate(module, (frame->function->params->len + 1) * sizeof *params);
+    Region *region = g_new0(Region, 1);
 
-    for (int dim = 0; dim < array->rank; dim++) {
-        const Section *section = &clause->sections[dim];
-        const Expr *first = section->first != NULL ? lower_formula(frame, section->first, false)
-                                                   : expr_integer(module, TYPE_I64, 0);
-        const Expr *count = section->count != NULL
-                                ? lower_formula(frame, section->count, false)
-                                : expr_binary(module, OP_SUB, array->extents[dim], first);
+    g_ptr_array_add(module->functions, frame->function);
+    pass_narrow(module);
+    for (guint i = 0; i < frame->captures->len; i++) {
+        Capture *capture = frame->captures->pdata[i];
 
-        if (!expr_is_plain(first) || !expr_is_plain(count)) {
-            refuse(frame, frame->body, "the loop changes the bounds of the section of '%s'",
-                   clause->name);
-        } else if (dim == 0) {
-            reduction->first = expr_offset(module, array->rank, array->extents, 1, &first);
-            reduction->count = expr_offset(module, array->rank, array->extents, 1, &count);
-        } else if (!expr_equal(count, array->extents[dim])) {
-            refuse(frame, frame->body, "the section of '%s' takes a part of each row",
-                   clause->name);
+        capture->family = family_of(origins, &capture->path);
+        for (guint k = 0; k < capture->n_params; k++) {
+            params[capture->first_param + k] =
+                (HostParam){ capture->text, family_at_run_time(origins, capture->family),
+                             capture->first_param, is_short_lived(construct, capture) };
         }
     }
+    region->code = (HostCode){ module, frame->function,
+                               footprints_find(module, frame->function->body), params };
+    region->captures = frame->captures;
+    region->helpers_capture = frame->lowering->helpers_capture;
+    return region;
 }
 
-static void lower_reductions(Frame *frame, Stmt *loop)
+/* An array without an extent needs a footprint that is sure to be in it, or a known allocation. */
+static void check_bounds(const Source *source, Origins *origins, Construct *construct)
 {
-    for (guint i = 0; i < frame->directive->clauses->len; i++) {
-        const Clause *clause = frame->directive->clauses->pdata[i];
+    Region *region = construct->region;
 
-        if (clause->sharing != SHARING_REDUCTION) {
+    for (guint i = 0; i < region->code.footprints->len; i++) {
+        const Footprint *footprint = region->code.footprints->pdata[i];
+        const Capture *capture = region_capture(region, footprint->array);
+        unsigned flags = origins_flags(origins, capture->family);
+
+        if (footprint->array->extents[0] != NULL || footprint->is_in_bounds) {
             continue;
         }
-        CXCursor variable = usage_resolve(frame->definition, frame->body, clause->name);
-        const Binding *binding = g_hash_table_lookup(frame->captures, &variable);
-        if (binding != NULL) { /* else the loop does not use it */
-            Reduction *reduction = module_allocate(frame->module, sizeof *reduction);
-
-            reduction->op = clause->op;
-            reduction->array = binding->var;
-            lower_sections(frame, clause, reduction);
-            g_ptr_array_add(loop->reductions, reduction);
+        if ((flags & ORIGIN_FOREIGN) || !(flags & (ORIGIN_HEAP | ORIGIN_STATIC))) {
+            construct_refuse(construct, mark_location(source, construct->last),
+                             g_strdup_printf("the size of '%s' is not known, and its subscripts do "
+                                             "not show it; declare it with extents, or map it",
+                                             capture->text));
+            return;
         }
+        region->needs_heap = true;
     }
 }
 
-static bool assigns(Stmt *stmt, void *var)
-{
-    return stmt->kind == STMT_ASSIGN && stmt->target->var == var;
-}
-
-static bool reads(Stmt *stmt, void *var)
-{
-    return expr_uses(stmt->value, var) || expr_uses(stmt->limit, var) ||
-           (stmt->target != NULL && stmt->target->var != var && expr_uses(stmt->target, var));
-}
-
-/* A flag that iterations only set is harmless. A scalar that they also read is a race. */
-static void check_shared_scalar(Frame *frame, Var *box, const char *name)
-{
-    const Block *body = frame->function->body;
-
-    if (directive_find(frame->directive, name) == NULL && walk_stmts(body, assigns, box) &&
-        walk_stmts(body, reads, box)) {
-        refuse(frame, frame->body,
-               "iterations race on the shared '%s'; make it private or a reduction, or update it "
-               "atomically",
-               name);
-    }
-}
-
-static GPtrArray *list_arguments(Frame *frame)
-{
-    GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
-
-    for (guint i = 0; i < frame->captured->len; i++) {
-        CXCursor declaration = g_array_index(frame->captured, CXCursor, i);
-        const Binding *binding = g_hash_table_lookup(frame->captures, &declaration);
-        g_autofree char *name = cursor_name(declaration);
-
-        if (binding->kind == BINDING_BOXED) {
-            check_shared_scalar(frame, binding->var, name);
-            block_add(frame->module, frame->function->body, STMT_FETCH)->var = binding->var;
-        }
-        g_ptr_array_add(arguments,
-                        g_strconcat(binding->kind == BINDING_BOXED ? "&" : "", name, NULL));
-    }
-    return arguments;
-}
-
-Region *region_lower(const Source *source, CXCursor function, CXCursor loop, const Mark *mark,
-                     const char *name, char **warning)
+void region_lower(const Source *source, Origins *origins, Construct *construct, const char *name)
 {
     g_autoptr(Module) module = module_new();
     g_autoptr(GHashTable) helpers = cursor_table_new(NULL);
     Lowering lowering = { .source = source, .module = module, .helpers = helpers };
-    Function *host = function_new(module, FUNCTION_HOST, name, TYPE_VOID);
-    g_autoptr(Frame) frame = frame_new(&lowering, host, function, loop);
+    g_autoptr(Frame) frame =
+        frame_new(&lowering, function_new(module, FUNCTION_HOST, name, TYPE_VOID),
+                  construct->function, construct->statement);
 
-    frame->directive = mark->directive;
-    Stmt *outermost = lower_nest(frame, loop);
-    frame_locate(frame, loop);
+    frame->directive = construct->directive;
+    sharing_complete_clauses(frame, construct);
+    Stmt *loop = lower_nest(frame, construct->statement);
+
+    frame_locate(frame, construct->statement);
+    sharing_settle(frame, construct, loop);
     if (lowering.refusal == NULL) {
-        lower_reductions(frame, outermost);
+        lastprivate_lower(frame, loop);
     }
-    g_autoptr(GPtrArray) arguments = lowering.refusal == NULL ? list_arguments(frame) : NULL;
     if (lowering.refusal != NULL) {
-        g_autofree char *reason = lowering.refusal;
-
-        *warning = region_warning(source, mark, lowering.refused_at, reason);
-        return NULL;
+        construct_refuse(construct, lowering.refused_at, lowering.refusal);
+        return;
     }
-    g_ptr_array_add(module->functions, host);
-    Region region = { mark, loop, g_steal_pointer(&module), host->name,
-                      g_steal_pointer(&arguments) };
-    return g_memdup2(&region, sizeof region);
+    construct->region = region_new(frame, origins, construct);
+    module = NULL;
+    check_bounds(source, origins, construct);
 }
 
-char *region_warning(const Source *source, const Mark *mark, CXSourceLocation location,
-                     const char *reason)
+Region *region_lower_host(const Source *source, Origins *origins, CXCursor function, CXCursor code)
 {
-    g_autofree char *message = g_strdup_printf("'omp %s' of line %u " MARK_ON_HOST "%s",
-                                               mark->directive->name, mark->pragma.line, reason);
+    g_autoptr(Module) module = module_new();
+    g_autoptr(GHashTable) helpers = cursor_table_new(NULL);
+    Lowering lowering = {
+        .source = source, .module = module, .helpers = helpers, .is_for_host = true
+    };
+    g_autoptr(Frame) frame = frame_new(
+        &lowering, function_new(module, FUNCTION_HOST, "host", TYPE_VOID), function, code);
 
-    return unit_diagnostic(source->unit, location, "warning", message);
+    lower_statement(frame, code);
+    if (lowering.refusal != NULL) {
+        g_free(lowering.refusal);
+        return NULL;
+    }
+    module = NULL;
+    return region_new(frame, origins, NULL);
 }
 
 void region_free(Region *region)
 {
-    g_ptr_array_unref(region->arguments);
-    module_free(region->module);
-    g_free(region);
+    if (region != NULL) {
+        module_free(region->code.module);
+        g_free(region);
+    }
+}
+
+const Capture *region_capture(const Region *region, const Var *param)
+{
+    guint index = 0;
+    guint at = 0;
+
+    g_ptr_array_find(region->code.function->params, param, &index);
+    while (at + 1 < region->captures->len &&
+           ((const Capture *)region->captures->pdata[at + 1])->first_param <= index) {
+        at++;
+    }
+    return region->captures->pdata[at];
+}
+
+unsigned region_uses(const Region *region, const Capture *capture)
+{
+    unsigned uses = 0;
+
+    for (guint k = 0; k < capture->n_params; k++) {
+        const Footprint *footprint =
+            footprint_of(region->code.footprints,
+                         region->code.function->params->pdata[capture->first_param + k]);
+
+        uses |= footprint != NULL && footprint_reads(footprint) ? USE_READS : 0;
+        uses |= footprint != NULL && footprint_writes(footprint) ? USE_WRITES : 0;
+    }
+    return uses;
+}
+
+const Footprint *region_footprint(const Region *region, const Capture *capture)
+{
+    return capture->n_params == 1 ? footprint_of(region->code.footprints, capture->binding.var)
+                                  : NULL;
+}
+
+bool region_fetches(const Region *region, const Capture *capture)
+{
+    return region->code.params[capture->first_param].is_fetched;
+}
+
+char *region_text(const Region *region, const Expr *expr, bool is_for_people)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < region->captures->len; i++) {
+        const Capture *capture = region->captures->pdata[i];
+
+        g_hash_table_insert(names, capture->binding.var, (char *)capture->text);
+    }
+    return emit_expr(region->code.module, expr, names, is_for_people);
 }

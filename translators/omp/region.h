@@ -1,26 +1,44 @@
-/* region.h: one `parallel for`, lowered to the IR. */
+/* region.h: a loop, or a piece of host code, lowered to the IR, with its footprints. */
 #pragma once
 
-#include "translators/core/ir.h"
-#include "translators/omp/source.h"
+#include "translators/core/emit.h"
+#include "translators/omp/lower.h"
+#include "translators/omp/origins.h"
 
-typedef struct {
-    const Mark *mark;
-    CXCursor loop;
-    Module *module;       /* a host function, after the helpers that it calls */
-    const char *name;     /* of that function */
-    GPtrArray *arguments; /* what to call it with: C text, valid where the loop stands */
-} Region;
+struct Region {
+    HostCode code;       /* its function is the last in its module */
+    GPtrArray *captures; /* of Capture, which give the function its parameters */
+    bool helpers_capture;
+    bool needs_heap; /* only the run time's record of allocations can bound one of its arrays */
+};
 
-/*
- * Lowers `loop`, which `mark` stands on in `function`, to a host function called `name`. If it
- * cannot, it returns NULL and sets `warning` to a diagnostic, which the caller frees.
+/* Gives `construct`, which is a loop, a region whose function is called `name`, or else a reason.
  */
-Region *region_lower(const Source *source, CXCursor function, CXCursor loop, const Mark *mark,
-                     const char *name, char **warning);
+void region_lower(const Source *source, Origins *origins, Construct *construct, const char *name);
 
-/* Says that what `mark` stands on is left to the host. The caller frees the result. */
-char *region_warning(const Source *source, const Mark *mark, CXSourceLocation location,
-                     const char *reason);
+/* Lowers a statement or an expression of the host's, only for its footprints. Returns NULL if it
+ * cannot. */
+Region *region_lower_host(const Source *source, Origins *origins, CXCursor function, CXCursor code);
 
+/* Accepts NULL. */
 void region_free(Region *region);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Region, region_free)
+
+/* Returns USE_READS and USE_WRITES, of plan.h, for all of a capture's arrays. */
+unsigned region_uses(const Region *region, const Capture *capture);
+
+/* Returns the capture that a parameter stands for. */
+const Capture *region_capture(const Region *region, const Var *param);
+
+/* Returns the capture's footprint, or NULL if it is not used, or is several arrays. */
+const Footprint *region_footprint(const Region *region, const Capture *capture);
+
+/* Whether it returns to the host as soon as the region ends. */
+bool region_fetches(const Region *region, const Capture *capture);
+
+/* Returns an expression in the region's parameters as C, in the user's names. The caller frees it.
+ */
+char *region_text(const Region *region, const Expr *expr, bool is_for_people);
+
+/* Returns the number by which the run time knows a family. */
+int family_at_run_time(Origins *origins, int family);

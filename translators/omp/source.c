@@ -43,11 +43,19 @@ static void add_marks(Source *source, CXFile file)
         const char *text = g_array_index(pragmas, Pragma, i).text;
         g_autofree char *owner = formula_scan_name(&text);
 
-        *mark = (Mark){ file, g_array_index(pragmas, Pragma, i), NULL, false };
+        *mark = (Mark){ file, g_array_index(pragmas, Pragma, i), NULL, false, MARKER_NONE };
         mark->pragma.text = NULL;
         mark->directive = g_strcmp0(owner, "omp") == 0 ? directive_parse(text) : NULL;
+        if (g_strcmp0(owner, "breakeven") == 0) {
+            g_autofree char *keyword = formula_scan_name(&text);
+
+            mark->marker = g_strcmp0(keyword, "offload") == 0 ? MARKER_OFFLOAD
+                           : g_strcmp0(keyword, "host") == 0  ? MARKER_HOST
+                                                              : MARKER_NONE;
+            source->has_chosen |= mark->marker == MARKER_OFFLOAD;
+        }
         mark->binds_next =
-            owner != NULL &&
+            owner != NULL && !(mark->directive != NULL && mark->directive->is_standalone) &&
             !g_strv_contains((const char *[]){ "scop", "endscop", "breakeven", NULL }, owner);
         g_ptr_array_add(source->marks, mark);
     }
@@ -131,6 +139,25 @@ static bool read_directives(Source *source, const char *const *flags, GError **e
     return true;
 }
 
+/* A marker that stood on nothing would quietly keep every loop on the host. */
+static bool check_markers(const Source *source, GError **error)
+{
+    for (guint i = 0; i < source->marks->len; i++) {
+        const Mark *mark = source->marks->pdata[i];
+        const Mark *next = i + 1 < source->marks->len ? source->marks->pdata[i + 1] : NULL;
+
+        if (mark->marker != MARKER_NONE &&
+            (next == NULL || next->directive == NULL || next->pragma.next != mark->pragma.next)) {
+            g_autofree char *text =
+                unit_diagnostic(source->unit, mark_location(source, mark), "error",
+                                "this marker must stand right before a '#pragma omp'");
+
+            return signature_fail(error, "%s", text);
+        }
+    }
+    return true;
+}
+
 static bool read_notes(Source *source, const char *entry, GError **error)
 {
     if (!notes_read(source->notes, source->unit, error)) {
@@ -140,6 +167,10 @@ static bool read_notes(Source *source, const char *entry, GError **error)
         if (((const Note *)source->notes->pdata[i])->kind == NOTE_SHAPE) {
             return entry_find(source->unit, entry, &source->entry, error);
         }
+    }
+    /* Without an entry, `scratch` is about nothing, and only a download is lost. */
+    if (source->notes->len > 0 && !entry_find(source->unit, entry, &source->entry, NULL)) {
+        source->entry = clang_getNullCursor();
     }
     return true;
 }
@@ -158,9 +189,11 @@ Source *source_read(const char *path, const char *entry, const char *const *flag
                         cursor_table_new(NULL),
                         usage_table_new(),
                         notes_new(),
-                        clang_getNullCursor() };
+                        clang_getNullCursor(),
+                        false };
     usage_scan(source->uses, clang_getTranslationUnitCursor(unit->clang));
-    return read_directives(source, flags, error) && read_notes(source, entry, error)
+    return read_directives(source, flags, error) && check_markers(source, error) &&
+                   read_notes(source, entry, error)
                ? g_steal_pointer(&source)
                : NULL;
 }
@@ -178,16 +211,30 @@ void source_free(Source *source)
     g_free(source);
 }
 
-const Mark *source_directive_on(const Source *source, CXCursor statement)
+GPtrArray *source_marks_on(const Source *source, CXCursor statement)
 {
     Span span = cursor_span(statement);
+    GPtrArray *marks = g_ptr_array_new();
 
     for (guint i = 0; i < source->marks->len; i++) {
-        const Mark *mark = source->marks->pdata[i];
+        Mark *mark = source->marks->pdata[i];
 
-        if (mark->pragma.next == span.start && mark->directive != NULL &&
-            clang_File_isEqual(mark->file, span.file)) {
-            return mark;
+        if (mark->pragma.next == span.start && clang_File_isEqual(mark->file, span.file)) {
+            g_ptr_array_add(marks, mark);
+        }
+    }
+    return marks;
+}
+
+const Directive *source_directive_on(const Source *source, CXCursor statement, DirectiveKind kind)
+{
+    g_autoptr(GPtrArray) marks = source_marks_on(source, statement);
+
+    for (guint i = 0; i < marks->len; i++) {
+        const Directive *directive = ((const Mark *)marks->pdata[i])->directive;
+
+        if (directive != NULL && directive->kind == kind) {
+            return directive;
         }
     }
     return NULL;
@@ -222,7 +269,7 @@ bool source_is_threadprivate(const Source *source, CXCursor variable)
         const Directive *directive = ((const Mark *)source->marks->pdata[i])->directive;
 
         if (directive != NULL && directive->kind == DIRECTIVE_THREADPRIVATE &&
-            directive_find(directive, name) != NULL) {
+            directive_find(directive, name, SHARING_PRIVATE) != NULL) {
             return true;
         }
     }

@@ -7,11 +7,15 @@
 #include "signature/notes.h"
 #include "translators/omp/directive.h"
 
+/* What `#pragma breakeven offload` and `host` say of the construct after them. */
+typedef enum { MARKER_NONE, MARKER_OFFLOAD, MARKER_HOST, MARKER_UNCHOSEN } Marker;
+
 typedef struct {
     CXFile file;
     Pragma pragma;        /* without its text */
     Directive *directive; /* NULL if it is not OpenMP's */
     bool binds_next;      /* nothing may come between it and its statement */
+    Marker marker;
 } Mark;
 
 typedef struct {
@@ -21,6 +25,7 @@ typedef struct {
     GHashTable *uses;   /* of variables; see usage.h */
     GPtrArray *notes;   /* from `#pragma breakeven` */
     CXCursor entry;     /* which they are about; a null cursor if there are none */
+    bool has_chosen;    /* some construct is marked to be offloaded, so the rest are not */
 } Source;
 
 /* The code of the error for a file that is valid C, but whose directives clang rejects. */
@@ -32,8 +37,11 @@ Source *source_read(const char *path, const char *entry, const char *const *flag
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
-/* Returns the OpenMP directive on `statement`, or NULL. */
-const Mark *source_directive_on(const Source *source, CXCursor statement);
+/* Returns the OpenMP directive of that kind on `statement`, or NULL. */
+const Directive *source_directive_on(const Source *source, CXCursor statement, DirectiveKind kind);
+
+/* Returns the Marks that stand right before `statement`. */
+GPtrArray *source_marks_on(const Source *source, CXCursor statement);
 
 /* Returns the Marks that stand before `cursor` or within it. */
 GPtrArray *source_marks_of(const Source *source, CXCursor cursor);

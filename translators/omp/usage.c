@@ -55,7 +55,11 @@ static enum CXChildVisitResult note_use(CXCursor cursor, CXCursor parent, CXClie
     if (parent.kind == CXCursor_GCCAsmStmt) {
         variable = usage_variable(cursor);
     } else if (is_addressed || cursor_is_step(cursor) || cursor_is_assignment(cursor)) {
-        variable = usage_variable(cursor_child(cursor, 0));
+        CXCursor target = cursor_strip(cursor_child(cursor, 0));
+
+        variable = target.kind == CXCursor_MemberRefExpr
+                       ? clang_getCanonicalCursor(clang_getCursorReferenced(target))
+                       : usage_variable(target);
     }
     if (!clang_Cursor_isNull(variable)) {
         unsigned uses = usage_of(table, variable) | (is_addressed ? USE_ADDRESSED : USE_ASSIGNED);
@@ -88,9 +92,10 @@ static enum CXChildVisitResult consider(CXCursor cursor, CXCursor parent G_GNUC_
     }
     if (cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_ParmDecl ||
         cursor.kind == CXCursor_EnumConstantDecl) {
-        g_autofree char *name = cursor_name(cursor);
+        CXString name = clang_getCursorSpelling(cursor);
 
-        search->found = g_str_equal(name, search->name) ? cursor : search->found;
+        search->found = g_str_equal(clang_getCString(name), search->name) ? cursor : search->found;
+        clang_disposeString(name);
         return CXChildVisit_Continue;
     }
     bool opens_up = cursor.kind == CXCursor_DeclStmt || cursor.kind == CXCursor_EnumDecl;
@@ -107,4 +112,48 @@ CXCursor usage_resolve(CXCursor function, CXCursor statement, const char *name)
         clang_visitChildren(clang_getCursorSemanticParent(function), consider, &search);
     }
     return clang_getCanonicalCursor(search.found);
+}
+
+bool usage_can_name(CXCursor function, CXCursor statement, CXCursor variable)
+{
+    g_autofree char *name = cursor_name(variable);
+    Search search = { name, cursor_span(statement), clang_getNullCursor() };
+    Span declared = cursor_span(variable);
+
+    clang_visitChildren(function, consider, &search);
+    if (!clang_Cursor_isNull(search.found)) {
+        return clang_equalCursors(clang_getCanonicalCursor(search.found),
+                                  clang_getCanonicalCursor(variable));
+    }
+    return clang_getCursorLexicalParent(variable).kind == CXCursor_TranslationUnit &&
+           (!clang_File_isEqual(declared.file, search.place.file) ||
+            declared.start < search.place.start);
+}
+
+static enum CXChildVisitResult stop_at_kind(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                            CXClientData kind)
+{
+    return cursor.kind == *(const enum CXCursorKind *)kind ? CXChildVisit_Break
+                                                           : CXChildVisit_Recurse;
+}
+
+bool cursor_holds(CXCursor cursor, enum CXCursorKind kind)
+{
+    return cursor.kind == kind || clang_visitChildren(cursor, stop_at_kind, &kind) != 0;
+}
+
+bool cursor_contains(CXCursor outer, CXCursor inner)
+{
+    Span around = cursor_span(outer);
+    Span span = cursor_span(inner);
+
+    return clang_File_isEqual(around.file, span.file) && span.start >= around.start &&
+           span.start < around.end;
+}
+
+bool function_is_main(CXCursor function)
+{
+    g_autofree char *name = cursor_name(function);
+
+    return g_str_equal(name, "main");
 }

@@ -13,7 +13,7 @@ GHashTable *usage_table_new(void);
 /* Adds the uses in `root` to `table`. */
 void usage_scan(GHashTable *table, CXCursor root);
 
-/* Returns the Uses of `variable`. */
+/* Returns the Uses of `variable`, or of a struct's member, in whichever struct. */
 unsigned usage_of(GHashTable *table, CXCursor variable);
 
 /* Returns the variable that `expression` names, in its canonical cursor, or else a null cursor. */
@@ -24,3 +24,14 @@ CXCursor usage_resolve(CXCursor function, CXCursor statement, const char *name);
 
 bool cursor_is_step(CXCursor cursor); /* ++ or -- */
 bool cursor_is_assignment(CXCursor cursor);
+
+/* Whether its name means `variable` just before `statement` in `function`. */
+bool usage_can_name(CXCursor function, CXCursor statement, CXCursor variable);
+
+/* Whether `cursor`, or anything in it, is of that kind. */
+bool cursor_holds(CXCursor cursor, enum CXCursorKind kind);
+
+/* Whether `inner` stands within the text of `outer`. */
+bool cursor_contains(CXCursor outer, CXCursor inner);
+
+bool function_is_main(CXCursor function);

@@ -1,0 +1,182 @@
+/* Keeps the host and the device coherent while translated code runs between its regions. */
+#include "devices/resident.h"
+
+#include <malloc.h>
+
+typedef enum {
+    TOUCH_READ,
+    TOUCH_WRITE,     /* some of it, so the rest is still needed */
+    TOUCH_OVERWRITE, /* all of it, or it is dead */
+} Touch;
+
+/* The call that the next translated function on this thread is to join. */
+static _Thread_local BeCall *lent;
+
+BeScope be_enter(int is_alone)
+{
+    if (!is_alone) {
+        be_host_anything(lent);
+        return (BeScope){ NULL, true };
+    }
+    BeScope scope = { lent != NULL ? lent : be_begin(NULL), lent != NULL };
+
+    lent = NULL;
+    return scope;
+}
+
+void be_lend(BeCall *call)
+{
+    lent = call;
+}
+
+void be_leave(const BeScope *scope)
+{
+    lent = NULL;
+    if (!scope->is_borrowed) {
+        be_end(scope->call);
+    }
+}
+
+void be_host_anything(BeCall *call)
+{
+    lent = NULL;
+    if (call != NULL) {
+        resident_return_all(call);
+    }
+}
+
+/* Queues the downloads. Returns whether the host has to wait before it goes on. */
+static bool prepare(BeCall *call, Buffer *buffer, Range range, Touch touch)
+{
+    if (touch == TOUCH_OVERWRITE) {
+        ranges_remove(buffer->dirty, range);
+    }
+    /* OpenCL does not let the host write memory that a buffer shares, so that buffer has to go. */
+    if (touch != TOUCH_READ && buffer->is_in_place) {
+        range = RANGE_ALL;
+    }
+    bool downloads = ranges_overlap(buffer->dirty, range);
+
+    call->is_busy |= downloads;
+    if (!buffer_download(buffer, range, &call->error)) {
+        call_exit(call);
+    }
+    if (touch != TOUCH_READ) {
+        ranges_remove(buffer->current, range);
+    }
+    return downloads || (touch != TOUCH_READ && (buffer->is_uploading || buffer->is_in_place));
+}
+
+static void touch_memory(BeCall *call, Range range, int family, Touch touch)
+{
+    bool must_wait = false;
+
+    for (guint i = call != NULL ? call->buffers->len : 0; i-- > 0;) {
+        Buffer *buffer = call->buffers->pdata[i];
+        bool is_related =
+            family == BE_ANY_FAMILY || buffer->family == BE_ANY_FAMILY || family == buffer->family;
+
+        if (is_related && range_overlaps(buffer->host, range)) {
+            must_wait |= prepare(call, buffer, range, touch);
+            if (buffer->current->len == 0) {
+                g_ptr_array_remove_index_fast(call->buffers, i);
+            }
+        }
+    }
+    if (must_wait && !call_wait(call, &call->error)) {
+        call_exit(call);
+    }
+}
+
+void be_host_reads(BeCall *call, const void *host, size_t size_bytes)
+{
+    touch_memory(call, range_of(host, size_bytes), BE_ANY_FAMILY, TOUCH_READ);
+}
+
+void resident_return(BeCall *call, Range range)
+{
+    touch_memory(call, range, BE_ANY_FAMILY, TOUCH_WRITE);
+}
+
+void be_host_reads_family(BeCall *call, int family)
+{
+    touch_memory(call, RANGE_ALL, family, TOUCH_READ);
+}
+
+void be_host_writes_family(BeCall *call, int family)
+{
+    touch_memory(call, RANGE_ALL, family, TOUCH_WRITE);
+}
+
+void be_host_uses(BeCall *call, size_t n_arrays, const BeArray *arrays)
+{
+    if (call == NULL || runtime_has_failed()) {
+        return;
+    }
+    resident_claim(call, n_arrays, arrays);
+    /* Reads come first, as another of the arrays may overwrite the same memory. */
+    for (size_t i = 0; i < 2 * n_arrays; i++) {
+        const BeArray *array = &arrays[i % n_arrays];
+        Touch touch = i < n_arrays ? TOUCH_READ : array->is_filled ? TOUCH_OVERWRITE : TOUCH_WRITE;
+        Footprint footprint;
+
+        if (resident_footprint(array, &footprint)) {
+            touch_memory(call, touch == TOUCH_READ ? footprint.read : footprint.written,
+                         BE_ANY_FAMILY, touch);
+        } else {
+            touch_memory(call, RANGE_ALL, array->family, MIN(touch, TOUCH_WRITE));
+        }
+    }
+}
+
+/* A failure can be passed over: the region that needs the array will meet it again, and say so. */
+void be_advance(BeCall *call, size_t n_arrays, const BeArray *arrays)
+{
+    const Runtime *runtime = call != NULL ? runtime_get(NULL) : NULL;
+
+    if (runtime == NULL || runtime->shares_memory) {
+        return;
+    }
+    call->runtime = runtime;
+    for (size_t i = 0; i < n_arrays; i++) {
+        Footprint footprint;
+        Buffer *buffer =
+            resident_footprint(&arrays[i], &footprint) && range_size(footprint.written) > 0
+                ? resident_cover(call, footprint.whole, arrays[i].family, NULL)
+                : NULL;
+
+        if (buffer != NULL) {
+            buffer_upload(buffer, footprint.written, NULL);
+        }
+    }
+    clFlush(runtime->queue);
+}
+
+void be_discard(const BeDoomed *doomed)
+{
+    BeCall *call = doomed->call;
+    Range range = range_of(doomed->host, doomed->size_bytes);
+
+    for (guint i = 0; call != NULL && doomed->size_bytes == 0 && i < call->buffers->len; i++) {
+        const Buffer *buffer = call->buffers->pdata[i];
+
+        range = buffer->host.start == range.start ? buffer->host : range;
+    }
+    touch_memory(call, range, BE_ANY_FAMILY, TOUCH_OVERWRITE);
+}
+
+void be_host_frees(BeCall *call, const void *block)
+{
+    if (block != NULL) {
+        touch_memory(call, range_of(block, malloc_usable_size((void *)block)), BE_ANY_FAMILY,
+                     TOUCH_OVERWRITE);
+    }
+}
+
+void be_leave_program(const BeScope *scope)
+{
+    if (!scope->is_borrowed) {
+        touch_memory(scope->call, RANGE_ALL, BE_ANY_FAMILY, TOUCH_OVERWRITE);
+    }
+    be_leave(scope);
+}

@@ -1,0 +1,169 @@
+/* Brings a translated loop's arrays to the device, or else hands the loop back to the host. */
+#include "devices/protocol.h"
+#include "devices/resident.h"
+
+#include <stdio.h>
+
+static void report(const char *place, int *has_reported, const char *subject, const char *reason)
+{
+    if (g_atomic_int_compare_and_exchange(has_reported, 0, 1)) {
+        fprintf(stderr, "%s: warning: %s " MARK_ON_HOST "%s\n", place, subject, reason);
+    }
+}
+
+int be_has_device(const char *place)
+{
+    static int has_reported;
+    g_autoptr(GError) error = NULL;
+
+    if (runtime_get(&error) == NULL) {
+        report(place, &has_reported, "this loop, like any other,", error->message);
+        return false;
+    }
+    return true;
+}
+
+static bool check_arrays(size_t n_arrays, const BeArray *arrays, Footprint *footprints,
+                         GError **error)
+{
+    for (size_t i = 0; i < n_arrays; i++) {
+        if (!resident_footprint(&arrays[i], &footprints[i])) {
+            return device_fail(error, DEVICE_ERROR_FAILED,
+                               "the size of '%s' is not known, as this file did not allocate it",
+                               arrays[i].name);
+        }
+        for (size_t k = 0; k < i; k++) {
+            if (range_overlaps(footprints[i].written, footprints[k].used) ||
+                range_overlaps(footprints[k].written, footprints[i].used)) {
+                return device_fail(error, DEVICE_ERROR_FAILED,
+                                   "'%s' and '%s' overlap, and one is written", arrays[k].name,
+                                   arrays[i].name);
+            }
+        }
+    }
+    return true;
+}
+
+/* What lies between the elements that are written goes up too, as it will come down with them. */
+static bool upload(BeCall *call, BeArray *array, const Footprint *footprint)
+{
+    Buffer *buffer = resident_cover(call, footprint->whole, array->family, &call->error);
+
+    if (buffer == NULL) {
+        return false;
+    }
+    array->memory.data = buffer;
+    array->offset = (long long)((uintptr_t)array->host - buffer->origin);
+    return buffer_upload(buffer,
+                         array->flags & BE_MOVES_WHOLE ? footprint->whole
+                         : array->is_filled            ? footprint->read
+                                                       : footprint->used,
+                         &call->error);
+}
+
+/* Buffers may merge as they are made, so none is handed out until all are there. */
+static void place_arrays(BeCall *call, size_t n_arrays, BeArray *arrays)
+{
+    g_autofree Footprint *footprints = g_new(Footprint, n_arrays);
+    bool ok = check_arrays(n_arrays, arrays, footprints, &call->error);
+
+    if (ok) {
+        resident_claim(call, n_arrays, arrays);
+    }
+    for (size_t i = 0; ok && i < n_arrays; i++) {
+        ok = range_size(footprints[i].used) == 0 ||
+             resident_cover(call, footprints[i].whole, arrays[i].family, &call->error) != NULL;
+    }
+    for (size_t i = 0; ok && i < n_arrays; i++) {
+        arrays[i].memory = (BeArg){ .kind = ARG_BUFFER };
+        ok = range_size(footprints[i].used) == 0 || upload(call, &arrays[i], &footprints[i]);
+    }
+}
+
+/* Running a half-done region again on the host would give a wrong answer. */
+static void fall_back(BeCall *call, BeRegion *region)
+{
+    if (call->has_launched) {
+        call_exit(call);
+    }
+    g_autoptr(GError) cause = g_steal_pointer(&call->error);
+
+    be_host_anything(call);
+    report(region->place, &region->has_reported, "this loop", cause->message);
+    if (call->is_one_region) {
+        be_free(call);
+    }
+}
+
+BeCall *be_region(BeCall *call, BeRegion *region, const char *obstacle, size_t n_arrays,
+                  BeArray *arrays)
+{
+    if (!be_has_device(region->place)) { /* several threads may then share `call`, which is empty */
+        be_host_anything(call);
+        return NULL;
+    }
+    if (call == NULL) {
+        call = be_begin(NULL);
+        call->is_one_region = true;
+    }
+    call->has_launched = false;
+    if (obstacle != NULL) {
+        device_fail(&call->error, DEVICE_ERROR_FAILED, "%s", obstacle);
+    }
+    call_use_program(call, region->program);
+    if (call->error == NULL) {
+        place_arrays(call, n_arrays, arrays);
+    }
+    if (call->error != NULL) {
+        fall_back(call, region);
+        return NULL;
+    }
+    return call;
+}
+
+BeArray be_temporary(BeCall *call, long long size_bytes)
+{
+    return (BeArray){ .memory = be_scratch(call, (size_t)MAX(size_bytes, 0)) };
+}
+
+static void drop_scratch(BeCall *call)
+{
+    for (guint i = call->buffers->len; i-- > 0;) {
+        if (range_size(((const Buffer *)call->buffers->pdata[i])->host) == 0) {
+            g_ptr_array_remove_index_fast(call->buffers, i);
+        }
+    }
+}
+
+int be_region_end(BeCall *call, BeRegion *region, size_t n_arrays, const BeArray *arrays)
+{
+    if (call->error != NULL) {
+        fall_back(call, region);
+        return false;
+    }
+    drop_scratch(call);
+    for (size_t i = 0; call->has_launched && i < n_arrays; i++) {
+        Footprint footprint;
+
+        if (arrays[i].memory.data != NULL && resident_footprint(&arrays[i], &footprint)) {
+            bool is_whole = (arrays[i].flags & BE_MOVES_WHOLE) && range_size(footprint.written) > 0;
+
+            buffer_mark_written((Buffer *)arrays[i].memory.data,
+                                is_whole ? footprint.whole : footprint.written);
+        }
+    }
+    if (call->is_one_region) {
+        be_end(call);
+        return true;
+    }
+    for (size_t i = 0; i < n_arrays; i++) {
+        Footprint footprint;
+
+        if ((arrays[i].flags & BE_FETCHED) && resident_footprint(&arrays[i], &footprint)) {
+            resident_return(call, footprint.used);
+        }
+    }
+    /* A driver may hold queued work back until it is asked for, and the host is moving on. */
+    clFlush(call->runtime->queue);
+    return true;
+}

@@ -1,0 +1,29 @@
+/*
+ * resident.h: the host memory that translated code has on the device. It is found by address, so
+ * data stays there from kernel to kernel whatever the pointers to it are called. No two buffers of
+ * a call stand for the same byte.
+ */
+#pragma once
+
+#include "devices/call.h"
+
+/* What a BeArray says, in addresses. */
+typedef struct {
+    Range read;
+    Range written;
+    Range used;  /* holds both */
+    Range whole; /* holds that, and the array's extent where it is known */
+} Footprint;
+
+/* Returns false if it depends on the array's extent, and that cannot be found. */
+bool resident_footprint(const BeArray *array, Footprint *footprint);
+
+/* Waits until no other thread's call has what these arrays use, and claims it. */
+void resident_claim(BeCall *call, size_t n_arrays, const BeArray *arrays);
+
+/* Returns the one buffer that holds `range`, which it makes, or makes larger, if need be. */
+Buffer *resident_cover(BeCall *call, Range range, int family, GError **error);
+
+/* Each hands memory back to the host. A failure, which would lose results, ends the process. */
+void resident_return(BeCall *call, Range range);
+void resident_return_all(BeCall *call);

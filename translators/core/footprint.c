@@ -1,0 +1,386 @@
+/* Reads footprints off the model: sets of elements first, then boxes that a host can evaluate. */
+#include "translators/core/footprint.h"
+
+#include "translators/core/build.h"
+#include "translators/core/loops.h"
+#include "translators/core/model.h"
+
+#include <isl/ast_build.h>
+
+/* More than this, and one box around them all is as useful. */
+#define MAX_BOXES 12
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_ast_build, isl_ast_build_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_basic_set_list, isl_basic_set_list_free)
+
+typedef enum { SELECT_READS, SELECT_WRITES, SELECT_SURE_WRITES, SELECT_SURE_USES } Selection;
+
+typedef struct {
+    Module *module;
+    Model *model;
+    const ArrayModel *array;
+    Footprint *footprint;
+} Survey;
+
+/*
+ * Returns the pairs of iterations in which `write` comes before `read` and is seen by it. Other
+ * iterations of a parallel loop are not.
+ */
+static isl_map *earlier_meetings(Module *module, const Access *write, const Access *read,
+                                 bool stands_before)
+{
+    isl_map *level = access_meetings(write, read);
+    isl_map *earlier = isl_map_empty(isl_map_get_space(level));
+
+    for (int dim = 0; dim < MIN(write->depth, read->depth) && write->loops[dim] == read->loops[dim];
+         dim++) {
+        int64_t step =
+            write->loops[dim]->is_parallel ? 0 : loop_constant_step(module, write->loops[dim]);
+
+        if (step != 0) {
+            earlier =
+                isl_map_union(earlier, (step > 0 ? isl_map_order_lt : isl_map_order_gt)(
+                                           isl_map_copy(level), isl_dim_in, dim, isl_dim_out, dim));
+        }
+        level = isl_map_equate(level, isl_dim_in, dim, isl_dim_out, dim);
+    }
+    if (stands_before) {
+        return isl_map_union(earlier, level);
+    }
+    isl_map_free(level);
+    return earlier;
+}
+
+/* Whether all that the access at `index` reads has been written by the block itself. */
+static bool is_covered(const Survey *survey, guint index)
+{
+    const GPtrArray *accesses = survey->array->accesses;
+    const Access *read = accesses->pdata[index];
+    g_autoptr(isl_set) open = isl_map_domain(isl_map_copy(read->relation));
+
+    if (isl_map_is_single_valued(read->relation) != isl_bool_true) {
+        return false;
+    }
+    for (guint i = 0; i < accesses->len; i++) {
+        const Access *write = accesses->pdata[i];
+
+        if (write->is_write && write->is_certain) {
+            open = isl_set_subtract(
+                open, isl_map_range(earlier_meetings(survey->module, write, read, i < index)));
+        }
+    }
+    return isl_set_is_empty(open) == isl_bool_true;
+}
+
+static bool is_selected(const Survey *survey, guint index, Selection selection)
+{
+    const Access *access = survey->array->accesses->pdata[index];
+
+    switch (selection) {
+    case SELECT_READS:
+        return !access->is_write &&
+               !(survey->footprint->sure_writes->len > 0 && is_covered(survey, index));
+    case SELECT_WRITES:
+        return access->is_write;
+    case SELECT_SURE_WRITES:
+        return access->is_write && access->is_certain;
+    default:
+        return access->is_certain;
+    }
+}
+
+/* Returns NULL if any element may be among them. */
+static isl_set *elements(const Survey *survey, Selection selection)
+{
+    const GPtrArray *accesses = survey->array->accesses;
+    isl_set *set = isl_set_empty(
+        isl_space_set_alloc(survey->model->affine.isl, 0, (unsigned)survey->array->rank));
+
+    for (guint i = 0; set != NULL && i < accesses->len; i++) {
+        if (is_selected(survey, i, selection)) {
+            set = isl_set_union(
+                set, isl_map_range(isl_map_copy(((const Access *)accesses->pdata[i])->relation)));
+        }
+    }
+    return isl_set_coalesce(set);
+}
+
+static isl_pw_aff *coordinate(isl_set *set, int dim)
+{
+    return isl_pw_aff_var_on_domain(isl_local_space_from_space(isl_set_get_space(set)), isl_dim_set,
+                                    (unsigned)dim);
+}
+
+/* Returns a function of the parameters as one on the space of `set`. */
+static isl_pw_aff *over(isl_set *set, isl_pw_aff *value)
+{
+    return isl_pw_aff_insert_domain(isl_pw_aff_copy(value), isl_set_get_space(set));
+}
+
+/* The ends of a set's coordinates, as functions of the parameters. */
+typedef struct {
+    int rank;
+    isl_pw_aff *low[IR_MAX_RANK];
+    isl_pw_aff *high[IR_MAX_RANK];
+} Ends;
+
+static void ends_clear(Ends *ends)
+{
+    for (int dim = 0; dim < ends->rank; dim++) {
+        isl_pw_aff_free(ends->low[dim]);
+        isl_pw_aff_free(ends->high[dim]);
+    }
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ends, ends_clear)
+
+static Ends ends_of(isl_set *set, int rank)
+{
+    Ends ends = { .rank = rank };
+
+    for (int dim = 0; dim < rank; dim++) {
+        ends.low[dim] = isl_set_dim_min(isl_set_copy(set), dim);
+        ends.high[dim] = isl_set_dim_max(isl_set_copy(set), dim);
+    }
+    return ends;
+}
+
+/* Whether `set` holds every point from `low` to `high`. */
+static bool holds_all(isl_set *set, int rank, isl_pw_aff *const *low, isl_pw_aff *const *high)
+{
+    g_autoptr(isl_set) box = isl_set_universe(isl_set_get_space(set));
+
+    for (int dim = 0; dim < rank; dim++) {
+        box = isl_set_intersect(box, isl_pw_aff_ge_set(coordinate(set, dim), over(set, low[dim])));
+        box = isl_set_intersect(box, isl_pw_aff_le_set(coordinate(set, dim), over(set, high[dim])));
+    }
+    return isl_set_is_subset(box, set) == isl_bool_true;
+}
+
+/* Whether no stride is negative where `set` has elements. */
+static bool ascends(const Survey *survey, isl_set *set)
+{
+    Affine *affine = &survey->model->affine;
+    bool holds = true;
+
+    for (int dim = 0; holds && !survey->array->is_as_declared && dim < survey->array->rank; dim++) {
+        const Stride *stride = &survey->array->strides[dim];
+
+        for (int i = 0; holds && i < stride->n_factors; i++) {
+            g_autoptr(isl_pw_aff) factor =
+                affine_value(affine, set, affine->parameters->pdata[stride->factors[i]]);
+
+            holds = affine_is_within(affine, set, factor, 0, INT64_MAX);
+        }
+    }
+    return holds;
+}
+
+static void set_offsets(const Survey *survey, Box *box, bool is_ascending)
+{
+    Module *module = survey->module;
+
+    box->first = expr_i64(module, 0);
+    box->end = expr_i64(module, 0);
+    for (int dim = 0; dim < survey->array->rank; dim++) {
+        const Expr *stride = survey->footprint->strides[dim];
+        const Expr *low = expr_binary(module, OP_MUL, box->low[dim], stride);
+        const Expr *high = expr_binary(module, OP_MUL, box->high[dim], stride);
+        bool is_ordered = is_ascending || stride->kind == EXPR_CONSTANT;
+
+        box->first = expr_binary(module, OP_ADD, box->first,
+                                 is_ordered ? low : expr_binary(module, OP_MIN, low, high));
+        box->end = expr_binary(module, OP_ADD, box->end,
+                               is_ordered ? high : expr_binary(module, OP_MAX, low, high));
+    }
+    box->end = expr_binary(module, OP_ADD, box->end, expr_i64(module, 1));
+}
+
+/* A row that is used exists as a whole. Otherwise the very ends of the box have to be used. */
+static bool has_real_ends(const Survey *survey, isl_set *set, const Ends *ends, bool is_ascending)
+{
+    if (survey->array->is_as_declared || ends->rank == 1) {
+        return true;
+    }
+    return is_ascending ? holds_all(set, ends->rank, ends->low, ends->low) &&
+                              holds_all(set, ends->rank, ends->high, ends->high)
+                        : holds_all(set, ends->rank, ends->low, ends->high);
+}
+
+/* Returns NULL if the set has no bounds. */
+static Box *box_around(const Survey *survey, isl_set *set)
+{
+    Module *module = survey->module;
+    g_autoptr(isl_set) when = isl_set_coalesce(isl_set_params(isl_set_copy(set)));
+    g_autoptr(isl_ast_build) anywhere =
+        isl_ast_build_from_context(isl_set_universe(isl_set_get_space(when)));
+    g_autoptr(isl_ast_build) there = isl_ast_build_from_context(isl_set_copy(when));
+    g_auto(Ends) ends = ends_of(set, survey->array->rank);
+    Box *box = module_allocate(module, sizeof *box);
+    bool ok = isl_set_is_bounded(set) == isl_bool_true && anywhere != NULL && there != NULL;
+
+    for (int dim = 0; ok && dim < ends.rank; dim++) {
+        box->low[dim] = expr_from_isl(
+            module, isl_ast_build_expr_from_pw_aff(there, isl_pw_aff_copy(ends.low[dim])));
+        box->high[dim] = expr_from_isl(
+            module, isl_ast_build_expr_from_pw_aff(there, isl_pw_aff_copy(ends.high[dim])));
+        ok = box->low[dim] != NULL && box->high[dim] != NULL;
+    }
+    box->when =
+        ok ? expr_from_isl(module, isl_ast_build_expr_from_set(anywhere, isl_set_copy(when)))
+           : NULL;
+    if (box->when == NULL) {
+        return NULL;
+    }
+    bool is_ascending = ascends(survey, set);
+
+    box->when = expr_cast(module, TYPE_BOOL, box->when);
+    set_offsets(survey, box, is_ascending);
+    survey->footprint->is_in_bounds &= has_real_ends(survey, set, &ends, is_ascending);
+    return box;
+}
+
+/* Returns a box for each convex piece of `set`, or NULL if one has none. */
+static GPtrArray *boxes_of(const Survey *survey, isl_set *set)
+{
+    g_autoptr(isl_basic_set_list) pieces = set != NULL ? isl_set_get_basic_set_list(set) : NULL;
+    int count = isl_basic_set_list_size(pieces);
+    GPtrArray *boxes = count >= 0 ? module_list(survey->module) : NULL;
+
+    for (int i = 0; boxes != NULL && i < (count > MAX_BOXES ? 1 : count); i++) {
+        g_autoptr(isl_set) piece =
+            count > MAX_BOXES ? isl_set_copy(set)
+                              : isl_set_from_basic_set(isl_basic_set_list_get_at(pieces, i));
+
+        if (isl_set_is_empty(piece) != isl_bool_true) {
+            Box *box = box_around(survey, piece);
+
+            g_ptr_array_add(boxes, box);
+            boxes = box != NULL ? boxes : NULL;
+        }
+    }
+    return boxes;
+}
+
+/* A full box is one stretch of memory if each coordinate takes up where those after it end. */
+static const Expr *is_contiguous(const Survey *survey, const Box *box)
+{
+    Module *module = survey->module;
+    const Expr *one = expr_i64(module, 1);
+    const Expr *covered = one;
+    const Expr *holds = box->when;
+
+    for (int dim = survey->array->rank; dim-- > 0;) {
+        const Expr *stride = survey->footprint->strides[dim];
+        const Expr *count = expr_binary(
+            module, OP_ADD, expr_binary(module, OP_SUB, box->high[dim], box->low[dim]), one);
+
+        if (!expr_equal(stride, covered)) {
+            holds = expr_binary(module, OP_AND, holds,
+                                expr_binary(module, OP_OR, expr_binary(module, OP_EQ, count, one),
+                                            expr_binary(module, OP_EQ, stride, covered)));
+        }
+        covered = expr_binary(module, OP_MUL, covered, count);
+    }
+    return holds;
+}
+
+static bool covers_array(const Survey *survey, isl_set *set)
+{
+    const Var *array = survey->array->array;
+    g_autoptr(isl_set) whole = isl_set_universe(isl_set_get_space(set));
+
+    if (!survey->array->is_as_declared || array->extents[0] == NULL) {
+        return false;
+    }
+    for (int dim = 0; whole != NULL && dim < array->rank; dim++) {
+        isl_set *below =
+            isl_pw_aff_lt_set(coordinate(whole, dim),
+                              affine_value(&survey->model->affine, whole, array->extents[dim]));
+
+        whole =
+            isl_set_lower_bound_si(isl_set_intersect(whole, below), isl_dim_set, (unsigned)dim, 0);
+    }
+    return isl_set_is_subset(whole, set) == isl_bool_true;
+}
+
+static void survey_writes(const Survey *survey, isl_set *written)
+{
+    Footprint *footprint = survey->footprint;
+    g_autoptr(isl_set) sure = elements(survey, SELECT_SURE_WRITES);
+    bool is_sure = isl_set_is_subset(written, sure) == isl_bool_true;
+
+    footprint->writes = boxes_of(survey, written);
+    GPtrArray *sure_boxes = is_sure ? footprint->writes : boxes_of(survey, sure);
+
+    footprint->sure_writes = sure_boxes != NULL ? sure_boxes : module_list(survey->module);
+    if (footprint->sure_writes->len == 0) {
+        return;
+    }
+    footprint->is_overwritten = covers_array(survey, sure);
+    if (is_sure && footprint->sure_writes->len == 1) {
+        g_auto(Ends) ends = ends_of(sure, survey->array->rank);
+
+        if (holds_all(sure, ends.rank, ends.low, ends.high)) {
+            footprint->is_filled = is_contiguous(survey, footprint->sure_writes->pdata[0]);
+        }
+    }
+}
+
+static Footprint *survey_array(Module *module, Model *model, const ArrayModel *array)
+{
+    Footprint *footprint = module_allocate(module, sizeof *footprint);
+    Survey survey = { module, model, array, footprint };
+
+    *footprint = (Footprint){ .array = array->array,
+                              .rank = array->rank,
+                              .is_as_declared = array->is_as_declared,
+                              .is_in_bounds = true };
+    for (int dim = 0; dim < array->rank; dim++) {
+        footprint->strides[dim] = stride_value(&model->affine, &array->strides[dim]);
+    }
+    model_renew(model);
+    g_autoptr(isl_set) written = elements(&survey, SELECT_WRITES);
+    survey_writes(&survey, written);
+
+    model_renew(model);
+    g_autoptr(isl_set) read = elements(&survey, SELECT_READS);
+    g_autoptr(isl_set) used = elements(&survey, SELECT_SURE_USES);
+
+    footprint->reads = boxes_of(&survey, read);
+    /* A condition that is not affine may be just what keeps an access within the array. */
+    footprint->is_in_bounds &= footprint->reads != NULL && footprint->writes != NULL &&
+                               isl_set_is_subset(read, used) == isl_bool_true &&
+                               isl_set_is_subset(written, used) == isl_bool_true;
+    return footprint;
+}
+
+GPtrArray *footprints_find(Module *module, const Block *block)
+{
+    g_autoptr(Model) model = model_new(module, block);
+    GPtrArray *footprints = module_list(module);
+
+    for (guint i = 0; i < model->arrays->len; i++) {
+        g_ptr_array_add(footprints, survey_array(module, model, model->arrays->pdata[i]));
+    }
+    return footprints;
+}
+
+const Footprint *footprint_of(const GPtrArray *footprints, const Var *array)
+{
+    for (guint i = 0; i < footprints->len; i++) {
+        if (((const Footprint *)footprints->pdata[i])->array == array) {
+            return footprints->pdata[i];
+        }
+    }
+    return NULL;
+}
+
+bool footprint_reads(const Footprint *footprint)
+{
+    return footprint->reads == NULL || footprint->reads->len > 0;
+}
+
+bool footprint_writes(const Footprint *footprint)
+{
+    return footprint->writes == NULL || footprint->writes->len > 0;
+}

@@ -1,0 +1,19 @@
+/* updates.h: recognises reductions that the source does not declare. */
+#pragma once
+
+#include "translators/core/ir.h"
+
+/*
+ * Whether `block` uses the scalar or array `var` only to fold values into it, in ways that one
+ * reduction operator can reorder. If so, it sets `op`.
+ */
+bool block_only_updates(const Block *block, const Var *var, Op *op);
+
+/* Turns an assignment to an element into an atomic one. */
+void stmt_make_atomic(Module *module, Stmt *store);
+
+/*
+ * Does so to each store to `array`. Returns false, and changes nothing, if a branch tests the
+ * array, or its elements are too small.
+ */
+bool block_make_atomic(Module *module, Block *block, const Var *array);

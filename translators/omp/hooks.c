@@ -1,0 +1,222 @@
+/*
+ * Puts in the calls that keep host and device coherent. Each is an expression, so that it can go
+ * wherever code can, without a brace that would have to be closed:
+ *
+ *     HOOK; statement         if (HOOK, 0) {} else statement         while (HOOK, test)
+ *
+ * Host code is described by its footprints if it can be lowered, and else by its families.
+ */
+#include "translators/omp/hooks.h"
+
+#include "devices/breakeven.h"
+#include "translators/omp/usage.h"
+
+#include <string.h>
+
+typedef struct {
+    const Program *program;
+    CXCursor function;
+    Edits *edits;
+    GString *prologue;
+    const Site *site; /* at hand */
+} Writer;
+
+/* A pointer on the way to a member may be NULL where the code would not have got to it. */
+static void append_guarded(GString *out, const Path *path, const char *prefix, const char *text)
+{
+    g_autofree char *guard = path_guard(path);
+
+    if (guard != NULL) {
+        g_string_append_printf(out, "(%s ? %s%s : 0)", guard, prefix, text);
+    } else {
+        g_string_append_printf(out, "%s%s", prefix, text);
+    }
+}
+
+void hooks_append_arguments(GString *out, const Region *region, const bool *is_taken)
+{
+    for (guint i = 0; i < region->captures->len; i++) {
+        const Capture *capture = region->captures->pdata[i];
+        bool is_addressed =
+            capture->binding.kind != BINDING_SCALAR && !cursor_is_pointer(path_end(&capture->path));
+
+        if (is_taken == NULL || is_taken[capture->first_param]) {
+            g_string_append(out, ", ");
+            append_guarded(out, &capture->path, is_addressed ? "&" : "", capture->text);
+        }
+    }
+}
+
+void hooks_append_scalar_reads(GString *out, const Program *program, const Region *region)
+{
+    for (guint i = 0; i < region->captures->len; i++) {
+        const Capture *capture = region->captures->pdata[i];
+        bool is_in_memory =
+            capture->path.length > 0 ||
+            (usage_of(program->source->uses, capture->path.variable) & USE_ADDRESSED);
+
+        if (capture->binding.kind == BINDING_SCALAR && !capture->is_derived && is_in_memory &&
+            program_may_hold(program, capture->family)) {
+            g_string_append(out, "be_host_reads(" SCOPE_CALL ", ");
+            append_guarded(out, &capture->path, "&", capture->text);
+            g_string_append_printf(out, ", sizeof %s), ", capture->text);
+        }
+    }
+}
+
+/* Appends "HOOK, " that hands `callee` the arrays that may be on the device, or that `step`
+ * uploads. */
+static void append_notice(const Writer *writer, GString *out, const Region *region,
+                          const char *callee, const Step *step)
+{
+    g_autofree bool *is_taken = g_new0(bool, region->code.function->params->len + 1);
+    g_autofree char *name = g_strdup_printf("breakeven_%s_%u", step != NULL ? "after" : "before",
+                                            cursor_span(writer->site->code).start);
+    bool has_any = false;
+
+    for (guint i = 0; i < region->captures->len; i++) {
+        const Capture *capture = region->captures->pdata[i];
+        unsigned uses = region_uses(region, capture);
+
+        is_taken[capture->first_param] =
+            step != NULL ? (uses & USE_WRITES) && (step_marks(step, capture->family) & PLAN_UPLOAD)
+                         : uses != 0 && program_may_hold(writer->program, capture->family);
+        has_any |= is_taken[capture->first_param];
+    }
+    if (has_any) {
+        g_autofree char *function = emit_notice(&region->code, name, callee, is_taken);
+
+        g_string_append(writer->prologue, function);
+        g_string_append_printf(out, "%s(" SCOPE_CALL, name);
+        hooks_append_arguments(out, region, is_taken);
+        g_string_append(out, "), ");
+    }
+}
+
+static void append_families(const Writer *writer, GString *out, const Touches *touches)
+{
+    for (GTreeNode *node = g_tree_node_first(touches->families); node != NULL;
+         node = g_tree_node_next(node)) {
+        int family =
+            family_at_run_time(writer->program->origins, GPOINTER_TO_INT(g_tree_node_key(node)));
+        g_autofree char *hook = g_strdup_printf(
+            "be_host_%s_family(" SCOPE_CALL ", %d), ",
+            GPOINTER_TO_UINT(g_tree_node_value(node)) & USE_WRITES ? "writes" : "reads", family);
+
+        g_string_append(out, strstr(out->str, hook) == NULL ? hook : "");
+    }
+}
+
+/* Returns the site's code with its footprints, if those say more than its families do. */
+static Region *lower_site(const Writer *writer, const Site *site)
+{
+    const Touches *touches = &site->touches;
+    bool is_wanted = g_tree_nnodes(touches->families) > 0 && !touches->is_opaque &&
+                     touches->callee == NULL && site->kind != SITE_SEVERAL &&
+                     site->kind != SITE_CLAUSES;
+
+    return is_wanted ? region_lower_host(writer->program->source, writer->program->origins,
+                                         writer->function, site->code)
+                     : NULL;
+}
+
+static void append_hooks(const Writer *writer, GString *out, const Site *site, const Region *region)
+{
+    Path freed;
+
+    if (site->touches.is_opaque) {
+        g_string_append(out, "be_host_anything(" SCOPE_CALL "), ");
+        return;
+    }
+    if (site->touches.reads_clock) {
+        g_string_append(out, "be_host_reads_family(" SCOPE_CALL ", BE_ANY_FAMILY), ");
+    }
+    if (g_tree_nnodes(site->touches.families) > 0 && path_of(site_freed_pointer(site), &freed)) {
+        g_autofree char *pointer = path_text(&freed);
+
+        g_string_append_printf(out, "be_host_frees(" SCOPE_CALL ", %s), ", pointer);
+    } else if (region != NULL) {
+        hooks_append_scalar_reads(out, writer->program, region);
+        append_notice(writer, out, region, "be_host_uses", NULL);
+    } else {
+        append_families(writer, out, &site->touches);
+    }
+    g_string_append(out, site->touches.callee != NULL ? "be_lend(" SCOPE_CALL "), " : "");
+}
+
+static void add_as_statement(const Writer *writer, unsigned at, Rank rank, const GString *hooks)
+{
+    if (hooks->len > 0) {
+        edits_add_line(writer->edits, at, rank, "%.*s;", (int)(hooks->len - strlen(", ")),
+                       hooks->str);
+    }
+}
+
+static void write_site(const Writer *writer, const Step *step)
+{
+    const Site *site = step->source;
+    g_autoptr(Region) region = lower_site(writer, site);
+    g_autoptr(GString) before = g_string_new(NULL);
+    g_autoptr(GString) after = g_string_new(NULL);
+
+    append_hooks(writer, before, site, region);
+    if (before->len > 0 && site->kind >= SITE_HEAD && site->code.kind != CXCursor_DeclStmt) {
+        edits_add_text(writer->edits, cursor_span(site->code).start, before->str);
+    } else if (before->len > 0 && site->after == 0) {
+        edits_add_line(writer->edits, site->start, RANK_BEFORE, "if (%s0) {} else", before->str);
+    } else {
+        add_as_statement(writer, site->start, RANK_BEFORE, before);
+    }
+    /* In a loop, the kernel that needs it is never far off, and it may need only a part. */
+    if (region != NULL && site->kind == SITE_STATEMENT && site->after != 0 && !site->in_loop &&
+        site->code.kind != CXCursor_DeclStmt && !site->may_return) {
+        append_notice(writer, after, region, "be_advance", step);
+        add_as_statement(writer, site->after, RANK_AFTER, after);
+    }
+}
+
+/* What is on the stack must leave the device before it is gone, and need not come back. */
+static void write_doomed(const Writer *writer, CXCursor variable, unsigned at)
+{
+    const Program *program = writer->program;
+    g_autofree char *name = cursor_name(variable);
+    bool is_automatic = (variable.kind == CXCursor_VarDecl || variable.kind == CXCursor_ParmDecl) &&
+                        clang_Cursor_hasVarDeclGlobalStorage(variable) != 1 &&
+                        clang_Cursor_getStorageClass(variable) != CX_SC_Register;
+
+    if (param_is_scratch(program->source, writer->function, variable)) {
+        edits_add_line(writer->edits, at, RANK_AFTER,
+                       "BE_DOOMED(breakeven_doomed_%s, " SCOPE_CALL ", %s, 0);", name, name);
+    } else if (is_automatic && !declares_pointer(variable) &&
+               program_may_hold(program, origins_of_variable(program->origins, variable))) {
+        edits_add_line(writer->edits, at, RANK_AFTER,
+                       "BE_DOOMED(breakeven_doomed_%s, " SCOPE_CALL ", &%s, sizeof %s);", name,
+                       name, name);
+    }
+}
+
+void hooks_write(const Program *program, const Flow *flow, Edits *edits, GString *prologue)
+{
+    Writer writer = { program, flow->routine->definition, edits, prologue, NULL };
+    unsigned top = cursor_span(cursor_last_child(writer.function)).start + 1;
+
+    /* So that the new line starts one of its own, rather than breaking the one with the brace. */
+    top += program->source->unit->text[top] == '\n';
+    edits_add_line(edits, top, RANK_AFTER, "BE_SCOPE(breakeven_scope, %s, %s);",
+                   routine_ends_program(program, flow->routine) ? "be_leave_program" : "be_leave",
+                   routine_shares_work(program, flow->routine) ? "BE_IS_ALONE()" : "1");
+    for (int i = 0; i < clang_Cursor_getNumArguments(writer.function); i++) {
+        write_doomed(&writer, clang_Cursor_getArgument(writer.function, (unsigned)i), top);
+    }
+    for (guint i = 0; i < flow->steps->len; i++) {
+        const Site *site = ((const Step *)flow->steps->pdata[i])->source;
+
+        writer.site = site;
+        if (!touches_are_none(&site->touches)) {
+            write_site(&writer, flow->steps->pdata[i]);
+        }
+        for (guint k = 0; site->after != 0 && k < site->declared->len; k++) {
+            write_doomed(&writer, g_array_index(site->declared, CXCursor, k), site->after);
+        }
+    }
+}

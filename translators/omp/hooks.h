@@ -1,0 +1,18 @@
+/* hooks.h: the calls that tell the run time what the host does between offloaded loops. */
+#pragma once
+
+#include "translators/omp/edits.h"
+#include "translators/omp/flow.h"
+
+/* C for the call of the function that it stands in. */
+#define SCOPE_CALL "breakeven_scope.call"
+
+/* Adds the hooks of a function to `edits`, and the functions that they need to `prologue`. */
+void hooks_write(const Program *program, const Flow *flow, Edits *edits, GString *prologue);
+
+/* Appends ", ARGUMENT" for each capture, or for those whose first parameter `is_taken`. */
+void hooks_append_arguments(GString *out, const Region *region, const bool *is_taken);
+
+/* Appends "HOOK, " for each scalar that is passed by value from memory that may be on the device.
+ */
+void hooks_append_scalar_reads(GString *out, const Program *program, const Region *region);

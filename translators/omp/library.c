@@ -1,0 +1,112 @@
+/* Knows the common functions of the C library by name. */
+#include "translators/omp/library.h"
+
+#include "translators/omp/lower.h"
+
+#include <string.h>
+
+static const char *const harmless[] = {
+    "printf",
+    "fprintf",
+    "sprintf",
+    "snprintf",
+    "puts",
+    "fputs",
+    "putchar",
+    "putc",
+    "fputc",
+    "fwrite",
+    "fflush",
+    "perror",
+    "scanf",
+    "fscanf",
+    "sscanf",
+    "fread",
+    "fgets",
+    "fgetc",
+    "getc",
+    "getchar",
+    "feof",
+    "fopen",
+    "fclose",
+    "memset",
+    "memcpy",
+    "memmove",
+    "memcmp",
+    "strlen",
+    "strcmp",
+    "strncmp",
+    "strcpy",
+    "strncpy",
+    "atoi",
+    "atol",
+    "atoll",
+    "atof",
+    "strtol",
+    "strtoul",
+    "strtod",
+    "rand",
+    "srand",
+    "rand_r",
+    "random",
+    "srandom",
+    "drand48",
+    "lrand48",
+    "srand48",
+    "abort",
+    "__assert_fail",
+    "omp_get_max_threads",
+    "omp_get_num_procs",
+    NULL,
+};
+static const char *const clocks[] = { "omp_get_wtime", "clock", "clock_gettime",
+                                      "gettimeofday",  "time",  NULL };
+static const char *const allocators[] = { "malloc", "calloc", "realloc", "aligned_alloc", NULL };
+
+CXCursor call_definition(CXCursor call)
+{
+    CXCursor callee = clang_getCursorReferenced(call);
+    CXCursor definition = clang_getCursorDefinition(callee);
+    bool is_ours = callee.kind == CXCursor_FunctionDecl && !clang_Cursor_isNull(definition) &&
+                   !clang_Location_isInSystemHeader(clang_getCursorLocation(definition));
+
+    return is_ours ? definition : clang_getNullCursor();
+}
+
+LibraryKind library_kind(CXCursor call)
+{
+    CXCursor callee = clang_getCursorReferenced(call);
+    g_autofree char *name = cursor_name(callee);
+
+    if (callee.kind != CXCursor_FunctionDecl || !clang_Cursor_isNull(call_definition(call))) {
+        return LIBRARY_UNKNOWN;
+    }
+    return g_strv_contains(harmless, name) || call_is_math(call) ? LIBRARY_HARMLESS
+           : g_strv_contains(clocks, name)                       ? LIBRARY_CLOCK
+           : g_strv_contains(allocators, name)                   ? LIBRARY_ALLOCATES
+           : g_str_equal(name, "free")                           ? LIBRARY_FREES
+                                                                 : LIBRARY_UNKNOWN;
+}
+
+bool library_takes_data(CXCursor argument)
+{
+    CXCursor bare = cursor_strip(argument);
+    g_autofree char *type =
+        string_take(clang_getTypeSpelling(clang_getCanonicalType(clang_getCursorType(bare))));
+    bool is_literal =
+        bare.kind == CXCursor_StringLiteral ||
+        clang_getCursorUnaryOperatorKind(bare) == CXUnaryOperator_Extension; /* as in __func__ */
+
+    return cursor_is_pointer(bare) && !is_literal && strstr(type, "_IO_FILE") == NULL;
+}
+
+bool library_writes(CXCursor call, int index)
+{
+    CXCursor callee = clang_getCursorReferenced(call);
+    CXType param =
+        clang_getCanonicalType(clang_getArgType(clang_getCursorType(callee), (unsigned)index));
+    g_autofree char *name = cursor_name(callee);
+
+    return param.kind == CXType_Invalid ? !g_str_has_suffix(name, "printf")
+                                        : !clang_isConstQualifiedType(clang_getPointeeType(param));
+}

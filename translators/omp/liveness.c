@@ -1,0 +1,120 @@
+/* Follows structured C for the first thing that happens to a variable. */
+#include "translators/omp/liveness.h"
+
+#include "translators/omp/usage.h"
+
+typedef enum { FATE_UNTOUCHED, FATE_READ, FATE_ASSIGNED } Fate;
+
+static Fate fate_in(CXCursor cursor, CXCursor variable);
+
+/* Only the first `n_sure` children are sure to run. */
+static Fate fate_in_children(CXCursor cursor, guint first, guint n_sure, CXCursor variable)
+{
+    g_autoptr(GArray) children = cursor_children(cursor);
+    bool may_have_left = false;
+
+    for (guint i = first; i < children->len; i++) {
+        CXCursor child = g_array_index(children, CXCursor, i);
+        Fate fate = fate_in(child, variable);
+
+        if (fate == FATE_READ || (fate == FATE_ASSIGNED && i < n_sure)) {
+            return fate == FATE_ASSIGNED && may_have_left ? FATE_UNTOUCHED : fate;
+        }
+        may_have_left = may_have_left || (cursor.kind == CXCursor_CompoundStmt &&
+                                          (cursor_holds(child, CXCursor_BreakStmt) ||
+                                           cursor_holds(child, CXCursor_ContinueStmt)));
+    }
+    return FATE_UNTOUCHED;
+}
+
+static Fate fate_in_branch(CXCursor branch, CXCursor variable)
+{
+    Fate test = fate_in(cursor_child(branch, 0), variable);
+    Fate yes = fate_in(cursor_child(branch, 1), variable);
+    Fate no = fate_in(cursor_child(branch, 2), variable);
+
+    return test != FATE_UNTOUCHED                ? test
+           : yes == FATE_READ || no == FATE_READ ? FATE_READ
+                                                 : MIN(yes, no);
+}
+
+static Fate fate_in(CXCursor cursor, CXCursor variable)
+{
+    enum CXBinaryOperatorKind binary = clang_getCursorBinaryOperatorKind(cursor);
+
+    if (clang_Cursor_isNull(cursor)) {
+        return FATE_UNTOUCHED;
+    }
+    if (binary == CXBinaryOperator_Assign &&
+        clang_equalCursors(usage_variable(cursor_child(cursor, 0)), variable)) {
+        return fate_in(cursor_child(cursor, 1), variable) == FATE_READ ? FATE_READ : FATE_ASSIGNED;
+    }
+    switch (cursor.kind) {
+    case CXCursor_DeclRefExpr:
+        return clang_equalCursors(usage_variable(cursor), variable) ? FATE_READ : FATE_UNTOUCHED;
+    case CXCursor_IfStmt:
+    case CXCursor_ConditionalOperator:
+        return fate_in_branch(cursor, variable);
+    case CXCursor_ForStmt: /* the first child is its step only if the head has nothing else */
+        return fate_in_children(cursor, 0, clang_Cursor_isNull(cursor_child(cursor, 2)) ? 0 : 1,
+                                variable);
+    case CXCursor_SwitchStmt: /* any of its statements may be the first */
+        return fate_in(cursor_child(cursor, 0), variable) == FATE_READ
+                   ? FATE_READ
+                   : fate_in_children(cursor_last_child(cursor), 0, 0, variable);
+    case CXCursor_WhileStmt:
+        return fate_in_children(cursor, 0, 1, variable);
+    case CXCursor_DoStmt:
+        return fate_in_children(cursor, 0, 0, variable);
+    default:
+        return fate_in_children(
+            cursor, 0,
+            binary == CXBinaryOperator_LAnd || binary == CXBinaryOperator_LOr ? 1 : G_MAXUINT,
+            variable);
+    }
+}
+
+bool liveness_reads_first(CXCursor statement, CXCursor variable)
+{
+    return fate_in(statement, variable) == FATE_READ;
+}
+
+/* Returns what happens between the end of the statement at `place` and the end of `outer`. */
+static Fate fate_after(CXCursor outer, Span place, CXCursor variable)
+{
+    g_autoptr(GArray) children = cursor_children(outer);
+    Span span = cursor_span(outer);
+    guint at = 0;
+
+    if (span.start == place.start && span.end == place.end) {
+        return FATE_UNTOUCHED;
+    }
+    while (at < children->len &&
+           cursor_span(g_array_index(children, CXCursor, at)).end < place.end) {
+        at++;
+    }
+    Fate fate = at < children->len
+                    ? fate_after(g_array_index(children, CXCursor, at), place, variable)
+                    : FATE_READ;
+
+    if (fate != FATE_UNTOUCHED || outer.kind == CXCursor_IfStmt) {
+        return fate;
+    }
+    if (outer.kind != CXCursor_CompoundStmt) { /* a loop, any part of which may come next */
+        return fate_in_children(outer, 0, 0, variable);
+    }
+    bool may_leave =
+        cursor_holds(outer, CXCursor_BreakStmt) || cursor_holds(outer, CXCursor_ContinueStmt);
+
+    fate = fate_in_children(outer, at + 1, G_MAXUINT, variable);
+    return fate == FATE_ASSIGNED && may_leave ? FATE_UNTOUCHED : fate;
+}
+
+bool liveness_is_live_after(CXCursor function, CXCursor statement, CXCursor variable)
+{
+    CXCursor body = cursor_last_child(function);
+
+    return clang_Cursor_hasVarDeclGlobalStorage(variable) == 1 ||
+           cursor_holds(body, CXCursor_LabelStmt) ||
+           fate_after(body, cursor_span(statement), variable) == FATE_READ;
+}

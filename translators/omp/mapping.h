@@ -1,0 +1,64 @@
+/*
+ * mapping.h: a function's plan as the events that directives can express. A directive moves a whole
+ * array by its name, so the plan manages the arrays that have one name and one size throughout.
+ * Any other moves with each loop that uses it.
+ */
+#pragma once
+
+#include "translators/omp/edits.h"
+#include "translators/omp/flow.h"
+#include "translators/omp/write.h"
+
+/* An array as one region knows it. */
+typedef struct {
+    const Region *region;
+    const Capture *capture;
+} Named;
+
+typedef enum {
+    EVENT_BEGIN,
+    EVENT_UPLOAD,
+    EVENT_DOWNLOAD,
+    EVENT_KERNEL,
+    EVENT_LEAVE,
+    EVENT_END
+} EventKind;
+
+typedef struct {
+    EventKind kind;
+    unsigned at;
+    Rank rank;
+    unsigned outermost_at; /* where the statement of the function's own block starts that holds it;
+                              0 if it is in that block */
+    const Named *array;    /* of a transfer */
+    const Step *step;      /* of a kernel; NULL if it stands in code that cannot be followed */
+    const Construct *construct;
+} Event;
+
+typedef struct {
+    Flow *flow;     /* NULL if nothing is planned */
+    GArray *arrays; /* of Named: those that the plan manages */
+    GArray *events; /* in order; without managed arrays, only kernels */
+    bool is_block;  /* from its beginning to its end, the code could be put in braces */
+} Mapping;
+
+/* This adds the edits that any form needs: braces for the events, and the removal of OpenMP's
+ * directives. */
+Mapping *mapping_new(Surveyor *surveyor, const Program *program, const Routine *routine, bool plans,
+                     Edits *edits);
+void mapping_free(Mapping *mapping);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mapping, mapping_free)
+
+bool mapping_manages(const Mapping *mapping, const Capture *capture);
+
+/* Sets the first row that has to move, and their number, as C. The caller frees both. */
+void mapping_rows(const Named *array, char **first, char **count);
+
+/* Whether the device needs what the array holds before the region. */
+bool mapping_needs_input(const Named *array);
+
+/* A RegionCheck for what no form of directives can do. */
+char *mapping_check(const Program *program, const Construct *construct);
+
+/* Returns the edited source, under a comment that names `form` and what it assumes. */
+char *mapping_assemble(const Program *program, Edits *edits, const char *form);

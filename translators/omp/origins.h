@@ -1,0 +1,35 @@
+/*
+ * origins.h: sorts a file's memory into families, by what its pointers may point to. Two things
+ * that one pointer ever points to are of one family, so different families do not overlap, unless
+ * both can be reached from outside the file.
+ */
+#pragma once
+
+#include "signature/unit.h"
+
+typedef struct Origins Origins;
+
+typedef enum {
+    ORIGIN_OUTSIDE = 1, /* other files may have pointers to it, or it may be theirs */
+    ORIGIN_FOREIGN =
+        2, /* it may be theirs, even if a file with main() is the only one to call its functions */
+    ORIGIN_STATIC = 4,
+    ORIGIN_HEAP = 8,
+    ORIGIN_STACK = 16,
+    ORIGIN_KEPT = 32, /* a static variable may point to it */
+} OriginFlag;
+
+/* The caller frees the result with origins_free(). */
+Origins *origins_new(const Unit *unit);
+void origins_free(Origins *origins);
+
+/* Each returns a family, which is a positive number. */
+int origins_of_variable(Origins *origins, CXCursor variable);
+int origins_of_place(Origins *origins, CXCursor lvalue);
+int origins_of_target(Origins *origins, CXCursor pointer_expression);
+int origins_follow(Origins *origins, int family); /* of what the pointers in it point to */
+
+unsigned origins_flags(Origins *origins, int family);
+
+/* Whether it may exist before `function` is called, or be used after that has returned. */
+bool origins_outlives(Origins *origins, int family, CXCursor function);

@@ -1,0 +1,49 @@
+/* program.h: a whole file, with the fate of each construct settled, and what its functions do. */
+#pragma once
+
+#include "translators/omp/region.h"
+
+typedef struct {
+    CXCursor definition;
+    GPtrArray *constructs; /* its own */
+    GPtrArray *reach; /* the Routines that may run when it is called: itself, then what it calls */
+    bool offloads;    /* one of those has a region */
+    bool is_planned;  /* it offloads, and its statements can be followed one by one */
+} Routine;
+
+typedef struct {
+    const Source *source;
+    Origins *origins;
+    GPtrArray *routines;
+    GHashTable *by_definition;
+    GPtrArray *constructs;
+    GHashTable *resident; /* the families that regions leave on the device */
+    bool has_outside;     /* one of those may be reached from outside the file */
+    bool has_epilogue;    /* code may run after main() has returned */
+} Program;
+
+/* Returns why a translated loop cannot be written out, or NULL. The caller frees the result. */
+typedef char *(*RegionCheck)(const Program *program, const Construct *construct);
+
+/* `check` may be NULL. The caller frees the result with program_free(). */
+Program *program_new(const Source *source, RegionCheck check);
+void program_free(Program *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
+
+/* Returns the function of the file's that `call` names, or NULL. */
+Routine *program_callee(const Program *program, CXCursor call);
+
+/* Whether some parallel construct of the file may call `function`. */
+bool program_calls_in_parallel(const Program *program, CXCursor function);
+
+/* Whether memory of that family may be on the device. */
+bool program_may_hold(const Program *program, int family);
+
+/* Returns "file:line" for a construct. The caller frees it. */
+char *program_place(const Program *program, const Construct *construct);
+
+/* Whether it has directives that are meant for the threads of whoever calls it. */
+bool routine_shares_work(const Program *program, const Routine *routine);
+
+/* Whether no memory is read once it has returned. */
+bool routine_ends_program(const Program *program, const Routine *routine);

@@ -1,0 +1,125 @@
+/* What directives of any form have in common: the sections that they name, and what they cannot do.
+ */
+#include "translators/omp/mapping.h"
+
+#include "translators/core/walk.h"
+#include "translators/omp/usage.h"
+
+#include <string.h>
+
+/* Widens the ends to those of a box, unless it is empty, or an equal one has been seen. */
+static void add_ends(Module *module, const Box *box, GPtrArray *seen, const Expr **first,
+                     const Expr **end)
+{
+    for (guint i = 0; i < seen->len; i++) {
+        const Box *other = seen->pdata[i];
+
+        if (expr_equal(other->when, box->when) && expr_equal(other->first, box->first) &&
+            expr_equal(other->end, box->end)) {
+            return;
+        }
+    }
+    const Expr *own_first =
+        expr_op(module, OP_SELECT, box->when, box->first, expr_i64(module, INT64_MAX));
+    const Expr *own_end = expr_op(module, OP_SELECT, box->when, box->end, expr_i64(module, 0));
+
+    *first = *first != NULL ? expr_binary(module, OP_MIN, *first, own_first) : own_first;
+    *end = *end != NULL ? expr_binary(module, OP_MAX, *end, own_end) : own_end;
+    g_ptr_array_add(seen, (Box *)box);
+}
+
+void mapping_rows(const Named *array, char **first, char **count)
+{
+    Module *module = array->region->code.module;
+    const View *view = &array->capture->binding.view;
+    const Expr *low = NULL;
+    const Expr *high = view->extents[0];
+
+    if (high == NULL) {
+        const Footprint *footprint = region_footprint(array->region, array->capture);
+        const Expr *one = expr_i64(module, 1);
+        const Expr *row =
+            view->record != NULL
+                ? expr_i64(module, view->item_bytes / (int64_t)type_size(view->array->type))
+                : one;
+        GPtrArray *seen = module_list(module);
+
+        row = expr_binary(module, OP_MUL, row,
+                          expr_offset(module, view->rank, view->extents, 1, &one));
+        for (guint i = 0; i < footprint->reads->len + footprint->writes->len; i++) {
+            add_ends(module,
+                     i < footprint->reads->len
+                         ? footprint->reads->pdata[i]
+                         : footprint->writes->pdata[i - footprint->reads->len],
+                     seen, &low, &high);
+        }
+        const Box *only = seen->len == 1 ? seen->pdata[0] : NULL;
+
+        high = expr_divide_up(module, high, row);
+        low = only != NULL && expr_is_integer(only->first, 0)
+                  ? NULL
+                  : expr_binary(module, OP_MIN, expr_binary(module, OP_DIV, low, row), high);
+    }
+    *first = low != NULL ? region_text(array->region, low, false) : g_strdup("0");
+    *count = region_text(array->region, low != NULL ? expr_binary(module, OP_SUB, high, low) : high,
+                         view->extents[0] != NULL &&
+                             (high->kind == EXPR_CONSTANT ||
+                              (high->kind == EXPR_CAST && high->operands[0]->kind == EXPR_VAR)));
+}
+
+bool mapping_needs_input(const Named *array)
+{
+    const Footprint *footprint = region_footprint(array->region, array->capture);
+
+    return footprint == NULL || !footprint->is_overwritten || footprint_reads(footprint);
+}
+
+char *mapping_check(const Program *program, const Construct *construct)
+{
+    const Region *region = construct->region;
+
+    if (region->helpers_capture) {
+        return g_strdup("a function that it calls uses a global, or a struct's pointers, which "
+                        "directives cannot pass");
+    }
+    if (construct_is_orphan(construct) && program_calls_in_parallel(program, construct->function)) {
+        return g_strdup(
+            "it is called from a parallel region, whose threads directives cannot stop");
+    }
+    for (guint i = 0; i < region->captures->len; i++) {
+        const Capture *capture = region->captures->pdata[i];
+        const Footprint *footprint = region_footprint(region, capture);
+
+        if (capture->path.length > 0) {
+            return g_strdup_printf("directives cannot name the member '%s'", capture->text);
+        }
+        if (capture->binding.kind == BINDING_ARRAY && region_uses(region, capture) != 0 &&
+            capture->binding.view.extents[0] == NULL &&
+            (footprint == NULL || !footprint->is_in_bounds)) {
+            return g_strdup_printf(
+                "directives need the size of '%s'; declare it with extents, or map it",
+                capture->text);
+        }
+    }
+    return NULL;
+}
+
+char *mapping_assemble(const Program *program, Edits *edits, const char *form)
+{
+    const char *text = program->source->unit->text;
+    g_autofree char *name = g_path_get_basename(program->source->unit->path);
+    g_autofree char *escaped = g_strescape(name, NULL);
+    GString *out = g_string_new(NULL);
+    bool keeps_lines = strstr(text, "__LINE__") != NULL || strstr(text, "__FILE__") != NULL;
+
+    g_string_printf(
+        out,
+        "/*\n * %s, by Breakeven's translator `omp`. The directives hold if arrays that come from "
+        "other files\n * do not overlap, and if one thread at a time comes to each loop.\n */\n",
+        form);
+    if (keeps_lines) {
+        g_string_append_printf(out, "#line 1 \"%s\"\n", escaped);
+    }
+    edits_apply(edits, text, keeps_lines, out);
+    return g_string_free(out, FALSE);
+}

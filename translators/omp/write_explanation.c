@@ -1,0 +1,211 @@
+/* Says what becomes of each construct, what it uses, and where its arrays move. */
+#include "signature/text.h"
+#include "translators/omp/flow.h"
+#include "translators/omp/usage.h"
+#include "translators/omp/write.h"
+
+#include <string.h>
+
+static void append_expr(GString *out, const Region *region, const char *before, const Expr *expr)
+{
+    g_autofree char *text = region_text(region, expr, true);
+
+    g_string_append_printf(out, "%s%s", before, text);
+}
+
+/* As subscripts if they are the array's own, and else as a sum of strides. */
+static void append_box(GString *out, const Region *region, const Footprint *footprint,
+                       const Box *box)
+{
+    for (int dim = 0; dim < footprint->rank; dim++) {
+        bool is_range = !expr_equal(box->low[dim], box->high[dim]);
+        bool is_term = !footprint->is_as_declared && footprint->rank > 1;
+
+        append_expr(out, region, !is_term ? "[" : dim == 0 ? "[(" : " + (", box->low[dim]);
+        if (is_range) {
+            append_expr(out, region, " .. ", box->high[dim]);
+        }
+        g_string_append(out, is_term ? ")" : "");
+        if (!footprint->is_as_declared && !expr_is_integer(footprint->strides[dim], 1)) {
+            append_expr(out, region, " * ", footprint->strides[dim]);
+        }
+        g_string_append(out, !is_term || dim + 1 == footprint->rank ? "]" : "");
+    }
+}
+
+static void append_use(GString *out, const Region *region, const Footprint *footprint,
+                       const char *verb, const GPtrArray *boxes)
+{
+    const Capture *capture = region_capture(region, footprint->array);
+
+    for (guint i = 0; i < (boxes != NULL ? boxes->len : 1); i++) {
+        g_string_append_printf(out, "      | %-11s%s", i == 0 ? verb : "", capture->text);
+        if (boxes == NULL) {
+            g_string_append(out, ", anywhere");
+        } else if (capture->binding.kind != BINDING_BOXED) {
+            append_box(out, region, footprint, boxes->pdata[i]);
+        }
+        if (capture->binding.view.record != NULL) {
+            g_string_append_printf(out, ", seen as %s", type_name(footprint->array->type));
+        }
+        g_string_append_c(out, '\n');
+    }
+}
+
+static void append_footprints(GString *out, const Region *region)
+{
+    const GPtrArray *footprints = region->code.footprints;
+
+    for (guint i = 0; i < footprints->len; i++) {
+        const Footprint *footprint = footprints->pdata[i];
+
+        append_use(out, region, footprint, "reads", footprint->reads);
+    }
+    for (guint i = 0; i < footprints->len; i++) {
+        const Footprint *footprint = footprints->pdata[i];
+        const Reduction *reduction = region_capture(region, footprint->array)->reduction;
+
+        append_use(out, region, footprint, reduction != NULL ? "reduces" : "must write",
+                   footprint->sure_writes);
+        if (footprint->writes != footprint->sure_writes) {
+            append_use(out, region, footprint, "may write", footprint->writes);
+        }
+    }
+}
+
+static void append_line(GString *out, const Unit *unit, const Pragma *pragma)
+{
+    const char *start = unit->text + pragma->start;
+
+    g_string_append_printf(out, "%5u | %.*s\n", pragma->line, (int)strcspn(start, "\r\n"), start);
+}
+
+static void append_construct(GString *out, const Program *program, const Construct *construct)
+{
+    if (clang_File_isEqual(construct->last->file, program->source->unit->file)) {
+        append_line(out, program->source->unit, &construct->last->pragma);
+    } else {
+        g_string_append_printf(out, "%5u | #pragma omp %s\n", construct->last->pragma.line,
+                               construct->last->directive->name);
+    }
+    if (construct->region != NULL) {
+        g_string_append_printf(
+            out, "      | is offloaded%s%s\n",
+            construct->directive->condition != NULL ? " if " : "",
+            construct->directive->condition != NULL ? construct->directive->condition : "");
+        append_footprints(out, construct->region);
+    } else if (construct->reason != NULL) {
+        unsigned line = 0;
+
+        clang_getExpansionLocation(construct->reason_at, NULL, &line, NULL, NULL);
+        g_string_append_printf(out, "      | stays on the host: %s (line %u)\n", construct->reason,
+                               line);
+    } else {
+        g_string_append(out, construct->is_serial
+                                 ? "      | keeps one thread, for the code between its loops\n"
+                                 : "      | stays on the host, with its parallel region\n");
+    }
+}
+
+static void add_names(GPtrArray *names, const Routine *routine, int family)
+{
+    for (guint i = 0; i < routine->constructs->len; i++) {
+        const Region *region = ((const Construct *)routine->constructs->pdata[i])->region;
+
+        for (guint k = 0; region != NULL && k < region->captures->len; k++) {
+            const Capture *capture = region->captures->pdata[k];
+
+            if (capture->family == family && region_uses(region, capture) != 0 &&
+                !g_ptr_array_find_with_equal_func(names, capture->text, g_str_equal, NULL)) {
+                g_ptr_array_add(names, (char *)capture->text);
+            }
+        }
+    }
+}
+
+/* An array goes by what the function's own loops call it, or else by what the nearest callee's do.
+ */
+static void append_transfer(GString *out, const Flow *flow, const Step *step, StepMark mark,
+                            const char *when)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+    for (guint i = 0; i < flow->families->len; i++) {
+        int family = g_array_index(flow->families, int, i);
+        g_autoptr(GPtrArray) own = g_ptr_array_new();
+
+        for (guint k = 0;
+             (step_marks(step, family) & mark) && own->len == 0 && k < flow->routine->reach->len;
+             k++) {
+            add_names(own, flow->routine->reach->pdata[k], family);
+        }
+        g_ptr_array_extend(names, own, NULL, NULL);
+    }
+    if (names->len > 0) {
+        g_autofree char *list = text_join(names, ", ");
+
+        g_string_append_printf(out, "    %-20s%-10s%s\n", when,
+                               mark == PLAN_UPLOAD ? "upload" : "download", list);
+    }
+}
+
+static void append_steps(GString *out, const Flow *flow, const Step *step)
+{
+    const Site *site = step->source;
+    unsigned last_line = 0;
+
+    clang_getExpansionLocation(clang_getRangeEnd(clang_getCursorExtent(site->code)), NULL,
+                               &last_line, NULL, NULL);
+    g_autofree char *before = g_strdup_printf("before line %u", cursor_span(site->code).line);
+    g_autofree char *after = g_strdup_printf("after line %u", last_line);
+
+    append_transfer(out, flow, step, PLAN_DOWNLOAD, before);
+    for (guint i = 0; i < step->children->len; i++) {
+        append_steps(out, flow, step->children->pdata[i]);
+    }
+    append_transfer(out, flow, step, PLAN_UPLOAD, after);
+}
+
+static void append_plan(GString *out, const Flow *flow)
+{
+    size_t length = g_string_append(out, "  Transfers, at most:\n")->len;
+
+    append_transfer(out, flow, flow->root->children->pdata[0], PLAN_UPLOAD, "from the start");
+    append_steps(out, flow, flow->root->children->pdata[1]);
+    append_transfer(out, flow, flow->root->children->pdata[2], PLAN_DOWNLOAD, "at the end");
+    g_string_append(out, out->len == length ? "    none but of scalars\n" : "");
+}
+
+char *write_explanation(const Program *program, const WriteOptions *options, bool is_static)
+{
+    g_autoptr(Surveyor) surveyor = surveyor_new(program);
+    GString *out = g_string_new(NULL);
+
+    for (guint i = 0; i < program->routines->len; i++) {
+        const Routine *routine = program->routines->pdata[i];
+        g_autofree char *name = cursor_name(routine->definition);
+        g_autofree char *path =
+            string_take(clang_getFileName(cursor_span(routine->definition).file));
+        g_autofree char *file = g_path_get_basename(path);
+
+        if (routine->constructs->len > 0 || routine->offloads) {
+            g_string_append_printf(out, "%s%s:%u: in %s():\n", out->len > 0 ? "\n" : "", file,
+                                   cursor_span(routine->definition).line, name);
+        }
+        for (guint k = 0; k < routine->constructs->len; k++) {
+            append_construct(out, program, routine->constructs->pdata[k]);
+        }
+        if (routine->is_planned && options->plans_transfers) {
+            g_autoptr(Flow) flow = flow_new(surveyor, program, routine, is_static);
+
+            append_plan(out, flow);
+        } else if (routine->offloads) {
+            g_string_append_printf(
+                out, "  Transfers: around each loop%s\n",
+                options->plans_transfers
+                    ? ", since a label, a macro or a flush hides the function's flow"
+                    : "");
+        }
+    }
+    return g_string_free(out, FALSE);
+}
