@@ -99,7 +99,8 @@ static void test_damaged_text_is_an_error_and_no_crash(void)
         g_autofree char *printed = module != NULL ? module_to_text(module) : NULL;
         refused += module == NULL;
         CU_ASSERT(module != NULL
-                      ? survives_text(printed) && passes_run(module, passes_for_opencl, NULL, NULL)
+                      ? survives_text(printed) &&
+                            passes_run(module, passes_for_shape[trial % N_SHAPES], NULL, NULL)
                       : error != NULL);
     }
     CU_ASSERT(refused > 4000);

@@ -60,6 +60,7 @@ static void test_bad_input_is_refused_before_anything_is_measured(void)
         { "translate " SCALE " --variant serial", "has no translate step" },
         { "translate " SCALE " --variant omp:transfers=clever",
           "is planned or naive, not 'clever'" },
+        { "explain " SCALE " --variant serial", "has no explain step" },
         { "translate @broken.c -o @broken.c", "would replace the input" },
     };
 
@@ -77,7 +78,7 @@ static void test_every_command_has_help_with_an_example(void)
     static const char *const commands[] = { "",      "run",       "check",   "translate",
                                             "sweep", "plot",      "report",  "compare",
                                             "gate",  "calibrate", "history", "export",
-                                            "merge", "list",      "devices" };
+                                            "merge", "list",      "devices", "explain" };
 
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autoptr(Run) run = breakeven("%s --help", commands[i]);

@@ -23,8 +23,10 @@
 #include <math.h>
 
 #define MAX_PRIVATE_BYTES 4096
-#define MAX_TREE_BYTES 128
+#define MAX_TREE_BYTES 64
 #define MAX_TABLE_BYTES 8192
+#define MAX_LOCAL_BYTES (30 << 10) /* every device has 32 KiB */
+#define TREE_FAN 16
 #define MAX_LANES 256 /* see be_group() */
 
 /* Whose results a row of `partials` holds. */
@@ -41,8 +43,10 @@ typedef struct {
     Block *before_launch;
     Block *after_launch;
     Block *before_loop;
-    Block *after_loop;
+    Block *after_loop[3]; /* with barriers between, which all reductions share: drivers are slow to
+                             compile many */
     bool has_groups;
+    size_t local_bytes;
 } Site;
 
 /* Sends accesses of `from` to `to`, `shift` elements further on. */
@@ -130,32 +134,53 @@ static Stmt *for_each_lane(Module *module, Block *block, const Expr *count, cons
     return loop;
 }
 
-/* Appends what combines each lane's `value`, and has the first lane store the result. */
-static void add_tree(const Site *site, Block *block, Op op, const Expr *value, const Expr *result)
+/* Has each of the first `width` lanes fold in those that are a multiple of that further on. */
+static Block *add_level(Module *module, Block *block, const Reduction *reduction, Var *tree,
+                        int64_t width, const Expr *end, const Expr **e)
+{
+    const Expr *lane = expr_launch_value(module, OP_LANE);
+    const Expr *step = expr_i64(module, width);
+    Block *body =
+        for_each(module, block_if(module, block, expr_binary(module, OP_LT, lane, step))->body,
+                 reduction->count, e)
+            ->body;
+    const Expr *row = expr_binary(module, OP_MUL, *e, expr_i64(module, MAX_LANES));
+    const Expr *own = expr_element(module, tree, expr_binary(module, OP_ADD, row, lane));
+    Stmt *others = block_count(module, body, "other", expr_binary(module, OP_ADD, lane, step), end);
+
+    others->step = step;
+    block_assign(
+        module, others->body, own,
+        combine(module, reduction->op, own,
+                expr_element(module, tree,
+                             expr_binary(module, OP_ADD, row, expr_var(module, others->var)))));
+    return body;
+}
+
+static void add_tree(const Site *site, const Reduction *reduction, Var *own, Var *partials,
+                     const Expr *start)
 {
     Module *module = site->module;
-    const Expr *zero = expr_i64(module, 0);
-    const Expr *lane = expr_launch_value(module, OP_LANE);
-    Var *tree = var_new_array(module, "tree", value->type, expr_i64(module, MAX_LANES));
-    const Expr *own = expr_element(module, tree, lane);
+    const Expr *lanes = expr_launch_value(module, OP_LANES);
+    const Expr *most = expr_i64(module, MAX_LANES);
+    Var *tree = var_new_array(module, "tree", own->type,
+                              expr_binary(module, OP_MUL, reduction->count, most));
+    const Expr *e = NULL;
+    Block *body = for_each(module, site->after_loop[0], reduction->count, &e)->body;
 
     tree->is_local = true;
     block_declare(module, site->before_loop, tree, NULL);
-    block_assign(module, block, own, value);
-    const Expr *width = block_let(module, block, "width", expr_launch_value(module, OP_LANES));
-    Stmt *levels = block_add(module, block, STMT_WHILE);
-
-    levels->value = expr_binary(module, OP_GT, width, expr_i64(module, 1));
-    block_add(module, levels->body, STMT_BARRIER);
-    block_assign(module, levels->body, width,
-                 expr_binary(module, OP_DIV, width, expr_i64(module, 2)));
-    block_assign(module,
-                 block_if(module, levels->body, expr_binary(module, OP_LT, lane, width))->body, own,
-                 combine(module, op, own,
-                         expr_element(module, tree, expr_binary(module, OP_ADD, lane, width))));
-    block_assign(module, block_if(module, block, expr_binary(module, OP_EQ, lane, zero))->body,
-                 result, own);
-    block_add(module, block, STMT_BARRIER);
+    block_assign(module, body,
+                 expr_element(module, tree,
+                              expr_binary(module, OP_ADD, expr_binary(module, OP_MUL, e, most),
+                                          expr_launch_value(module, OP_LANE))),
+                 expr_element(module, own, e));
+    add_level(module, site->after_loop[1], reduction, tree, TREE_FAN, lanes, &e);
+    body = add_level(module, site->after_loop[2], reduction, tree, 1,
+                     expr_binary(module, OP_MIN, lanes, expr_i64(module, TREE_FAN)), &e);
+    block_assign(module, body,
+                 expr_element(module, partials, expr_binary(module, OP_ADD, start, e)),
+                 expr_element(module, tree, expr_binary(module, OP_MUL, e, most)));
 }
 
 /* Returns a copy of the section that is private or local, and sees to its reaching `partials`. */
@@ -168,18 +193,16 @@ static Var *add_copy(const Site *site, const Reduction *reduction, RowKind kind,
 
     own->is_local = kind == ROW_OF_TABLE;
     block_declare(module, site->before_loop, own, NULL);
-    if (own->is_local) {
-        block_add(module, site->after_loop, STMT_BARRIER);
-    }
-    Block *copy =
-        (own->is_local ? for_each_lane : for_each)(module, site->after_loop, reduction->count, &e)
-            ->body;
-    const Expr *result = expr_element(module, partials, expr_binary(module, OP_ADD, start, e));
-
     if (kind == ROW_OF_TREE) {
-        add_tree(site, copy, reduction->op, expr_element(module, own, e), result);
+        add_tree(site, reduction, own, partials, start);
     } else {
-        block_assign(module, copy, result, expr_element(module, own, e));
+        Block *copy = (own->is_local ? for_each_lane : for_each)(module, site->after_loop[1],
+                                                                 reduction->count, &e)
+                          ->body;
+
+        block_assign(module, copy,
+                     expr_element(module, partials, expr_binary(module, OP_ADD, start, e)),
+                     expr_element(module, own, e));
     }
     return own;
 }
@@ -208,27 +231,29 @@ static void privatise(const Site *site, const Reduction *reduction, RowKind kind
 
     block_assign(module, clear, expr_element(module, own, expr_binary(module, OP_ADD, start, e)),
                  identity(module, reduction->op, own->type));
-    if (own->is_local) {
-        block_add(module, site->before_loop, STMT_BARRIER);
-    }
+
     rewrite_exprs(module, site->loop->body, redirect, &redirection);
 }
 
 /* For a table, this makes the updates atomic. */
-static RowKind choose_rows(const Site *site, const Reduction *reduction)
+static RowKind choose_rows(Site *site, const Reduction *reduction)
 {
     Type type = reduction->array->type;
+    size_t room_bytes = site->has_groups ? MAX_LOCAL_BYTES - site->local_bytes : 0;
     Op op = OP_ADD;
 
-    if (!site->has_groups || is_within(reduction, MAX_TREE_BYTES)) {
-        return site->has_groups ? ROW_OF_TREE : ROW_OF_ITEM;
+    if (is_within(reduction, MIN(MAX_TREE_BYTES, room_bytes / MAX_LANES))) {
+        site->local_bytes += (size_t)reduction->count->integer * type_size(type) * MAX_LANES;
+        return ROW_OF_TREE;
     }
-    return (type == TYPE_I32 || type == TYPE_U32) && site->loop->reductions->len <= 2 &&
-                   is_within(reduction, MAX_TABLE_BYTES) &&
-                   block_only_updates(site->loop->body, reduction->array, &op) &&
-                   block_make_atomic(site->module, site->loop->body, reduction->array)
-               ? ROW_OF_TABLE
-               : ROW_OF_ITEM;
+    if ((type == TYPE_I32 || type == TYPE_U32) &&
+        is_within(reduction, MIN(MAX_TABLE_BYTES, room_bytes)) &&
+        block_only_updates(site->loop->body, reduction->array, &op) &&
+        block_make_atomic(site->module, site->loop->body, reduction->array)) {
+        site->local_bytes += (size_t)reduction->count->integer * type_size(type);
+        return ROW_OF_TABLE;
+    }
+    return ROW_OF_ITEM;
 }
 
 /* `reduction` is in the host's variables here. */
@@ -299,8 +324,9 @@ static Block *lower_launch(Module *module, Stmt *spread, Stmt *launch, bool has_
                   module_list(module),
                   module_list(module),
                   module_list(module),
-                  module_list(module),
-                  has_groups };
+                  { module_list(module), module_list(module), module_list(module) },
+                  has_groups,
+                  0 };
 
     for (int i = 0; i < launch->value->n_operands; i++) {
         g_ptr_array_add(site.arguments, (Expr *)launch->value->operands[i]);
@@ -312,8 +338,13 @@ static Block *lower_launch(Module *module, Stmt *spread, Stmt *launch, bool has_
     g_ptr_array_set_size(site.loop->reductions, 0);
     site.loop->may_reorder = true;
     kernel->body = site.before_loop;
-    g_ptr_array_add(kernel->body, site.loop);
-    g_ptr_array_extend(kernel->body, site.after_loop, NULL, NULL);
+    g_ptr_array_insert(site.after_loop[0], 0, site.loop);
+    for (size_t i = 0; i < G_N_ELEMENTS(site.after_loop); i++) {
+        if (site.local_bytes > 0) {
+            block_add(module, kernel->body, STMT_BARRIER);
+        }
+        g_ptr_array_extend(kernel->body, site.after_loop[i], NULL, NULL);
+    }
     g_ptr_array_add(site.before_launch, launch);
     g_ptr_array_extend(site.before_launch, site.after_launch, NULL, NULL);
     return site.before_launch;

@@ -211,7 +211,9 @@ static void add_events(Builder builder, const Step *step)
     }
     Builder inside = builder;
 
-    inside.outermost_at = builder.outermost_at != 0 ? builder.outermost_at : site->start;
+    inside.outermost_at = builder.outermost_at != 0 || site->code.kind == CXCursor_CompoundStmt
+                              ? builder.outermost_at
+                              : site->start;
     for (guint i = 0; i < step->children->len; i++) {
         add_events(inside, step->children->pdata[i]);
     }

@@ -28,8 +28,7 @@ typedef struct {
     EventKind kind;
     unsigned at;
     Rank rank;
-    unsigned outermost_at; /* where the statement of the function's own block starts that holds it;
-                              0 if it is in that block */
+    unsigned outermost_at; /* where the outermost branch or loop around it starts, or 0 */
     const Named *array;    /* of a transfer */
     const Step *step;      /* of a kernel; NULL if it stands in code that cannot be followed */
     const Construct *construct;

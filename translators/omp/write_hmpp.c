@@ -14,7 +14,7 @@ typedef struct {
     GPtrArray *pending; /* the Events of the callsites that may still be running */
 } Writer;
 
-/* How a callsite takes an array. */
+/* How a callsite takes an array: as it was uploaded, as it is on the device, or only to fill it. */
 typedef enum { TAKES_LOADED, TAKES_LEFT, TAKES_ROOM, N_TAKINGS } Taking;
 
 static char *label_of(const Construct *construct)
@@ -89,9 +89,10 @@ static void synchronise(const Writer *writer, const Event *before, int family, u
 
 static Taking taking_of(const Event *event, const Named *array)
 {
-    return !mapping_needs_input(array)                                          ? TAKES_ROOM
-           : step_marks(event->step, array->capture->family) & PLAN_FROM_DEVICE ? TAKES_LEFT
-                                                                                : TAKES_LOADED;
+    bool is_loaded =
+        !(step_marks(event->step, array->capture->family) & (PLAN_FROM_DEVICE | USE_WRITES));
+
+    return !mapping_needs_input(array) ? TAKES_ROOM : is_loaded ? TAKES_LOADED : TAKES_LEFT;
 }
 
 /* Returns whether the plan manages all the arrays, so that the host need not wait for any. */
@@ -117,7 +118,8 @@ static bool append_takings(const Writer *writer, GString *out, const Event *even
             }
         }
         if (names->len > 0) {
-            g_string_append_printf(out, ", args[%s].noupdate=true", names->str);
+            g_string_append_printf(out, ", args[%s].%s=true", names->str,
+                                   taking == TAKES_LOADED ? "advancedload" : "noupdate");
         }
     }
     return manages_all;
