@@ -154,7 +154,7 @@ $(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
 $(CORE): $(call objects,translators/core/*.c)
 	$(call link,$(shared) -lisl)
 
-$(TESTS): $(call objects,tests/*.c tests/*/test_*.c) $(COMMON) $(CORE) $(RUNTIME)
+$(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c) $(COMMON) $(CORE) $(RUNTIME)
 	$(call link,$(OWN_LIBS) -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng -lcunit -ldl)
 
 $(BUILD)/include/breakeven.h: devices/breakeven.h

@@ -11,7 +11,7 @@
     X(plot) X(report) \
     X(compare) X(manifest) X(cache) X(measuring) X(faults) X(usage) X(meter) \
     X(data) X(kernels) X(sweep) X(gate) X(campaigns) X(install) \
-    X(ir) X(passes) X(omp) X(omp_refusals) X(omp_random) \
+    X(ir) X(passes) X(plan) X(omp) X(omp_refusals) X(omp_random) X(omp_flows) X(omp_programs) \
     X(answers) X(workloads) \
     X(runtime) /* last, since it starts OpenCL's threads in this process */
 // clang-format on

@@ -23,9 +23,21 @@ static void test_flatten_is_row_major(void)
     CU_ASSERT(gives_golden("flatten", pass_flatten));
 }
 
-static void test_distribute_numbers_a_band_as_one_space(void)
+static void test_a_band_is_numbered_as_one_space(void)
 {
-    CU_ASSERT(gives_golden("distribute", pass_distribute));
+    CU_ASSERT(gives_golden("stretches", pass_stretches));
+    CU_ASSERT(gives_golden("interleave", pass_interleave));
+}
+
+static void test_narrow_moves_declarations_inwards(void)
+{
+    CU_ASSERT(gives_golden("narrow", pass_narrow));
+}
+
+static void test_the_loop_that_steps_goes_inside_for_a_cpu_and_outside_for_a_gpu(void)
+{
+    CU_ASSERT(gives_golden("jam", pass_jam));
+    CU_ASSERT(gives_golden("widen", pass_widen));
 }
 
 static void test_borders_leave_a_middle_without_tests(void)
@@ -56,6 +68,8 @@ static void test_the_driver_names_a_pass_that_breaks_the_ir(void)
     ASSERT_FAILED_WITH(error, "the IR is invalid after vandal: in 'eliminate'");
 }
 
-SUITE(passes, TEST(test_flatten_is_row_major), TEST(test_distribute_numbers_a_band_as_one_space),
+SUITE(passes, TEST(test_flatten_is_row_major), TEST(test_a_band_is_numbered_as_one_space),
+      TEST(test_narrow_moves_declarations_inwards),
+      TEST(test_the_loop_that_steps_goes_inside_for_a_cpu_and_outside_for_a_gpu),
       TEST(test_borders_leave_a_middle_without_tests), TEST(test_hoist_guards_against_the_stores),
       TEST(test_the_driver_names_a_pass_that_breaks_the_ir));

@@ -3,6 +3,7 @@
 #include "tests/support.h"
 
 #include <malloc.h>
+#include <string.h>
 
 enum { N = 64 };
 
@@ -45,28 +46,57 @@ static void test_failures_stick_and_are_named(void)
     be_free(call);
 }
 
-static int add_in_region(BeCall *call, const int *a, int *b, size_t count)
+static int add_in_region(BeCall *call, const int *a, int *b, long long count)
 {
-    be_region(call, &program);
-    add(call, a, b, count);
-    return be_region_end(call);
+    static BeProgram placed = {
+        "placed",
+        "__kernel void add(__global int *a, long a_at, __global int *b, long b_at) { b[b_at / 4 + "
+        "get_global_id(0)] += a[a_at / 4 + get_global_id(0)]; }",
+        0, NULL
+    };
+    static BeRegion region = { "placed", &placed, 1 };
+    BeArray arrays[] = { { .name = "a", .host = a, .size_bytes = -1, .flags = BE_IN_BOUNDS },
+                         { .name = "b", .host = b, .size_bytes = -1, .flags = BE_IN_BOUNDS } };
+
+    be_reads(&arrays[0], 0, count, sizeof *a);
+    be_reads(&arrays[1], 0, count, sizeof *b);
+    be_writes(&arrays[1], 0, count, sizeof *b);
+    call = be_region(call, &region, NULL, 2, arrays);
+    if (call == NULL) {
+        return false;
+    }
+    BE_LAUNCH(call, "add", be_range((size_t)count, 1), arrays[0].memory, BE_VALUE(arrays[0].offset),
+              arrays[1].memory, BE_VALUE(arrays[1].offset));
+    return be_region_end(call, &region, 2, arrays);
 }
 
-static void test_regions_keep_overlapping_arrays_coherent(void)
+/* Buffers grow, merge and are partly stale, as random stretches of one array are added to others.
+ */
+static void test_regions_keep_overlapping_stretches_coherent(void)
 {
-    int a[4] = { 1, 1, 1, 1 };
-    int b[4] = { 10, 20, 30, 40 };
-    BeCall *call = be_begin(NULL);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    int cells[4 * N] = { 0 };
+    int expected[4 * N] = { 0 };
+    BE_SCOPE(scope, be_leave, 1);
 
-    CU_ASSERT(add_in_region(call, a, b, 4));     /* b = 11 21 31 41 */
-    CU_ASSERT(add_in_region(call, b, a, 4));     /* a = 12 22 32 42 */
-    CU_ASSERT(add_in_region(call, b + 2, a, 2)); /* a = 43 63 32 42 */
-    CU_ASSERT_FALSE(add_in_region(call, a, a + 1, 3));
-    CU_ASSERT(a[0] == 43 && a[1] == 63 && a[3] == 42); /* the host is about to need them */
-    a[3] = 0;
-    CU_ASSERT(add_in_region(call, a, b, 4));
-    be_end(call);
-    CU_ASSERT(b[0] == 54 && b[1] == 84 && b[2] == 63 && b[3] == 41);
+    for (int turn = 0; turn < 2000; turn++) {
+        int count = g_rand_int_range(random, 1, N / 4);
+        int from = g_rand_int_range(random, 0, 4 * N - count);
+        int to = g_rand_int_range(random, 0, 4 * N - count);
+        bool is_apart = ABS(from - to) >= count;
+        BeArray written = { .host = &cells[to], .size_bytes = sizeof(int), .flags = BE_WRITES_ANY };
+
+        CU_ASSERT_EQUAL(add_in_region(scope.call, cells + from, cells + to, count), is_apart);
+        for (int i = 0; is_apart && i < count; i++) {
+            expected[to + i] = (int)((unsigned)expected[to + i] + (unsigned)expected[from + i]);
+        }
+        be_host_reads(scope.call, &cells[from], sizeof(int));
+        CU_ASSERT_EQUAL(cells[from], expected[from]);
+        be_host_uses(scope.call, 1, &written);
+        cells[to] = expected[to] = turn % 2;
+    }
+    be_host_anything(scope.call);
+    CU_ASSERT_EQUAL(memcmp(cells, expected, sizeof cells), 0);
 }
 
 /* Returns its argument if every sum was right. */
@@ -100,5 +130,5 @@ static void test_threads_may_call_at_once_and_nothing_leaks(void)
 }
 
 SUITE(runtime, TEST(test_failures_stick_and_are_named),
-      TEST(test_regions_keep_overlapping_arrays_coherent),
+      TEST(test_regions_keep_overlapping_stretches_coherent),
       TEST(test_threads_may_call_at_once_and_nothing_leaks));

@@ -48,15 +48,16 @@ static void test_overlapping_arrays_fall_back_and_say_so(void)
     const Result *cell = run_cell(run, "omp");
 
     CU_ASSERT(cell->status == STATUS_OK && cell->partly_on_host);
-    ASSERT_TEXT(cell->reason, "coherence.c:4: warning: this loop runs on the host: an array that "
-                              "is written overlaps another");
+    ASSERT_TEXT(cell->reason, "coherence.c:4: warning: this loop runs on the host: 'from' and 'to' "
+                              "overlap, and one is written");
 }
 
 static void test_kernels_are_clean_under_the_sanitizer(void)
 {
     g_autoptr(Run) run =
         breakeven("check " FIXTURES "statements.c " FIXTURES "reductions.c " FIXTURES
-                  "coherence.c --size 37 --sanitize" BOTH_SHAPES);
+                  "coherence.c " FIXTURES "forms.c " FIXTURES "structs.c " FIXTURES
+                  "awkward.c --size 37 --rounds 1 --sanitize" BOTH_SHAPES);
 
     CU_ASSERT(run_is_offloaded(run));
 }
@@ -75,35 +76,29 @@ static void test_pointers_take_shapes_and_a_static_entry_works(void)
     CU_ASSERT(run_is_offloaded(run));
 }
 
-static void test_a_translated_program_prints_the_same(void)
+static void test_forms_of_openmp(void)
 {
-    scratch_write("whole/inc/size.h", "#define N 1000\n");
-    scratch_write(
-        "whole/prog.c",
-        "#include <stdio.h>\n#include \"size.h\"\n"
-        "static long squares[N];\n"
-        "int main(void)\n{\n    long sum = 5; /* kept as it is */\n"
-        "#pragma omp parallel for reduction(+:sum)\n"
-        "    for (int i = 0; i < N; i++) sum += squares[i] = (long)i * i;\n"
-        "    printf(\"%ld %ld %s:%d\\n\", sum, squares[N - 1], __FILE__, __LINE__);\n}\n");
-    scratch_write("whole/build.sh",
-                  "export PKG_CONFIG_PATH=\"$PWD/build/lib/pkgconfig\"\n"
-                  "breakeven=\"$PWD/build/bin/breakeven\"\ncd \"$1\"\n"
-                  "\"$breakeven\" translate --variant omp prog.c -o out.c -- -I inc &&\n"
-                  "eval \"cc -Wall -Wextra -Werror -fopenmp -Iinc out.c -o prog $(pkg-config "
-                  "--cflags --libs breakeven)\"\n");
-    g_autoptr(Outcome) built = run_program("sh @whole/build.sh @whole");
-    g_autoptr(Outcome) on_device = run_program("@whole/prog");
-    g_autoptr(Outcome) on_host = run_program("env OCL_ICD_VENDORS=@whole/inc @whole/prog");
-    g_autofree char *text = read_text(scratch_path("whole/out.c"));
+    g_autoptr(Run) run = breakeven("check " FIXTURES "forms.c --size 1,37,600" BOTH_SHAPES);
 
-    ASSERT_TEXT(built->err, "");
-    ASSERT_CONTAINS(text, "long sum = 5; /* kept as it is */");
-    ASSERT_TEXT(on_device->out, "332833505 998001 prog.c:9\n");
-    ASSERT_TEXT(on_device->err, "");
-    ASSERT_TEXT(on_host->out, on_device->out);
-    ASSERT_CONTAINS(on_host->err,
-                    "prog.c:7: warning: this loop runs on the host: there is no OpenCL device");
+    CU_ASSERT(run_is_offloaded(run));
+}
+
+static void test_structs_and_awkward_loops(void)
+{
+    g_autoptr(Run) run =
+        breakeven("check " FIXTURES "structs.c " FIXTURES "awkward.c --size 2,37" BOTH_SHAPES);
+
+    CU_ASSERT(run_is_offloaded(run));
+}
+
+static void test_includes_are_found_by_the_compilers_flags(void)
+{
+    scratch_write("flagged/inc/size.h", "#define N 1000\n");
+    scratch_write("flagged/prog.c", "#include \"size.h\"\nint a[N];\nvoid fill(void)\n{\n#pragma "
+                                    "omp parallel for\nfor (int i = 0; i < N; i++) a[i] = i;\n}\n");
+    g_autoptr(Run) run = breakeven("explain @flagged/prog.c -- -I @flagged/inc");
+
+    ASSERT_CONTAINS(run->outcome->out, "must write a[0 .. 999]");
 }
 
 static void test_target_cpu_uses_threads(void)
@@ -118,5 +113,6 @@ static void test_target_cpu_uses_threads(void)
 SUITE(omp, TEST(test_statements), TEST(test_arithmetic), TEST(test_reductions_and_atomics),
       TEST(test_host_and_device_stay_coherent), TEST(test_overlapping_arrays_fall_back_and_say_so),
       TEST(test_kernels_are_clean_under_the_sanitizer),
-      TEST(test_pointers_take_shapes_and_a_static_entry_works),
-      TEST(test_a_translated_program_prints_the_same), TEST(test_target_cpu_uses_threads));
+      TEST(test_pointers_take_shapes_and_a_static_entry_works), TEST(test_forms_of_openmp),
+      TEST(test_structs_and_awkward_loops), TEST(test_includes_are_found_by_the_compilers_flags),
+      TEST(test_target_cpu_uses_threads));

@@ -1,19 +1,12 @@
 /* Seeded random programs without undefined behaviour, translated and compared with the reference.
  */
+#include "tests/omp/grammar.h"
 #include "tests/support.h"
 
 #define PICK(random, list) (list)[g_rand_int_range(random, 0, G_N_ELEMENTS(list))]
 
 static const char *const types[] = { "signed char", "unsigned char", "short", "unsigned short",
                                      "int",         "unsigned",      "long",  "unsigned long" };
-
-/* Set BREAKEVEN_TEST_SEED to try other programs. */
-static GRand *seeded(void)
-{
-    const char *seed = g_getenv("BREAKEVEN_TEST_SEED");
-
-    return g_rand_new_with_seed(seed != NULL ? (guint32)g_ascii_strtoull(seed, NULL, 10) : 1);
-}
 
 /* Each E in a form is an expression, and each T a type. What could overflow is done unsigned. */
 static void append_expression(GString *out, GRand *random, int depth)
@@ -62,7 +55,7 @@ static void append_expression(GString *out, GRand *random, int depth)
 static void test_integer_expressions(void)
 {
     enum { COUNT = 150 };
-    g_autoptr(GRand) random = seeded();
+    g_autoptr(GRand) random = grammar_random();
     g_autoptr(GString) text = g_string_new(NULL);
 
     g_string_printf(
@@ -114,7 +107,7 @@ static void append_border_test(GString *out, GRand *random)
 static void test_loop_bounds_and_border_tests(void)
 {
     enum { COUNT = 8 };
-    g_autoptr(GRand) random = seeded();
+    g_autoptr(GRand) random = grammar_random();
     g_autoptr(GString) text = g_string_new(NULL);
 
     g_string_printf(text, "void nests(int n, int hits[%d][120][120])\n{\n", COUNT);

@@ -6,8 +6,11 @@
 
 static const char prelude[] =
     "#include <assert.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
+    "#ifdef _OPENMP\n#include <omp.h>\n#else\n#define omp_lock_t int\n#define "
+    "omp_init_lock(lock)\n#define omp_set_lock(lock)\n#define omp_unset_lock(lock)\n#define "
+    "omp_get_thread_num() 0\n#endif\n"
     "#define ATOMIC _Pragma(\"omp atomic\")\n"
-    "struct Pair { int a, b; };\nstatic int global;\n"
+    "union Pair { int a, b; };\nstatic int global;\n"
     "static int factorial(int k) { return k < 2 ? 1 : k * factorial(k - 1); }\n"
     "static int remember(int k) { global = 1; return k; }\n"
     "static int hidden(int *k) { ATOMIC *k += 1; return 1; }\n";
@@ -19,15 +22,12 @@ static const char *const cases[][2] = {
     { FOR EACH "{ assert(i < n); a[i]++; }", "it calls '__assert_fail'" },
     { FOR EACH "a[i] += remember(i);", "may change the global 'global'" },
     { FOR EACH "hidden(a);", "a macro or _Pragma makes an OpenMP directive in 'hidden'" },
-    { "int *p = a;\n" FOR EACH "p[i]++;", "the size of 'p' is not known" },
-    { "a++;\n" FOR "for (int i = 0; i < n - 1; i++) a[i]++;", "the pointer 'a' is changed" },
-    { "n--;\n" FOR "for (int i = 0; i <= n; i++) a[i]++;",
-      "depends on 'n', which may have changed" },
-    { "int m = n; { int n = 1;\n" FOR "for (int i = 0; i < m; i++) a[i] += n; }",
-      "cannot be named where it stands" },
+    { "int *p = a + 1;\n" FOR "for (int i = 0; i < n - 1; i++) if (p[i] > 9) p[i + p[i] % 1]++;",
+      "the size of 'p' is not known" },
+    { "int *rows[1] = { a };\n" FOR EACH "rows[0][i]++;", "a pointer that is stored in an array" },
     { "int j;\n#pragma omp parallel for num_threads(1)\n" EACH "for (j = 0; j < 3; j++) a[i] += j;",
       "race on the shared 'j'" },
-    { FOR EACH "{ struct Pair p = { 1, 2 }; a[i] += p.b; }", "a value of type 'struct Pair'" },
+    { FOR EACH "{ union Pair p = { 1 }; a[i] += p.b; }", "a union, a bit-field" },
     { FOR EACH "{ int big[100000]; big[i] = 1; a[i] += big[i]; }", "over the limit of 32 KiB" },
     { FOR EACH "{ int row[n]; row[i] = 1; a[i] += row[i]; }", "needs a constant size" },
     { FOR EACH "{ int t[3] = { [2] = 5 }; a[i] += t[2]; }", "this form of initialiser" },
@@ -39,13 +39,27 @@ static const char *const cases[][2] = {
       "t[1][1] += a[i];\na[0] = t[1][1];",
       "takes a part of each row" },
     { FOR EACH "a[i] = (int)(a[i] * 1.5L);", "'long double'" },
-    { FOR EACH "{\n#pragma omp critical\na[0]++; }", "the directive 'omp critical'" },
-    { "short s = 0;\n" FOR EACH "{\n#pragma omp atomic\ns++; }\na[0] = s;",
+    { "int at = 0;\n" FOR EACH "{\n#pragma omp critical\nif (a[i] > a[at] || (a[i] == a[at] && i < "
+      "at)) at = i; }\na[0] = at;",
+      "what the critical section does to 'at' is not a reduction" },
+    { "int s = 1 << 30;\n" FOR EACH "{\n#pragma omp critical\ns = s / 2 + 1; }\na[0] = s;",
+      "does to 's' is not a reduction" },
+    { "short s[5000] = { 0 };\n" FOR EACH "{\n#pragma omp atomic\ns[a[i]]++; }\na[0] = s[a[1]];",
       "no atomic update of under 32 bits" },
-    { "int k = 0;\n#pragma omp parallel for lastprivate(k)\n" EACH "k = a[i];\na[0] = k + 1;",
-      "the clause 'lastprivate'" },
-    { "#pragma omp parallel\n{\n#pragma omp for\n" EACH "a[i]++;\n}",
-      "the directive 'omp parallel'" },
+    { "int before = 0;\n#pragma omp for\n" EACH "{ int own = a[i]; a[i] = before; before = own; }",
+      "'before' may be each thread's own" },
+    { "\n#pragma omp for\nfor (int i = 1; i < n; i++) a[i] = a[i - 1] + 1;",
+      "'a' may be each thread's own" },
+    { "#pragma omp parallel\n{\n#pragma omp for\n" EACH
+      "a[i]++;\n#pragma omp single\n{\n#pragma omp task\na[0]++;\n}\n}",
+      "the directive 'omp task'" },
+    { "#pragma omp parallel\n{\nint id = omp_get_thread_num();\n#pragma omp for\n" EACH
+      "a[i] += id >= 0;\n}",
+      "it calls 'omp_get_thread_num'" },
+    { "omp_lock_t lock; omp_init_lock(&lock);\n" FOR EACH
+      "{ omp_set_lock(&lock); a[0]++; omp_unset_lock(&lock); }",
+      "it calls 'omp_set_lock'" },
+    { "#pragma omp parallel sections\n{ a[0]++; }", "the directive 'omp parallel sections'" },
 };
 
 /* One file holds them all, a function each, so that it is built and run once. */
@@ -67,8 +81,8 @@ static void test_loops_that_stay_on_the_host_are_right_and_reported(void)
 
     CU_ASSERT(run_all_are(run, STATUS_OK, 1) && cell->partly_on_host &&
               cell->counters[COUNTER_LAUNCHES] == 0);
-    ASSERT_CONTAINS(cell->reason, "hard.c:7:");
-    ASSERT_CONTAINS(cell->reason, "'omp parallel for' of line 12 runs on the host: 'factorial'");
+    ASSERT_CONTAINS(cell->reason, "hard.c:16:");
+    ASSERT_CONTAINS(cell->reason, "'omp parallel for' of line 21 runs on the host: 'factorial'");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         ASSERT_CONTAINS(cell->reason, cases[i][1]);
     }

@@ -35,8 +35,22 @@ static bool counts_alike(const Stmt *a, const Stmt *b)
            expr_equal(a->limit, b->limit) && expr_equal(a->step, b->step);
 }
 
+static bool steps_better(Stmt *stmt, void *context)
+{
+    const Stmt *outer = context;
+
+    return counts_alike(stmt, outer) &&
+           loop_count_leaps(stmt->body, stmt->var) < loop_count_leaps(stmt->body, outer->var);
+}
+
+/* Of loops that count alike, one within the other, the one that steps through memory is lifted. */
+static bool is_lifted(const Stmt *stmt, const Stmt *lifted)
+{
+    return counts_alike(stmt, lifted) && !walk_stmts(stmt->body, steps_better, (Stmt *)stmt);
+}
+
 /*
- * Copies `from` to `to`, with each loop that counts like `lifted` replaced by its body. Whatever is
+ * Copies `from` to `to`, with each loop that is lifted replaced by its body. Whatever is
  * outside those loops will then run for each iteration, so it must be free of effects.
  */
 static bool copy_unwrapped(Module *module, const Stmt *lifted, const Block *from, Block *to)
@@ -45,7 +59,7 @@ static bool copy_unwrapped(Module *module, const Stmt *lifted, const Block *from
         const Stmt *stmt = from->pdata[i];
         Stmt *copy = block_add_copy(module, module_list(module), stmt);
 
-        if (counts_alike(stmt, lifted) && (from->len == 1 || !block_may_leave(stmt->body))) {
+        if (is_lifted(stmt, lifted) && (from->len == 1 || !block_may_leave(stmt->body))) {
             /* A scope of its own, as two such loops may declare the same variable. */
             Block *scope = from->len == 1
                                ? to
