@@ -215,9 +215,10 @@ static void conclude(const Gate *gate, const json_t *cells, json_t *line)
         verdict == GATE_FAIL ? ""
         : n_unchecked > 0    ? "the gate ended before every cell was checked; raise --time-limit"
         : verdict == GATE_SKIPPED ? "nothing was measured: no cell works at the base"
-        : n_pairs == 0 && verdict != GATE_WAIVED
-            ? "nothing was measured: no pair fitted into --time-limit"
-            : "";
+        : n_pairs == 0 && verdict == GATE_WAIVED
+            ? "nothing was measured: every cell that could have been is waived"
+        : n_pairs == 0 ? "nothing was measured: no pair fitted into --time-limit"
+                       : "";
     json_object_set_new(
         line, "verdict",
         json_string(*problem != '\0' ? "error" : gate_verdict_name(MAX(verdict, GATE_PASS))));

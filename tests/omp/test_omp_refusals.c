@@ -13,6 +13,7 @@ static const char prelude[] =
     "union Pair { int a, b; };\nstatic int global;\n"
     "static int factorial(int k) { return k < 2 ? 1 : k * factorial(k - 1); }\n"
     "static int remember(int k) { global = 1; return k; }\n"
+    "static int roomy(int k) { int big[100000]; big[k] = 1; return big[k]; }\n"
     "static int hidden(int *k) { ATOMIC *k += 1; return 1; }\n";
 
 static const char *const cases[][2] = {
@@ -28,8 +29,9 @@ static const char *const cases[][2] = {
     { "int j;\n#pragma omp parallel for num_threads(1)\n" EACH "for (j = 0; j < 3; j++) a[i] += j;",
       "race on the shared 'j'" },
     { FOR EACH "{ union Pair p = { 1 }; a[i] += p.b; }", "a union, a bit-field" },
-    { FOR EACH "{ int big[100000]; big[i] = 1; a[i] += big[i]; }", "over the limit of 32 KiB" },
-    { FOR EACH "{ int row[n]; row[i] = 1; a[i] += row[i]; }", "needs a constant size" },
+    { FOR EACH "a[i] += roomy(i);", "over the limit of 32 KiB" },
+    { FOR EACH "{ int row[i + 1]; row[i] = 1; a[i] += row[i]; }",
+      "a size that is known before the loop" },
     { FOR EACH "{ int t[3] = { [2] = 5 }; a[i] += t[2]; }", "this form of initialiser" },
     { FOR EACH "{ static int once = 3; a[i] += once; }", "'once' is static" },
     { FOR EACH "{ if (i % 2) goto done; a[i]++; done:; }", "'goto' is not translated" },
@@ -82,7 +84,7 @@ static void test_loops_that_stay_on_the_host_are_right_and_reported(void)
     CU_ASSERT(run_all_are(run, STATUS_OK, 1) && cell->partly_on_host &&
               cell->counters[COUNTER_LAUNCHES] == 0);
     ASSERT_CONTAINS(cell->reason, "hard.c:16:");
-    ASSERT_CONTAINS(cell->reason, "'omp parallel for' of line 21 runs on the host: 'factorial'");
+    ASSERT_CONTAINS(cell->reason, "'omp parallel for' of line 22 runs on the host: 'factorial'");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         ASSERT_CONTAINS(cell->reason, cases[i][1]);
     }

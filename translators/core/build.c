@@ -286,20 +286,22 @@ Stmt *block_if(Module *module, Block *block, const Expr *condition)
     return branch;
 }
 
-/* Returns NULL unless `a` is plainly a multiple of `b`. */
-static const Expr *quotient(Module *module, const Expr *a, int64_t b)
+const Expr *expr_quotient(Module *module, const Expr *a, int64_t b)
 {
+    if (b == 1) {
+        return expr_cast(module, TYPE_I64, a);
+    }
     if (a->kind == EXPR_CONSTANT) {
         return a->integer % b == 0 ? expr_i64(module, a->integer / b) : NULL;
     }
     if (a->kind == EXPR_CAST && a->operands[0]->type == TYPE_U64) {
-        return quotient(module, a->operands[0], b);
+        return expr_quotient(module, a->operands[0], b);
     }
     if (a->kind != EXPR_OP || (a->op != OP_ADD && a->op != OP_MUL) || type_size(a->type) < 8) {
         return NULL;
     }
-    const Expr *left = quotient(module, a->operands[0], b);
-    const Expr *right = quotient(module, a->operands[1], b);
+    const Expr *left = expr_quotient(module, a->operands[0], b);
+    const Expr *right = expr_quotient(module, a->operands[1], b);
 
     if (a->op == OP_ADD) {
         return left != NULL && right != NULL ? expr_binary(module, OP_ADD, left, right) : NULL;
@@ -313,7 +315,7 @@ static const Expr *quotient(Module *module, const Expr *a, int64_t b)
 
 const Expr *expr_divide_exactly(Module *module, const Expr *a, int64_t b)
 {
-    const Expr *exact = quotient(module, a, b);
+    const Expr *exact = expr_quotient(module, a, b);
 
     return exact != NULL ? exact : expr_binary(module, OP_DIV, a, expr_i64(module, b));
 }

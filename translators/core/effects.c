@@ -169,6 +169,9 @@ static bool count_stmt(Stmt *stmt, void *context)
     if (stmt->kind == STMT_DECLARE || stmt->kind == STMT_ATOMIC || stmt->declares) {
         g_hash_table_add(census->known, stmt->var);
     }
+    for (int dim = 0; stmt->kind == STMT_DECLARE && dim < stmt->var->rank; dim++) {
+        walk_expr(stmt->var->extents[dim], count_expr, census);
+    }
     count_use(census, stmt->var);
     walk_own_exprs(stmt, count_expr, census);
     for (guint i = 0; i < stmt->reductions->len; i++) {

@@ -48,6 +48,22 @@ static const Expr *rename_var(Module *module, const Expr *expr, void *renames)
     return copy;
 }
 
+typedef struct {
+    Module *module;
+    GHashTable *renames;
+} Renaming;
+
+static bool rename_in_extents(Stmt *stmt, void *context)
+{
+    const Renaming *renaming = context;
+
+    for (int dim = 0; stmt->kind == STMT_DECLARE && dim < stmt->var->rank; dim++) {
+        stmt->var->extents[dim] =
+            rewrite_expr(renaming->module, stmt->var->extents[dim], rename_var, renaming->renames);
+    }
+    return false;
+}
+
 /* Makes a parameter of each variable that the kernel uses, and returns the arguments for them. */
 static GPtrArray *bind_free_vars(Module *module, Function *kernel, const Stmt *loop)
 {
@@ -68,6 +84,7 @@ static GPtrArray *bind_free_vars(Module *module, Function *kernel, const Stmt *l
                                                : expr_var(module, var)));
     }
     rewrite_exprs(module, kernel->body, rename_var, renames);
+    walk_stmts(kernel->body, rename_in_extents, &(Renaming){ module, renames });
     for (guint i = 0; i < loop->reductions->len; i++) {
         Reduction *reduction = loop->reductions->pdata[i];
 

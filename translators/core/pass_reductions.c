@@ -16,13 +16,13 @@
  * Leaves: no reductions, and new parallel loops in the host function.
  */
 #include "translators/core/build.h"
+#include "translators/core/launches.h"
 #include "translators/core/passes.h"
 #include "translators/core/updates.h"
 #include "translators/core/walk.h"
 
 #include <math.h>
 
-#define MAX_PRIVATE_BYTES 4096
 #define MAX_TREE_BYTES 64
 #define MAX_TABLE_BYTES 8192
 #define MAX_LOCAL_BYTES (30 << 10) /* every device has 32 KiB */
@@ -35,26 +35,14 @@ typedef enum { ROW_OF_ITEM, ROW_OF_TREE, ROW_OF_TABLE } RowKind;
 /* A launch of a kernel that has reductions, and what is to surround both. */
 typedef struct {
     Module *module;
-    Stmt *spread;
-    Stmt *launch;
-    Function *kernel;
+    LaunchSite *launch;
     Stmt *loop;
-    GPtrArray *arguments;
-    Block *before_launch;
-    Block *after_launch;
     Block *before_loop;
-    Block *after_loop[3]; /* with barriers between, which all reductions share: drivers are slow to
-                             compile many */
+    Block *stages[3]; /* the loop is in the first. Barriers part them, which all reductions share:
+                         drivers are slow to compile many */
     bool has_groups;
     size_t local_bytes;
 } Site;
-
-/* Sends accesses of `from` to `to`, `shift` elements further on. */
-typedef struct {
-    const Var *from;
-    Var *to;
-    const Expr *shift;
-} Redirection;
 
 static const Expr *extreme(Module *module, Type type, bool is_greatest)
 {
@@ -82,31 +70,6 @@ static const Expr *combine(Module *module, Op op, const Expr *total, const Expr 
     }
     return expr_op(module, OP_SELECT,
                    expr_binary(module, op == OP_MIN ? OP_LT : OP_GT, part, total), part, total);
-}
-
-static const Expr *redirect(Module *module, const Expr *expr, void *context)
-{
-    const Redirection *redirection = context;
-
-    if (expr->var != redirection->from) {
-        return expr;
-    }
-    const Expr *index = expr_binary(module, OP_ADD, redirection->shift,
-                                    expr_cast(module, TYPE_I64, expr->operands[0]));
-    return expr_access(module, expr->kind, redirection->to, 1, &index);
-}
-
-static const Expr *argument_for(const Site *site, const Var *param)
-{
-    guint index = 0;
-
-    g_ptr_array_find(site->kernel->params, param, &index);
-    return site->arguments->pdata[index];
-}
-
-static const Expr *as_seen_by_host(Module *module G_GNUC_UNUSED, const Expr *expr, void *site)
-{
-    return expr->kind == EXPR_VAR ? argument_for(site, expr->var) : expr;
 }
 
 /* Appends a loop over a section, and sets `index` to its counter. */
@@ -166,7 +129,7 @@ static void add_tree(const Site *site, const Reduction *reduction, Var *own, Var
     Var *tree = var_new_array(module, "tree", own->type,
                               expr_binary(module, OP_MUL, reduction->count, most));
     const Expr *e = NULL;
-    Block *body = for_each(module, site->after_loop[0], reduction->count, &e)->body;
+    Block *body = for_each(module, site->stages[0], reduction->count, &e)->body;
 
     tree->is_local = true;
     block_declare(module, site->before_loop, tree, NULL);
@@ -175,8 +138,8 @@ static void add_tree(const Site *site, const Reduction *reduction, Var *own, Var
                               expr_binary(module, OP_ADD, expr_binary(module, OP_MUL, e, most),
                                           expr_launch_value(module, OP_LANE))),
                  expr_element(module, own, e));
-    add_level(module, site->after_loop[1], reduction, tree, TREE_FAN, lanes, &e);
-    body = add_level(module, site->after_loop[2], reduction, tree, 1,
+    add_level(module, site->stages[1], reduction, tree, TREE_FAN, lanes, &e);
+    body = add_level(module, site->stages[2], reduction, tree, 1,
                      expr_binary(module, OP_MIN, lanes, expr_i64(module, TREE_FAN)), &e);
     block_assign(module, body,
                  expr_element(module, partials, expr_binary(module, OP_ADD, start, e)),
@@ -196,7 +159,7 @@ static Var *add_copy(const Site *site, const Reduction *reduction, RowKind kind,
     if (kind == ROW_OF_TREE) {
         add_tree(site, reduction, own, partials, start);
     } else {
-        Block *copy = (own->is_local ? for_each_lane : for_each)(module, site->after_loop[1],
+        Block *copy = (own->is_local ? for_each_lane : for_each)(module, site->stages[1],
                                                                  reduction->count, &e)
                           ->body;
 
@@ -226,13 +189,12 @@ static void privatise(const Site *site, const Reduction *reduction, RowKind kind
     Block *clear =
         (own->is_local ? for_each_lane : for_each)(module, site->before_loop, reduction->count, &e)
             ->body;
-    Redirection redirection = { reduction->array, own,
-                                expr_binary(module, OP_SUB, start, reduction->first) };
 
     block_assign(module, clear, expr_element(module, own, expr_binary(module, OP_ADD, start, e)),
                  identity(module, reduction->op, own->type));
 
-    rewrite_exprs(module, site->loop->body, redirect, &redirection);
+    block_redirect(module, site->loop->body, reduction->array, own,
+                   expr_binary(module, OP_SUB, start, reduction->first));
 }
 
 /* For a table, this makes the updates atomic. */
@@ -262,7 +224,7 @@ static void add_combining_loop(const Site *site, const Reduction *reduction, Var
 {
     Module *module = site->module;
     const Expr *e = NULL;
-    Stmt *loop = for_each(module, site->after_launch, reduction->count, &e);
+    Stmt *loop = for_each(module, site->launch->after, reduction->count, &e);
     const Expr *target =
         expr_element(module, reduction->array, expr_binary(module, OP_ADD, reduction->first, e));
     const Expr *total = block_let(module, loop->body, "total", target);
@@ -278,119 +240,76 @@ static void add_combining_loop(const Site *site, const Reduction *reduction, Var
 static void lower_reduction(Site *site, const Reduction *reduction)
 {
     Module *module = site->module;
+    LaunchSite *launch = site->launch;
     Type type = reduction->array->type;
-    const Expr *zero = expr_integer(module, TYPE_I32, 0);
-    Reduction on_host = { reduction->op, argument_for(site, reduction->array)->var,
-                          rewrite_expr(module, reduction->first, as_seen_by_host, site),
-                          rewrite_expr(module, reduction->count, as_seen_by_host, site) };
+    Reduction on_host = { reduction->op, launch_host_var(launch, reduction->array),
+                          launch_host_value(launch, reduction->first),
+                          launch_host_value(launch, reduction->count) };
+    RowKind kind = choose_rows(site, reduction);
+    const Expr *n_rows = launch->launch->limit;
 
     module->position = site->loop->position;
-    RowKind kind = choose_rows(site, reduction);
-    const Expr *n_rows = site->launch->limit;
-
     if (kind == ROW_OF_ITEM) {
-        const Expr *bytes =
-            expr_binary(module, OP_MUL, on_host.count, expr_i64(module, (int64_t)type_size(type)));
-
-        site->spread->value =
-            expr_op(module, OP_SPREAD, site->spread->value->operands[0],
-                    expr_binary(module, OP_ADD, site->spread->value->operands[1], bytes), NULL);
+        launch_reserve(launch, type, on_host.count);
     } else {
-        n_rows = block_let(module, site->before_launch, "groups",
+        n_rows = block_let(module, launch->before, "groups",
                            expr_binary(module, OP_DIV, n_rows,
                                        expr_op(module, OP_GROUP_SIZE, n_rows, NULL, NULL)));
     }
-    Var *partials =
-        var_new_array(module, "partials", type, expr_binary(module, OP_MUL, n_rows, on_host.count));
-    Var *param = module_allocate(module, sizeof *param);
-    *param = (Var){ .name = partials->name, .type = type, .rank = 1 };
-    block_declare(module, site->before_launch, partials, NULL);
-    g_ptr_array_add(site->kernel->params, param);
-    g_ptr_array_add(site->arguments, (Expr *)expr_access(module, EXPR_SLICE, partials, 1, &zero));
-    add_combining_loop(site, &on_host, partials, n_rows);
-    privatise(site, reduction, kind, param);
+    Var *partials = launch_add_scratch(launch, "partials", type, n_rows, on_host.count);
+
+    add_combining_loop(site, &on_host, launch_host_var(launch, partials), n_rows);
+    privatise(site, reduction, kind, partials);
 }
 
-/* Returns what replaces the launch. */
-static Block *lower_launch(Module *module, Stmt *spread, Stmt *launch, bool has_groups)
+static bool lower_launch(LaunchSite *launch, bool has_groups)
 {
-    Function *kernel = launch->value->callee;
+    Module *module = launch->module;
+    Function *kernel = launch->kernel;
+    Stmt *loop = kernel->body->len == 1 ? kernel->body->pdata[0] : NULL;
+
+    if (loop == NULL || loop->reductions->len == 0) {
+        return false;
+    }
     Site site = { module,
-                  spread,
                   launch,
-                  kernel,
-                  kernel->body->pdata[0],
+                  loop,
                   module_list(module),
-                  module_list(module),
-                  module_list(module),
-                  module_list(module),
-                  { module_list(module), module_list(module), module_list(module) },
+                  { block_of(module, loop), module_list(module), module_list(module) },
                   has_groups,
                   0 };
 
-    for (int i = 0; i < launch->value->n_operands; i++) {
-        g_ptr_array_add(site.arguments, (Expr *)launch->value->operands[i]);
+    for (guint i = 0; i < loop->reductions->len; i++) {
+        lower_reduction(&site, loop->reductions->pdata[i]);
     }
-    for (guint i = 0; i < site.loop->reductions->len; i++) {
-        lower_reduction(&site, site.loop->reductions->pdata[i]);
-    }
-    launch->value = expr_call(module, kernel, site.arguments);
-    g_ptr_array_set_size(site.loop->reductions, 0);
-    site.loop->may_reorder = true;
+    g_ptr_array_set_size(loop->reductions, 0);
+    loop->may_reorder = true;
     kernel->body = site.before_loop;
-    g_ptr_array_insert(site.after_loop[0], 0, site.loop);
-    for (size_t i = 0; i < G_N_ELEMENTS(site.after_loop); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(site.stages); i++) {
         if (site.local_bytes > 0) {
             block_add(module, kernel->body, STMT_BARRIER);
         }
-        g_ptr_array_extend(kernel->body, site.after_loop[i], NULL, NULL);
+        g_ptr_array_extend(kernel->body, site.stages[i], NULL, NULL);
     }
-    g_ptr_array_add(site.before_launch, launch);
-    g_ptr_array_extend(site.before_launch, site.after_launch, NULL, NULL);
-    return site.before_launch;
+    return true;
 }
 
-static bool launches_reductions(const Stmt *stmt)
+static bool lower_by_items(LaunchSite *launch)
 {
-    const Block *body = stmt->kind == STMT_LAUNCH ? stmt->value->callee->body : NULL;
-
-    return body != NULL && body->len == 1 && ((const Stmt *)body->pdata[0])->reductions->len > 0;
+    return lower_launch(launch, false);
 }
 
-static bool lower_block(Module *module, Block *block, bool has_groups)
+static bool lower_by_groups(LaunchSite *launch)
 {
-    bool has_changed = false;
-
-    for (guint i = 0; i < block->len; i++) {
-        Stmt *stmt = block->pdata[i];
-
-        if (i > 0 && launches_reductions(stmt)) {
-            block_replace(block, i, lower_launch(module, block->pdata[i - 1], stmt, has_groups));
-            has_changed = true;
-        }
-        has_changed |= lower_block(module, stmt->body, has_groups);
-        has_changed |= lower_block(module, stmt->otherwise, has_groups);
-    }
-    return has_changed;
-}
-
-static bool lower_module(Module *module, bool has_groups)
-{
-    bool has_changed = false;
-
-    for (guint i = 0; i < module->functions->len; i++) {
-        has_changed |=
-            lower_block(module, ((const Function *)module->functions->pdata[i])->body, has_groups);
-    }
-    return has_changed;
+    return lower_launch(launch, true);
 }
 
 bool pass_reductions(Module *module)
 {
-    return lower_module(module, false);
+    return launches_edit(module, lower_by_items);
 }
 
 bool pass_group_reductions(Module *module)
 {
-    return lower_module(module, true);
+    return launches_edit(module, lower_by_groups);
 }

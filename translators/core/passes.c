@@ -10,6 +10,7 @@ static const Pass for_cpu[] = {
     { "outline", pass_outline },
     { "reductions", pass_reductions },
     { "outline", pass_outline }, /* the loops that combine partial results */
+    { "spill", pass_spill },
     { "stretches", pass_stretches },
     { "borders", pass_borders },
     { "hoist", pass_hoist },
@@ -17,10 +18,14 @@ static const Pass for_cpu[] = {
 };
 
 static const Pass for_gpu[] = {
-    { "widen", pass_widen },           { "flatten", pass_flatten },
-    { "outline", pass_outline },       { "group-reductions", pass_group_reductions },
+    { "widen", pass_widen },
+    { "flatten", pass_flatten },
+    { "outline", pass_outline },
+    { "group-reductions", pass_group_reductions },
     { "outline", pass_outline }, /* likewise */
-    { "interleave", pass_interleave }, { NULL, NULL },
+    { "spill", pass_spill },
+    { "interleave", pass_interleave },
+    { NULL, NULL },
 };
 
 const Pass *const passes_for_shape[N_SHAPES] = { [SHAPE_CPU] = for_cpu, [SHAPE_GPU] = for_gpu };

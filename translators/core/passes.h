@@ -3,6 +3,9 @@
 
 #include "translators/core/ir.h"
 
+/* pass_spill() moves a kernel's array into device memory if it is larger than this. */
+#define MAX_PRIVATE_BYTES (8 << 10)
+
 typedef struct {
     const char *name;
     bool (*run)(Module *module);
@@ -15,6 +18,7 @@ bool pass_flatten(Module *module);
 bool pass_outline(Module *module);
 bool pass_reductions(Module *module);
 bool pass_group_reductions(Module *module);
+bool pass_spill(Module *module);
 bool pass_stretches(Module *module);
 bool pass_interleave(Module *module);
 bool pass_borders(Module *module);

@@ -126,6 +126,34 @@ void block_replace_expr(Module *module, Block *block, const Expr *from, const Ex
     rewrite_exprs(module, block, swap_if_equal, (void *)(const Expr *[]){ from, to });
 }
 
+typedef struct {
+    const Var *from;
+    Var *to;
+    const Expr *shift;
+} Redirection;
+
+static const Expr *redirect(Module *module, const Expr *expr, void *context)
+{
+    const Redirection *redirection = context;
+
+    if (expr->var != redirection->from) {
+        return expr;
+    }
+    Expr *moved = expr_clone(module, expr);
+
+    moved->var = redirection->to;
+    if (redirection->shift != NULL) {
+        moved->operands[0] = expr_binary(module, OP_ADD, redirection->shift,
+                                         expr_cast(module, TYPE_I64, expr->operands[0]));
+    }
+    return moved;
+}
+
+void block_redirect(Module *module, Block *block, const Var *from, Var *to, const Expr *shift)
+{
+    rewrite_exprs(module, block, redirect, &(Redirection){ from, to, shift });
+}
+
 Block *block_of(Module *module, const Stmt *stmt)
 {
     Block *block = module_list(module);

@@ -27,6 +27,10 @@ bool rewrite_exprs(Module *module, Block *block, ExprRewriter rewrite, void *con
 const Expr *expr_replace(Module *module, const Expr *expr, const Expr *from, const Expr *to);
 void block_replace_expr(Module *module, Block *block, const Expr *from, const Expr *to);
 
+/* Sends the flat accesses of `from` to `to`, `shift` elements further on. Without a shift, any
+ * access. */
+void block_redirect(Module *module, Block *block, const Var *from, Var *to, const Expr *shift);
+
 /* Returns a block, owned by the module, that holds `stmt` alone. */
 Block *block_of(Module *module, const Stmt *stmt);
 

@@ -128,7 +128,8 @@ char *codelet_check(const Source *source, const Construct *construct)
     for (guint i = 0; i < construct->region->captures->len; i++) {
         const Capture *capture = construct->region->captures->pdata[i];
 
-        if (capture->binding.kind == BINDING_SCALAR
+        if (capture->is_privatised ? declares_pointer(capture->path.variable)
+            : capture->binding.kind == BINDING_SCALAR
                 ? capture->is_derived
                 : capture->binding.kind == BINDING_ARRAY &&
                       directive_find(construct->directive, capture->text, SHARING_COPIED) != NULL &&

@@ -75,8 +75,10 @@ static enum CXChildVisitResult find_mention(CXCursor cursor, CXCursor parent G_G
 {
     Mention *mention = data;
 
-    if (cursor.kind == CXCursor_ForStmt &&
-        source_directive_on(mention->source, cursor, DIRECTIVE_FOR) != NULL) {
+    if ((cursor.kind == CXCursor_ForStmt &&
+         source_directive_on(mention->source, cursor, DIRECTIVE_FOR) != NULL) ||
+        (cursor.kind == CXCursor_CallExpr && library_kind(cursor) == LIBRARY_FREES) ||
+        cursor.kind == CXCursor_UnaryExpr) {
         return CXChildVisit_Continue;
     }
     mention->is_found = cursor.kind == CXCursor_DeclRefExpr &&

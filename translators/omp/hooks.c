@@ -19,6 +19,7 @@ typedef struct {
     Edits *edits;
     GString *prologue;
     const Site *site; /* at hand */
+    int *allowance;
 } Writer;
 
 /* A pointer on the way to a member may be NULL where the code would not have got to it. */
@@ -115,9 +116,10 @@ static Region *lower_site(const Writer *writer, const Site *site)
                      touches->callee == NULL && site->kind != SITE_SEVERAL &&
                      site->kind != SITE_CLAUSES;
 
-    return is_wanted ? region_lower_host(writer->program->source, writer->program->origins,
-                                         writer->function, site->code)
-                     : NULL;
+    return is_wanted && --*writer->allowance >= 0
+               ? region_lower_host(writer->program->source, writer->program->origins,
+                                   writer->function, site->code)
+               : NULL;
 }
 
 static void append_hooks(const Writer *writer, GString *out, const Site *site, const Region *region)
@@ -195,9 +197,10 @@ static void write_doomed(const Writer *writer, CXCursor variable, unsigned at)
     }
 }
 
-void hooks_write(const Program *program, const Flow *flow, Edits *edits, GString *prologue)
+void hooks_write(const Program *program, const Flow *flow, Edits *edits, GString *prologue,
+                 int *allowance)
 {
-    Writer writer = { program, flow->routine->definition, edits, prologue, NULL };
+    Writer writer = { program, flow->routine->definition, edits, prologue, NULL, allowance };
     unsigned top = cursor_span(cursor_last_child(writer.function)).start + 1;
 
     /* So that the new line starts one of its own, rather than breaking the one with the brace. */

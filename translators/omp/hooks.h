@@ -7,8 +7,16 @@
 /* C for the call of the function that it stands in. */
 #define SCOPE_CALL "breakeven_scope.call"
 
-/* Adds the hooks of a function to `edits`, and the functions that they need to `prologue`. */
-void hooks_write(const Program *program, const Flow *flow, Edits *edits, GString *prologue);
+/* How many pieces of a file's host code get footprints. Each takes a millisecond, and a function.
+ */
+#define MAX_HOST_FOOTPRINTS 1500
+
+/*
+ * Adds the hooks of a function to `edits`, and the functions that they need to `prologue`. It takes
+ * the footprints that it works out from `*allowance`.
+ */
+void hooks_write(const Program *program, const Flow *flow, Edits *edits, GString *prologue,
+                 int *allowance);
 
 /* Appends ", ARGUMENT" for each capture, or for those whose first parameter `is_taken`. */
 void hooks_append_arguments(GString *out, const Region *region, const bool *is_taken);

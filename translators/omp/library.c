@@ -110,3 +110,13 @@ bool library_writes(CXCursor call, int index)
     return param.kind == CXType_Invalid ? !g_str_has_suffix(name, "printf")
                                         : !clang_isConstQualifiedType(clang_getPointeeType(param));
 }
+
+CXCursor library_allocation_of(CXCursor variable)
+{
+    CXCursor call = cursor_strip(clang_Cursor_getVarDeclInitializer(variable));
+
+    call = call.kind == CXCursor_CStyleCastExpr ? cursor_strip(cursor_last_child(call)) : call;
+    return call.kind == CXCursor_CallExpr && library_kind(call) == LIBRARY_ALLOCATES
+               ? call
+               : clang_getNullCursor();
+}

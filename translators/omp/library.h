@@ -20,6 +20,9 @@ bool library_takes_data(CXCursor argument);
 /* Whether a known function may write through that argument. */
 bool library_writes(CXCursor call, int index);
 
+/* Returns the call in `T *p = malloc(...)` and its like, or a null cursor. */
+CXCursor library_allocation_of(CXCursor variable);
+
 /* Returns the definition of the function that `call` names, if it is the user's, or a null cursor.
  */
 CXCursor call_definition(CXCursor call);

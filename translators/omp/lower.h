@@ -10,9 +10,6 @@
 #include "translators/omp/construct.h"
 #include "translators/omp/path.h"
 
-/* A GPU has little room for each work-item, and a CPU driver puts a whole group's on one stack. */
-#define MAX_PRIVATE_BYTES (32 << 10)
-
 /* The work on one region. */
 typedef struct {
     const Source *source;
@@ -153,7 +150,9 @@ Binding lower_outer_array(Frame *frame, const Path *path, CXCursor where);
 /* lower_extent.c */
 /* Returns a view of the shape, without an array. */
 View lower_extents(Frame *frame, const Path *path, CXCursor where);
-/* Returns a plain i64, or NULL. */
+/* Each returns a plain i64, or NULL. An expression has to have the value that it had where it
+ * stands. */
+const Expr *lower_if_settled(Frame *frame, CXCursor expression);
 const Expr *lower_formula(Frame *frame, const Formula *formula, bool is_shape);
 
 /* lower_record.c */
@@ -204,6 +203,10 @@ const Expr *lower_call(Frame *frame, CXCursor call, const View *result);
 bool call_is_math(CXCursor call);
 const Expr *lower_math(Frame *frame, CXCursor call);
 
+/* lower_memory.c */
+bool call_is_memory(CXCursor call);
+void lower_memory(Frame *frame, CXCursor call);
+
 /* lower_stmt.c */
 void lower_statement(Frame *frame, CXCursor statement);
 void lower_bare_statement(Frame *frame, CXCursor statement); /* whatever directive is on it */
@@ -214,7 +217,7 @@ ForParts lower_for_parts(Frame *frame, CXCursor loop);
 /* Returns the counter of a loop in OpenMP's canonical form, or else a null cursor. */
 CXCursor loop_counter(const ForParts *parts);
 /* Fills in the bounds of a counted loop. Returns false if they have side effects. */
-bool lower_loop_bounds(Frame *frame, const ForParts *parts, Stmt *loop);
+bool lower_loop_bounds(Frame *frame, const ForParts *parts, Binding *binding, Stmt *loop);
 void lower_loop(Frame *frame, CXCursor loop);
 
 /* lower_atomic.c */

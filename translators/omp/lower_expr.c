@@ -301,6 +301,8 @@ void lower_effects(Frame *frame, CXCursor expression)
     } else if (cursor_is_record(expression) &&
                (!frame->lowering->is_for_host || cursor_is_assignment(expression))) {
         lower_record(frame, expression);
+    } else if (call_is_memory(expression)) {
+        lower_memory(frame, expression);
     } else if (expression.kind == CXCursor_CallExpr) {
         keep_reads(frame, lower_call(frame, expression, NULL));
     } else if (expression.kind == CXCursor_StmtExpr) { /* as in assert() */

@@ -110,8 +110,7 @@ static bool is_settled_expression(const Frame *frame, CXCursor expression)
     return holds;
 }
 
-/* Returns NULL unless `expression` still has the value that it had where it stands. */
-static const Expr *lower_if_settled(Frame *frame, CXCursor expression)
+const Expr *lower_if_settled(Frame *frame, CXCursor expression)
 {
     bool was_in_extent = frame->in_extent;
 
@@ -182,14 +181,11 @@ static const Expr *mapped_extent(Frame *frame, const char *name)
 static const Expr *allocated_extent(Frame *frame, CXCursor declaration, const View *shape)
 {
     Module *module = frame->module;
-    CXCursor call = cursor_strip(clang_Cursor_getVarDeclInitializer(declaration));
-
-    call = call.kind == CXCursor_CStyleCastExpr ? cursor_strip(cursor_last_child(call)) : call;
+    CXCursor call = library_allocation_of(declaration);
     g_autofree char *callee = cursor_name(call);
     long long element_bytes = clang_Type_getSizeOf(cursor_declarator(declaration).element);
 
-    if (call.kind != CXCursor_CallExpr || library_kind(call) != LIBRARY_ALLOCATES ||
-        element_bytes <= 0 || !is_settled(frame, declaration)) {
+    if (clang_Cursor_isNull(call) || element_bytes <= 0 || !is_settled(frame, declaration)) {
         return NULL;
     }
     const Expr *bytes = lower_if_settled(

@@ -111,8 +111,11 @@ CXCursor loop_counter(const ForParts *parts)
     Scalar type;
     Op op;
 
-    if (clang_Cursor_isNull(counter) || !type_to_scalar(clang_getCursorType(counter), &type) ||
-        scalar_is_real(type) || type == SCALAR_BOOL ||
+    bool can_count =
+        declares_pointer(counter) || (type_to_scalar(clang_getCursorType(counter), &type) &&
+                                      !scalar_is_real(type) && type != SCALAR_BOOL);
+
+    if (clang_Cursor_isNull(counter) || !can_count ||
         clang_Cursor_isNull(find_limit(parts->condition, counter, &op)) ||
         !find_step(parts->step, counter, &op, &distance)) {
         return clang_getNullCursor();
@@ -121,7 +124,49 @@ CXCursor loop_counter(const ForParts *parts)
     return usage_of(uses, counter) == 0 ? counter : clang_getNullCursor();
 }
 
-bool lower_loop_bounds(Frame *frame, const ForParts *parts, Stmt *loop)
+/* Returns the offset of `limit` in the array that `start` is in, or NULL. */
+static const Expr *lower_pointer_limit(Frame *frame, CXCursor start, const View *first,
+                                       CXCursor limit)
+{
+    Path from;
+    Path to;
+
+    /* Two pointers from outside are two arrays to us, but the host knows how far apart they are. */
+    if (path_of(start, &from) && path_of(limit, &to) && from.length + to.length == 0 &&
+        !path_equal(&from, &to) && first->rank == 1) {
+        g_autofree char *begin = path_text(&from);
+        g_autofree char *end = path_text(&to);
+        Var *distance = var_new(frame->module, "distance", TYPE_I64);
+
+        frame_add_capture(frame, &to, g_strdup_printf("(long long)(%s - %s)", end, begin),
+                          (Binding){ .var = distance })
+            ->is_derived = true;
+        return expr_binary(frame->module, OP_MUL, expr_var(frame->module, distance),
+                           expr_i64(frame->module, MAX(first->item_bytes, 1)));
+    }
+    View last = lower_pointer(frame, limit);
+
+    return last.array == first->array ? view_offset(frame, &last) : NULL;
+}
+
+/* A pointer counts as its offset, which moves by a whole row or struct at a time. */
+static void lower_pointer_bounds(Frame *frame, Binding *pointer, CXCursor start, CXCursor limit,
+                                 Stmt *loop)
+{
+    Module *module = frame->module;
+    View first = lower_pointer(frame, start);
+    View next = pointer->view;
+    pointer->view.array = first.array;
+    pointer->view.record = first.record;
+    next.base = NULL;
+    next.subscripts[next.depth++] = expr_cast(module, TYPE_I64, loop->step);
+    loop->value = view_offset(frame, &first);
+    loop->limit = lower_pointer_limit(frame, start, &first, limit);
+    loop->step =
+        frame->block->len == 1 ? view_offset(frame, &next) : NULL; /* only its declaration */
+}
+
+bool lower_loop_bounds(Frame *frame, const ForParts *parts, Binding *binding, Stmt *loop)
 {
     Module *module = frame->module;
     CXCursor counter = initialised_variable(parts->init);
@@ -133,10 +178,16 @@ bool lower_loop_bounds(Frame *frame, const ForParts *parts, Stmt *loop)
     Op op = OP_ADD;
 
     find_step(parts->step, counter, &op, &distance);
-    loop->value = lower_if_pure(frame, first);
-    loop->limit = lower_if_pure(frame, find_limit(parts->condition, counter, &loop->relation));
+    CXCursor limit = find_limit(parts->condition, counter, &loop->relation);
+
     loop->step = clang_Cursor_isNull(distance) ? expr_integer(module, type, 1)
                                                : lower_if_pure(frame, distance);
+    if (binding->kind != BINDING_POINTER) {
+        loop->value = lower_if_pure(frame, first);
+        loop->limit = lower_if_pure(frame, limit);
+    } else if (loop->step != NULL) {
+        lower_pointer_bounds(frame, binding, first, limit, loop);
+    }
     if (loop->value == NULL || loop->limit == NULL || loop->step == NULL ||
         type_is_real(loop->limit->type) || type_is_real(loop->step->type) ||
         expr_uses(loop->limit, loop->var) || expr_uses(loop->step, loop->var)) {
@@ -155,17 +206,17 @@ static bool lower_counted(Frame *frame, const ForParts *parts)
     CXCursor counter = loop_counter(parts);
     Block *trial = module_list(frame->module);
 
-    if (clang_Cursor_isNull(counter)) {
+    if (clang_Cursor_isNull(counter) || declares_pointer(counter)) {
         return false;
     }
     Stmt *loop = block_add(frame->module, trial, STMT_FOR);
     Block *outer = frame_enter(frame, module_list(frame->module)); /* the loop itself declares it */
     loop->declares = parts->init.kind == CXCursor_DeclStmt;
-    const Binding *binding = loop->declares ? lower_new_local(frame, counter)
-                                            : lower_variable(frame, counter, parts->init);
+    Binding *binding = loop->declares ? lower_new_local(frame, counter)
+                                      : lower_variable(frame, counter, parts->init);
     frame_enter(frame, outer);
     loop->var = binding->var;
-    if (binding->kind != BINDING_SCALAR || !lower_loop_bounds(frame, parts, loop)) {
+    if (binding->kind != BINDING_SCALAR || !lower_loop_bounds(frame, parts, binding, loop)) {
         return false;
     }
     g_ptr_array_add(frame->block, loop);

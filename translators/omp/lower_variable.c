@@ -1,7 +1,12 @@
 /* Lowers the variables that a loop or a helper declares, and those that a clause makes private. */
 #include "translators/core/effects.h"
+#include "translators/core/passes.h"
+#include "translators/core/walk.h"
 #include "translators/omp/lower.h"
 #include "translators/omp/usage.h"
+
+/* A GPU has little room for each work-item, and a CPU driver puts a whole group's on one stack. */
+#define MAX_STACK_BYTES (32 << 10)
 
 const Expr *binding_scalar(Frame *frame, const Binding *binding)
 {
@@ -39,6 +44,29 @@ View lower_pointer_shape(Frame *frame, CXCursor declaration)
     return view;
 }
 
+static bool is_not_given(const Expr *expr, void *context)
+{
+    const Frame *frame = context;
+
+    return expr->var != NULL && !g_ptr_array_find(frame->function->params, expr->var, NULL);
+}
+
+/* The host sets room aside for one that is not constant, so it has to know the extent. */
+static const Expr *private_extent(Frame *frame, const Dimension *dimension)
+{
+    const Expr *extent =
+        dimension->kind == DIMENSION_VARIABLE && frame_is_outermost(frame) &&
+                !frame->lowering->is_for_host
+            ? (frame->in_extent ? lower_if_settled : lower_if_pure)(frame, dimension->expression)
+            : NULL;
+
+    if (extent == NULL || !expr_is_plain(extent) || walk_expr(extent, is_not_given, frame)) {
+        return dimension->kind == DIMENSION_CONSTANT ? expr_i64(frame->module, dimension->constant)
+                                                     : NULL;
+    }
+    return expr_cast(frame->module, TYPE_I64, extent);
+}
+
 /* Declares an array or a struct. */
 static View declare_private(Frame *frame, CXCursor declaration, const char *name)
 {
@@ -47,17 +75,21 @@ static View declare_private(Frame *frame, CXCursor declaration, const char *name
     long long size_bytes = clang_Type_getSizeOf(clang_getCursorType(declaration));
 
     for (int dim = 0; dim < declarator.rank; dim++) {
-        if (declarator.dimensions[dim].kind != DIMENSION_CONSTANT) {
-            refuse(frame, declaration,
-                   "'%s' is private to an iteration, so it needs a constant size", name);
+        shape.extents[dim] = private_extent(frame, &declarator.dimensions[dim]);
+        if (shape.extents[dim] == NULL) {
+            shape.extents[dim] = refuse(
+                frame, declaration,
+                "'%s' is private to an iteration, so it needs a size that is known before the loop",
+                name);
         }
-        shape.extents[dim] = expr_i64(frame->module, declarator.dimensions[dim].constant);
     }
-    frame->lowering->private_bytes += (size_t)MAX(size_bytes, 0);
-    if (size_bytes == 0 || frame->lowering->private_bytes > MAX_PRIVATE_BYTES) {
+    frame->lowering->private_bytes += frame_is_outermost(frame) && size_bytes > MAX_PRIVATE_BYTES
+                                          ? 0
+                                          : (size_t)MAX(size_bytes, 0);
+    if (size_bytes == 0 || frame->lowering->private_bytes > MAX_STACK_BYTES) {
         refuse(frame, declaration,
                "with '%s', private arrays are empty or over the limit of %d KiB", name,
-               MAX_PRIVATE_BYTES >> 10);
+               MAX_STACK_BYTES >> 10);
     }
     if (declarator.element.kind == CXType_Record) {
         return record_declare(frame, name, declarator.element, shape);

@@ -77,8 +77,11 @@ int origins_follow(Origins *origins, int family)
 
 static int join(Origins *origins, int a, int b)
 {
-    a = find(origins, a);
-    b = find(origins, b);
+    int other = MAX(find(origins, a), find(origins, b));
+
+    /* The older stands for both, so a family keeps its number when a question adds a node to it. */
+    a = MIN(find(origins, a), find(origins, b));
+    b = other;
     if (a != b) {
         Node gone = *node_at(origins, b);
 
@@ -310,6 +313,11 @@ static enum CXChildVisitResult scan(CXCursor cursor, CXCursor parent G_GNUC_UNUS
     if (clang_isDeclaration(cursor.kind) &&
         clang_Location_isInSystemHeader(clang_getCursorLocation(cursor))) {
         return CXChildVisit_Continue;
+    }
+    if (clang_isExpression(cursor.kind) && cursor.kind != CXCursor_UnexposedExpr &&
+        may_hold_pointers(cursor)) {
+        origins_of_target(origins,
+                          cursor); /* `c ? p : q` joins two families, and no later question may */
     }
     if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor)) {
         origins->function = cursor;

@@ -23,16 +23,21 @@ static Stmt *lower_parallel_head(Frame *frame, CXCursor statement, const ForPart
     frame_locate(frame, statement);
     Stmt *loop = block_add(frame->module, frame->block, STMT_FOR);
     if (clang_Cursor_isNull(counter)) {
-        refuse(frame, statement, "the loop needs an integer counter that only its head changes");
+        refuse(frame, statement, "the loop needs a counter that only its head changes");
         return loop;
     }
     frame_enter(frame, module_list(frame->module));
-    loop->var = lower_new_local(frame, counter)->var;
+    Binding *binding = lower_new_local(frame, counter);
+
+    loop->var = binding->var;
     loop->declares = loop->is_parallel = true;
-    if (loop->var->rank > 0 || !lower_loop_bounds(frame, parts, loop) ||
+    if (loop->var->rank > 0 || !lower_loop_bounds(frame, parts, binding, loop) ||
         expr_uses(loop->value, loop->var)) {
         refuse(frame, statement,
                "the loop's bounds must be integers, without side effects or its counter");
+    } else if (loop->relation == OP_NE && binding->kind == BINDING_POINTER &&
+               loop->step->kind == EXPR_CONSTANT) {
+        loop->relation = loop->step->integer > 0 ? OP_LT : OP_GT;
     } else if (loop->relation == OP_NE && !expr_is_integer(loop->step, 1) &&
                !expr_equal(loop->step, expr_integer(frame->module, loop->step->type, -1))) {
         refuse(frame, statement, "a loop that tests with '!=' must step by 1");

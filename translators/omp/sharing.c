@@ -8,6 +8,7 @@
 #include "translators/core/footprint.h"
 #include "translators/core/updates.h"
 #include "translators/core/walk.h"
+#include "translators/omp/library.h"
 #include "translators/omp/liveness.h"
 #include "translators/omp/lower.h"
 #include "translators/omp/usage.h"
@@ -118,26 +119,17 @@ static bool reads(Stmt *stmt, void *var)
            (stmt->target != NULL && stmt->target->var != var && expr_uses(stmt->target, var));
 }
 
-static const Expr *rename_array(Module *module, const Expr *expr, void *context)
-{
-    Var **from_and_to = context;
-    Expr *renamed = expr->var == from_and_to[0] ? expr_clone(module, expr) : NULL;
-
-    if (renamed != NULL) {
-        renamed->var = from_and_to[1];
-    }
-    return renamed != NULL ? renamed : expr;
-}
-
 /* Gives each iteration its own copy of a thread's array, if no value passes in or out of it. */
 static bool privatise_array(Frame *frame, const Construct *construct, Stmt *loop, Capture *capture,
                             Var *array)
 {
     Module *module = frame->module;
 
-    if (capture->path.length > 0 || declares_pointer(capture->path.variable) ||
-        !has_at_most(module, array, MAX_PRIVATE_BYTES / (int64_t)type_size(array->type)) ||
-        construct_shows_outside_loops(frame->lowering->source, construct, capture->path.variable) ||
+    CXCursor variable = capture->path.variable;
+
+    if (capture->path.length > 0 || array->extents[0] == NULL ||
+        (declares_pointer(variable) && clang_Cursor_isNull(library_allocation_of(variable))) ||
+        construct_shows_outside_loops(frame->lowering->source, construct, variable) ||
         footprint_reads(footprint_of(footprints_find(module, block_of(module, loop)), array))) {
         return false;
     }
@@ -146,7 +138,7 @@ static bool privatise_array(Frame *frame, const Construct *construct, Stmt *loop
 
     *copy = *array;
     copy->name = name;
-    rewrite_exprs(module, loop->body, rename_array, (void *)(Var *[]){ array, copy });
+    block_redirect(module, loop->body, array, copy, NULL);
     block_declare_first(module, frame->privates, copy);
     capture->is_privatised = true;
     return true;

@@ -43,6 +43,7 @@ typedef struct {
     GString *prologue;
     GHashTable *in_scope; /* the Constructs that join their function's call */
     bool needs_heap;
+    int allowance;
 } Writer;
 
 static void offload_free(void *data)
@@ -143,11 +144,11 @@ static void write_team(const Writer *writer, const Construct *team)
     edits_remove(writer->edits, team->first->pragma.start, team->first->pragma.end);
 }
 
-static void write_hooks(const Writer *writer, Surveyor *surveyor, const Routine *routine)
+static void write_hooks(Writer *writer, Surveyor *surveyor, const Routine *routine)
 {
     g_autoptr(Flow) flow = flow_new(surveyor, writer->program, routine, false);
 
-    hooks_write(writer->program, flow, writer->edits, writer->prologue);
+    hooks_write(writer->program, flow, writer->edits, writer->prologue, &writer->allowance);
     for (guint i = 0; i < flow->steps->len; i++) {
         g_hash_table_add(
             writer->in_scope,
@@ -229,7 +230,7 @@ char *write_opencl(const Program *program, const WriteOptions *options, GError *
     g_autoptr(GArray) edits = edits_new();
     g_autoptr(GString) prologue = g_string_new(NULL);
     g_autoptr(GHashTable) in_scope = g_hash_table_new(NULL, NULL);
-    Writer writer = { program, options, edits, prologue, in_scope, false };
+    Writer writer = { program, options, edits, prologue, in_scope, false, MAX_HOST_FOOTPRINTS };
 
     for (guint i = 0; i < program->routines->len; i++) {
         const Routine *routine = program->routines->pdata[i];

@@ -156,7 +156,8 @@ char *check_for_target(const Program *program, const Construct *construct)
                                    capture->text);
         }
         if (capture->binding.kind == BINDING_ARRAY && declares_pointer(capture->path.variable) &&
-            directive_find(directive, capture->text, SHARING_COPIED) != NULL) {
+            (capture->is_privatised ||
+             directive_find(directive, capture->text, SHARING_COPIED) != NULL)) {
             return g_strdup_printf("the pointer '%s' cannot be both mapped and private",
                                    capture->text);
         }
