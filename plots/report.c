@@ -2,6 +2,7 @@
 #include "plots/report.h"
 
 #include "plots/html.h"
+#include "results/gate/verdict.h"
 #include "results/table.h"
 #include "results/table_sweep.h"
 
@@ -49,6 +50,27 @@ static void append_means(GString *page, const Grid *grid, const char *baseline)
     }
 }
 
+/* A slowdown is no cell's failure, so a gate speaks for itself. */
+static void append_gates(GString *page, const Results *results)
+{
+    for (guint i = 0; i < results->findings->len; i++) {
+        const json_t *line = ((const Finding *)results->findings->pdata[i])->line;
+        const char *type = json_text_at(line, "type");
+        const char *verdict = json_text_at(line, "verdict");
+
+        if (g_str_equal(type, TYPE_GATE)) {
+            html_element(page,
+                         g_str_equal(verdict, gate_verdict_name(GATE_PASS))
+                             ? "p class=\"lead\""
+                             : "p class=\"lead bad\"",
+                         "The gate's verdict: %s. %s", verdict, json_text_at(line, "problem"));
+        } else if (g_str_equal(type, TYPE_GATE_CELL) && gate_verdict_of(line) >= GATE_UNDECIDED) {
+            html_element(page, "p class=\"bad\"", "%s: %s. %s", json_text_at(line, "name"), verdict,
+                         json_text_at(line, "reason"));
+        }
+    }
+}
+
 static void append_verdicts(GString *page, const ReportSource *source)
 {
     g_autoptr(GPtrArray) cells = grid_cells(source->grid);
@@ -58,6 +80,7 @@ static void append_verdicts(GString *page, const ReportSource *source)
     g_autoptr(GPtrArray) sweep_parts = grid_split(sweeps);
     g_autoptr(GPtrArray) run_parts = grid_split(runs);
 
+    append_gates(page, source->grid->results);
     html_element(page, "h3", "Is it right?");
     if (has_failures(cells)) {
         html_element(page, "p class=\"lead bad\"", "Some cells failed: %s.", tally);

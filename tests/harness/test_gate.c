@@ -104,10 +104,15 @@ static void test_waivers_need_a_reason_and_a_cell(void)
     scratch_write("gate/bare", "\nnapper/nap:slip=1\n");
     g_autoptr(Run) waived =
         gate_napper("--base nap --candidate nap,nap:slip=1 --accept @gate/waivers");
+    g_autoptr(Run) all = gate_napper("--base nap --candidate nap:slip=1 --accept @gate/waivers");
     g_autoptr(Run) other = gate_napper("--base nap --candidate nap:slip=10 --accept @gate/waivers");
     g_autoptr(Run) bare = gate_napper("--base nap --candidate nap:slip=1 --accept @gate/bare");
 
-    CU_ASSERT(waived->status == 0 && other->status == 1 && bare->status == 2);
+    CU_ASSERT(waived->status == 0 && other->status == 1 && bare->status == 2 && all->status == 2);
+    g_autoptr(Run) report = breakeven("report '%s' -o @gate/failed.html", other->out);
+    g_autofree char *page = read_text(scratch_path("gate/failed.html"));
+
+    ASSERT_CONTAINS(page, "verdict: fail");
     ASSERT_CONTAINS(
         waived->outcome->out,
         "napper/nap:slip=1/n=4: waived\n  the <fix> is on its way\n  the candidate is 'wrong'");
