@@ -1,6 +1,7 @@
 /* Keeps the host and the device coherent while translated code runs between its regions. */
 #include "devices/resident.h"
 
+#include <errno.h>
 #include <malloc.h>
 
 typedef enum {
@@ -41,7 +42,10 @@ void be_host_anything(BeCall *call)
 {
     lent = NULL;
     if (call != NULL) {
+        int users_errno = errno;
+
         resident_return_all(call);
+        errno = users_errno;
     }
 }
 
@@ -69,6 +73,7 @@ static bool prepare(BeCall *call, Buffer *buffer, Range range, Touch touch)
 
 static void touch_memory(BeCall *call, Range range, int family, Touch touch)
 {
+    int users_errno = errno;
     bool must_wait = false;
 
     for (guint i = call != NULL ? call->buffers->len : 0; i-- > 0;) {
@@ -86,6 +91,7 @@ static void touch_memory(BeCall *call, Range range, int family, Touch touch)
     if (must_wait && !call_wait(call, &call->error)) {
         call_exit(call);
     }
+    errno = users_errno;
 }
 
 void be_host_reads(BeCall *call, const void *host, size_t size_bytes)

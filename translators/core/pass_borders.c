@@ -7,12 +7,14 @@
  *              for x in [high, n)   { the same }
  *
  * A test against a constant is taken to be about the start of the range, and any other to be about
- * its end. A wrong guess costs speed, never correctness.
+ * its end. One that the loop keeps, and that guards a read, is taken to hold; where it does not,
+ * the middle is empty. A wrong guess costs speed, never correctness.
  *
  * Needs:  sequential loops.
  * Leaves: up to three copies of a body.
  */
 #include "translators/core/build.h"
+#include "translators/core/effects.h"
 #include "translators/core/loops.h"
 #include "translators/core/passes.h"
 #include "translators/core/walk.h"
@@ -21,6 +23,7 @@ typedef struct {
     const Stmt *loop;
     const Expr *low; /* of the middle, so far */
     const Expr *high;
+    const Expr *when; /* NULL, or what else has to hold there */
 } Middle;
 
 /* Narrows the middle to where `counter relation threshold` has one value, and returns that. */
@@ -49,6 +52,14 @@ static const Expr *decide_test(Module *module, const Expr *expr, void *context)
         expr->operands[0]->kind == EXPR_CONSTANT) {
         return expr->operands[expr->operands[0]->integer != 0 ? 1 : 2];
     }
+    if (expr->kind == EXPR_OP && expr->op == OP_SELECT &&
+        loop_keeps(middle->loop, expr->operands[0]) && !expr_is_plain(expr->operands[1]) &&
+        expr_is_plain(expr->operands[2])) {
+        middle->when = middle->when != NULL
+                           ? expr_binary(module, OP_AND, middle->when, expr->operands[0])
+                           : expr->operands[0];
+        return expr->operands[1];
+    }
     if (expr->kind != EXPR_OP || op_info(expr->op)->sort != SORT_COMPARISON ||
         expr->operands[0]->type != TYPE_I32) {
         return expr;
@@ -72,10 +83,10 @@ static Block *split_loop(Module *module, Stmt *loop)
     if (!loop_unit_range(module, loop, &first, &end) || loop->limit->kind == EXPR_CONSTANT) {
         return NULL;
     }
-    Middle middle = { loop, first, end };
+    Middle middle = { loop, first, end, NULL };
     Stmt *plain = block_add_copy(module, module_list(module), loop);
     rewrite_exprs(module, plain->body, decide_test, &middle);
-    if (middle.low == first && middle.high == end) {
+    if (middle.low == first && middle.high == end && middle.when == NULL) {
         return NULL;
     }
     /* Clamped so that first <= low <= high, with both equal to first if the loop does not run. */
@@ -84,7 +95,10 @@ static Block *split_loop(Module *module, Stmt *loop)
     const Expr *low =
         expr_binary(module, OP_MAX, first, expr_binary(module, OP_MIN, middle.low, end));
     low = block_let(module, block, "low", expr_cast(module, TYPE_I32, low));
-    const Expr *high = expr_binary(module, OP_MAX, low, middle.high);
+    const Expr *high = expr_binary(module, OP_MAX, low,
+                                   middle.when != NULL
+                                       ? expr_op(module, OP_SELECT, middle.when, middle.high, first)
+                                       : middle.high);
     high = block_let(module, block, "high", expr_cast(module, TYPE_I32, high));
 
     Stmt *head = block_add_copy(module, block, loop);

@@ -230,25 +230,11 @@ static Construct *add_construct(const Search *search, CXCursor statement)
     return construct;
 }
 
-/* A team that tells its threads apart, or has them take locks, needs to have several. */
-static void check_call(const Search *search, CXCursor call)
-{
-    g_autofree char *name = cursor_name(call);
-
-    if (g_str_has_prefix(name, "omp_") && library_kind(call) == LIBRARY_UNKNOWN) {
-        construct_refuse(search->team, clang_getCursorLocation(call),
-                         g_strdup_printf("it calls '%s', which is about the host's threads", name));
-    }
-}
-
 /* What is inside a loop shares its fate, so the search stops there. */
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     const Search *search = data;
 
-    if (search->team != NULL && cursor.kind == CXCursor_CallExpr) {
-        check_call(search, cursor);
-    }
     Construct *construct = clang_isStatement(cursor.kind) || !clang_isExpression(parent.kind)
                                ? add_construct(search, cursor)
                                : NULL;

@@ -52,11 +52,8 @@ void hooks_append_scalar_reads(GString *out, const Program *program, const Regio
 {
     for (guint i = 0; i < region->captures->len; i++) {
         const Capture *capture = region->captures->pdata[i];
-        bool is_in_memory =
-            capture->path.length > 0 ||
-            (usage_of(program->source->uses, capture->path.variable) & USE_ADDRESSED);
 
-        if (capture->binding.kind == BINDING_SCALAR && !capture->is_derived && is_in_memory &&
+        if (capture_is_read_from_memory(program->source, capture) &&
             program_may_hold(program, capture->family)) {
             g_string_append(out, "be_host_reads(" SCOPE_CALL ", ");
             append_guarded(out, &capture->path, "&", capture->text);

@@ -55,6 +55,8 @@ static const char *const harmless[] = {
     "srand48",
     "abort",
     "__assert_fail",
+    "__errno_location",
+    "strerror",
     "omp_get_max_threads",
     "omp_get_num_procs",
     NULL,

@@ -104,15 +104,36 @@ bool program_calls_in_parallel(const Program *program, CXCursor function)
     return false;
 }
 
-static bool calls_orphan(const Program *program, const Construct *team)
+/* A team that tells its threads apart, or has them take locks, needs to have several. */
+static enum CXChildVisitResult check_call(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                          CXClientData team)
+{
+    g_autofree char *name = cursor.kind == CXCursor_CallExpr ? cursor_name(cursor) : NULL;
+
+    if (name != NULL && g_str_has_prefix(name, "omp_") && library_kind(cursor) == LIBRARY_UNKNOWN) {
+        construct_refuse(team, clang_getCursorLocation(cursor),
+                         g_strdup_printf("it calls '%s', which is about the host's threads", name));
+    }
+    return CXChildVisit_Recurse;
+}
+
+/* Checks all that a team calls. Returns whether an offloaded orphan is among that. */
+static bool check_callees(const Program *program, Construct *team)
 {
     g_autoptr(GPtrArray) callees = callees_of(program, team->statement);
-    bool calls = false;
+    bool has_orphan = false;
 
-    for (guint i = 0; !calls && i < callees->len; i++) {
-        calls = reaches_region(callees->pdata[i], true);
+    clang_visitChildren(team->statement, check_call, team);
+    for (guint i = 0; i < callees->len; i++) {
+        const Routine *callee = callees->pdata[i];
+
+        has_orphan |= reaches_region(callee, true);
+        for (guint k = 0; k < callee->reach->len; k++) {
+            clang_visitChildren(((const Routine *)callee->reach->pdata[k])->definition, check_call,
+                                team);
+        }
     }
-    return calls;
+    return has_orphan;
 }
 
 /* A loop that stays on the host needs the team's threads, so all are offloaded or none is. */
@@ -120,7 +141,7 @@ static void settle_team(const Program *program, Construct *team)
 {
     const GPtrArray *members =
         ((const Routine *)g_hash_table_lookup(program->by_definition, &team->function))->constructs;
-    bool has_loops = false;
+    bool has_loops = check_callees(program, team);
 
     for (guint i = 0; i < members->len; i++) {
         Construct *member = members->pdata[i];
@@ -131,7 +152,7 @@ static void settle_team(const Program *program, Construct *team)
         }
         has_loops |= member->team == team;
     }
-    if (!has_loops && team->reason == NULL && !calls_orphan(program, team)) {
+    if (!has_loops) {
         construct_refuse(team, mark_location(program->source, team->first),
                          g_strdup("it shares out no loop that can be offloaded"));
     }

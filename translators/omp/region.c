@@ -176,6 +176,31 @@ void region_lower(const Source *source, Origins *origins, Construct *construct, 
     check_bounds(source, origins, construct);
 }
 
+bool capture_is_read_from_memory(const Source *source, const Capture *capture)
+{
+    return capture->binding.kind == BINDING_SCALAR && !capture->is_derived &&
+           (capture->path.length > 0 ||
+            (usage_of(source->uses, capture->path.variable) & USE_ADDRESSED));
+}
+
+/* Whether the code may write a scalar through some array, so that it is no parameter of a
+ * footprint. */
+static bool may_change(const Region *region, Origins *origins, const Capture *scalar)
+{
+    for (guint i = 0; i < region->code.footprints->len; i++) {
+        const Footprint *footprint = region->code.footprints->pdata[i];
+        const Capture *array = region_capture(region, footprint->array);
+
+        if (footprint_writes(footprint) &&
+            family_at_run_time(origins, array->family) ==
+                family_at_run_time(origins, scalar->family) &&
+            type_is_real(footprint->array->type) == type_is_real(scalar->binding.var->type)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Region *region_lower_host(const Source *source, Origins *origins, CXCursor function, CXCursor code)
 {
     g_autoptr(Module) module = module_new();
@@ -192,7 +217,16 @@ Region *region_lower_host(const Source *source, Origins *origins, CXCursor funct
         return NULL;
     }
     module = NULL;
-    return region_new(frame, origins, NULL);
+    g_autoptr(Region) region = region_new(frame, origins, NULL);
+
+    for (guint i = 0; i < region->captures->len; i++) {
+        const Capture *capture = region->captures->pdata[i];
+
+        if (capture_is_read_from_memory(source, capture) && may_change(region, origins, capture)) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&region);
 }
 
 void region_free(Region *region)

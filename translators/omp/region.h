@@ -33,6 +33,9 @@ const Capture *region_capture(const Region *region, const Var *param);
 /* Returns the capture's footprint, or NULL if it is not used, or is several arrays. */
 const Footprint *region_footprint(const Region *region, const Capture *capture);
 
+/* Whether it is passed by value, from memory that a pointer may reach. */
+bool capture_is_read_from_memory(const Source *source, const Capture *capture);
+
 /* Whether it returns to the host as soon as the region ends. */
 bool region_fetches(const Region *region, const Capture *capture);
 
