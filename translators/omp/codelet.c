@@ -128,14 +128,16 @@ char *codelet_check(const Source *source, const Construct *construct)
     for (guint i = 0; i < construct->region->captures->len; i++) {
         const Capture *capture = construct->region->captures->pdata[i];
 
-        if (capture->is_privatised ? declares_pointer(capture->path.variable)
-            : capture->binding.kind == BINDING_SCALAR
-                ? capture->is_derived
-                : capture->binding.kind == BINDING_ARRAY &&
-                      directive_find(construct->directive, capture->text, SHARING_COPIED) != NULL &&
-                      !declares_pointer(capture->path.variable)) {
+        bool is_copied =
+            directive_find(construct->directive, capture->text, SHARING_COPIED) != NULL;
+
+        if (capture->kind == CAPTURE_EXTENT) {
+            object(&census, capture->path.variable, "has extents that may have changed");
+        } else if (capture->binding.kind == BINDING_ARRAY &&
+                   (declares_pointer(capture->path.variable) ? capture->is_privatised
+                                                             : is_copied)) {
             object(&census, capture->path.variable,
-                   "has extents that may have changed, or is copied for each thread");
+                   "is copied for each thread, which a codelet's argument cannot be");
         }
     }
     if (g_regex_match_simple("^\\s*#\\s*(define|undef|include)", before,

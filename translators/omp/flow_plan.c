@@ -1,6 +1,7 @@
 /* Marks what each step of a flow does to each family, and has the transfers planned. */
 #include "translators/omp/flow.h"
 
+#include "translators/omp/library.h"
 #include "translators/omp/usage.h"
 
 typedef struct {
@@ -103,6 +104,30 @@ static bool lives_on(const Marking *marking, int family)
            origins_outlives(program->origins, family, function);
 }
 
+/* No hook is needed for that, since the device cannot have the variable yet; but an upload is. */
+static bool initialises(const Marking *marking, CXCursor variable, int family)
+{
+    Origins *origins = marking->program->origins;
+    g_autofree char *allocator = cursor_name(library_allocation_of(variable));
+    bool has_value = variable.kind == CXCursor_ParmDecl ||
+                     !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(variable));
+    int own =
+        has_value && !g_str_equal(allocator, "malloc") ? origins_of_variable(origins, variable) : 0;
+
+    return own != 0 && (declares_pointer(variable) ? origins_follow(origins, own) : own) == family;
+}
+
+static bool is_defined_on_entry(const Marking *marking, int family)
+{
+    CXCursor function = marking->flow->routine->definition;
+    bool is_defined = origins_outlives(marking->program->origins, family, function);
+
+    for (int i = 0; !is_defined && i < clang_Cursor_getNumArguments(function); i++) {
+        is_defined = initialises(marking, clang_Cursor_getArgument(function, (unsigned)i), family);
+    }
+    return is_defined;
+}
+
 static void mark_host(const Marking *marking, Step *step, int family, bool is_live)
 {
     const Site *site = step->source;
@@ -113,6 +138,12 @@ static void mark_host(const Marking *marking, Step *step, int family, bool is_li
     } else if (clang_Cursor_isNull(site_freed_pointer(site))) {
         step_mark(step, family,
                   GPOINTER_TO_UINT(g_tree_lookup(touches->families, GINT_TO_POINTER(family))));
+    }
+    for (guint i = 0; i < site->declared->len; i++) {
+        CXCursor variable = g_array_index(site->declared, CXCursor, i);
+        bool is_new = !declares_pointer(variable) || !site->in_loop;
+
+        step_mark(step, family, is_new && initialises(marking, variable, family) ? USE_WRITES : 0);
     }
     if ((touches->reads_clock && !marking->is_static) || (is_live && site->may_return)) {
         step_mark(step, family, USE_READS);
@@ -137,8 +168,7 @@ void flow_plan(const Program *program, Flow *flow, bool is_static)
             }
         }
         step_mark(flow->root->children->pdata[0], family,
-                  origins_outlives(program->origins, family, flow->routine->definition) ? USE_WRITES
-                                                                                        : 0);
+                  is_defined_on_entry(&marking, family) ? USE_WRITES : 0);
         step_mark(flow->root->children->pdata[2], family, is_live ? USE_READS : 0);
         plan_object(flow->root, family);
     }

@@ -165,7 +165,7 @@ static void return_variable(const Nest *nest, CXCursor variable, const char *nam
                           own->kind == BINDING_ARRAY ? lower_outer_array(frame, &path, frame->body)
                                                      : lower_box(frame, variable, frame->body));
 
-    result->is_derived = true;
+    result->kind = CAPTURE_RESULT;
     if (own->kind == BINDING_ARRAY) {
         Block *outer = frame_enter(frame, add_if_last(nest));
 

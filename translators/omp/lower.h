@@ -67,8 +67,12 @@ typedef struct {
     Binding binding;
     guint first_param;
     guint n_params;
-    bool
-        is_derived; /* it is not what the code means by the path, but its size or its final value */
+    enum {
+        CAPTURE_PLAIN,   /* what the code means by the path */
+        CAPTURE_EXTENT,  /* one of its extents */
+        CAPTURE_ADDRESS, /* something about where a pointer points */
+        CAPTURE_RESULT,  /* where its value after the loop goes */
+    } kind;
 
     /* What has been made of it, in a region. */
     int family;
@@ -182,6 +186,7 @@ View lower_lvalue(Frame *frame, CXCursor expression);
 const Expr *lower_place(Frame *frame, CXCursor expression);
 const Expr *view_offset(Frame *frame, const View *view);
 void view_assign(Frame *frame, CXCursor where, Binding *pointer, View value);
+const Expr *lower_is_not_null(Frame *frame, CXCursor pointer);
 /* Compares or subtracts two pointers. */
 const Expr *lower_pointer_pair(Frame *frame, CXCursor expression, Op op);
 

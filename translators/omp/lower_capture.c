@@ -34,7 +34,7 @@ Capture *frame_find_capture(const Frame *frame, const Path *path)
     for (guint i = 0; i < frame->captures->len; i++) {
         Capture *capture = frame->captures->pdata[i];
 
-        if (!capture->is_derived && path_equal(&capture->path, path)) {
+        if (capture->kind == CAPTURE_PLAIN && path_equal(&capture->path, path)) {
             return capture;
         }
     }

@@ -21,6 +21,9 @@ bool cursor_op(CXCursor expression, Op *op)
 
 const Expr *lower_condition(Frame *frame, CXCursor expression)
 {
+    if (cursor_is_pointer(expression)) {
+        return lower_is_not_null(frame, expression);
+    }
     return expr_cast(frame->module, TYPE_BOOL, lower_value(frame, expression));
 }
 

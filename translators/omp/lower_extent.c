@@ -139,7 +139,7 @@ static const Expr *measure_extent(Frame *frame, const Path *path, int dim, CXCur
                       g_strdup_printf("(long long)(sizeof %s[0] ? sizeof %s / sizeof %s[0] : 0)",
                                       row->str, row->str, row->str),
                       (Binding){ .var = extent })
-        ->is_derived = true;
+        ->kind = CAPTURE_EXTENT;
     return expr_var(frame->module, extent);
 }
 

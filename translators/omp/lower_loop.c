@@ -140,7 +140,7 @@ static const Expr *lower_pointer_limit(Frame *frame, CXCursor start, const View 
 
         frame_add_capture(frame, &to, g_strdup_printf("(long long)(%s - %s)", end, begin),
                           (Binding){ .var = distance })
-            ->is_derived = true;
+            ->kind = CAPTURE_ADDRESS;
         return expr_binary(frame->module, OP_MUL, expr_var(frame->module, distance),
                            expr_i64(frame->module, MAX(first->item_bytes, 1)));
     }

@@ -279,9 +279,47 @@ View lower_pointer(Frame *frame, CXCursor expression)
     }
 }
 
+/* Only the host can tell, so it has to be a pointer that the host can name. */
+const Expr *lower_is_not_null(Frame *frame, CXCursor pointer)
+{
+    Path path;
+
+    if (!frame_is_outermost(frame) || frame->lowering->is_for_host || !path_of(pointer, &path) ||
+        !frame_captures_path(frame, &path) || !declares_pointer(path_end(&path))) {
+        return expr_cast(frame->module, TYPE_BOOL,
+                         refuse(frame, pointer, "whether this pointer is NULL is not known"));
+    }
+    g_autofree char *text = path_text(&path);
+    Var *flag = var_new(frame->module, "is_given", TYPE_BOOL);
+
+    frame_add_capture(frame, &path, g_strdup_printf("(%s != 0)", text), (Binding){ .var = flag })
+        ->kind = CAPTURE_ADDRESS;
+    return expr_var(frame->module, flag);
+}
+
+static bool is_null_constant(CXCursor expression)
+{
+    Number number;
+
+    expression = cursor_strip(expression);
+    expression = expression.kind == CXCursor_CStyleCastExpr
+                     ? cursor_strip(cursor_last_child(expression))
+                     : expression;
+    return expression.kind == CXCursor_IntegerLiteral && cursor_evaluate(expression, &number) &&
+           number.integer == 0;
+}
+
 const Expr *lower_pointer_pair(Frame *frame, CXCursor expression, Op op)
 {
     Module *module = frame->module;
+
+    for (unsigned side = 0; side < 2 && (op == OP_EQ || op == OP_NE); side++) {
+        if (is_null_constant(cursor_child(expression, side))) {
+            const Expr *is_given = lower_is_not_null(frame, cursor_child(expression, 1 - side));
+
+            return op == OP_NE ? is_given : expr_op(module, OP_NOT, is_given, NULL, NULL);
+        }
+    }
     View a = lower_pointer(frame, cursor_child(expression, 0));
     View b = lower_pointer(frame, cursor_child(expression, 1));
 

@@ -123,8 +123,7 @@ static void consider_family(const Builder *builder, int family)
         for (guint k = 0; fits && region != NULL && k < region->captures->len; k++) {
             Named own = { region, region->captures->pdata[k] };
 
-            if (own.capture->family == family &&
-                !(own.capture->is_derived && own.capture->binding.kind == BINDING_SCALAR)) {
+            if (own.capture->family == family && own.capture->kind != CAPTURE_EXTENT) {
                 fits = own.capture->binding.kind == BINDING_ARRAY &&
                        !region_fetches(region, own.capture) &&
                        can_name(builder, &own, builder->first) &&

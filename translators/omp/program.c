@@ -184,8 +184,10 @@ static void settle_constructs(const Program *program, RegionCheck check)
         }
     }
     for (guint i = 0; i < program->constructs->len; i++) {
-        if (!construct_is_loop(program->constructs->pdata[i])) {
-            settle_team(program, program->constructs->pdata[i]);
+        Construct *construct = program->constructs->pdata[i];
+
+        if (!construct_is_loop(construct) && construct->team == NULL) {
+            settle_team(program, construct);
         }
     }
 }

@@ -178,7 +178,7 @@ void region_lower(const Source *source, Origins *origins, Construct *construct, 
 
 bool capture_is_read_from_memory(const Source *source, const Capture *capture)
 {
-    return capture->binding.kind == BINDING_SCALAR && !capture->is_derived &&
+    return capture->binding.kind == BINDING_SCALAR && capture->kind == CAPTURE_PLAIN &&
            (capture->path.length > 0 ||
             (usage_of(source->uses, capture->path.variable) & USE_ADDRESSED));
 }

@@ -90,6 +90,10 @@ char *mapping_check(const Program *program, const Construct *construct)
         const Capture *capture = region->captures->pdata[i];
         const Footprint *footprint = region_footprint(region, capture);
 
+        if (capture->kind == CAPTURE_ADDRESS) {
+            return g_strdup_printf(
+                "the address in a pointer, as in '%s', means nothing on a device", capture->text);
+        }
         if (capture->path.length > 0) {
             return g_strdup_printf("directives cannot name the member '%s'", capture->text);
         }

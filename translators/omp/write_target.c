@@ -150,7 +150,7 @@ char *check_for_target(const Program *program, const Construct *construct)
                                    capture->text);
         }
         if (capture->is_conditional ||
-            (capture->is_derived &&
+            (capture->kind == CAPTURE_RESULT &&
              directive_find(directive, capture->text, SHARING_FIRSTPRIVATE) != NULL)) {
             return g_strdup_printf("teams cannot hand back '%s' unless the last iteration sets it",
                                    capture->text);
