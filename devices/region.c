@@ -61,12 +61,33 @@ static bool upload(BeCall *call, BeArray *array, const Footprint *footprint)
                          &call->error);
 }
 
+/* A loop that comes back for another part of an input is likely to go on, so it gets the rest at
+ * once. */
+static void read_ahead(const BeCall *call, BeArray *array, Footprint *footprint)
+{
+    for (guint i = 0;
+         array->size_bytes > 0 && range_size(footprint->written) == 0 && i < call->buffers->len;
+         i++) {
+        const Buffer *buffer = call->buffers->pdata[i];
+
+        if (range_overlaps(buffer->host, footprint->read) &&
+            range_size(ranges_first_outside(buffer->current, footprint->read)) > 0) {
+            be_reads(array, 0, array->size_bytes, 1);
+            resident_footprint(array, footprint);
+            return;
+        }
+    }
+}
+
 /* Buffers may merge as they are made, so none is handed out until all are there. */
 static void place_arrays(BeCall *call, size_t n_arrays, BeArray *arrays)
 {
     g_autofree Footprint *footprints = g_new(Footprint, n_arrays);
     bool ok = check_arrays(n_arrays, arrays, footprints, &call->error);
 
+    for (size_t i = 0; ok && i < n_arrays; i++) {
+        read_ahead(call, &arrays[i], &footprints[i]);
+    }
     if (ok) {
         resident_claim(call, n_arrays, arrays);
     }
