@@ -86,7 +86,11 @@ static void place_arrays(BeCall *call, size_t n_arrays, BeArray *arrays)
     bool ok = check_arrays(n_arrays, arrays, footprints, &call->error);
 
     for (size_t i = 0; ok && i < n_arrays; i++) {
-        read_ahead(call, &arrays[i], &footprints[i]);
+        if (range_size(footprints[i].whole) <= call->runtime->device->max_buffer_bytes) {
+            read_ahead(call, &arrays[i], &footprints[i]);
+        } else if (!(arrays[i].flags & BE_MOVES_WHOLE)) { /* the part that is used may still fit */
+            footprints[i].whole = footprints[i].used;
+        }
     }
     if (ok) {
         resident_claim(call, n_arrays, arrays);

@@ -48,12 +48,8 @@ void support_start(void)
     g_autofree char *cache = paths_installed("test-cache");
     g_autofree char *kernels = g_build_filename(cache, "pocl", NULL);
     g_autofree char *builds = g_build_filename(cache, "builds", NULL);
-    g_autofree char *base = paths_installed("test scratch \xc3\xa9");
 
-    scratch = g_steal_pointer(&base);
-    paths_remove_tree(scratch);
     paths_remove_tree(builds);
-    g_mkdir_with_parents(scratch, 0700);
     g_mkdir_with_parents(kernels, 0700);
     g_setenv("BREAKEVEN_CACHE_DIR", cache, TRUE);
     g_setenv("POCL_CACHE_DIR", kernels, TRUE);
@@ -62,7 +58,16 @@ void support_start(void)
     g_unsetenv("BREAKEVEN_WORKLOAD_PATH");
 }
 
-void support_end(void)
+void scratch_open(unsigned number)
+{
+    g_autofree char *name = g_strdup_printf("test scratch \xc3\xa9%u", number);
+
+    scratch = paths_installed(name);
+    paths_remove_tree(scratch);
+    g_mkdir_with_parents(scratch, 0700);
+}
+
+void scratch_close(void)
 {
     paths_remove_tree(scratch);
     g_free(scratch);

@@ -32,9 +32,12 @@ bool text_matches(const char *text, const char *wanted, bool is_whole);
 /* Prints a diff on a mismatch. With BREAKEVEN_UPDATE_GOLDEN set, it writes the file instead. */
 bool matches_golden(const char *text, const char *path);
 
-/* Sets up and removes the scratch folder, whose name has a space and a letter outside ASCII. */
+/* Sets up the environment and the caches of all tests. */
 void support_start(void);
-void support_end(void);
+
+/* Makes and removes a scratch folder, whose name has a space and a letter outside ASCII. */
+void scratch_open(unsigned number);
+void scratch_close(void);
 
 /* Each returns a path in the scratch folder, which lasts as long as the process. */
 const char *scratch_path(const char *name);

@@ -101,6 +101,42 @@ static void test_includes_are_found_by_the_compilers_flags(void)
     ASSERT_CONTAINS(run->outcome->out, "must write a[0 .. 999]");
 }
 
+static void test_only_what_is_used_has_to_fit_the_device(void)
+{
+    scratch_write("vast.c",
+                  "static char room[1L << 29];\nvoid vast(int n, int a[n])\n{\n"
+                  "#pragma omp parallel for\nfor (int i = 0; i < n; i++) room[i] = (char)a[i];\n"
+                  "#pragma omp parallel for\nfor (int i = 0; i < n; i++) a[i] += room[i] + "
+                  "room[(1L << 29) - 1 - i];\n}\n");
+    g_autoptr(Run) run = breakeven("POCL_MEMORY_LIMIT=1 check @vast.c --size 37 --variant omp");
+    const Result *cell = run_cell(run, "omp");
+
+    CU_ASSERT(cell->status == STATUS_OK && cell->counters[COUNTER_LAUNCHES] == 1);
+    ASSERT_CONTAINS(cell->reason, "vast.c:6: warning: this loop runs on the host: an array of "
+                                  "536870912 bytes is over the limit");
+}
+
+static void test_subscripts_that_are_too_much_for_isl_may_mean_anything(void)
+{
+    g_autoptr(GString) text =
+        g_string_new("void tangle(int n, const int in[n], int out[n])\n{\n#pragma omp parallel "
+                     "for\nfor (int i = 0; i < n; i++)\n"
+                     "for (int j = 0; j < n; j++) for (int k = 0; k < j; k++) {\nint at0 = i;\n");
+
+    for (int level = 0; level < 12; level++) {
+        g_string_append_printf(
+            text,
+            "int at%1$d = (at%2$d * 3 + j) %% %3$d < k / %3$d ? (at%2$d + k) / 2 : at%2$d / 3;\n",
+            level + 1, level, level + 5);
+    }
+    scratch_write("tangle.c", g_string_append(text, "out[i] += in[at12]; }\n}\n")->str);
+    g_autoptr(Run) explained = breakeven("explain @tangle.c");
+    g_autoptr(Run) run = breakeven("check @tangle.c --size 20 --variant omp");
+
+    ASSERT_CONTAINS(explained->outcome->out, "reads      in, anywhere");
+    CU_ASSERT(run_is_offloaded(run));
+}
+
 static void test_target_cpu_uses_threads(void)
 {
     g_autoptr(Run) run = breakeven("check dot --size mini --variant omp:target=cpu");
@@ -115,4 +151,6 @@ SUITE(omp, TEST(test_statements), TEST(test_arithmetic), TEST(test_reductions_an
       TEST(test_kernels_are_clean_under_the_sanitizer),
       TEST(test_pointers_take_shapes_and_a_static_entry_works), TEST(test_forms_of_openmp),
       TEST(test_structs_and_awkward_loops), TEST(test_includes_are_found_by_the_compilers_flags),
+      TEST(test_only_what_is_used_has_to_fit_the_device),
+      TEST(test_subscripts_that_are_too_much_for_isl_may_mean_anything),
       TEST(test_target_cpu_uses_threads));

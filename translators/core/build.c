@@ -278,6 +278,16 @@ const Expr *expr_divide_up(Module *module, const Expr *a, const Expr *b)
     return expr_binary(module, OP_DIV, expr_binary(module, OP_ADD, a, less), b);
 }
 
+const Expr *expr_divide_down(Module *module, const Expr *a, const Expr *b)
+{
+    const Expr *lowered = expr_binary(
+        module, OP_SUB, a, expr_binary(module, OP_SUB, b, expr_integer(module, b->type, 1)));
+    const Expr *is_negative = expr_binary(module, OP_LT, a, expr_integer(module, a->type, 0));
+
+    return expr_binary(module, OP_DIV,
+                       lowered == a ? a : expr_op(module, OP_SELECT, is_negative, lowered, a), b);
+}
+
 Stmt *block_if(Module *module, Block *block, const Expr *condition)
 {
     Stmt *branch = block_add(module, block, STMT_IF);

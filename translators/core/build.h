@@ -46,6 +46,9 @@ bool expr_equal(const Expr *a, const Expr *b);
 /* Returns `a / b`, rounded up, for a positive `b` and an `a` that is not negative. */
 const Expr *expr_divide_up(Module *module, const Expr *a, const Expr *b);
 
+/* Returns `a / b`, rounded down, for a positive `b` and any `a`. */
+const Expr *expr_divide_down(Module *module, const Expr *a, const Expr *b);
+
 /* Returns `a / b` as an i64, without a division, if `a` is plainly a multiple of `b`; else NULL. */
 const Expr *expr_quotient(Module *module, const Expr *a, int64_t b);
 

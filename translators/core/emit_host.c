@@ -2,23 +2,16 @@
  * Emits the C that drives kernels through <breakeven.h>. Within it, an array is a BeArray, so only
  * launches can touch one.
  */
+#include "translators/core/emit_host.h"
 #include "translators/core/build.h"
 #include "translators/core/cfamily.h"
 #include "translators/core/effects.h"
-#include "translators/core/emit.h"
 #include "translators/core/walk.h"
 
 #include <string.h>
 
 /* Building a program has a fixed cost, but a small function should not wait for a large one. */
 #define MAX_LOOPS_A_PROGRAM 16
-
-typedef struct {
-    Printer printer;
-    const HostCode *code;
-    const bool *is_taken; /* for each parameter; NULL if all are */
-    bool moves_whole;
-} Emitter;
 
 static bool print_expr(Printer *printer, const Expr *expr)
 {
@@ -50,7 +43,7 @@ static bool print_expr(Printer *printer, const Expr *expr)
     }
 }
 
-static void print_launch(Emitter *emitter, const Stmt *launch)
+static void print_launch(HostEmitter *emitter, const Stmt *launch)
 {
     Printer *printer = &emitter->printer;
     const Expr *call = launch->value;
@@ -72,7 +65,7 @@ static void print_launch(Emitter *emitter, const Stmt *launch)
 static bool print_stmt(Printer *printer, const Stmt *stmt)
 {
     if (stmt->kind == STMT_LAUNCH) {
-        print_launch((Emitter *)printer, stmt);
+        print_launch((HostEmitter *)printer, stmt);
     } else if (stmt->kind == STMT_DECLARE && stmt->var->rank > 0) {
         printer_write(
             printer,
@@ -84,7 +77,7 @@ static bool print_stmt(Printer *printer, const Stmt *stmt)
     return true;
 }
 
-static const Dialect host = {
+const Dialect host_dialect = {
     .types = { "void", "_Bool", "signed char", "unsigned char", "short", "unsigned short", "int",
                "unsigned", "long long", "unsigned long long", "float", "double" },
     .long_suffix = "LL",
@@ -94,141 +87,7 @@ static const Dialect host = {
     .print_stmt = print_stmt,
 };
 
-static const Var *param_at(const Emitter *emitter, guint index)
-{
-    return emitter->code->function->params->pdata[index];
-}
-
-static bool is_taken(const Emitter *emitter, guint index)
-{
-    return emitter->is_taken == NULL || emitter->is_taken[index];
-}
-
-/* Whether the parameter gets a BeArray of its own. */
-static bool is_storage(const Emitter *emitter, guint index)
-{
-    return param_at(emitter, index)->rank > 0 && is_taken(emitter, index) &&
-           emitter->code->params[index].storage == index;
-}
-
-static void print_head(Emitter *emitter, const char *result, const char *name)
-{
-    printer_write(&emitter->printer, "\nstatic %s %s(BeCall *be_call", result, name);
-    for (guint i = 0; i < emitter->code->function->params->len; i++) {
-        const Var *param = param_at(emitter, i);
-
-        if (is_storage(emitter, i)) {
-            printer_write(&emitter->printer, ", const void *%vhost", param);
-        } else if (param->rank == 0 && is_taken(emitter, i)) {
-            printer_write(&emitter->printer, ", %t %v", param->type, param);
-        }
-    }
-    printer_write(&emitter->printer, ")\n{\n");
-}
-
-/* Returns the footprints of the parameters whose memory is that of the one at `storage`. */
-static GPtrArray *footprints_in(const Emitter *emitter, guint storage)
-{
-    GPtrArray *found = g_ptr_array_new();
-
-    for (guint i = storage; i < emitter->code->function->params->len; i++) {
-        const Footprint *footprint = footprint_of(emitter->code->footprints, param_at(emitter, i));
-
-        if (footprint != NULL && emitter->code->params[i].storage == storage) {
-            g_ptr_array_add(found, (Footprint *)footprint);
-        }
-    }
-    return found;
-}
-
-static void print_flags(Printer *printer, const GPtrArray *footprints, bool is_fetched)
-{
-    bool is_in_bounds = true;
-    bool reads_any = false;
-    bool writes_any = false;
-
-    for (guint i = 0; i < footprints->len; i++) {
-        const Footprint *footprint = footprints->pdata[i];
-
-        is_in_bounds &= footprint->is_in_bounds;
-        reads_any |= footprint->reads == NULL;
-        writes_any |= footprint->writes == NULL;
-    }
-    printer_write(printer, ", .flags = %s%s%s%s", is_in_bounds ? "BE_IN_BOUNDS" : "0",
-                  reads_any ? " | BE_READS_ANY" : "", writes_any ? " | BE_WRITES_ANY" : "",
-                  is_fetched ? " | BE_FETCHED" : "");
-}
-
-static void print_array(Emitter *emitter, guint index)
-{
-    Printer *printer = &emitter->printer;
-    const Var *array = param_at(emitter, index);
-    const HostParam *param = &emitter->code->params[index];
-    g_autoptr(GPtrArray) footprints = footprints_in(emitter, index);
-
-    printer_write(printer, "{ .name = ");
-    printer_string(printer, param->label);
-    printer_write(printer, ", .host = %vhost, .size_bytes = ", array);
-    if (array->extents[0] != NULL) {
-        printer_write(printer, "(%e) * (long long)sizeof(%t)", expr_count(printer->module, array),
-                      array->type);
-    } else {
-        printer_write(printer, "-1");
-    }
-    printer_write(printer, ", .family = %e",
-                  expr_integer(printer->module, TYPE_I32, param->family));
-    print_flags(printer, footprints, param->is_fetched);
-    printer_write(printer, emitter->moves_whole ? " | BE_MOVES_WHOLE },\n" : " },\n");
-}
-
-static void print_boxes(Printer *printer, const char *function, const Var *array,
-                        const GPtrArray *boxes)
-{
-    for (guint i = 0; boxes != NULL && i < boxes->len; i++) {
-        const Box *box = boxes->pdata[i];
-
-        printer_write(printer, "if (%e) %s(%v, %e, %e, sizeof(%t));\n", box->when, function, array,
-                      box->first, box->end, array->type);
-    }
-}
-
-/* Declares `be_arrays`, and a pointer into it for each array. Returns how many there are. */
-static const Expr *print_arrays(Emitter *emitter)
-{
-    Printer *printer = &emitter->printer;
-    guint n_params = emitter->code->function->params->len;
-    g_autofree int *slots = g_new0(int, n_params);
-    int count = 0;
-
-    printer_write(printer, "BeArray be_arrays[] = {\n");
-    for (guint i = 0; i < n_params; i++) {
-        if (is_storage(emitter, i)) {
-            slots[i] = count++;
-            print_array(emitter, i);
-        }
-    }
-    printer_write(printer, count > 0 ? "};\n" : "{ .name = NULL },\n};\n");
-    for (guint i = 0; i < n_params; i++) {
-        guint storage = emitter->code->params[i].storage;
-        const Footprint *footprint = footprint_of(emitter->code->footprints, param_at(emitter, i));
-
-        if (footprint != NULL && is_storage(emitter, storage)) {
-            g_autoptr(GPtrArray) together = footprints_in(emitter, storage);
-
-            printer_write(printer, "BeArray *%v = &be_arrays[%e];\n", footprint->array,
-                          expr_integer(printer->module, TYPE_I32, slots[storage]));
-            print_boxes(printer, "be_reads", footprint->array, footprint->reads);
-            print_boxes(printer, "be_writes", footprint->array, footprint->writes);
-            if (footprint->is_filled != NULL && together->len == 1) {
-                printer_write(printer, "%v->is_filled = %e;\n", footprint->array,
-                              footprint->is_filled);
-            }
-        }
-    }
-    return expr_integer(printer->module, TYPE_I32, count);
-}
-
-static void print_launches(Emitter *emitter, Module *shaped)
+static void print_launches(HostEmitter *emitter, Module *shaped)
 {
     Module *own = emitter->printer.module;
 
@@ -240,17 +99,18 @@ static void print_launches(Emitter *emitter, Module *shaped)
 
 static void print_offload(GString *out, const Offload *offload, const char *program)
 {
-    Emitter emitter = {
-        { &host, offload->code.module, out, 0, NULL }, &offload->code, NULL, offload->moves_whole
-    };
+    HostEmitter emitter = { { &host_dialect, offload->code.module, out, 0, NULL },
+                            &offload->code,
+                            NULL,
+                            offload->moves_whole };
     Printer *printer = &emitter.printer;
     const char *name = offload->code.function->name;
 
     printer_write(printer, "\nstatic BeRegion %s_region = { ", name);
     printer_string(printer, offload->place);
     printer_write(printer, ", &%s, 0 };\n", program);
-    print_head(&emitter, "int", name);
-    const Expr *count = print_arrays(&emitter);
+    host_print_head(&emitter, "int", name);
+    const Expr *count = host_print_arrays(&emitter);
 
     printer_write(printer,
                   "be_call = be_region(be_call, &%s_region, %s, %e, be_arrays);\nif (be_call == "
@@ -308,7 +168,7 @@ static void print_program(GString *out, const GPtrArray *offloads, const char *n
                           const char *needs)
 {
     const Offload *first = offloads->pdata[0];
-    Printer printer = { &host, first->code.module, out, 0, NULL };
+    Printer printer = { &host_dialect, first->code.module, out, 0, NULL };
     g_autofree char *source = program_source(offloads);
     g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
 
@@ -353,60 +213,6 @@ char *emit_offloads(const GPtrArray *offloads)
     return g_string_free(out, FALSE);
 }
 
-typedef struct {
-    const Function *function;
-    bool *is_taken;
-} Taking;
-
-static bool take_scalar(const Expr *expr, void *context)
-{
-    const Taking *taking = context;
-    guint index = 0;
-
-    if (expr->kind == EXPR_VAR && g_ptr_array_find(taking->function->params, expr->var, &index)) {
-        taking->is_taken[index] = true;
-    }
-    return false;
-}
-
-static void take_for_boxes(Taking *taking, const GPtrArray *boxes)
-{
-    for (guint i = 0; boxes != NULL && i < boxes->len; i++) {
-        const Box *box = boxes->pdata[i];
-
-        walk_expr(box->when, take_scalar, taking);
-        walk_expr(box->first, take_scalar, taking);
-        walk_expr(box->end, take_scalar, taking);
-    }
-}
-
-char *emit_notice(const HostCode *code, const char *name, const char *callee, bool *is_taken)
-{
-    Emitter emitter = {
-        { &host, code->module, g_string_new(NULL), 0, NULL }, code, is_taken, false
-    };
-    Taking taking = { code->function, is_taken };
-
-    for (guint i = 0; i < code->function->params->len; i++) {
-        const Var *array = param_at(&emitter, i);
-        const Footprint *footprint = footprint_of(code->footprints, array);
-
-        for (int dim = 0; is_taken[code->params[i].storage] && dim < array->rank; dim++) {
-            walk_expr(array->extents[dim], take_scalar, &taking);
-        }
-        if (footprint != NULL && is_taken[code->params[i].storage]) {
-            take_for_boxes(&taking, footprint->reads);
-            take_for_boxes(&taking, footprint->writes);
-            walk_expr(footprint->is_filled, take_scalar, &taking);
-        }
-    }
-    print_head(&emitter, "void", name);
-    const Expr *count = print_arrays(&emitter);
-
-    printer_write(&emitter.printer, "%s(be_call, %e, be_arrays);\n}\n", callee, count);
-    return g_string_free(emitter.printer.out, FALSE);
-}
-
 static const Expr *drop_conversion(Module *module, const Expr *expr, void *unused G_GNUC_UNUSED)
 {
     bool is_clamp = expr->kind == EXPR_OP && expr->op == OP_MIN && expr->type == TYPE_U64;
@@ -427,7 +233,7 @@ static bool print_nothing(Printer *printer G_GNUC_UNUSED, const Expr *expr G_GNU
 
 char *emit_expr(Module *module, const Expr *expr, GHashTable *names, bool is_for_people)
 {
-    Dialect dialect = host;
+    Dialect dialect = host_dialect;
     Printer printer = { &dialect, module, g_string_new(NULL), 0, names };
 
     if (is_for_people) {

@@ -9,18 +9,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_ast_expr, isl_ast_expr_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_id, isl_id_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_val, isl_val_free)
 
-/* The divisor is positive. */
-static const Expr *divide_down(Module *module, const Expr *a, const Expr *b)
-{
-    const Expr *lowered =
-        expr_binary(module, OP_SUB, a, expr_binary(module, OP_SUB, b, expr_i64(module, 1)));
-
-    return expr_binary(
-        module, OP_DIV,
-        expr_op(module, OP_SELECT, expr_binary(module, OP_LT, a, expr_i64(module, 0)), lowered, a),
-        b);
-}
-
 static const Expr *apply(Module *module, enum isl_ast_expr_op_type type, const Expr *a,
                          const Expr *b)
 {
@@ -37,7 +25,7 @@ static const Expr *apply(Module *module, enum isl_ast_expr_op_type type, const E
     };
 
     g_assert(type >= 0 && type < (int)G_N_ELEMENTS(ops));
-    return type == isl_ast_expr_op_fdiv_q ? divide_down(module, a, b)
+    return type == isl_ast_expr_op_fdiv_q ? expr_divide_down(module, a, b)
                                           : expr_binary(module, ops[type], a, b);
 }
 

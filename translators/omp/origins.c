@@ -122,7 +122,7 @@ int origins_of_variable(Origins *origins, CXCursor variable)
     unsigned exposed = exposure(origins, variable);
     unsigned kept = clang_Cursor_hasVarDeclGlobalStorage(variable) == 1 ? ORIGIN_STATIC : 0;
 
-    return named(origins, variable, kept != 0 ? kept | (exposed & ORIGIN_OUTSIDE) : ORIGIN_STACK,
+    return named(origins, variable, kept != 0 ? kept | (exposed & ORIGIN_OUTSIDE) : 0,
                  exposed | (kept != 0 ? ORIGIN_KEPT : 0));
 }
 

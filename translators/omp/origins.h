@@ -15,8 +15,8 @@ typedef enum {
         2, /* it may be theirs, even if a file with main() is the only one to call its functions */
     ORIGIN_STATIC = 4,
     ORIGIN_HEAP = 8,
-    ORIGIN_STACK = 16,
-    ORIGIN_KEPT = 32, /* a static variable may point to it */
+
+    ORIGIN_KEPT = 16, /* a static variable may point to it */
 } OriginFlag;
 
 /* The caller frees the result with origins_free(). */

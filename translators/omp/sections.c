@@ -1,9 +1,5 @@
-/* What directives of any form have in common: the sections that they name, and what they cannot do.
- */
+/* The sections that directives of any form name, and what no directive can do. */
 #include "translators/omp/mapping.h"
-
-#include "translators/core/walk.h"
-#include "translators/omp/usage.h"
 
 #include <string.h>
 
@@ -28,43 +24,45 @@ static void add_ends(Module *module, const Box *box, GPtrArray *seen, const Expr
     g_ptr_array_add(seen, (Box *)box);
 }
 
-void mapping_rows(const Named *array, char **first, char **count)
+/* Finds the rows that a pointer without an extent is used in. `low` is left NULL for 0. */
+static void find_used_rows(const Named *array, const Expr **low, const Expr **high)
 {
     Module *module = array->region->code.module;
     const View *view = &array->capture->binding.view;
+    const Footprint *footprint = region_footprint(array->region, array->capture);
+    const Expr *item =
+        expr_i64(module, MAX(view->item_bytes / (int64_t)type_size(view->array->type), 1));
+    const Expr *row = expr_offset(module, view->rank, view->extents, 1, &item);
+    GPtrArray *boxes = module_list(module);
+    GPtrArray *seen = module_list(module);
+
+    g_ptr_array_extend(boxes, footprint->reads, NULL, NULL);
+    g_ptr_array_extend(boxes, footprint->writes, NULL, NULL);
+    for (guint i = 0; i < boxes->len; i++) {
+        add_ends(module, boxes->pdata[i], seen, low, high);
+    }
+    bool starts_at_0 = seen->len == 1 && expr_is_integer(((const Box *)seen->pdata[0])->first, 0);
+
+    *high = expr_divide_up(module, *high, row);
+    *low = starts_at_0 ? NULL
+                       : expr_binary(module, OP_MIN, expr_divide_down(module, *low, row), *high);
+}
+
+void mapping_rows(const Named *array, char **first, char **count)
+{
     const Expr *low = NULL;
-    const Expr *high = view->extents[0];
+    const Expr *high = array->capture->binding.view.extents[0];
+    bool needs_no_casts =
+        high != NULL && (high->kind == EXPR_CAST ? high->operands[0] : high)->n_operands == 0;
 
     if (high == NULL) {
-        const Footprint *footprint = region_footprint(array->region, array->capture);
-        const Expr *one = expr_i64(module, 1);
-        const Expr *row =
-            view->record != NULL
-                ? expr_i64(module, view->item_bytes / (int64_t)type_size(view->array->type))
-                : one;
-        GPtrArray *seen = module_list(module);
-
-        row = expr_binary(module, OP_MUL, row,
-                          expr_offset(module, view->rank, view->extents, 1, &one));
-        for (guint i = 0; i < footprint->reads->len + footprint->writes->len; i++) {
-            add_ends(module,
-                     i < footprint->reads->len
-                         ? footprint->reads->pdata[i]
-                         : footprint->writes->pdata[i - footprint->reads->len],
-                     seen, &low, &high);
-        }
-        const Box *only = seen->len == 1 ? seen->pdata[0] : NULL;
-
-        high = expr_divide_up(module, high, row);
-        low = only != NULL && expr_is_integer(only->first, 0)
-                  ? NULL
-                  : expr_binary(module, OP_MIN, expr_binary(module, OP_DIV, low, row), high);
+        find_used_rows(array, &low, &high);
     }
     *first = low != NULL ? region_text(array->region, low, false) : g_strdup("0");
-    *count = region_text(array->region, low != NULL ? expr_binary(module, OP_SUB, high, low) : high,
-                         view->extents[0] != NULL &&
-                             (high->kind == EXPR_CONSTANT ||
-                              (high->kind == EXPR_CAST && high->operands[0]->kind == EXPR_VAR)));
+    *count =
+        region_text(array->region,
+                    low != NULL ? expr_binary(array->region->code.module, OP_SUB, high, low) : high,
+                    needs_no_casts);
 }
 
 bool mapping_needs_input(const Named *array)

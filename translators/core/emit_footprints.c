@@ -1,0 +1,191 @@
+/* Emits the C that describes arrays and their footprints to the run time. */
+#include "translators/core/build.h"
+#include "translators/core/emit_host.h"
+#include "translators/core/walk.h"
+
+static const Var *param_at(const HostEmitter *emitter, guint index)
+{
+    return emitter->code->function->params->pdata[index];
+}
+
+static bool is_taken(const HostEmitter *emitter, guint index)
+{
+    return emitter->is_taken == NULL || emitter->is_taken[index];
+}
+
+/* Whether the parameter gets a BeArray of its own. */
+static bool is_storage(const HostEmitter *emitter, guint index)
+{
+    return param_at(emitter, index)->rank > 0 && is_taken(emitter, index) &&
+           emitter->code->params[index].storage == index;
+}
+
+void host_print_head(HostEmitter *emitter, const char *result, const char *name)
+{
+    printer_write(&emitter->printer, "\nstatic %s %s(BeCall *be_call", result, name);
+    for (guint i = 0; i < emitter->code->function->params->len; i++) {
+        const Var *param = param_at(emitter, i);
+
+        if (is_storage(emitter, i)) {
+            printer_write(&emitter->printer, ", const void *%vhost", param);
+        } else if (param->rank == 0 && is_taken(emitter, i)) {
+            printer_write(&emitter->printer, ", %t %v", param->type, param);
+        }
+    }
+    printer_write(&emitter->printer, ")\n{\n");
+}
+
+/* Returns the footprints of the parameters whose memory is that of the one at `storage`. */
+static GPtrArray *footprints_in(const HostEmitter *emitter, guint storage)
+{
+    GPtrArray *found = g_ptr_array_new();
+
+    for (guint i = storage; i < emitter->code->function->params->len; i++) {
+        const Footprint *footprint = footprint_of(emitter->code->footprints, param_at(emitter, i));
+
+        if (footprint != NULL && emitter->code->params[i].storage == storage) {
+            g_ptr_array_add(found, (Footprint *)footprint);
+        }
+    }
+    return found;
+}
+
+static void print_flags(Printer *printer, const GPtrArray *footprints, bool is_fetched)
+{
+    bool is_in_bounds = true;
+    bool reads_any = false;
+    bool writes_any = false;
+
+    for (guint i = 0; i < footprints->len; i++) {
+        const Footprint *footprint = footprints->pdata[i];
+
+        is_in_bounds &= footprint->is_in_bounds;
+        reads_any |= footprint->reads == NULL;
+        writes_any |= footprint->writes == NULL;
+    }
+    printer_write(printer, ", .flags = %s%s%s%s", is_in_bounds ? "BE_IN_BOUNDS" : "0",
+                  reads_any ? " | BE_READS_ANY" : "", writes_any ? " | BE_WRITES_ANY" : "",
+                  is_fetched ? " | BE_FETCHED" : "");
+}
+
+static void print_array(HostEmitter *emitter, guint index)
+{
+    Printer *printer = &emitter->printer;
+    const Var *array = param_at(emitter, index);
+    const HostParam *param = &emitter->code->params[index];
+    g_autoptr(GPtrArray) footprints = footprints_in(emitter, index);
+
+    printer_write(printer, "{ .name = ");
+    printer_string(printer, param->label);
+    printer_write(printer, ", .host = %vhost, .size_bytes = ", array);
+    if (array->extents[0] != NULL) {
+        printer_write(printer, "(%e) * (long long)sizeof(%t)", expr_count(printer->module, array),
+                      array->type);
+    } else {
+        printer_write(printer, "-1");
+    }
+    printer_write(printer, ", .family = %e",
+                  expr_integer(printer->module, TYPE_I32, param->family));
+    print_flags(printer, footprints, param->is_fetched);
+    printer_write(printer, emitter->moves_whole ? " | BE_MOVES_WHOLE },\n" : " },\n");
+}
+
+static void print_boxes(Printer *printer, const char *function, const Var *array,
+                        const GPtrArray *boxes)
+{
+    for (guint i = 0; boxes != NULL && i < boxes->len; i++) {
+        const Box *box = boxes->pdata[i];
+
+        printer_write(printer, "if (%e) %s(%v, %e, %e, sizeof(%t));\n", box->when, function, array,
+                      box->first, box->end, array->type);
+    }
+}
+
+const Expr *host_print_arrays(HostEmitter *emitter)
+{
+    Printer *printer = &emitter->printer;
+    guint n_params = emitter->code->function->params->len;
+    g_autofree int *slots = g_new0(int, n_params);
+    int count = 0;
+
+    printer_write(printer, "BeArray be_arrays[] = {\n");
+    for (guint i = 0; i < n_params; i++) {
+        if (is_storage(emitter, i)) {
+            slots[i] = count++;
+            print_array(emitter, i);
+        }
+    }
+    printer_write(printer, count > 0 ? "};\n" : "{ .name = NULL },\n};\n");
+    for (guint i = 0; i < n_params; i++) {
+        guint storage = emitter->code->params[i].storage;
+        const Footprint *footprint = footprint_of(emitter->code->footprints, param_at(emitter, i));
+
+        if (footprint != NULL && is_storage(emitter, storage)) {
+            g_autoptr(GPtrArray) together = footprints_in(emitter, storage);
+
+            printer_write(printer, "BeArray *%v = &be_arrays[%e];\n", footprint->array,
+                          expr_integer(printer->module, TYPE_I32, slots[storage]));
+            print_boxes(printer, "be_reads", footprint->array, footprint->reads);
+            print_boxes(printer, "be_writes", footprint->array, footprint->writes);
+            if (footprint->is_filled != NULL && together->len == 1) {
+                printer_write(printer, "%v->is_filled = %e;\n", footprint->array,
+                              footprint->is_filled);
+            }
+        }
+    }
+    return expr_integer(printer->module, TYPE_I32, count);
+}
+
+typedef struct {
+    const Function *function;
+    bool *is_taken;
+} Taking;
+
+static bool take_scalar(const Expr *expr, void *context)
+{
+    const Taking *taking = context;
+    guint index = 0;
+
+    if (expr->kind == EXPR_VAR && g_ptr_array_find(taking->function->params, expr->var, &index)) {
+        taking->is_taken[index] = true;
+    }
+    return false;
+}
+
+static void take_for_boxes(Taking *taking, const GPtrArray *boxes)
+{
+    for (guint i = 0; boxes != NULL && i < boxes->len; i++) {
+        const Box *box = boxes->pdata[i];
+
+        walk_expr(box->when, take_scalar, taking);
+        walk_expr(box->first, take_scalar, taking);
+        walk_expr(box->end, take_scalar, taking);
+    }
+}
+
+char *emit_notice(const HostCode *code, const char *name, const char *callee, bool *is_taken)
+{
+    HostEmitter emitter = {
+        { &host_dialect, code->module, g_string_new(NULL), 0, NULL }, code, is_taken, false
+    };
+    Taking taking = { code->function, is_taken };
+
+    for (guint i = 0; i < code->function->params->len; i++) {
+        const Var *array = param_at(&emitter, i);
+        const Footprint *footprint = footprint_of(code->footprints, array);
+
+        for (int dim = 0; is_taken[code->params[i].storage] && dim < array->rank; dim++) {
+            walk_expr(array->extents[dim], take_scalar, &taking);
+        }
+        if (footprint != NULL && is_taken[code->params[i].storage]) {
+            take_for_boxes(&taking, footprint->reads);
+            take_for_boxes(&taking, footprint->writes);
+            walk_expr(footprint->is_filled, take_scalar, &taking);
+        }
+    }
+    host_print_head(&emitter, "void", name);
+    const Expr *count = host_print_arrays(&emitter);
+
+    printer_write(&emitter.printer, "%s(be_call, %e, be_arrays);\n}\n", callee, count);
+    return g_string_free(emitter.printer.out, FALSE);
+}
