@@ -5,7 +5,7 @@
 
 static void *pointer_to(uintptr_t address)
 {
-    return (void *)address; /* NOLINT(performance-no-int-to-ptr): ranges are kept as numbers */
+    return (void *)address;
 }
 
 static Buffer *buffer_describe(const Runtime *runtime, Range host, uintptr_t origin,
@@ -13,7 +13,8 @@ static Buffer *buffer_describe(const Runtime *runtime, Range host, uintptr_t ori
 {
     if (size_bytes > runtime->device->max_buffer_bytes) {
         device_fail(error, DEVICE_ERROR_UNAVAILABLE,
-                    "an array of %zu bytes is over the limit of %zu on '%s'", size_bytes,
+                    "an array of %zu bytes is over the limit of %zu on '%s'",
+                    range_size(host) > 0 ? range_size(host) : size_bytes,
                     (size_t)runtime->device->max_buffer_bytes, runtime->device->name);
         return NULL;
     }

@@ -15,9 +15,9 @@ typedef enum { LANE_ALONE, LANE_LEFT, LANE_RIGHT, N_LANES } Lane;
     ALONE(stats) ALONE(store) ALONE(table) ALONE(breakeven) ALONE(comparison) ALONE(export) \
     ALONE(history) ALONE(gate_rule) \
     ALONE(compare) ALONE(manifest) ALONE(cache) ALONE(measuring) ALONE(faults) ALONE(usage) \
-    ALONE(meter) ALONE(sweep) ALONE(gate) ALONE(campaigns) ALONE(install) \
+    ALONE(meter) ALONE(kernels) ALONE(sweep) ALONE(gate) ALONE(campaigns) ALONE(install) \
     LEFT(answers) LEFT(workloads) \
-    RIGHT(plot) RIGHT(report) RIGHT(data) RIGHT(kernels) RIGHT(ir) RIGHT(passes) RIGHT(plan) \
+    RIGHT(plot) RIGHT(report) RIGHT(data) RIGHT(ir) RIGHT(passes) RIGHT(plan) \
     RIGHT(omp) RIGHT(omp_refusals) RIGHT(omp_random) RIGHT(omp_flows) RIGHT(omp_programs) \
     RIGHT(runtime) /* last, since it starts OpenCL's threads in its process */
 // clang-format on

@@ -67,9 +67,9 @@ static void test_shared_memory_moves_nothing(void)
         breakeven("check heat --set n=20,steps=4 --variant opencl,omp --size mini --memory shared");
 
     CU_ASSERT(counts(run_cell(copy, "opencl"), 4, 2, 2 * 1600, 1, 1600));
-    /* From the first cell that is used to the last: 358 for the interior, and 398 with its border.
-     */
-    CU_ASSERT(counts(run_cell(copy, "omp"), 8, 3, 4 * (398 + 2 * 358), 1, 4 * 358));
+    /* From the first cell of a footprint to its last: 358 for the interior, and 399 with its
+     * border. */
+    CU_ASSERT(counts(run_cell(copy, "omp"), 8, 3, 4 * (399 + 2 * 358), 1, 4 * 358));
     CU_ASSERT(counts(run_cell(copy, "omp:transfers=naive"), 8, 20, 20 * 1600, 8, 8 * 1600));
     CU_ASSERT(counts(run_cell(shared, "opencl"), 4, 0, 0, 0, 0));
     CU_ASSERT(counts(run_cell(shared, "omp"), 8, 0, 0, 0, 0));

@@ -35,7 +35,10 @@ void grammar_expand(GString *out, GRand *random, const Rule *rules, const char *
     for (; *text != '\0'; text++) {
         if (*text != '$') {
             g_string_append_c(out, *text);
-        } else if ((*++text == 'X' || *text == 'Y') && names != NULL) {
+            continue;
+        }
+        text++;
+        if ((*text == 'X' || *text == 'Y') && names != NULL) {
             g_string_append(out, names[*text == 'X' ? x : y]);
         } else {
             grammar_expand(out, random, rules, names, choose(random, rules, *text, depth - 1),

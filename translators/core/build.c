@@ -153,7 +153,10 @@ const Expr *expr_op(Module *module, Op op, const Expr *a, const Expr *b, const E
 
 const Expr *expr_launch_value(Module *module, Op op)
 {
-    return expr_op(module, op, NULL, NULL, NULL);
+    Expr *expr = expr_new(module, EXPR_OP, TYPE_I64, 0);
+
+    expr->op = op;
+    return expr;
 }
 
 bool expr_is_integer(const Expr *expr, int64_t value)

@@ -24,6 +24,18 @@ static bool can_take(const Stmt *stmt, const Var *var)
            !block_reads_first(stmt->otherwise, var);
 }
 
+/* Turns `set x = v` into `let x = v`, if it is that. */
+static bool take_as_value(Stmt *stmt, Var *var)
+{
+    if (stmt->kind != STMT_ASSIGN || stmt->target->var != var || expr_uses(stmt->value, var)) {
+        return false;
+    }
+    stmt->kind = STMT_DECLARE;
+    stmt->var = var;
+    stmt->target = NULL;
+    return true;
+}
+
 /* Moves the declaration at `index` on, if it can. */
 static bool sink(Module *module, Block *block, guint index)
 {
@@ -37,14 +49,7 @@ static bool sink(Module *module, Block *block, guint index)
             can_all_take = can_all_take && can_take(block->pdata[i], var);
         }
     }
-    Stmt *first = users->len > 0 ? users->pdata[0] : NULL;
-
-    if (first != NULL && first->kind == STMT_ASSIGN && first->target->var == var &&
-        !expr_uses(first->value, var)) {
-        first->kind = STMT_DECLARE;
-        first->var = var;
-        first->target = NULL;
-    } else if (!can_all_take) {
+    if (!can_all_take && !take_as_value(users->pdata[0], var)) {
         return false;
     }
     for (guint i = 0; can_all_take && i < users->len; i++) {
@@ -53,8 +58,8 @@ static bool sink(Module *module, Block *block, guint index)
         if (user->var == var) {
             user->declares = true;
         } else {
-            block_declare_first(module, user->body,
-                                var); /* and it is dropped again where it is not used */
+            /* It is dropped again where it is not used. */
+            block_declare_first(module, user->body, var);
             block_declare_first(module, user->otherwise, var);
         }
     }
