@@ -108,7 +108,10 @@ GPtrArray *sizes_choose(const Signature *signature, const GPtrArray *inputs, con
         ok = sizes_read_choice(signature, g_strstrip(*word), !options->is_timed, &choice, error) &&
              add_size(sizes, signature, inputs, choice, error);
     }
-    for (Awkward which = 0; ok && *words == NULL && which < N_AWKWARD; which++) {
+    /* Oclgrind interprets kernels, and would take hours over the larger size. */
+    Awkward end = options->sanitize ? AWKWARD_TINY + 1 : N_AWKWARD;
+
+    for (Awkward which = 0; ok && *words == NULL && which < end; which++) {
         ok = add_size(sizes, signature, inputs, search_awkward_size(signature, which), error);
     }
     return ok ? g_steal_pointer(&sizes) : NULL;

@@ -108,7 +108,10 @@ static void test_the_sanitizer_finds_what_values_do_not_show(void)
                   "    be_end(call);\n}");
     g_autoptr(Run) plain = breakeven("check @racy/scale.c --size 9 --variant opencl");
     g_autoptr(Run) racy = breakeven("check @racy/scale.c --size 9 --variant opencl,omp --sanitize");
+    g_autoptr(Run) by_default = breakeven("check average --variant omp --sanitize");
     g_autoptr(Run) overrun = breakeven("OVERRUN=1 check " FOREIGN " --sanitize");
+
+    CU_ASSERT(run_all_are(by_default, STATUS_OK, 1));
 
     CU_ASSERT(run_is_offloaded(plain) && run_cell(racy, "omp")->status == STATUS_OK);
     CU_ASSERT_EQUAL(run_cell(racy, "opencl")->status, STATUS_WRONG);
