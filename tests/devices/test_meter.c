@@ -112,7 +112,6 @@ static void test_the_sanitizer_finds_what_values_do_not_show(void)
     g_autoptr(Run) overrun = breakeven("OVERRUN=1 check " FOREIGN " --sanitize");
 
     CU_ASSERT(run_all_are(by_default, STATUS_OK, 1));
-
     CU_ASSERT(run_is_offloaded(plain) && run_cell(racy, "omp")->status == STATUS_OK);
     CU_ASSERT_EQUAL(run_cell(racy, "opencl")->status, STATUS_WRONG);
     ASSERT_CONTAINS(run_cell(racy, "opencl")->reason, "data race");
