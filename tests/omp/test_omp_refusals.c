@@ -61,6 +61,12 @@ static const char *const cases[][2] = {
     { "omp_lock_t lock; omp_init_lock(&lock);\n" FOR EACH
       "{ omp_set_lock(&lock); a[0]++; omp_unset_lock(&lock); }",
       "it calls 'omp_set_lock'" },
+    { "static int kept[2][1]; int id = n % 2;\n#pragma omp for\n" EACH
+      "{ kept[id][0] = a[i]; a[i] = kept[id][0] + 1; }",
+      "'kept' may be each thread's own" },
+    { "int last[3];\n#pragma omp for\n" EACH "last[i % 3] = a[i];\n#pragma omp for\n" EACH
+      "a[i] = last[i % 3] + a[i / 2] % 1;",
+      "'last' may be each thread's own" },
     { "#pragma omp parallel sections\n{ a[0]++; }", "the directive 'omp parallel sections'" },
 };
 

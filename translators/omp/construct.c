@@ -66,6 +66,7 @@ static bool starts_construct(const Mark *mark)
 
 typedef struct {
     const Source *source;
+    const Construct *construct;
     CXCursor variable;
     bool is_found;
 } Mention;
@@ -75,9 +76,14 @@ static enum CXChildVisitResult find_mention(CXCursor cursor, CXCursor parent G_G
 {
     Mention *mention = data;
 
-    if ((cursor.kind == CXCursor_ForStmt &&
-         source_directive_on(mention->source, cursor, DIRECTIVE_FOR) != NULL) ||
-        (cursor.kind == CXCursor_CallExpr && library_kind(cursor) == LIBRARY_FREES) ||
+    /* An orphan may have a single thread, which is then sure to see in one loop what it left in
+     * another. */
+    bool is_exempt = cursor.kind == CXCursor_ForStmt &&
+                     (construct_is_orphan(mention->construct)
+                          ? cursor_contains(mention->construct->statement, cursor)
+                          : source_directive_on(mention->source, cursor, DIRECTIVE_FOR) != NULL);
+
+    if (is_exempt || (cursor.kind == CXCursor_CallExpr && library_kind(cursor) == LIBRARY_FREES) ||
         cursor.kind == CXCursor_UnaryExpr) {
         return CXChildVisit_Continue;
     }
@@ -89,7 +95,7 @@ static enum CXChildVisitResult find_mention(CXCursor cursor, CXCursor parent G_G
 bool construct_shows_outside_loops(const Source *source, const Construct *construct,
                                    CXCursor variable)
 {
-    Mention mention = { source, variable, false };
+    Mention mention = { source, construct, variable, false };
 
     clang_visitChildren(construct->team != NULL ? construct->team->statement : construct->function,
                         find_mention, &mention);
@@ -201,9 +207,8 @@ static Construct *add_construct(const Search *search, CXCursor statement)
     const Construct *previous =
         search->constructs->len > 0 ? search->constructs->pdata[search->constructs->len - 1] : NULL;
 
-    if (first == marks->len ||
-        (previous != NULL &&
-         previous->first == marks->pdata[first])) { /* a macro may make several statements */
+    /* A macro may make several statements, which all start at the same place. */
+    if (first == marks->len || (previous != NULL && previous->first == marks->pdata[first])) {
         return NULL;
     }
     Construct *construct = g_new(Construct, 1);

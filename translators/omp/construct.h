@@ -39,8 +39,8 @@ void construct_refuse(Construct *construct, CXSourceLocation location, char *rea
 /* Whether each thread that comes to an `omp for` may bring its own `variable`. */
 bool construct_gives_each_thread(const Construct *construct, CXCursor variable);
 
-/* Whether its function names `variable` anywhere but in loops whose iterations are shared out, and
- * to free it. */
+/* Whether `variable` is used anywhere but in the loops of its team or, without one, in the loop
+ * itself. */
 bool construct_shows_outside_loops(const Source *source, const Construct *construct,
                                    CXCursor variable);
 

@@ -124,10 +124,10 @@ static bool privatise_array(Frame *frame, const Construct *construct, Stmt *loop
                             Var *array)
 {
     Module *module = frame->module;
-
     CXCursor variable = capture->path.variable;
 
-    if (capture->path.length > 0 || array->extents[0] == NULL ||
+    if (!construct_gives_each_thread(construct, variable) || capture->path.length > 0 ||
+        array->extents[0] == NULL ||
         (declares_pointer(variable) && clang_Cursor_isNull(library_allocation_of(variable))) ||
         construct_shows_outside_loops(frame->lowering->source, construct, variable) ||
         footprint_reads(footprint_of(footprints_find(module, block_of(module, loop)), array))) {
@@ -185,6 +185,47 @@ static void settle_own(Frame *frame, const Construct *construct, Stmt *loop, Cap
     }
 }
 
+typedef struct {
+    const Var *array;
+    const Var *scalar;
+} Indexing;
+
+static bool is_subscripted_by(const Expr *expr, void *context)
+{
+    const Indexing *indexing = context;
+
+    return expr->var == indexing->array && expr_uses(expr, indexing->scalar);
+}
+
+/* What goes into another scalar may end up in a subscript. */
+static bool may_index(Stmt *stmt, void *context)
+{
+    const Indexing *indexing = context;
+    bool sets_scalar = stmt->kind == STMT_DECLARE || stmt->kind == STMT_FOR ||
+                       (stmt->target != NULL && stmt->target->kind == EXPR_VAR);
+
+    return (sets_scalar && expr_uses(stmt->value, indexing->scalar)) ||
+           (stmt->kind == STMT_CALL && expr_uses(stmt->value, indexing->scalar)) ||
+           walk_own_exprs(stmt, is_subscripted_by, context);
+}
+
+/* Each thread may also have its own part of a shared array, as in `scratch[id][k]`. */
+static bool may_be_own(const Frame *frame, const Construct *construct, const Stmt *loop,
+                       const Capture *capture, const Var *array)
+{
+    bool is_own = construct_gives_each_thread(construct, capture->path.variable);
+
+    for (guint i = 0; !is_own && i < frame->captures->len; i++) {
+        const Capture *other = frame->captures->pdata[i];
+
+        is_own = other->binding.kind == BINDING_SCALAR &&
+                 type_is_integer(other->binding.var->type) &&
+                 construct_gives_each_thread(construct, other->path.variable) &&
+                 walk_stmts(loop->body, may_index, &(Indexing){ array, other->binding.var });
+    }
+    return is_own;
+}
+
 static void settle_array(Frame *frame, const Construct *construct, Stmt *loop, Capture *capture,
                          Var *array)
 {
@@ -194,7 +235,7 @@ static void settle_array(Frame *frame, const Construct *construct, Stmt *loop, C
         add_reduction(frame, loop, capture, clause, clause->op);
     } else if (block_writes(frame->guarded, array) || block_writes(frame->atomics, array)) {
         settle_guarded(frame, loop, capture, array);
-    } else if (construct_gives_each_thread(construct, capture->path.variable)) {
+    } else if (may_be_own(frame, construct, loop, capture, array)) {
         settle_own(frame, construct, loop, capture, array);
     }
     /* A flag that iterations only set is harmless. A scalar that they also read is a race. */
