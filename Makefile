@@ -142,7 +142,7 @@ $(BUILD)/libexec/breakeven-worker: $(call objects,harness/worker/main.c) $(COMMO
 $(BUILD)/libexec/breakeven-probe: $(call objects,harness/probe/*.c devices/cache.c devices/device.c devices/error.c) $(COMMON)
 	$(call link,-lOpenCL -ljansson -ldl)
 
-$(BUILD)/libexec/breakeven-omp: $(call objects,translators/omp/*.c) $(COMMON) $(CORE)
+$(BUILD)/libexec/breakeven-omp: $(call objects,translators/omp/*.c translators/c/*.c) $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
 $(RUNTIME): $(call objects,devices/*.c) devices/exports.map

@@ -2,8 +2,8 @@
  * uses. */
 #include "translators/omp/codelet.h"
 
-#include "translators/omp/edits.h"
-#include "translators/omp/usage.h"
+#include "translators/c/edits.h"
+#include "translators/c/usage.h"
 
 #include <string.h>
 

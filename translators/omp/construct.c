@@ -3,9 +3,9 @@
 #include "translators/omp/construct.h"
 
 #include "devices/protocol.h"
-#include "translators/omp/library.h"
+#include "translators/c/library.h"
+#include "translators/c/usage.h"
 #include "translators/omp/region.h"
-#include "translators/omp/usage.h"
 
 typedef struct {
     const Source *source;

@@ -1,7 +1,7 @@
 /* construct.h: the OpenMP constructs of a file that run in parallel, and what becomes of each. */
 #pragma once
 
-#include "translators/omp/source.h"
+#include "translators/c/source.h"
 
 typedef struct Construct Construct;
 typedef struct Region Region;

@@ -4,8 +4,8 @@
  */
 #include "translators/omp/flow.h"
 
-#include "translators/omp/library.h"
-#include "translators/omp/usage.h"
+#include "translators/c/library.h"
+#include "translators/c/usage.h"
 
 typedef struct {
     Surveyor *surveyor;

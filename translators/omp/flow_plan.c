@@ -1,8 +1,8 @@
 /* Marks what each step of a flow does to each family, and has the transfers planned. */
 #include "translators/omp/flow.h"
 
-#include "translators/omp/library.h"
-#include "translators/omp/usage.h"
+#include "translators/c/library.h"
+#include "translators/c/usage.h"
 
 typedef struct {
     const Program *program;

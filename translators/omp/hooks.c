@@ -9,7 +9,7 @@
 #include "translators/omp/hooks.h"
 
 #include "devices/breakeven.h"
-#include "translators/omp/usage.h"
+#include "translators/c/usage.h"
 
 #include <string.h>
 
@@ -22,28 +22,14 @@ typedef struct {
     int *allowance;
 } Writer;
 
-/* A pointer on the way to a member may be NULL where the code would not have got to it. */
-static void append_guarded(GString *out, const Path *path, const char *prefix, const char *text)
-{
-    g_autofree char *guard = path_guard(path);
-
-    if (guard != NULL) {
-        g_string_append_printf(out, "(%s ? %s%s : 0)", guard, prefix, text);
-    } else {
-        g_string_append_printf(out, "%s%s", prefix, text);
-    }
-}
-
 void hooks_append_arguments(GString *out, const Region *region, const bool *is_taken)
 {
     for (guint i = 0; i < region->captures->len; i++) {
         const Capture *capture = region->captures->pdata[i];
-        bool is_addressed =
-            capture->binding.kind != BINDING_SCALAR && !cursor_is_pointer(path_end(&capture->path));
 
         if (is_taken == NULL || is_taken[capture->first_param]) {
             g_string_append(out, ", ");
-            append_guarded(out, &capture->path, is_addressed ? "&" : "", capture->text);
+            capture_append_argument(out, capture);
         }
     }
 }
@@ -56,7 +42,7 @@ void hooks_append_scalar_reads(GString *out, const Program *program, const Regio
         if (capture_is_read_from_memory(program->source, capture) &&
             program_may_hold(program, capture->family)) {
             g_string_append(out, "be_host_reads(" SCOPE_CALL ", ");
-            append_guarded(out, &capture->path, "&", capture->text);
+            capture_append_address(out, capture);
             g_string_append_printf(out, ", sizeof %s), ", capture->text);
         }
     }

@@ -1,7 +1,7 @@
 /* hooks.h: the calls that tell the run time what the host does between offloaded loops. */
 #pragma once
 
-#include "translators/omp/edits.h"
+#include "translators/c/edits.h"
 #include "translators/omp/flow.h"
 
 /* C for the call of the function that it stands in. */

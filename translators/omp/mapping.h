@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "translators/omp/edits.h"
+#include "translators/c/edits.h"
 #include "translators/omp/flow.h"
 #include "translators/omp/write.h"
 

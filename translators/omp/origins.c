@@ -4,9 +4,9 @@
  */
 #include "translators/omp/origins.h"
 
-#include "translators/omp/library.h"
-#include "translators/omp/lower.h"
-#include "translators/omp/usage.h"
+#include "translators/c/library.h"
+#include "translators/c/lower.h"
+#include "translators/c/usage.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  */
 #include "translators/omp/program.h"
 
-#include "translators/omp/library.h"
-#include "translators/omp/usage.h"
+#include "translators/c/library.h"
+#include "translators/c/usage.h"
 
 #include <string.h>
 

@@ -2,9 +2,10 @@
 #include "translators/omp/region.h"
 
 #include "devices/breakeven.h"
+#include "translators/c/usage.h"
 #include "translators/core/effects.h"
 #include "translators/core/plan.h"
-#include "translators/omp/usage.h"
+#include "translators/omp/sharing.h"
 
 /* Returns the loop that is all of `body`, or a null cursor. */
 static CXCursor sole_loop(CXCursor body)
@@ -174,13 +175,6 @@ void region_lower(const Source *source, Origins *origins, Construct *construct, 
     construct->region = region_new(frame, origins, construct);
     module = NULL;
     check_bounds(source, origins, construct);
-}
-
-bool capture_is_read_from_memory(const Source *source, const Capture *capture)
-{
-    return capture->binding.kind == BINDING_SCALAR && capture->kind == CAPTURE_PLAIN &&
-           (capture->path.length > 0 ||
-            (usage_of(source->uses, capture->path.variable) & USE_ADDRESSED));
 }
 
 /* Whether the code may write a scalar through some array, so that it is no parameter of a

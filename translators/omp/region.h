@@ -1,8 +1,9 @@
 /* region.h: a loop, or a piece of host code, lowered to the IR, with its footprints. */
 #pragma once
 
+#include "translators/c/lower.h"
 #include "translators/core/emit.h"
-#include "translators/omp/lower.h"
+#include "translators/omp/construct.h"
 #include "translators/omp/origins.h"
 
 struct Region {
@@ -32,9 +33,6 @@ const Capture *region_capture(const Region *region, const Var *param);
 
 /* Returns the capture's footprint, or NULL if it is not used, or is several arrays. */
 const Footprint *region_footprint(const Region *region, const Capture *capture);
-
-/* Whether it is passed by value, from memory that a pointer may reach. */
-bool capture_is_read_from_memory(const Source *source, const Capture *capture);
 
 /* Whether it returns to the host as soon as the region ends. */
 bool region_fetches(const Region *region, const Capture *capture);

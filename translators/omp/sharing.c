@@ -3,15 +3,15 @@
  * share its variables, and run in order. On a device they do neither, so each such variable has to
  * be shown to be private to an iteration, or a reduction, or used without conflict.
  */
+#include "translators/omp/sharing.h"
+#include "translators/c/library.h"
+#include "translators/c/liveness.h"
+#include "translators/c/usage.h"
 #include "translators/core/dependence.h"
 #include "translators/core/effects.h"
 #include "translators/core/footprint.h"
 #include "translators/core/updates.h"
 #include "translators/core/walk.h"
-#include "translators/omp/library.h"
-#include "translators/omp/liveness.h"
-#include "translators/omp/lower.h"
-#include "translators/omp/usage.h"
 
 /* A copy for each work-item of anything larger would cost more than atomic updates do. */
 #define MAX_REDUCED_ELEMENTS 4096

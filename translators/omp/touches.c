@@ -1,9 +1,9 @@
 /* Finds the reads and writes in C code, and those of the functions that it calls. */
 #include "translators/omp/touches.h"
 
+#include "translators/c/library.h"
+#include "translators/c/usage.h"
 #include "translators/core/plan.h"
-#include "translators/omp/library.h"
-#include "translators/omp/usage.h"
 
 struct Surveyor {
     const Program *program;

@@ -8,9 +8,9 @@
  *
  * A team whose loops are offloaded keeps one thread, which runs the code between them.
  */
+#include "translators/c/usage.h"
 #include "translators/core/text.h"
 #include "translators/omp/hooks.h"
-#include "translators/omp/usage.h"
 #include "translators/omp/write.h"
 
 #include <string.h>

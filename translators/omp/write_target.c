@@ -1,6 +1,6 @@
 /* Writes a program with OpenMP's `target` directives in the place of its parallel ones. */
+#include "translators/c/usage.h"
 #include "translators/omp/mapping.h"
-#include "translators/omp/usage.h"
 
 static void append_section(GString *out, const Named *array)
 {

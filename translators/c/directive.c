@@ -1,5 +1,5 @@
 /* Takes a `#pragma omp` apart. Clang has checked it, and printed it with its macros expanded. */
-#include "translators/omp/directive.h"
+#include "translators/c/directive.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Lowers calls of the library functions that the IR has operators for. */
-#include "translators/omp/lower.h"
+#include "translators/c/lower.h"
 
 #include <string.h>
 

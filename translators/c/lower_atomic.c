@@ -1,8 +1,8 @@
 /* Lowers `atomic` and `critical`. */
+#include "translators/c/lower.h"
 #include "translators/core/effects.h"
 #include "translators/core/updates.h"
 #include "translators/core/walk.h"
-#include "translators/omp/lower.h"
 
 /* What it updates is made a reduction, or atomic, once the whole loop is known. */
 void lower_critical(Frame *frame, CXCursor statement)

@@ -1,7 +1,7 @@
 /* The state that lowering keeps for a function, its refusals, and C's types. */
-#include "translators/omp/lower.h"
+#include "translators/c/lower.h"
 
-#include "translators/omp/usage.h"
+#include "translators/c/usage.h"
 
 /* Takes over `reason`. */
 static void refuse_at(Frame *frame, CXSourceLocation location, char *reason)

@@ -6,9 +6,9 @@
  */
 #pragma once
 
+#include "translators/c/path.h"
+#include "translators/c/source.h"
 #include "translators/core/build.h"
-#include "translators/omp/construct.h"
-#include "translators/omp/path.h"
 
 /* The work on one region. */
 typedef struct {
@@ -145,11 +145,18 @@ bool frame_is_outermost(const Frame *frame); /* it is no helper's */
 /* Whether the path starts outside the code, and means the same throughout it. */
 bool frame_captures_path(Frame *frame, const Path *path);
 Binding *lower_capture(Frame *frame, const Path *path, CXCursor where);
-Capture *frame_find_capture(const Frame *frame, const Path *path);
+
 /* Takes over `text`. The two after it make a binding for it. */
 Capture *frame_add_capture(Frame *frame, const Path *path, char *text, Binding binding);
 Binding lower_box(Frame *frame, CXCursor declaration, CXCursor where);
 Binding lower_outer_array(Frame *frame, const Path *path, CXCursor where);
+
+/* Each appends C, for where the code stands: what is passed for the capture, or where it lies. */
+void capture_append_argument(GString *out, const Capture *capture);
+void capture_append_address(GString *out, const Capture *capture);
+
+/* Whether it is passed by value, from memory that a pointer may reach. */
+bool capture_is_read_from_memory(const Source *source, const Capture *capture);
 
 /* lower_extent.c */
 /* Returns a view of the shape, without an array. */
@@ -228,12 +235,3 @@ void lower_loop(Frame *frame, CXCursor loop);
 /* lower_atomic.c */
 void lower_atomic(Frame *frame, CXCursor statement, const Directive *directive);
 void lower_critical(Frame *frame, CXCursor statement);
-
-/* sharing.c */
-/* Before the loop is lowered: adds clauses for the scalars that each thread brings to it. */
-void sharing_complete_clauses(Frame *frame, const Construct *construct);
-/* Afterwards: adds the reductions, and refuses what iterations may not share. */
-void sharing_settle(Frame *frame, const Construct *construct, Stmt *loop);
-
-/* lastprivate.c */
-void lastprivate_lower(Frame *frame, Stmt *loop);

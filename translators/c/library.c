@@ -1,7 +1,7 @@
 /* Knows the common functions of the C library by name. */
-#include "translators/omp/library.h"
+#include "translators/c/library.h"
 
-#include "translators/omp/lower.h"
+#include "translators/c/lower.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Lowers the variables that a loop or a helper declares, and those that a clause makes private. */
+#include "translators/c/lower.h"
+#include "translators/c/usage.h"
 #include "translators/core/effects.h"
 #include "translators/core/passes.h"
 #include "translators/core/walk.h"
-#include "translators/omp/lower.h"
-#include "translators/omp/usage.h"
 
 /* A GPU has little room for each work-item, and a CPU driver puts a whole group's on one stack. */
 #define MAX_STACK_BYTES (32 << 10)

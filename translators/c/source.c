@@ -1,15 +1,17 @@
 /* Parses a C file twice: without OpenMP for its statements, and with it for its directives. */
-#include "translators/omp/source.h"
+#include "translators/c/source.h"
 
 #include "signature/entry.h"
 #include "signature/error.h"
 #include "signature/text.h"
-#include "translators/omp/usage.h"
+#include "translators/c/usage.h"
 
 #include <string.h>
 
 /* What GCC defines under -fopenmp, with which the output is compiled. */
 #define OPENMP_MACRO "-D_OPENMP=201511"
+
+typedef enum { OPENMP_NONE, OPENMP_MACRO_ONLY, OPENMP_FULL } Openmp;
 
 static void mark_free(void *mark)
 {
@@ -17,8 +19,8 @@ static void mark_free(void *mark)
     g_free(mark);
 }
 
-static Unit *parse_with(const char *path, const char *text, const char *const *flags,
-                        bool with_openmp, GError **error)
+static Unit *parse_with(const char *path, const char *text, const char *const *flags, Openmp openmp,
+                        GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 
@@ -27,9 +29,11 @@ static Unit *parse_with(const char *path, const char *text, const char *const *f
             g_strv_builder_add(builder, *flags);
         }
     }
-    g_strv_builder_add(builder, with_openmp ? "-fopenmp" : "-fno-openmp");
+    g_strv_builder_add(builder, openmp == OPENMP_FULL ? "-fopenmp" : "-fno-openmp");
     g_strv_builder_add(builder, "-U_OPENMP");
-    g_strv_builder_add(builder, OPENMP_MACRO);
+    if (openmp != OPENMP_NONE) {
+        g_strv_builder_add(builder, OPENMP_MACRO);
+    }
     g_auto(GStrv) all = g_strv_builder_end(builder);
     return unit_parse(path, text, (const char *const *)all, error);
 }
@@ -118,7 +122,8 @@ static void expand_directives(Source *source, CXCursor function, CXCursor with_o
 
 static bool read_directives(Source *source, const char *const *flags, GError **error)
 {
-    g_autoptr(Unit) other = parse_with(source->unit->path, source->unit->text, flags, true, error);
+    g_autoptr(Unit) other =
+        parse_with(source->unit->path, source->unit->text, flags, OPENMP_FULL, error);
 
     if (other == NULL) {
         if (error != NULL) {
@@ -175,10 +180,13 @@ static bool read_notes(Source *source, const char *entry, GError **error)
     return true;
 }
 
-Source *source_read(const char *path, const char *entry, const char *const *flags, GError **error)
+Source *source_read(const char *path, const char *entry, const char *const *flags, bool has_openmp,
+                    GError **error)
 {
     g_autofree char *text = text_load(path, error);
-    Unit *unit = text != NULL ? parse_with(path, text, flags, false, error) : NULL;
+    Unit *unit = text != NULL ? parse_with(path, text, flags,
+                                           has_openmp ? OPENMP_MACRO_ONLY : OPENMP_NONE, error)
+                              : NULL;
 
     if (unit == NULL) {
         return NULL;
@@ -192,7 +200,7 @@ Source *source_read(const char *path, const char *entry, const char *const *flag
                         clang_getNullCursor(),
                         false };
     usage_scan(source->uses, clang_getTranslationUnitCursor(unit->clang));
-    return read_directives(source, flags, error) && check_markers(source, error) &&
+    return (!has_openmp || read_directives(source, flags, error)) && check_markers(source, error) &&
                    read_notes(source, entry, error)
                ? g_steal_pointer(&source)
                : NULL;

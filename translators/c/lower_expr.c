@@ -2,8 +2,8 @@
  * Lowers expressions. The IR's have no side effects, so C's become statements before the one that
  * is being lowered, under a condition where C evaluates them under one.
  */
-#include "translators/omp/lower.h"
-#include "translators/omp/usage.h"
+#include "translators/c/lower.h"
+#include "translators/c/usage.h"
 
 /* Deeper code is refused, so that every later walk over it has room on the stack. */
 #define MAX_DEPTH 500

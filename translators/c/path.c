@@ -1,8 +1,8 @@
 /* Recognises and prints paths. */
-#include "translators/omp/path.h"
+#include "translators/c/path.h"
 
-#include "translators/omp/lower.h"
-#include "translators/omp/usage.h"
+#include "translators/c/lower.h"
+#include "translators/c/usage.h"
 
 bool declares_pointer(CXCursor declaration)
 {

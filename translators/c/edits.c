@@ -1,5 +1,5 @@
 /* Collects changes to a text, and makes them. */
-#include "translators/omp/edits.h"
+#include "translators/c/edits.h"
 
 #include <string.h>
 

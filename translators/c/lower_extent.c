@@ -2,10 +2,10 @@
  * Finds the extents of an array that the code does not declare. The first may stay unknown: a
  * footprint, or the run time's record of allocations, may yet do instead.
  */
+#include "translators/c/library.h"
+#include "translators/c/lower.h"
+#include "translators/c/usage.h"
 #include "translators/core/effects.h"
-#include "translators/omp/library.h"
-#include "translators/omp/lower.h"
-#include "translators/omp/usage.h"
 
 #define MAX_LET_DEPTH 32
 

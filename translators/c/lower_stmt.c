@@ -1,7 +1,7 @@
 /* Lowers statements other than loops, and the directives inside a region. */
 
-#include "translators/omp/lower.h"
-#include "translators/omp/usage.h"
+#include "translators/c/lower.h"
+#include "translators/c/usage.h"
 
 void lower_into(Frame *frame, Block *block, CXCursor statement)
 {

@@ -3,8 +3,8 @@
  * type of scalar in them, all over the same bytes. No two of those ever meet at a byte, so analyses
  * can take them for separate arrays, and the layout in memory stays C's.
  */
-#include "translators/omp/lower.h"
-#include "translators/omp/usage.h"
+#include "translators/c/lower.h"
+#include "translators/c/usage.h"
 
 /* Longer arrays within a struct are copied by a loop. */
 #define MAX_UNROLLED 4

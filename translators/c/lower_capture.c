@@ -3,8 +3,8 @@
  * name. Each becomes a parameter, or several for a struct. The original function passes a region's,
  * and a helper's caller passes on a helper's.
  */
-#include "translators/omp/lower.h"
-#include "translators/omp/usage.h"
+#include "translators/c/lower.h"
+#include "translators/c/usage.h"
 
 bool frame_is_outermost(const Frame *frame)
 {
@@ -29,7 +29,7 @@ Capture *frame_add_capture(Frame *frame, const Path *path, char *text, Binding b
     return capture;
 }
 
-Capture *frame_find_capture(const Frame *frame, const Path *path)
+static Capture *frame_find_capture(const Frame *frame, const Path *path)
 {
     for (guint i = 0; i < frame->captures->len; i++) {
         Capture *capture = frame->captures->pdata[i];
@@ -138,4 +138,36 @@ bool frame_captures_path(Frame *frame, const Path *path)
     }
     return path->variable.kind != CXCursor_ParmDecl || frame_is_outermost(frame) ||
            usage_of(frame->uses, path->variable) == 0;
+}
+
+/* A pointer on the way to a member may be NULL where the code would not have got to it. */
+static void append_guarded(GString *out, const Capture *capture, const char *prefix)
+{
+    g_autofree char *guard = path_guard(&capture->path);
+
+    if (guard != NULL) {
+        g_string_append_printf(out, "(%s ? %s%s : 0)", guard, prefix, capture->text);
+    } else {
+        g_string_append_printf(out, "%s%s", prefix, capture->text);
+    }
+}
+
+void capture_append_address(GString *out, const Capture *capture)
+{
+    append_guarded(out, capture, "&");
+}
+
+void capture_append_argument(GString *out, const Capture *capture)
+{
+    bool is_addressed =
+        capture->binding.kind != BINDING_SCALAR && !cursor_is_pointer(path_end(&capture->path));
+
+    append_guarded(out, capture, is_addressed ? "&" : "");
+}
+
+bool capture_is_read_from_memory(const Source *source, const Capture *capture)
+{
+    return capture->binding.kind == BINDING_SCALAR && capture->kind == CAPTURE_PLAIN &&
+           (capture->path.length > 0 ||
+            (usage_of(source->uses, capture->path.variable) & USE_ADDRESSED));
 }

@@ -1,8 +1,8 @@
 /* Lowers loops. One that counts stays a counted loop, which analyses can read; any other a `while`.
  */
+#include "translators/c/lower.h"
+#include "translators/c/usage.h"
 #include "translators/core/effects.h"
-#include "translators/omp/lower.h"
-#include "translators/omp/usage.h"
 
 /* Finds the two semicolons in the head of a `for` that is written out, rather than in a macro. */
 static bool find_semicolons(const Frame *frame, CXCursor loop, unsigned offsets[2])

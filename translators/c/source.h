@@ -5,7 +5,7 @@
 #pragma once
 
 #include "signature/notes.h"
-#include "translators/omp/directive.h"
+#include "translators/c/directive.h"
 
 /* What `#pragma breakeven offload` and `host` say of the construct after them. */
 typedef enum { MARKER_NONE, MARKER_OFFLOAD, MARKER_HOST, MARKER_UNCHOSEN } Marker;
@@ -31,8 +31,12 @@ typedef struct {
 /* The code of the error for a file that is valid C, but whose directives clang rejects. */
 #define SOURCE_ERROR_OPENMP 1
 
-/* `entry` may be NULL. The caller frees the result with source_free(). */
-Source *source_read(const char *path, const char *entry, const char *const *flags, GError **error);
+/*
+ * `entry` may be NULL. Without `has_openmp`, the file is read as a compiler reads it without
+ * -fopenmp, and has no marks. The caller frees the result with source_free().
+ */
+Source *source_read(const char *path, const char *entry, const char *const *flags, bool has_openmp,
+                    GError **error);
 
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)

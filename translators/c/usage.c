@@ -1,5 +1,5 @@
 /* Finds what C code does with its variables, and which variable a name means. */
-#include "translators/omp/usage.h"
+#include "translators/c/usage.h"
 
 typedef struct {
     const char *name;

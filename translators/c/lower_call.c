@@ -1,8 +1,8 @@
 /* Lowers calls, and the functions that they call. */
+#include "translators/c/library.h"
+#include "translators/c/lower.h"
+#include "translators/c/usage.h"
 #include "translators/core/effects.h"
-#include "translators/omp/library.h"
-#include "translators/omp/lower.h"
-#include "translators/omp/usage.h"
 
 /* Its parameters are those for the C function's, then for a struct that it returns, then for its
  * captures. */

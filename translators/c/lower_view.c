@@ -1,6 +1,6 @@
 /* Lowers lvalues and pointers, by following each back to the array that it is in. */
-#include "translators/omp/lower.h"
-#include "translators/omp/usage.h"
+#include "translators/c/lower.h"
+#include "translators/c/usage.h"
 
 View view_with_array(Frame *frame, View shape, const char *name, Type type)
 {

@@ -1,6 +1,6 @@
 /* Lowers memcpy() and memset(), where they come to whole elements. */
-#include "translators/omp/library.h"
-#include "translators/omp/lower.h"
+#include "translators/c/library.h"
+#include "translators/c/lower.h"
 
 static bool is_called(CXCursor call, const char *name)
 {

@@ -1,7 +1,7 @@
 /* Follows structured C for the first thing that happens to a variable. */
-#include "translators/omp/liveness.h"
+#include "translators/c/liveness.h"
 
-#include "translators/omp/usage.h"
+#include "translators/c/usage.h"
 
 typedef enum { FATE_UNTOUCHED, FATE_READ, FATE_ASSIGNED } Fate;
 

@@ -1,0 +1,111 @@
+/* Reads a translator's options and its source, and writes what it makes of them. */
+#include "translators/c/command.h"
+
+#include "signature/error.h"
+
+#include <stdio.h>
+
+static void command_clear(Command *command)
+{
+    for (size_t option = 0; option < command->translator->n_options; option++) {
+        g_free(command->values[option]);
+    }
+    g_free((void *)command->values);
+    g_free(command->entry);
+    g_free(command->output);
+    g_strfreev(command->operands);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Command, command_clear)
+
+bool command_chose(const Command *command, size_t option, const char *value)
+{
+    return g_str_equal(command->values[option], value);
+}
+
+static bool settle_option(const Command *command, size_t index, GError **error)
+{
+    const Choice *option = &command->translator->options[index];
+    g_auto(GStrv) choices = g_strsplit(option->choices, "|", -1);
+    char **value = &command->values[index];
+
+    *value = *value != NULL ? *value : g_strdup(choices[0]);
+    if (g_strv_contains((const char *const *)choices, *value)) {
+        return true;
+    }
+    g_autofree char *last = g_steal_pointer(&choices[g_strv_length(choices) - 1]);
+    g_autofree char *others = g_strjoinv(", ", choices);
+
+    return signature_fail(error, "%s: '%s' is %s or %s, not '%s'", command->translator->name,
+                          option->name, others, last, *value);
+}
+
+static bool parse_arguments(Command *command, int argc, char **argv, GError **error)
+{
+    const Translator *translator = command->translator;
+    const GOptionArg text = G_OPTION_ARG_FILENAME;
+    const GOptionEntry common[] = {
+        { "entry", 0, 0, text, (void *)&command->entry, "The function that is measured", "NAME" },
+        { "explain", 0, 0, G_OPTION_ARG_NONE, &command->explains, "Say what would be done", NULL },
+        { "output", 'o', 0, text, (void *)&command->output, "Where to write", "FILE" },
+        { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&command->operands, NULL,
+          NULL },
+        { NULL, 0, 0, 0, NULL, NULL, NULL },
+    };
+    g_autofree GOptionEntry *own = g_new0(GOptionEntry, translator->n_options + 1);
+    g_autoptr(GOptionContext) context = g_option_context_new("FILE -o OUTPUT [-- COMPILER FLAGS]");
+
+    for (size_t i = 0; i < translator->n_options; i++) {
+        own[i] = (GOptionEntry){ .long_name = translator->options[i].name,
+                                 .arg = text,
+                                 .arg_data = (void *)&command->values[i],
+                                 .description = translator->options[i].summary,
+                                 .arg_description = translator->options[i].choices };
+    }
+    g_option_context_add_main_entries(context, own, NULL);
+    g_option_context_add_main_entries(context, common, NULL);
+    bool ok = g_option_context_parse(context, &argc, &argv, error);
+
+    for (size_t i = 0; ok && i < translator->n_options; i++) {
+        ok = settle_option(command, i, error);
+    }
+    if (g_strcmp0(command->entry, "") == 0) {
+        g_clear_pointer(&command->entry, g_free);
+    }
+    return ok && ((command->operands != NULL && command->output != NULL) ||
+                  signature_fail(error, "usage: breakeven-%s FILE -o OUTPUT [-- COMPILER FLAGS]",
+                                 translator->name));
+}
+
+static int run(const Command *command, GError **error)
+{
+    const Translator *translator = command->translator;
+    g_autoptr(Source) source =
+        source_read(command->operands[0], command->entry,
+                    (const char *const *)command->operands + 1, translator->reads_openmp, error);
+    int status = EXIT_FAULT;
+
+    if (source == NULL) {
+        return g_error_matches(*error, SIGNATURE_ERROR, SOURCE_ERROR_OPENMP) ? EXIT_REFUSED
+                                                                             : EXIT_BAD_INPUT;
+    }
+    g_autofree char *text = translator->translate(command, source, &status, error);
+
+    return text != NULL && g_file_set_contents_full(command->output, text, -1,
+                                                    G_FILE_SET_CONTENTS_CONSISTENT, 0666, error)
+               ? 0
+               : status;
+}
+
+int command_main(const Translator *translator, int argc, char **argv)
+{
+    g_auto(Command) command = { .translator = translator,
+                                .values = g_new0(char *, translator->n_options) };
+    g_autoptr(GError) error = NULL;
+    int status =
+        parse_arguments(&command, argc, argv, &error) ? run(&command, &error) : EXIT_BAD_INPUT;
+
+    if (error != NULL) {
+        fprintf(stderr, "%s\n", error->message);
+    }
+    return status;
+}

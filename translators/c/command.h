@@ -1,0 +1,38 @@
+/* command.h: the command line of a translator's program, as its manifest writes it. */
+#pragma once
+
+#include "translators/c/source.h"
+
+enum { EXIT_FAULT = 1, EXIT_BAD_INPUT = 2, EXIT_REFUSED = 3 };
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *choices; /* with '|' between them; the first is the default */
+} Choice;
+
+typedef struct Command Command;
+
+typedef struct {
+    const char *name;
+    const Choice *options;
+    size_t n_options;
+    bool reads_openmp;
+
+    /* Returns the output. On failure it returns NULL, and may set `status`, which is a fault. */
+    char *(*translate)(const Command *command, const Source *source, int *status, GError **error);
+} Translator;
+
+struct Command {
+    const Translator *translator;
+    char **values; /* of each option */
+    char *entry;   /* NULL if none was named */
+    char *output;
+    gboolean explains;
+    GStrv operands; /* the file, then the compiler's flags */
+};
+
+bool command_chose(const Command *command, size_t option, const char *value);
+
+/* Does all of main()'s work, and returns its status. */
+int command_main(const Translator *translator, int argc, char **argv);

@@ -1,0 +1,14 @@
+/* sharing.h: what the iterations of an OpenMP loop share, and what they leave behind. */
+#pragma once
+
+#include "translators/c/lower.h"
+#include "translators/omp/construct.h"
+
+/* Before the loop is lowered: adds clauses for the scalars that each thread brings to it. */
+void sharing_complete_clauses(Frame *frame, const Construct *construct);
+
+/* Afterwards: adds the reductions, and refuses what iterations may not share. */
+void sharing_settle(Frame *frame, const Construct *construct, Stmt *loop);
+
+/* Last: has the final iteration hand its `lastprivate` variables on. */
+void lastprivate_lower(Frame *frame, Stmt *loop);
