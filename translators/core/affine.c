@@ -138,6 +138,19 @@ static isl_set *with_typed_parameters(const Affine *affine, isl_set *set)
     return set;
 }
 
+bool affine_may_hold(const Affine *affine, isl_set *set)
+{
+    g_autoptr(isl_set) possible = with_typed_parameters(affine, set);
+
+    return isl_set_is_empty(possible) != isl_bool_true;
+}
+
+isl_pw_aff *set_coordinate(isl_set *set, int dim)
+{
+    return isl_pw_aff_var_on_domain(isl_local_space_from_space(isl_set_get_space(set)), isl_dim_set,
+                                    (unsigned)dim);
+}
+
 bool affine_is_within(const Affine *affine, isl_set *domain, isl_pw_aff *value, int64_t low,
                       int64_t high)
 {
@@ -147,9 +160,7 @@ bool affine_is_within(const Affine *affine, isl_set *domain, isl_pw_aff *value, 
         outside = isl_set_union(outside,
                                 isl_pw_aff_gt_set(isl_pw_aff_copy(value), constant(domain, high)));
     }
-    g_autoptr(isl_set) met =
-        with_typed_parameters(affine, isl_set_intersect(outside, isl_set_copy(domain)));
-    return isl_set_is_empty(met) == isl_bool_true;
+    return !affine_may_hold(affine, isl_set_intersect(outside, isl_set_copy(domain)));
 }
 
 bool stride_multiply(Affine *affine, Stride *stride, const Expr *factor)
@@ -436,10 +447,7 @@ static bool convert_counter(const Affine *affine, isl_set *domain, const Var *va
 {
     for (int dim = affine->depth; dim-- > 0;) {
         if (affine->loops[dim]->var == var) {
-            return terms_add(
-                terms, &unit,
-                isl_pw_aff_var_on_domain(isl_local_space_from_space(isl_set_get_space(domain)),
-                                         isl_dim_set, (unsigned)dim));
+            return terms_add(terms, &unit, set_coordinate(domain, dim));
         }
     }
     return false;

@@ -11,8 +11,11 @@
 
 #include <isl/aff.h>
 #include <isl/ast.h>
+#include <isl/ast_build.h>
+#include <isl/id.h>
 #include <isl/set.h>
 #include <isl/space.h>
+#include <isl/val.h>
 
 #define AFFINE_MAX_DEPTH 16
 #define AFFINE_MAX_TERMS IR_MAX_RANK
@@ -53,6 +56,12 @@ bool affine_terms(Affine *affine, __isl_keep isl_set *domain, const Expr *expr, 
 bool affine_is_within(const Affine *affine, __isl_keep isl_set *domain,
                       __isl_keep isl_pw_aff *value, int64_t low, int64_t high);
 
+/* Whether `set`, which may be NULL, may have a point for some values of the parameters' types. */
+bool affine_may_hold(const Affine *affine, __isl_take isl_set *set);
+
+/* Returns a dimension of `set` as a function on its space. */
+__isl_give isl_pw_aff *set_coordinate(__isl_keep isl_set *set, int dim);
+
 /* Multiplies `stride` by `factor`. Returns false unless that is invariant. */
 bool stride_multiply(Affine *affine, Stride *stride, const Expr *factor);
 bool stride_equal(const Stride *a, const Stride *b);
@@ -66,5 +75,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Terms, terms_clear)
 /* Returns an i64 or a bool, or NULL if `ast` is. Each isl_id in it points to its Expr. */
 const Expr *expr_from_isl(Module *module, __isl_take isl_ast_expr *ast);
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_ast_build, isl_ast_build_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_ast_expr, isl_ast_expr_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_basic_set_list, isl_basic_set_list_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_id, isl_id_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_val, isl_val_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_set, isl_set_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_pw_aff, isl_pw_aff_free)

@@ -192,13 +192,17 @@ static void print_expr(Printer *printer, const Expr *expr)
     }
 }
 
+Type stored_type(const Var *var)
+{
+    return var->type == TYPE_BOOL ? TYPE_U8 : var->type;
+}
+
 static void print_declaration(Printer *printer, const Stmt *stmt)
 {
     const Var *var = stmt->var;
 
     if (var->rank > 0) {
-        /* A dialect's bool may have any size. */
-        printer_write(printer, "%t %v[%e];\n", var->type == TYPE_BOOL ? TYPE_U8 : var->type, var,
+        printer_write(printer, "%t %v[%e];\n", stored_type(var), var,
                       expr_count(printer->module, var));
     } else {
         printer_write(printer, stmt->value != NULL ? "%t %v = %e;\n" : "%t %v;\n", var->type, var,
@@ -268,7 +272,8 @@ void printer_plain_stmt(Printer *printer, const Stmt *stmt)
 void printer_block(Printer *printer, const Block *block)
 {
     for (guint i = 0; i < block->len; i++) {
-        if (!printer->dialect->print_stmt(printer, block->pdata[i])) {
+        if (!printer_vector_stmt(printer, block->pdata[i]) &&
+            !printer->dialect->print_stmt(printer, block->pdata[i])) {
             printer_plain_stmt(printer, block->pdata[i]);
         }
     }

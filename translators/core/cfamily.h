@@ -13,6 +13,8 @@ typedef struct {
     const char *long_suffix;
     const char *infinity; /* of type float, as is `nan` */
     const char *nan;
+    const char
+        *vector; /* a format for a Type and a number of lanes, which vloadN() and vstoreN() move */
     /* Each prints the node if it is the dialect's business, and returns whether it was. */
     bool (*print_expr)(Printer *printer, const Expr *expr);
     bool (*print_stmt)(Printer *printer, const Stmt *stmt);
@@ -26,6 +28,9 @@ struct Printer {
     GHashTable *names; /* if not NULL, what to call some Vars */
 };
 
+/* A bool has no fixed size, so it cannot be in a buffer or be a kernel's argument. */
+Type stored_type(const Var *var);
+
 /*
  * Appends `format`, in which %s is a string, %e an expression, %v a Var and %t a Type. Each line is
  * indented, one level deeper after a '{' that ends a line, and back again before a '}'.
@@ -37,6 +42,10 @@ void printer_block(Printer *printer, const Block *block);
 
 /* Prints one statement as C has it, without asking the dialect. */
 void printer_plain_stmt(Printer *printer, const Stmt *stmt);
+
+/* Prints `stmt` if it declares a vector, or is a loop over the lanes of some. Returns whether so.
+ */
+bool printer_vector_stmt(Printer *printer, const Stmt *stmt);
 
 /* Prints the operands, between commas and parentheses. */
 void printer_arguments(Printer *printer, const Expr *expr);

@@ -1,59 +1,10 @@
 /* Looks for two iterations that meet at an element. */
 #include "translators/core/dependence.h"
 
-#include "translators/core/build.h"
 #include "translators/core/effects.h"
 #include "translators/core/loops.h"
 #include "translators/core/model.h"
 #include "translators/core/walk.h"
-
-/* Returns `larger / smaller` if that is whole, and otherwise NULL. */
-static const Expr *stride_ratio(const Affine *affine, const Stride *larger, const Stride *smaller)
-{
-    Stride ratio = { .coefficient = larger->coefficient / smaller->coefficient };
-    int matched = 0;
-
-    for (int i = 0; i < larger->n_factors; i++) {
-        if (matched < smaller->n_factors && larger->factors[i] == smaller->factors[matched]) {
-            matched++;
-        } else {
-            ratio.factors[ratio.n_factors++] = larger->factors[i];
-        }
-    }
-    if (matched < smaller->n_factors || larger->coefficient % smaller->coefficient != 0 ||
-        ratio.n_factors > 1) {
-        return NULL;
-    }
-    const Expr *value = expr_i64(affine->module, ratio.coefficient);
-    return ratio.n_factors == 0
-               ? value
-               : expr_binary(affine->module, OP_MUL, value,
-                             expr_cast(affine->module, TYPE_I64,
-                                       affine->parameters->pdata[ratio.factors[0]]));
-}
-
-/* Whether no coordinate spills into the one before it, so that an element has only one name. */
-static bool stays_in_rows(Model *model, const ArrayModel *array, const Access *access)
-{
-    g_autoptr(isl_set) elements = isl_map_range(isl_map_copy(access->relation));
-    bool stays = elements != NULL;
-
-    for (int dim = 1;
-         stays && !(access->is_subscripted && array->is_as_declared) && dim < array->rank; dim++) {
-        const Expr *ratio =
-            stride_ratio(&model->affine, &array->strides[dim - 1], &array->strides[dim]);
-        g_autoptr(isl_pw_aff) at = isl_pw_aff_var_on_domain(
-            isl_local_space_from_space(isl_set_get_space(elements)), isl_dim_set, (unsigned)dim);
-        g_autoptr(isl_pw_aff) room =
-            ratio != NULL
-                ? isl_pw_aff_sub(affine_value(&model->affine, elements, ratio), isl_pw_aff_copy(at))
-                : NULL;
-
-        stays = affine_is_within(&model->affine, elements, at, 0, INT64_MAX) &&
-                affine_is_within(&model->affine, elements, room, 1, INT64_MAX);
-    }
-    return stays;
-}
 
 static bool may_meet_across(const Stmt *loop, const Access *write, const Access *other)
 {
@@ -71,12 +22,10 @@ static bool may_meet_across(const Stmt *loop, const Access *write, const Access 
 static bool conflicts(Model *model, const Stmt *loop, const ArrayModel *array)
 {
     const GPtrArray *accesses = array->accesses;
-    bool found = false;
 
     model_renew(model);
-    for (guint i = 0; !found && i < accesses->len; i++) {
-        found = !stays_in_rows(model, array, accesses->pdata[i]);
-    }
+    bool found = affine_may_hold(&model->affine, array_ambiguities(model, array));
+
     for (guint i = 0; !found && i < accesses->len; i++) {
         const Access *write = accesses->pdata[i];
 

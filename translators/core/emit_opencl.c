@@ -128,6 +128,9 @@ static bool print_stmt(Printer *printer, const Stmt *stmt)
         printer_write(printer, "barrier(CLK_LOCAL_MEM_FENCE);\n");
     } else if (stmt->kind == STMT_DECLARE && stmt->var->is_local) {
         printer_write(printer, "__local ");
+    } else if (stmt->is_simd && !stmt->may_reorder && loop_is_innermost(stmt)) {
+        printer_write(printer,
+                      "#ifdef __clang__\n#pragma clang loop vectorize(assume_safety)\n#endif\n");
     } else if (stmt->may_reorder && loop_is_innermost(stmt)) {
         /* To LLVM, this also permits the reordering of a floating-point reduction. */
         printer_write(printer, "#ifdef __clang__\n#pragma clang loop vectorize(enable)\n#endif\n");
@@ -141,15 +144,10 @@ static const Dialect opencl = {
     .long_suffix = "L",
     .infinity = "INFINITY",
     .nan = "NAN",
+    .vector = "%t%s",
     .print_expr = print_expr,
     .print_stmt = print_stmt,
 };
-
-/* A bool has no fixed size, so it cannot be in a buffer or be a kernel's argument. */
-static Type stored_type(const Var *param)
-{
-    return param->type == TYPE_BOOL ? TYPE_U8 : param->type;
-}
 
 static void print_pointer_type(Emitter *emitter, const Var *array)
 {

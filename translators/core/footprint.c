@@ -5,13 +5,8 @@
 #include "translators/core/loops.h"
 #include "translators/core/model.h"
 
-#include <isl/ast_build.h>
-
 /* More than this, and one box around them all is as useful. */
 #define MAX_BOXES 12
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_ast_build, isl_ast_build_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_basic_set_list, isl_basic_set_list_free)
 
 typedef enum { SELECT_READS, SELECT_WRITES, SELECT_SURE_WRITES, SELECT_SURE_USES } Selection;
 
@@ -105,12 +100,6 @@ static isl_set *elements(const Survey *survey, Selection selection)
     return isl_set_coalesce(set);
 }
 
-static isl_pw_aff *coordinate(isl_set *set, int dim)
-{
-    return isl_pw_aff_var_on_domain(isl_local_space_from_space(isl_set_get_space(set)), isl_dim_set,
-                                    (unsigned)dim);
-}
-
 /* Returns a function of the parameters as one on the space of `set`. */
 static isl_pw_aff *over(isl_set *set, isl_pw_aff *value)
 {
@@ -150,8 +139,10 @@ static bool holds_all(isl_set *set, int rank, isl_pw_aff *const *low, isl_pw_aff
     g_autoptr(isl_set) box = isl_set_universe(isl_set_get_space(set));
 
     for (int dim = 0; dim < rank; dim++) {
-        box = isl_set_intersect(box, isl_pw_aff_ge_set(coordinate(set, dim), over(set, low[dim])));
-        box = isl_set_intersect(box, isl_pw_aff_le_set(coordinate(set, dim), over(set, high[dim])));
+        box = isl_set_intersect(box,
+                                isl_pw_aff_ge_set(set_coordinate(set, dim), over(set, low[dim])));
+        box = isl_set_intersect(box,
+                                isl_pw_aff_le_set(set_coordinate(set, dim), over(set, high[dim])));
     }
     return isl_set_is_subset(box, set) == isl_bool_true;
 }
@@ -294,7 +285,7 @@ static bool covers_array(const Survey *survey, isl_set *set)
     }
     for (int dim = 0; whole != NULL && dim < array->rank; dim++) {
         isl_set *below =
-            isl_pw_aff_lt_set(coordinate(whole, dim),
+            isl_pw_aff_lt_set(set_coordinate(whole, dim),
                               affine_value(&survey->model->affine, whole, array->extents[dim]));
 
         whole =

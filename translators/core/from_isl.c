@@ -2,13 +2,6 @@
 #include "translators/core/affine.h"
 #include "translators/core/build.h"
 
-#include <isl/id.h>
-#include <isl/val.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_ast_expr, isl_ast_expr_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_id, isl_id_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_val, isl_val_free)
-
 static const Expr *apply(Module *module, enum isl_ast_expr_op_type type, const Expr *a,
                          const Expr *b)
 {

@@ -34,6 +34,7 @@ typedef struct {
     int rank;
     const Expr *extents[IR_MAX_RANK]; /* i64; the first is NULL where it is not known */
     bool is_local;                    /* an array that the work-items of a group share */
+    bool is_vector; /* an array for a register, used only by a simd loop over all of it */
 } Var;
 
 typedef enum {
@@ -103,6 +104,7 @@ typedef struct {
     bool declares;         /* the counter lives only in the loop */
     bool is_parallel;      /* iterations are independent, and the bounds do not change */
     bool may_reorder;      /* what it carries from one iteration to the next may be reassociated */
+    bool is_simd;          /* it carries nothing else, so iterations may run in lockstep */
     GPtrArray *reductions; /* of Reduction; only in a parallel loop */
 } Stmt;
 

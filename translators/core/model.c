@@ -24,6 +24,11 @@ static void array_model_free(void *array)
     g_free(array);
 }
 
+static void set_free(void *set)
+{
+    isl_set_free(set);
+}
+
 static void id_free(void *id)
 {
     isl_id_free(id);
@@ -185,6 +190,7 @@ Model *model_new(Module *module, const Block *block)
     Model *model = g_new0(Model, 1);
 
     model->arrays = g_ptr_array_new_with_free_func(array_model_free);
+    model->domains = g_hash_table_new_full(NULL, NULL, NULL, set_free);
     model->affine = (Affine){ .module = module,
                               .isl = isl_ctx_alloc(),
                               .invariants = g_hash_table_new(NULL, NULL),
@@ -194,7 +200,7 @@ Model *model_new(Module *module, const Block *block)
     isl_options_set_on_error(model->affine.isl, ISL_ON_ERROR_CONTINUE);
     isl_ctx_set_max_operations(model->affine.isl, MAX_ISL_OPERATIONS);
     list_variables(model, block);
-    g_autoptr(GArray) visits = visits_list(&model->affine, block);
+    g_autoptr(GArray) visits = visits_list(&model->affine, block, model->domains);
 
     for (guint i = 0; i < model->arrays->len; i++) {
         ArrayModel *array = model->arrays->pdata[i];
@@ -214,6 +220,7 @@ void model_free(Model *model)
         return;
     }
     g_ptr_array_unref(model->arrays);
+    g_hash_table_unref(model->domains);
     g_ptr_array_unref(model->affine.ids);
     g_ptr_array_unref(model->affine.parameters);
     g_hash_table_unref(model->affine.invariants);

@@ -16,8 +16,10 @@ typedef struct {
         is_subscripted; /* it has a subscript for each dimension, which C keeps within its extent */
     int depth;
     const Stmt *loops[AFFINE_MAX_DEPTH];
-    isl_map *relation; /* from the counters of `loops` to coordinates; NULL if any element may be
-                          meant */
+    const Stmt *stmt;    /* of the block's own; for a helper's access, the one that calls it */
+    const Expr *element; /* as it is written there */
+    isl_map *relation;   /* from the counters of `loops` to coordinates; NULL if any element may be
+                            meant */
 } Access;
 
 /* An element is at the sum of its coordinates, each times its stride. The largest comes first. */
@@ -31,7 +33,8 @@ typedef struct {
 
 typedef struct {
     Affine affine;
-    GPtrArray *arrays; /* of ArrayModel */
+    GPtrArray *arrays;   /* of ArrayModel */
+    GHashTable *domains; /* by Stmt: the isl_set of iterations in which it runs, if that is sure */
 } Model;
 
 /* The block's scalars are parameters if it never assigns them. The caller frees the result. */
@@ -45,6 +48,12 @@ const ArrayModel *model_find(const Model *model, const Var *array);
 
 /* Gives isl a new allowance of operations. Once that is spent, all its functions fail. */
 void model_renew(const Model *model);
+
+/*
+ * Returns the values of the parameters for which an element that is used may have two names, as it
+ * has if a coordinate spills into the one before it. Returns NULL if there is no telling.
+ */
+__isl_give isl_set *array_ambiguities(Model *model, const ArrayModel *array);
 
 /* Returns the pairs of iterations, of `from` and of `to`, that have the same coordinates. */
 __isl_give isl_map *access_meetings(const Access *from, const Access *to);

@@ -21,6 +21,11 @@ static const Expr *flatten_access(Module *module, const Expr *expr, void *unused
     return expr_access(module, expr->kind, expr->var, 1, &offset);
 }
 
+bool block_flatten(Module *module, Block *block)
+{
+    return rewrite_exprs(module, block, flatten_access, NULL);
+}
+
 bool pass_flatten(Module *module)
 {
     bool has_changed = false;
@@ -28,7 +33,7 @@ bool pass_flatten(Module *module)
     for (guint i = 0; i < module->functions->len; i++) {
         const Function *function = module->functions->pdata[i];
 
-        has_changed |= rewrite_exprs(module, function->body, flatten_access, NULL);
+        has_changed |= block_flatten(module, function->body);
     }
     return has_changed;
 }

@@ -48,25 +48,10 @@ static const Expr *rename_var(Module *module, const Expr *expr, void *renames)
     return copy;
 }
 
-typedef struct {
-    Module *module;
-    GHashTable *renames;
-} Renaming;
-
-static bool rename_in_extents(Stmt *stmt, void *context)
-{
-    const Renaming *renaming = context;
-
-    for (int dim = 0; stmt->kind == STMT_DECLARE && dim < stmt->var->rank; dim++) {
-        stmt->var->extents[dim] =
-            rewrite_expr(renaming->module, stmt->var->extents[dim], rename_var, renaming->renames);
-    }
-    return false;
-}
-
 /* Makes a parameter of each variable that the kernel uses, and returns the arguments for them. */
-static GPtrArray *bind_free_vars(Module *module, Function *kernel, const Stmt *loop)
+static GPtrArray *bind_free_vars(Module *module, Function *kernel)
 {
+    const GPtrArray *reductions = ((const Stmt *)kernel->body->pdata[0])->reductions;
     g_autoptr(GPtrArray) used = block_free_vars(kernel->body);
     g_autoptr(GHashTable) renames = g_hash_table_new(NULL, NULL);
     GPtrArray *arguments = module_list(module);
@@ -84,31 +69,39 @@ static GPtrArray *bind_free_vars(Module *module, Function *kernel, const Stmt *l
                                                : expr_var(module, var)));
     }
     rewrite_exprs(module, kernel->body, rename_var, renames);
-    walk_stmts(kernel->body, rename_in_extents, &(Renaming){ module, renames });
-    for (guint i = 0; i < loop->reductions->len; i++) {
-        Reduction *reduction = loop->reductions->pdata[i];
+
+    for (guint i = 0; i < reductions->len; i++) {
+        Reduction *reduction = reductions->pdata[i];
 
         reduction->array = g_hash_table_lookup(renames, reduction->array);
     }
     return arguments;
 }
 
-static Block *outline_loop(Module *module, const Function *host, Stmt *loop)
+void outline_as_launch(Module *module, const Function *host, Block *code, const Expr *items,
+                       Block *block)
 {
     Function *kernel = function_new(module, FUNCTION_KERNEL, "kernel", TYPE_VOID);
-    Block *replacement = module_list(module);
+    Stmt *launch = block_add(module, block, STMT_LAUNCH);
     guint place = 0;
+
+    kernel->body = code;
+    launch->value = expr_call(module, kernel, bind_free_vars(module, kernel));
+    launch->limit = items;
+    g_ptr_array_find(module->functions, host, &place);
+    g_ptr_array_insert(module->functions, (gint)place, kernel);
+}
+
+static Block *outline_loop(Module *module, const Function *host, Stmt *loop)
+{
+    Block *replacement = module_list(module);
 
     module->position = loop->position;
     const Expr *spread = expr_op(module, OP_SPREAD, estimate_iterations(module, loop),
                                  expr_integer(module, TYPE_I64, 0), NULL);
-    const Expr *items = block_let(module, replacement, "items", spread);
-    Stmt *launch = block_add(module, replacement, STMT_LAUNCH);
-    g_ptr_array_add(kernel->body, loop);
-    launch->value = expr_call(module, kernel, bind_free_vars(module, kernel, loop));
-    launch->limit = items;
-    g_ptr_array_find(module->functions, host, &place);
-    g_ptr_array_insert(module->functions, (gint)place, kernel);
+
+    outline_as_launch(module, host, block_of(module, loop),
+                      block_let(module, replacement, "items", spread), replacement);
     return replacement;
 }
 

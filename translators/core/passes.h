@@ -23,12 +23,24 @@ bool pass_stretches(Module *module);
 bool pass_interleave(Module *module);
 bool pass_borders(Module *module);
 bool pass_hoist(Module *module);
+bool pass_single(Module *module);
+bool pass_promote(Module *module);
+
+/* What two of the passes do, for code that is made into a kernel by hand. It needs flat accesses.
+ */
+bool block_flatten(Module *module, Block *block);
+void outline_as_launch(Module *module, const Function *host, Block *code, const Expr *items,
+                       Block *block);
 
 /* The kinds of device that kernels are shaped for. */
 typedef enum { SHAPE_CPU, SHAPE_GPU, N_SHAPES } Shape;
 
 /* What takes host functions with parallel loops to what the OpenCL and host emitters need. */
 extern const Pass *const passes_for_shape[N_SHAPES];
+
+/* The same for what optimise() leaves: for a device, or for emit_threads(). */
+extern const Pass *const passes_after_optimising[N_SHAPES];
+extern const Pass passes_for_threads[];
 
 /*
  * Runs `passes`, up to the one without a name, and validates the IR before the first and after

@@ -103,7 +103,7 @@ static void print_declaration(GString *out, const Var *var)
 {
     g_string_append_printf(out, "%%%s: %s", var->name, type_name(var->type));
     print_subscripts(out, var->extents, var->rank);
-    g_string_append(out, var->is_local ? " local" : "");
+    g_string_append(out, var->is_local ? " local" : var->is_vector ? " vector" : "");
 }
 
 /* Prints nothing if `expr` is NULL. */
@@ -127,6 +127,7 @@ static void print_loop_head(GString *out, const Stmt *loop)
     print_after(out, " step ", loop->step);
     g_string_append(out, loop->is_parallel ? " parallel" : "");
     g_string_append(out, loop->may_reorder ? " reorder" : "");
+    g_string_append(out, loop->is_simd ? " simd" : "");
     for (guint i = 0; i < loop->reductions->len; i++) {
         const Reduction *reduction = loop->reductions->pdata[i];
 

@@ -174,6 +174,7 @@ static Var *read_declaration(Reader *reader)
     Var *var = declare(reader, name, read_type(reader));
     var->rank = read_subscripts(reader, var->extents, true);
     var->is_local = accept(reader, "local");
+    var->is_vector = !var->is_local && accept(reader, "vector");
     return var;
 }
 
@@ -298,6 +299,7 @@ static void read_loop_head(Reader *reader, Stmt *loop)
     loop->step = read_after(reader, "step");
     loop->is_parallel = accept(reader, "parallel");
     loop->may_reorder = accept(reader, "reorder");
+    loop->is_simd = accept(reader, "simd");
     while (accept(reader, "reduce")) {
         Reduction *reduction = module_allocate(reader->module, sizeof *reduction);
 

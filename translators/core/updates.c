@@ -190,3 +190,13 @@ bool block_make_atomic(Module *module, Block *block, const Var *array)
     return type_size(array->type) >= 4 && !walk_stmts(block, compares, (Var *)array) &&
            !walk_stmts(block, convert, &(Conversion){ module, array });
 }
+
+bool stmt_only_updates(Module *module, const Stmt *stmt, const Expr *element, Op *op)
+{
+    Var *alone = var_new(module, "alone", element->type);
+    Block *copy = module_list(module);
+
+    block_add_copy(module, copy, stmt);
+    block_replace_expr(module, copy, element, expr_var(module, alone));
+    return block_writes(copy, alone) && block_only_updates(copy, alone, op);
+}

@@ -9,6 +9,9 @@
  */
 bool block_only_updates(const Block *block, const Var *var, Op *op);
 
+/* The same for one element, which `stmt` stores to. It may read others of that array as well. */
+bool stmt_only_updates(Module *module, const Stmt *stmt, const Expr *element, Op *op);
+
 /* Turns an assignment to an element into an atomic one. */
 void stmt_make_atomic(Module *module, Stmt *store);
 

@@ -1,6 +1,7 @@
 /* Checks the rules of ir.h: types, scopes, and what may stand where. */
 #include "translators/core/validate.h"
 
+#include "translators/core/build.h"
 #include "translators/core/effects.h"
 
 /* What encloses a statement. */
@@ -18,6 +19,7 @@ typedef struct {
     GPtrArray *scope; /* of Var */
     Position position;
     GError **error;
+    const Stmt *loop; /* the innermost */
 } Checker;
 
 static bool check_expr(Checker *checker, const Expr *expr);
@@ -50,14 +52,24 @@ static bool check_visible(const Checker *checker, const Var *var)
                    "a variable is used outside its scope");
 }
 
+static bool is_lane_of(const Stmt *loop, const Expr *element)
+{
+    return loop != NULL && loop->is_simd && element->kind == EXPR_ELEMENT &&
+           element->operands[0]->kind == EXPR_VAR && element->operands[0]->var == loop->var &&
+           expr_is_integer(loop->value, 0) && expr_equal(loop->limit, element->var->extents[0]);
+}
+
 static bool check_access(Checker *checker, const Expr *expr)
 {
     int count = expr->n_operands;
-    bool ok = check_visible(checker, expr->var) &&
-              require(checker, expr->type == expr->var->type, "an access has the wrong type") &&
-              require(checker, count == expr->var->rank || (count == 1 && expr->var->rank > 1),
-                      "an access has the wrong number of subscripts") &&
-              require(checker, (count == 0) == (expr->kind == EXPR_VAR), "a scalar is subscripted");
+    bool ok =
+        check_visible(checker, expr->var) &&
+        require(checker, expr->type == expr->var->type, "an access has the wrong type") &&
+        require(checker, count == expr->var->rank || (count == 1 && expr->var->rank > 1),
+                "an access has the wrong number of subscripts") &&
+        require(checker, (count == 0) == (expr->kind == EXPR_VAR), "a scalar is subscripted") &&
+        require(checker, !expr->var->is_vector || is_lane_of(checker->loop, expr),
+                "a vector is used outside a loop over its lanes");
 
     for (int i = 0; ok && i < count; i++) {
         ok = check_integer(checker, expr->operands[i]);
@@ -161,7 +173,11 @@ static bool declare(Checker *checker, Var *var, bool is_param)
         require(checker, var->type != TYPE_VOID, "a variable is void") &&
         require(checker,
                 !var->is_local || (var->rank > 0 && checker->function->kind == FUNCTION_KERNEL),
-                "only a kernel's array can be local");
+                "only a kernel's array can be local") &&
+        require(checker,
+                !var->is_vector || (var->rank == 1 && !is_param && var->extents[0] != NULL &&
+                                    var->extents[0]->kind == EXPR_CONSTANT),
+                "a vector needs one constant extent");
 
     for (guint i = 0; ok && i < checker->scope->len; i++) {
         ok = require(checker, !g_str_equal(((Var *)checker->scope->pdata[i])->name, var->name),
@@ -236,6 +252,17 @@ static bool check_reductions(Checker *checker, const Stmt *loop)
     return ok;
 }
 
+static bool check_loop_body(Checker *checker, const Stmt *loop, Context inside)
+{
+    const Stmt *outer = checker->loop;
+
+    checker->loop = loop;
+    bool ok = check_block(checker, loop->body, inside, false);
+
+    checker->loop = outer;
+    return ok;
+}
+
 static bool check_loop(Checker *checker, const Stmt *loop, Context context)
 {
     Context inside = { !loop->is_parallel, true, context.in_parallel || loop->is_parallel,
@@ -254,7 +281,7 @@ static bool check_loop(Checker *checker, const Stmt *loop, Context context)
                            : check_is_private(checker, loop->var, inside)) &&
            require(checker, !block_writes(loop->body, loop->var),
                    "a loop's body assigns its counter") &&
-           check_block(checker, loop->body, inside, false);
+           check_loop_body(checker, loop, inside);
 }
 
 static bool check_stmt(Checker *checker, const Stmt *stmt, Context context)
@@ -333,7 +360,7 @@ bool module_validate(const Module *module, GError **error)
 
     for (guint i = 0; ok && i < module->functions->len; i++) {
         g_autoptr(GPtrArray) scope = g_ptr_array_new();
-        Checker checker = { module, i, module->functions->pdata[i], scope, { 0, 0 }, error };
+        Checker checker = { module, i, module->functions->pdata[i], scope, { 0, 0 }, error, NULL };
 
         for (guint k = 0; ok && k < checker.function->params->len; k++) {
             ok = declare(&checker, checker.function->params->pdata[k], true);

@@ -16,6 +16,9 @@ typedef struct {
         *values; /* by Var: a scalar's value, or the slice that a helper's array stands for */
     GHashTable *assigned; /* the scalars that are, after their declaration */
     GHashTable *hidden;   /* the arrays that are declared inside, or being reduced */
+    GHashTable *domains;
+    const Stmt *stmt; /* of the block's own */
+    int n_calls;      /* that have been followed to get here */
 } Walker;
 
 typedef struct {
@@ -113,8 +116,7 @@ static isl_pw_aff *any_subscript(Walker *walker, Visit *visit, const Expr *exten
     if (extent == NULL || visit->domain == NULL) {
         return NULL;
     }
-    isl_pw_aff *any = isl_pw_aff_var_on_domain(
-        isl_local_space_from_space(isl_set_get_space(visit->domain)), isl_dim_set, (unsigned)dim);
+    isl_pw_aff *any = set_coordinate(visit->domain, dim);
     isl_set *below = isl_pw_aff_lt_set(isl_pw_aff_copy(any),
                                        affine_value(walker->affine, visit->domain, extent));
 
@@ -144,15 +146,20 @@ static bool read_subscripts(Walker *walker, Visit *visit, const Expr *element)
     return ok;
 }
 
-static void record(Walker *walker, const Expr *element, bool is_write, const Reach *reach)
+static void record(Walker *walker, const Expr *written, bool is_write, const Reach *reach)
 {
-    element = resolve_access(walker, element);
+    const Expr *element = resolve_access(walker, written);
+
     if (g_hash_table_contains(walker->hidden, element->var)) {
         return;
     }
     Visit visit = { .array = element->var,
-                    .access = { is_write, reach->is_certain,
-                                element->n_operands == element->var->rank, walker->affine->depth },
+                    .access = { .is_write = is_write,
+                                .is_certain = reach->is_certain,
+                                .is_subscripted = element->n_operands == element->var->rank,
+                                .depth = walker->affine->depth,
+                                .stmt = walker->stmt,
+                                .element = written },
                     .domain = isl_set_copy(reach->domain) };
 
     for (int dim = 0; dim < walker->affine->depth; dim++) {
@@ -220,7 +227,9 @@ static void follow_call(Walker *walker, const Expr *call, const Reach *reach)
         bind(walker, call->callee->params->pdata[i],
              (argument->kind == EXPR_SLICE ? resolve_access : resolve)(walker, argument));
     }
+    walker->n_calls++;
     follow_block(walker, call->callee->body, &inside);
+    walker->n_calls--;
 }
 
 static void follow_expr(Walker *walker, const Expr *expr, const Reach *reach)
@@ -452,9 +461,16 @@ static void follow_stmt(Walker *walker, const Stmt *stmt, Reach *reach)
 
 static void follow_block(Walker *walker, const Block *block, Reach *reach)
 {
+    const Stmt *outer = walker->stmt;
+
     for (guint i = 0; i < block->len && --walker->affine->budget > 0; i++) {
+        walker->stmt = walker->n_calls == 0 ? block->pdata[i] : outer;
+        if (walker->n_calls == 0 && reach->is_certain && reach->domain != NULL) {
+            g_hash_table_insert(walker->domains, block->pdata[i], isl_set_copy(reach->domain));
+        }
         follow_stmt(walker, block->pdata[i], reach);
     }
+    walker->stmt = outer;
 }
 
 static void visit_clear(void *data)
@@ -465,17 +481,21 @@ static void visit_clear(void *data)
     terms_clear(&visit->terms);
 }
 
-GArray *visits_list(Affine *affine, const Block *block)
+GArray *visits_list(Affine *affine, const Block *block, GHashTable *domains)
 {
     g_autoptr(GArray) visits = g_array_new(FALSE, FALSE, sizeof(Visit));
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) assigned = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) hidden = g_hash_table_new(NULL, NULL);
-    Walker walker = { affine, visits, values, assigned, hidden };
+    Walker walker = { affine, visits, values, assigned, hidden, domains, NULL, 0 };
     g_auto(Reach) reach = { isl_set_universe(isl_space_set_alloc(affine->isl, 0, 0)), true };
 
     g_array_set_clear_func(visits, visit_clear);
     walk_stmts(block, note_assignment, assigned);
     follow_block(&walker, block, &reach);
-    return affine->budget > 0 ? g_steal_pointer(&visits) : NULL;
+    if (affine->budget <= 0) {
+        g_hash_table_remove_all(domains);
+        return NULL;
+    }
+    return g_steal_pointer(&visits);
 }

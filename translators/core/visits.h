@@ -11,8 +11,11 @@ typedef struct {
     Terms terms;
 } Visit;
 
-/* Returns the Visits in the order of the code, or NULL if it is too large to follow. */
-GArray *visits_list(Affine *affine, const Block *block);
+/*
+ * Returns the Visits in the order of the code, and fills in the model's `domains`. If the code is
+ * too large to follow, it returns NULL and leaves those empty.
+ */
+GArray *visits_list(Affine *affine, const Block *block, GHashTable *domains);
 
 /* Sets the stride of each dimension. Returns false if an extent is not invariant. */
 bool visits_declared_strides(Affine *affine, const Var *array, Stride *strides);

@@ -94,6 +94,9 @@ static bool rewrite_exprs_of(Stmt *stmt, void *context)
         rewrite_slot(context, &reduction->first);
         rewrite_slot(context, &reduction->count);
     }
+    for (int dim = 0; stmt->kind == STMT_DECLARE && dim < stmt->var->rank; dim++) {
+        rewrite_slot(context, &stmt->var->extents[dim]);
+    }
     rewrite_slot(context, &stmt->target);
     rewrite_slot(context, &stmt->value);
     rewrite_slot(context, &stmt->limit);

@@ -20,7 +20,8 @@ bool walk_own_exprs(const Stmt *stmt, ExprVisitor visit, void *context);
 /* Returns `expr` itself, which may be NULL, if nothing in it changed. */
 const Expr *rewrite_expr(Module *module, const Expr *expr, ExprRewriter rewrite, void *context);
 
-/* Rewrites every expression in `block`. Returns whether any changed. */
+/* Rewrites every expression in `block`, and the extents that it declares. Returns whether any
+ * changed. */
 bool rewrite_exprs(Module *module, Block *block, ExprRewriter rewrite, void *context);
 
 /* Puts `to` in the place of every expression that equals `from`. */

@@ -1,0 +1,13 @@
+/* fold.h: works expressions out, as far as the values of their scalars are known. */
+#pragma once
+
+#include "translators/core/ir.h"
+
+/* `values` has a constant Expr for some Vars, or is NULL. What would trap is left as it is. */
+const Expr *expr_fold(Module *module, const Expr *expr, GHashTable *values);
+
+/* Does so throughout a function, and to the extents of its parameters. */
+void function_fold(Module *module, Function *function, GHashTable *values);
+
+/* Returns the value of `expr`, or `otherwise` if it is NULL or does not fold to a constant. */
+double expr_estimate(Module *module, const Expr *expr, GHashTable *values, double otherwise);
