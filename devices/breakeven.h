@@ -202,6 +202,47 @@ BeArray be_temporary(BeCall *call, long long size_bytes);
 /* If there is no device, it says so as be_region() would. */
 int be_has_device(const char *place);
 
+/* Its texts last as long as the process. */
+typedef struct {
+    const char *name;
+    const char *driver;
+    int is_cpu;
+    int has_cpu_shape; /* what be_cpu_shape() says of a program that has both shapes */
+    size_t units;
+    size_t vector_bytes;
+} BeDevice;
+
+/* Sets OpenCL up. If there is no device it says so as be_has_device() does, and returns 0. */
+int be_describe_device(const char *place, BeDevice *device);
+
+/* Prints "PLACE: warning: SUBJECT runs on the host: REASON", once for each `*has_reported`. */
+void be_report(const char *place, int *has_reported, const char *subject, const char *reason);
+
+/*
+ * Returns NULL, or why the arrays cannot be taken for separate ones: two overlap and one of those
+ * is written, or a size is not known. An array without a size is judged by its spans, if it has
+ * them. The text lasts until the thread asks again. This does not set OpenCL up.
+ */
+const char *be_find_overlap(size_t n_arrays, const BeArray *arrays);
+
+/* An estimate of what some code does. */
+typedef struct {
+    double operations;
+    double slow_operations; /* divisions and math functions */
+    double accessed_bytes;  /* loaded and stored, whether or not a cache has them */
+    double iterations;      /* of its widest parallel loop */
+    double launches;        /* of kernels, or of teams of threads */
+    unsigned needs;
+} BeWork;
+
+typedef enum { BE_ON_ONE_CORE, BE_ON_THREADS, BE_ON_DEVICE } BeTarget;
+
+/*
+ * Returns where the work is predicted to end soonest, given what `call` has on the device. `call`
+ * may be NULL. This moves nothing, and does not set OpenCL up.
+ */
+BeTarget be_choose(BeCall *call, const BeWork *work, size_t n_arrays, const BeArray *arrays);
+
 /* A function's hold on a call. It joins its caller's if be_lend() came just before. One that shares
  * its work with other threads is not alone, and gets no call; all below accept that. */
 typedef struct {

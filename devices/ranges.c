@@ -1,34 +1,6 @@
 /* Keeps sets of host addresses. */
 #include "devices/ranges.h"
 
-Range range_of(const void *start, size_t size_bytes)
-{
-    return (Range){ (uintptr_t)start, (uintptr_t)start + size_bytes };
-}
-
-size_t range_size(Range range)
-{
-    return range.start < range.end ? range.end - range.start : 0;
-}
-
-Range range_common(Range a, Range b)
-{
-    return (Range){ MAX(a.start, b.start), MIN(a.end, b.end) };
-}
-
-bool range_overlaps(Range a, Range b)
-{
-    return range_size(range_common(a, b)) > 0;
-}
-
-Range range_hull(Range a, Range b)
-{
-    if (range_size(a) == 0 || range_size(b) == 0) {
-        return range_size(a) == 0 ? b : a;
-    }
-    return (Range){ MIN(a.start, b.start), MAX(a.end, b.end) };
-}
-
 Ranges *ranges_new(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(Range));

@@ -16,13 +16,35 @@ typedef struct {
 /* Of Range: in order, none empty, and with a gap between any two. */
 typedef GArray Ranges;
 
-Range range_of(const void *start, size_t size_bytes);
-size_t range_size(Range range);
-Range range_common(Range a, Range b);
-bool range_overlaps(Range a, Range b);
+/* These are inline because every call of a translated loop compares each pair of its arrays. */
+static inline Range range_of(const void *start, size_t size_bytes)
+{
+    return (Range){ (uintptr_t)start, (uintptr_t)start + size_bytes };
+}
+
+static inline size_t range_size(Range range)
+{
+    return range.start < range.end ? range.end - range.start : 0;
+}
+
+static inline Range range_common(Range a, Range b)
+{
+    return (Range){ MAX(a.start, b.start), MIN(a.end, b.end) };
+}
+
+static inline bool range_overlaps(Range a, Range b)
+{
+    return range_size(range_common(a, b)) > 0;
+}
 
 /* Returns the least range that holds both. */
-Range range_hull(Range a, Range b);
+static inline Range range_hull(Range a, Range b)
+{
+    if (range_size(a) == 0 || range_size(b) == 0) {
+        return range_size(a) == 0 ? b : a;
+    }
+    return (Range){ MIN(a.start, b.start), MAX(a.end, b.end) };
+}
 
 Ranges *ranges_new(void);
 Range ranges_at(const Ranges *ranges, guint index);

@@ -1,10 +1,10 @@
 /* Brings a translated loop's arrays to the device, or else hands the loop back to the host. */
+#include "devices/overlap.h"
 #include "devices/protocol.h"
-#include "devices/resident.h"
 
 #include <stdio.h>
 
-static void report(const char *place, int *has_reported, const char *subject, const char *reason)
+void be_report(const char *place, int *has_reported, const char *subject, const char *reason)
 {
     if (g_atomic_int_compare_and_exchange(has_reported, 0, 1)) {
         fprintf(stderr, "%s: warning: %s " MARK_ON_HOST "%s\n", place, subject, reason);
@@ -17,30 +17,25 @@ int be_has_device(const char *place)
     g_autoptr(GError) error = NULL;
 
     if (runtime_get(&error) == NULL) {
-        report(place, &has_reported, "this loop, like any other,", error->message);
+        be_report(place, &has_reported, "this loop, like any other,", error->message);
         return false;
     }
     return true;
 }
 
-static bool check_arrays(size_t n_arrays, const BeArray *arrays, Footprint *footprints,
-                         GError **error)
+int be_describe_device(const char *place, BeDevice *device)
 {
-    for (size_t i = 0; i < n_arrays; i++) {
-        if (!resident_footprint(&arrays[i], &footprints[i])) {
-            return device_fail(error, DEVICE_ERROR_FAILED,
-                               "the size of '%s' is not known, as this file did not allocate it",
-                               arrays[i].name);
-        }
-        for (size_t k = 0; k < i; k++) {
-            if (range_overlaps(footprints[i].written, footprints[k].used) ||
-                range_overlaps(footprints[k].written, footprints[i].used)) {
-                return device_fail(error, DEVICE_ERROR_FAILED,
-                                   "'%s' and '%s' overlap, and one is written", arrays[k].name,
-                                   arrays[i].name);
-            }
-        }
+    if (!be_has_device(place)) {
+        return false;
     }
+    const Runtime *runtime = runtime_get(NULL);
+
+    *device = (BeDevice){ .name = runtime->device->name,
+                          .driver = runtime->device->driver,
+                          .is_cpu = g_str_equal(runtime->device->kind, "cpu"),
+                          .has_cpu_shape = runtime->cpu_shape,
+                          .units = runtime->device->units,
+                          .vector_bytes = runtime->device->vector_bytes };
     return true;
 }
 
@@ -83,9 +78,11 @@ static void read_ahead(const BeCall *call, BeArray *array, Footprint *footprint)
 static void place_arrays(BeCall *call, size_t n_arrays, BeArray *arrays)
 {
     g_autofree Footprint *footprints = g_new(Footprint, n_arrays);
-    bool ok = check_arrays(n_arrays, arrays, footprints, &call->error);
+    const char *overlap = overlap_find_for_device(n_arrays, arrays);
+    bool ok = overlap == NULL || device_fail(&call->error, DEVICE_ERROR_FAILED, "%s", overlap);
 
     for (size_t i = 0; ok && i < n_arrays; i++) {
+        resident_footprint(&arrays[i], &footprints[i]);
         if (range_size(footprints[i].whole) <= call->runtime->device->max_buffer_bytes) {
             read_ahead(call, &arrays[i], &footprints[i]);
         } else if (!(arrays[i].flags & BE_MOVES_WHOLE)) { /* the part that is used may still fit */
@@ -114,7 +111,7 @@ static void fall_back(BeCall *call, BeRegion *region)
     g_autoptr(GError) cause = g_steal_pointer(&call->error);
 
     be_host_anything(call);
-    report(region->place, &region->has_reported, "this loop", cause->message);
+    be_report(region->place, &region->has_reported, "this loop", cause->message);
     if (call->is_one_region) {
         be_free(call);
     }

@@ -129,6 +129,34 @@ static void test_threads_may_call_at_once_and_nothing_leaks(void)
     CU_ASSERT(mallinfo2().uordblks < before_bytes + 200000); /* 20 bytes a call */
 }
 
-SUITE(runtime, TEST(test_failures_stick_and_are_named),
+static void test_overlap_is_judged_by_spans_where_there_is_no_size(void)
+{
+    int cells[N] = { 0 };
+    BeArray arrays[N / 2 + 8];
+    size_t last = G_N_ELEMENTS(arrays) - 1;
+
+    for (size_t i = 0; i <= last; i++) {
+        arrays[i] = (BeArray){ .name = i < last ? "a" : "b", .host = &cells[i], .size_bytes = -1 };
+        be_writes(&arrays[i], 0, 1, sizeof *cells);
+    }
+    CU_ASSERT_PTR_NULL(be_find_overlap(last + 1, arrays));
+    be_reads(&arrays[last], -1, 0, sizeof *cells);
+    ASSERT_TEXT(be_find_overlap(last + 1, arrays), "'a' and 'b' overlap, and one is written");
+    arrays[0].flags = BE_READS_ANY;
+    ASSERT_CONTAINS(be_find_overlap(1, arrays), "the size of 'a' is not known");
+}
+
+static void test_the_device_is_described(void)
+{
+    BeDevice device = { 0 };
+
+    REQUIRE(be_describe_device("here", &device));
+    CU_ASSERT(*device.name != '\0' && *device.driver != '\0');
+    CU_ASSERT(device.units > 0 && device.vector_bytes >= sizeof(float));
+    CU_ASSERT_EQUAL(device.has_cpu_shape, device.is_cpu);
+}
+
+SUITE(runtime, TEST(test_overlap_is_judged_by_spans_where_there_is_no_size),
+      TEST(test_the_device_is_described), TEST(test_failures_stick_and_are_named),
       TEST(test_regions_keep_overlapping_stretches_coherent),
       TEST(test_threads_may_call_at_once_and_nothing_leaks));

@@ -1,7 +1,9 @@
-/* Emits the C that describes arrays and their footprints to the run time. */
+/* Emits the C that describes arrays, their footprints and the work on them to the run time. */
 #include "translators/core/build.h"
+#include "translators/core/effects.h"
 #include "translators/core/emit_host.h"
 #include "translators/core/walk.h"
+#include "translators/core/work.h"
 
 static const Var *param_at(const HostEmitter *emitter, guint index)
 {
@@ -134,6 +136,19 @@ const Expr *host_print_arrays(HostEmitter *emitter)
         }
     }
     return expr_integer(printer->module, TYPE_I32, count);
+}
+
+void host_print_work(HostEmitter *emitter)
+{
+    const Module *module = emitter->code->module;
+    Work work = work_estimate(emitter->printer.module, emitter->code->function->body);
+
+    printer_write(&emitter->printer,
+                  "BeWork be_work = {\n.operations = %e,\n.slow_operations = %e,\n"
+                  ".accessed_bytes = %e,\n.iterations = %e,\n.launches = 1,\n.needs = %s%s,\n};\n",
+                  work.operations, work.slow_operations, work.accessed_bytes, work.iterations,
+                  module_uses_type(module, TYPE_F64) ? "BE_NEEDS_FP64" : "0",
+                  module_has_wide_atomics(module) ? " | BE_NEEDS_ATOMICS64" : "");
 }
 
 typedef struct {
