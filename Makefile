@@ -151,7 +151,7 @@ $(RUNTIME): $(call objects,devices/*.c) devices/exports.map
 $(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
 	$(call link,$(shared))
 
-$(CORE): $(call objects,translators/core/*.c)
+$(CORE): $(call objects,translators/core/*.c translators/core/*/*.c)
 	$(call link,$(shared) -lisl)
 
 $(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c) $(COMMON) $(CORE) $(RUNTIME)
@@ -176,4 +176,4 @@ $(SHARED):
 	@mkdir -p $(@D)
 	@ln -sfnr $| $@
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

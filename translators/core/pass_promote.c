@@ -72,6 +72,7 @@ static Block *promote(Module *module, Stmt *loop)
             loop->is_simd = loop->may_reorder = false;
         }
     }
+    loop->is_simd = loop->may_reorder = loop->is_simd && after->len > 0;
     g_ptr_array_add(inside, loop);
     g_ptr_array_extend(inside, after, NULL, NULL);
     return block;

@@ -1,0 +1,226 @@
+/*
+ * Chooses a nest's loops, from the outside in. At each level the statements are distributed as far
+ * as their dependences allow. Each part is then tiled, or given one loop, which it shares with the
+ * part before it where that brings reuse and costs no parallelism.
+ */
+#include "translators/core/schedule/tree.h"
+
+/* A part that is this much smaller may as well lose its vectors to fusion. */
+#define NEGLIGIBLE 0.1
+
+/* A part of a group, with the row of its loop or else its finished node. */
+typedef struct {
+    Group *group;
+    const Row *row;
+    Carriage carriage;
+    Node *node;
+} Part;
+
+static void part_clear(Part *part)
+{
+    group_free(part->group);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Part, part_clear)
+
+static Part part_plan(Group *group)
+{
+    Part part = { .group = group };
+
+    if (group->members->len == 1 && MEMBER(group, 0)->open == 0) {
+        part.node = node_new(group, NODE_STATEMENT);
+        part.node->domain = MEMBER(group, 0)->domain;
+        return part;
+    }
+    part.node = tile_products(group);
+    part.node = part.node != NULL ? part.node : tile_for_cache(group);
+    if (part.node == NULL) {
+        part.row = group_choose_row(group);
+        part.carriage = group_carriage(group, part.row);
+    }
+    return part;
+}
+
+static bool use_one_array(const Statement *a, const Statement *b)
+{
+    for (guint i = 0; i < a->uses->len * b->uses->len; i++) {
+        if (g_array_index(a->uses, Use, i / b->uses->len).array ==
+            g_array_index(b->uses, Use, i % b->uses->len).array) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool come_from_one_loop(const Part *a, const Part *b)
+{
+    const Statement *first = group_deepest(a->group)->statement;
+    const Statement *second = group_deepest(b->group)->statement;
+    int dim = row_dim(a->row, first);
+
+    return dim >= 0 && dim == row_dim(b->row, second) &&
+           dim < statements_common_depth(first, second);
+}
+
+static bool are_related(const Part *a, const Part *b)
+{
+    guint count = b->group->members->len;
+
+    for (guint i = 0; i < a->group->members->len * count; i++) {
+        if (use_one_array(MEMBER(a->group, i / count)->statement,
+                          MEMBER(b->group, i % count)->statement)) {
+            return true;
+        }
+    }
+    return come_from_one_loop(a, b);
+}
+
+static isl_set *row_values(const Part *part)
+{
+    const Member *member = group_deepest(part->group);
+
+    return isl_set_apply(isl_set_copy(member->domain),
+                         isl_map_from_aff(row_value(part->row, member->statement)));
+}
+
+static bool are_alike(const Part *a, const Part *b)
+{
+    bool ends_first = group_ends_with(a->group, a->row);
+    double share =
+        group_work_ns(a->group) / (group_work_ns(a->group) + group_work_ns(b->group) + 1e-9);
+
+    if (a->row->tile != b->row->tile || (ends_first != group_ends_with(b->group, b->row) &&
+                                         (ends_first ? share : 1 - share) > NEGLIGIBLE)) {
+        return false;
+    }
+    g_autoptr(isl_set) first = row_values(a);
+    g_autoptr(isl_set) second = row_values(b);
+
+    return isl_set_is_equal(first, second) == isl_bool_true;
+}
+
+static bool is_shared(const Part *part)
+{
+    return group_wants_threads(part->group) &&
+           group_sharing(part->group, part->row, part->carriage) != NULL;
+}
+
+static bool vectorises(const Part *part)
+{
+    return group_ends_with(part->group, part->row) &&
+           group_vectorises(part->group, part->row, part->carriage);
+}
+
+static bool loses_nothing(const Part *fused, const Part *a, const Part *b)
+{
+    if (fused->carriage >= CARRIES_ORDER) {
+        return fused->carriage == CARRIES_ORDER && a->carriage == CARRIES_ORDER &&
+               b->carriage == CARRIES_ORDER && come_from_one_loop(a, b) &&
+               group_ends_with(fused->group, fused->row);
+    }
+    return fused->carriage == CARRIES_NOTHING ||
+           (fused->carriage == MAX(a->carriage, b->carriage) &&
+            fused->group->nest->goal.hardware.shape == SHAPE_CPU &&
+            (is_shared(fused) || !(is_shared(a) || is_shared(b))) &&
+            (vectorises(fused) || !(vectorises(a) && vectorises(b))) &&
+            (vectorises(fused) || !group_ends_with(fused->group, fused->row) ||
+             !(vectorises(a) || vectorises(b))));
+}
+
+/* Makes `a` both parts, if that pays. */
+static bool fuse(const Group *whole, Part *a, const Part *b)
+{
+    if (!whole->nest->goal.may[MAY_FUSE] || a->row == NULL || b->row == NULL ||
+        !are_related(a, b) || !are_alike(a, b)) {
+        return false;
+    }
+    Row *row = row_new(whole->nest);
+    g_auto(Part) fused = { .group = group_join(whole, a->group, b->group), .row = row };
+
+    row->tile = a->row->tile;
+    for (const Part *part = a; part != NULL; part = part == a ? b : NULL) {
+        for (guint i = 0; i < part->group->members->len; i++) {
+            guint index = MEMBER(part->group, i)->statement->index;
+
+            row->lines[index] = part->row->lines[index];
+        }
+    }
+    fused.carriage = group_carriage(fused.group, row);
+    if (!loses_nothing(&fused, a, b)) {
+        return false;
+    }
+    part_clear(a);
+    *a = fused;
+    fused.group = NULL;
+    return true;
+}
+
+static Node *make_loop(const Part *part)
+{
+    const Group *group = part->group;
+    Node *loop = node_new_loop(group, part->row);
+    GPtrArray *reductions =
+        group_wants_threads(group) ? group_sharing(group, part->row, part->carriage) : NULL;
+    g_autoptr(Group) inside = group_enter(group, part->row);
+
+    loop->is_parallel = reductions != NULL;
+    loop->reductions = reductions != NULL ? reductions : loop->reductions;
+    loop->is_simd = vectorises(part);
+    loop->may_reorder = loop->is_simd && part->carriage == CARRIES_REDUCTIONS;
+
+    /* Only parallel loops that follow one another directly can be launched as one. */
+    inside->n_shared = loop->is_parallel     ? group->n_shared + 1
+                       : group->n_shared > 0 ? AFFINE_MAX_DEPTH
+                                             : 0;
+    inside->is_tiled |= part->row->tile > 1;
+    g_ptr_array_add(loop->children, group_arrange(inside));
+    return loop;
+}
+
+/* A wavefront is the last resort, for work that no loop as it stands can share out. */
+static Node *part_finish(const Part *part)
+{
+    Optimised plain = { 0 };
+
+    if (part->node != NULL) {
+        return part->node;
+    }
+    Node *loop = make_loop(part);
+
+    tree_summarise(loop, &plain);
+    Node *wavefront = plain.shared < 0.5 ? tile_for_threads(part->group) : NULL;
+
+    return wavefront != NULL ? wavefront : loop;
+}
+
+Node *group_arrange(const Group *group)
+{
+    Node *sequence = node_new(group, NODE_SEQUENCE);
+    g_autoptr(GPtrArray) groups = group_split(group);
+    g_auto(Part) pending = { 0 };
+
+    while (groups->len > 0 && !nest_has_failed(group->nest)) {
+        g_auto(Part) next = part_plan(g_ptr_array_steal_index(groups, 0));
+
+        if (pending.group != NULL && fuse(group, &pending, &next)) {
+            continue;
+        }
+        if (pending.group != NULL) {
+            g_ptr_array_add(sequence->children, part_finish(&pending));
+        }
+        Part finished = pending;
+
+        pending = next;
+        next = finished;
+    }
+    if (pending.group != NULL && !nest_has_failed(group->nest)) {
+        g_ptr_array_add(sequence->children, part_finish(&pending));
+    }
+    return sequence;
+}
+
+Node *tree_arrange(Nest *nest)
+{
+    g_autoptr(Group) all = group_of_nest(nest);
+
+    return group_arrange(all);
+}

@@ -1,0 +1,22 @@
+/* sizes.h: puts what a goal knows of the scalars into isl's sets and maps. */
+#pragma once
+
+#include "translators/core/model.h"
+#include "translators/core/schedule/optimise.h"
+
+/* Returns the value that the goal suggests for a plain expression. */
+double sizes_guess(Module *module, const Goal *goal, const Expr *expr);
+
+/* Each takes out the parameters whose values the code may rely on. */
+__isl_give isl_set *sizes_fix_set(Module *module, const Goal *goal, __isl_take isl_set *set);
+__isl_give isl_map *sizes_fix_map(Module *module, const Goal *goal, __isl_take isl_map *map);
+
+/* Takes out all parameters, with guesses for their values. */
+__isl_give isl_set *sizes_guess_set(Module *module, const Goal *goal, __isl_take isl_set *set);
+
+/* Sets the ends of a dimension in a set without parameters. Returns false if it has none. */
+bool sizes_range(__isl_keep isl_set *set, int dim, double *low, double *high);
+
+/* Returns how many values lie between the ends of a dimension, and sets the first; or NULL. */
+const Expr *sizes_extent(Module *module, const Goal *goal, __isl_keep isl_set *set, int dim,
+                         const Expr **low);
