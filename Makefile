@@ -40,7 +40,7 @@ RUNTIME := $(BUILD)/lib/libbreakeven.so
 METER := $(BUILD)/lib/libbreakeven-meter.so
 CORE := $(BUILD)/lib/libbreakeven-core.so
 SHARED := $(addprefix $(BUILD)/share/breakeven/,workloads variants recipes)
-HARNESS := $(BUILD)/bin/breakeven $(addprefix $(BUILD)/libexec/breakeven-,worker probe) \
+HARNESS := $(BUILD)/bin/breakeven $(addprefix $(BUILD)/libexec/breakeven-,worker probe calibrate) \
     $(RUNTIME) $(METER) $(SHARED) $(BUILD)/include/breakeven.h \
     $(BUILD)/lib/pkgconfig/breakeven.pc $(BUILD)/share/man/man1/breakeven.1
 TRANSLATORS := $(BUILD)/libexec/breakeven-omp $(CORE)
@@ -142,11 +142,14 @@ $(BUILD)/libexec/breakeven-worker: $(call objects,harness/worker/main.c) $(COMMO
 $(BUILD)/libexec/breakeven-probe: $(call objects,harness/probe/*.c devices/cache.c devices/device.c devices/error.c) $(COMMON)
 	$(call link,-lOpenCL -ljansson -ldl)
 
+$(BUILD)/libexec/breakeven-calibrate: $(call objects,devices/calibrate/*.c devices/*.c)
+	$(call link,-lOpenCL -ldl)
+
 $(BUILD)/libexec/breakeven-omp: $(call objects,translators/omp/*.c translators/c/*.c) $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
 $(RUNTIME): $(call objects,devices/*.c) devices/exports.map
-	$(call link,$(shared) -lOpenCL)
+	$(call link,$(shared) -lOpenCL -ldl)
 
 $(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
 	$(call link,$(shared))
@@ -154,7 +157,8 @@ $(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
 $(CORE): $(call objects,translators/core/*.c)
 	$(call link,$(shared) -lisl)
 
-$(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c) $(COMMON) $(CORE) $(RUNTIME)
+$(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c) \
+    $(call objects,devices/calibration.c devices/error.c devices/predict.c) $(COMMON) $(CORE) $(RUNTIME)
 	$(call link,$(OWN_LIBS) -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng -lcunit -ldl)
 
 $(BUILD)/include/breakeven.h: devices/breakeven.h

@@ -12,7 +12,7 @@
  *
  * Threads may make calls at the same time, each its own. The environment chooses the rest:
  * BREAKEVEN_DEVICE (an index, or part of a name), BREAKEVEN_MEMORY (copy or shared),
- * BREAKEVEN_SHAPE (auto, cpu or gpu) and BREAKEVEN_CACHE_DIR.
+ * BREAKEVEN_SHAPE (auto, cpu or gpu), BREAKEVEN_CALIBRATION (a file) and BREAKEVEN_CACHE_DIR.
  *
  * Translated files include this header before their own first line, so it pulls in no header of
  * the C library, and leaves `bool` to them.
@@ -225,6 +225,9 @@ void be_report(const char *place, int *has_reported, const char *subject, const 
  */
 const char *be_find_overlap(size_t n_arrays, const BeArray *arrays);
 
+/* Among the needs of some work, this says that the host would run it on one thread. */
+enum { BE_WITHOUT_THREADS = 16 };
+
 /* An estimate of what some code does. */
 typedef struct {
     double operations;
@@ -239,9 +242,13 @@ typedef enum { BE_ON_ONE_CORE, BE_ON_THREADS, BE_ON_DEVICE } BeTarget;
 
 /*
  * Returns where the work is predicted to end soonest, given what `call` has on the device. `call`
- * may be NULL. This moves nothing, and does not set OpenCL up.
+ * may be NULL. This moves nothing, and does not set OpenCL up. Unless the work is small, it needs
+ * the machine's calibration, which the first process to ask has measured.
  */
 BeTarget be_choose(BeCall *call, const BeWork *work, size_t n_arrays, const BeArray *arrays);
+
+/* If this is 0, be_choose() never picks the device. It is the same all through a process. */
+int be_device_may_pay(void);
 
 /* A function's hold on a call. It joins its caller's if be_lend() came just before. One that shares
  * its work with other threads is not alone, and gets no call; all below accept that. */

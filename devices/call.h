@@ -17,6 +17,7 @@ struct BeCall {
     BeProgram *program;
     GPtrArray *buffers;
     Claim *claim;
+    double forgone_ns;  /* what the device would have gained, had the data been there */
     GError *error;      /* the first failure */
     bool is_busy;       /* work has been queued since the last wait */
     bool has_launched;  /* in this region */

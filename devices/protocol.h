@@ -7,12 +7,16 @@
 #define ENV_DEVICE "BREAKEVEN_DEVICE"
 #define ENV_MEMORY "BREAKEVEN_MEMORY"
 #define ENV_SHAPE "BREAKEVEN_SHAPE"
+#define ENV_CALIBRATION "BREAKEVEN_CALIBRATION"
 #define ENV_CACHE_DIR "BREAKEVEN_CACHE_DIR"
 #define ENV_CACHE_LIMIT "BREAKEVEN_CACHE_LIMIT"
 
 /* The parts of the cache. Each may take up half of the limit. */
 #define CACHE_PROGRAMS "programs"
 #define CACHE_BUILDS "builds"
+
+/* A part whose files are too small and too few to count. */
+#define CACHE_CALIBRATIONS "calibrations"
 
 /* A line on stderr that contains this names work that was not offloaded. */
 #define MARK_ON_HOST "runs on the host: "

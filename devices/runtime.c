@@ -8,6 +8,7 @@
 static Runtime runtime;
 static GPtrArray *devices;
 static GError *failure;
+static gint is_set_up;
 
 /* Returns the value of the variable `name`, which is `choices[0]` if it is not set. */
 static const char *read_setting(const char *name, const char *const *choices, GError **error)
@@ -79,6 +80,7 @@ static void set_up(void)
     runtime.cpu_shape =
         g_str_equal(g_str_equal(shape, "auto") ? runtime.device->kind : shape, "cpu");
     pthread_atfork(NULL, NULL, give_up_in_child);
+    g_atomic_int_set(&is_set_up, true);
 }
 
 const Runtime *runtime_get(GError **error)
@@ -91,6 +93,11 @@ const Runtime *runtime_get(GError **error)
         return NULL;
     }
     return &runtime;
+}
+
+bool runtime_is_set_up(void)
+{
+    return g_atomic_int_get(&is_set_up);
 }
 
 bool runtime_has_failed(void)

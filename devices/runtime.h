@@ -14,5 +14,6 @@ typedef struct {
 /* Sets OpenCL up on the first call. The result, or the failure, lasts as long as the process. */
 const Runtime *runtime_get(GError **error);
 
-/* Whether runtime_get() has failed. This sets nothing up. */
+/* Whether runtime_get() has succeeded, and whether it has failed. Neither sets anything up. */
+bool runtime_is_set_up(void);
 bool runtime_has_failed(void);

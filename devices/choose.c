@@ -1,0 +1,136 @@
+/* The scheduler: gathers what a prediction needs, at as little cost as the work allows. */
+#include "devices/machine.h"
+#include "devices/overlap.h"
+#include "devices/predict.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* No device repays a launch and its transfers on less than this much of one core's time. */
+#define SMALL_NS 2e5
+
+static Calibration assumed;
+static Calibration measured;
+static bool may_pay;
+
+/* Threads may lose one another's additions, which only delays the setting up. */
+static _Atomic double forgone_in_process_ns;
+
+static void assume(void)
+{
+    int users_errno = errno;
+
+    assumed = calibration_default(calibration_threads());
+    errno = users_errno;
+}
+
+static void measure(void)
+{
+    int users_errno = errno;
+
+    measured = machine_calibration();
+    may_pay = predict_device_may_pay(&measured);
+    errno = users_errno;
+}
+
+int be_device_may_pay(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, measure);
+    return may_pay;
+}
+
+static double bytes_within(const Ranges *ranges, Range range)
+{
+    size_t size_bytes = 0;
+
+    for (Range part; range_size(part = ranges_first_inside(ranges, range)) > 0;) {
+        size_bytes += range_size(part);
+        range.start = part.end;
+    }
+    return (double)size_bytes;
+}
+
+static void add_array(Traffic *traffic, const BeCall *call, const BeArray *array,
+                      const Footprint *footprint)
+{
+    bool moves_whole = array->flags & BE_MOVES_WHOLE;
+    Range used = moves_whole ? footprint->whole : footprint->used;
+    Range needed = array->is_filled && !moves_whole ? footprint->read : used;
+    Range written = moves_whole && range_size(footprint->written) > 0 ? used : footprint->written;
+
+    traffic->used_bytes += (double)range_size(used);
+    traffic->largest_bytes = MAX(traffic->largest_bytes, (double)range_size(used));
+    traffic->to_device_bytes += (double)range_size(needed) + (double)range_size(written);
+    for (guint i = 0; call != NULL && i < call->buffers->len; i++) {
+        const Buffer *buffer = call->buffers->pdata[i];
+
+        if (range_overlaps(buffer->host, used)) {
+            traffic->to_device_bytes -=
+                bytes_within(buffer->current, needed) + bytes_within(buffer->dirty, written);
+            traffic->to_host_bytes += bytes_within(buffer->dirty, needed);
+        }
+    }
+}
+
+/* Returns false if the size of an array is not known, so that it cannot be moved. */
+static bool survey(const BeCall *call, size_t n_arrays, const BeArray *arrays, Traffic *traffic)
+{
+    for (size_t i = 0; i < n_arrays; i++) {
+        Footprint footprint;
+
+        if (!overlap_footprint(&arrays[i], &footprint)) {
+            return false;
+        }
+        add_array(traffic, call, &arrays[i], &footprint);
+    }
+    return true;
+}
+
+static BeTarget choose_on_host(const Prediction *prediction)
+{
+    return prediction->threads_ns < prediction->one_core_ns ? BE_ON_THREADS : BE_ON_ONE_CORE;
+}
+
+static BeTarget choose_with_device(BeCall *call, Prediction *prediction)
+{
+    Regret regret = { call != NULL ? call->forgone_ns : 0, 0 };
+    bool is_set_up = runtime_is_set_up();
+
+    if (is_set_up) {
+        prediction->setup_ns = 0;
+    } else {
+        regret.in_process_ns = forgone_in_process_ns;
+    }
+    BeTarget target = predict_target(prediction, &regret);
+
+    if (!is_set_up) {
+        forgone_in_process_ns = regret.in_process_ns;
+    }
+    if (call != NULL) {
+        call->forgone_ns = regret.in_call_ns;
+    }
+    return target;
+}
+
+BeTarget be_choose(BeCall *call, const BeWork *work, size_t n_arrays, const BeArray *arrays)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    Traffic traffic = { 0 };
+
+    pthread_once(&once, assume);
+    Prediction prediction = predict_times(&assumed, work, &traffic);
+    /* Small work may still be best done where its data is. */
+    bool holds_data = call != NULL && call->buffers->len > 0;
+
+    if (!(prediction.one_core_ns >= SMALL_NS) && !holds_data) {
+        return choose_on_host(&prediction);
+    }
+    bool has_device =
+        be_device_may_pay() && !runtime_has_failed() && survey(call, n_arrays, arrays, &traffic);
+
+    prediction = predict_times(&measured, work, &traffic);
+    return has_device ? choose_with_device(call, &prediction) : choose_on_host(&prediction);
+}

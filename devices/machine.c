@@ -1,0 +1,201 @@
+/* Finds this machine's calibration in the cache, or has breakeven-calibrate measure it. */
+#include "devices/machine.h"
+
+#include "devices/cache.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A driver that hangs would otherwise hold up every process. */
+#define RETRY_AFTER_S 3600
+
+static void append_cpu(GString *facts)
+{
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    char line[256];
+
+    /* The first core's lines are enough, and on a large machine the rest are slow to come. */
+    while (file != NULL && fgets(line, sizeof line, file) != NULL && *line != '\n') {
+        if (g_str_has_prefix(line, "model name") || g_str_has_prefix(line, "CPU part")) {
+            g_string_append(facts, line);
+        }
+    }
+    if (file != NULL) {
+        fclose(file);
+    }
+}
+
+static void append_file(GString *facts, const char *path)
+{
+    g_autofree char *text = NULL;
+    bool is_read =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_get_contents(path, &text, NULL, NULL);
+
+    g_string_append_printf(facts, "%s: %s\n", path, is_read ? text : "");
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void append_folder(GString *facts, const char *folder)
+{
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    const char *name = NULL;
+
+    while (dir != NULL && (name = g_dir_read_name(dir)) != NULL) {
+        g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    }
+    g_ptr_array_sort(paths, compare_names);
+    for (guint i = 0; i < paths->len; i++) {
+        if (g_str_has_suffix(paths->pdata[i], ".icd")) {
+            append_file(facts, paths->pdata[i]);
+        } else {
+            g_string_append_printf(facts, "%s\n", (const char *)paths->pdata[i]);
+        }
+    }
+}
+
+/* The key is all that shows, without OpenCL, which device a process would get. */
+static char *cached_path(unsigned threads)
+{
+    static const char *const settings[] = {
+        ENV_DEVICE,        ENV_PINNED_DEVICE,      ENV_MEMORY,
+        "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES",    "OPENCL_VENDOR_PATH",
+        "POCL_DEVICES",    "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
+    };
+    const char *vendors = g_getenv("OCL_ICD_VENDORS");
+    g_autoptr(GString) facts = g_string_new(NULL);
+
+    g_string_append_printf(facts, BREAKEVEN_VERSION "\n%u\n", threads);
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+        const char *value = g_getenv(settings[i]);
+
+        g_string_append_printf(facts, "%s\n", value != NULL ? value : "");
+    }
+    append_cpu(facts);
+    append_folder(facts, vendors != NULL ? vendors : "/etc/OpenCL/vendors");
+    append_folder(facts, "/dev/dri");
+    append_folder(facts, "/proc/driver/nvidia/gpus");
+    append_file(facts, "/proc/driver/nvidia/version");
+
+    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts->str, -1);
+    g_autofree char *folder = cache_folder(CACHE_CALIBRATIONS);
+    return g_build_filename(folder, key, NULL);
+}
+
+/* The loader's record of our folder stays right when the process changes its own. */
+static char *program_path(void)
+{
+    char folder[PATH_MAX];
+    Dl_info info;
+    void *library = NULL;
+
+    if (dladdr1((void *)program_path, &info, &library, RTLD_DL_LINKMAP) == 0 ||
+        dlinfo(library, RTLD_DI_ORIGIN, folder) != 0) {
+        return NULL;
+    }
+    return g_build_filename(folder, "..", "libexec", "breakeven-calibrate", NULL);
+}
+
+static char *read_to_end(int descriptor)
+{
+    GString *text = g_string_new(NULL);
+    char chunk[1024];
+
+    for (ssize_t size = 0;
+         (size = TEMP_FAILURE_RETRY(read(descriptor, chunk, sizeof chunk))) > 0;) {
+        g_string_append_len(text, chunk, size);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/*
+ * Returns what the program prints, or NULL if it cannot be started. Its status is not looked at,
+ * since the user's code may reap children itself.
+ */
+static char *measure(unsigned threads)
+{
+    g_autofree char *program = program_path();
+    g_autofree char *count = g_strdup_printf("%u", threads);
+    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "OPENCL_LAYERS");
+    GPid child = 0;
+    int output = -1;
+
+    if (program == NULL ||
+        !g_spawn_async_with_pipes(NULL, (char *[]){ program, count, NULL }, environment,
+                                  G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
+                                  NULL, &child, NULL, &output, NULL, NULL)) {
+        return NULL;
+    }
+    char *text = read_to_end(output);
+
+    close(output);
+    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    return text;
+}
+
+/* What cannot be kept is not measured, or every process would pay for it. */
+static void measure_into(Calibration *calibration, unsigned threads, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *failure = g_strconcat(path, ".failed", NULL);
+    struct stat info;
+
+    if (g_mkdir_with_parents(folder, 0700) != 0 || access(folder, W_OK) != 0 ||
+        (stat(failure, &info) == 0 && time(NULL) - info.st_mtime < RETRY_AFTER_S)) {
+        return;
+    }
+    g_autofree char *text = measure(threads);
+
+    if (text != NULL) {
+        bool ok = calibration_from_text(calibration, text, true, NULL);
+
+        /* This renames a finished file into place, so two writers cannot mix. */
+        g_file_set_contents_full(ok ? path : failure, text, -1, G_FILE_SET_CONTENTS_CONSISTENT,
+                                 0600, NULL);
+    }
+}
+
+static void read_given(Calibration *calibration, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *text = NULL;
+
+    if (!g_file_get_contents(path, &text, NULL, &error) ||
+        !calibration_from_text(calibration, text, false, &error)) {
+        fprintf(stderr, "breakeven: warning: cannot use " ENV_CALIBRATION "=%s: %s\n", path,
+                error->message);
+    }
+}
+
+Calibration machine_calibration(void)
+{
+    unsigned threads = calibration_threads();
+    Calibration calibration = calibration_default(threads);
+    const char *given = g_getenv(ENV_CALIBRATION);
+
+    if (given != NULL && *given != '\0') {
+        read_given(&calibration, given);
+        return calibration;
+    }
+    g_autofree char *path = cached_path(threads);
+    g_autofree char *text = NULL;
+
+    if (access(path, F_OK) != 0) {
+        measure_into(&calibration, threads, path);
+    } else if (!g_file_get_contents(path, &text, NULL, NULL) ||
+               !calibration_from_text(&calibration, text, true, NULL)) {
+        remove(path); /* the next process measures anew */
+    }
+    return calibration;
+}

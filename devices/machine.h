@@ -1,0 +1,10 @@
+/* machine.h: this machine's calibration, from the cache or from a process that measures it. */
+#pragma once
+
+#include "devices/calibration.h"
+
+/*
+ * This never sets OpenCL up in the calling process. Any trouble gives the default calibration,
+ * which has no device.
+ */
+Calibration machine_calibration(void);

@@ -1,0 +1,40 @@
+/* predict.h: where work ends soonest. All of this is arithmetic on its arguments. */
+#pragma once
+
+#include "devices/breakeven.h"
+#include "devices/calibration.h"
+
+/* A load or a store that a cache serves costs one operation for so many bytes. */
+#define BYTES_AN_OPERATION 8
+
+/* The memory that some work uses, and where it is. */
+typedef struct {
+    double used_bytes;
+    double largest_bytes;   /* of one array */
+    double to_device_bytes; /* what running there adds to the transfers, up and later down */
+    double to_host_bytes;   /* what only the device has */
+} Traffic;
+
+typedef struct {
+    double one_core_ns;
+    double threads_ns;
+    double device_ns; /* like `threads_ns`, INFINITY if the work cannot run there */
+    double to_device_ns;
+    double to_host_ns;
+    double setup_ns;
+} Prediction;
+
+/* What the device would have gained so far, had it been ready. */
+typedef struct {
+    double in_call_ns;    /* had the data been there */
+    double in_process_ns; /* had OpenCL been set up */
+} Regret;
+
+/* Whether the device beats the host's threads at anything. */
+bool predict_device_may_pay(const Calibration *calibration);
+
+Prediction predict_times(const Calibration *calibration, const BeWork *work,
+                         const Traffic *traffic);
+
+/* Makes the choice, and brings `regret` up to date. */
+BeTarget predict_target(const Prediction *prediction, Regret *regret);
