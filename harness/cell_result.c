@@ -59,9 +59,11 @@ static void describe_place(Result *result, const Cell *cell)
 {
     const json_t *device = cell->plan->site.platform->device;
     const char *declared = cell->build->target != NULL ? cell->build->target : "";
+    /* These leave the place open, and a record says what ran. */
+    bool is_open = g_strv_contains((const char *[]){ "", "auto", "split", NULL }, declared);
 
     result->target = g_strdup(cell->has_launched   ? "opencl"
-                              : *declared != '\0'  ? declared
+                              : !is_open           ? declared
                               : cell->is_unmetered ? "unknown"
                                                    : "cpu");
     if (g_str_equal(result->target, "opencl")) {

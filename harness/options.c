@@ -41,7 +41,8 @@ static void register_flags(Options *options, GOptionContext *context)
         { CHECK | RUN, list, "variant", (void *)&options->variants, "LIST",
           "Names or manifests, each with any :key=value (serial,threads,opencl,omp)" },
         { SWEEP, list, "variant", (void *)&options->variants, "LIST",
-          "Names or manifests, each with any :key=value (threads,opencl,omp)" },
+          "Names or manifests, each with any :key=value (omp, or poly:target=opencl for a file "
+          "without OpenMP)" },
         { RUN | SWEEP, text, "baseline", (void *)&options->baseline, "VARIANT",
           "Compare with this variant, which is run too (serial)" },
         { CHECK, list, "size", (void *)&options->sizes, "SIZE",

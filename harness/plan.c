@@ -8,7 +8,7 @@
 #include "harness/shard.h"
 #include "harness/sizes.h"
 
-#define SWEPT_VARIANTS "threads,opencl,omp"
+#define DEFAULT_VARIANTS "serial,threads,opencl,omp"
 
 static void subject_free(void *data)
 {
@@ -37,13 +37,26 @@ static bool load_own_manifest(Manifest **manifest, const char *name, GError **er
     return *manifest != NULL;
 }
 
-static bool load_variants(Plan *plan, GError **error)
+/* Returns the translator that suits the files, or both if they are of both kinds. */
+static const char *swept_variants(const GPtrArray *paths)
+{
+    guint n_with_openmp = 0;
+
+    for (guint i = 0; i < paths->len; i++) {
+        n_with_openmp += workload_has_openmp(paths->pdata[i]);
+    }
+    return n_with_openmp == paths->len ? "omp"
+           : n_with_openmp == 0        ? "poly:target=opencl"
+                                       : "omp,poly:target=opencl";
+}
+
+static bool load_variants(Plan *plan, const GPtrArray *paths, GError **error)
 {
     const Options *options = plan->site.options;
     bool is_sweep = options->purpose == PURPOSE_SWEEP;
     g_autofree char *list = options->variants != NULL
                                 ? g_strjoinv(",", options->variants)
-                                : g_strdup(is_sweep ? SWEPT_VARIANTS : "serial," SWEPT_VARIANTS);
+                                : g_strdup(is_sweep ? swept_variants(paths) : DEFAULT_VARIANTS);
     const char *baseline = options->baseline != NULL ? options->baseline
                            : is_sweep                ? "serial"
                                                      : NULL;
@@ -53,9 +66,9 @@ static bool load_variants(Plan *plan, GError **error)
            (baseline == NULL || variants_include(plan->variants, baseline, &plan->baseline, error));
 }
 
-static bool load_manifests(Plan *plan, GError **error)
+static bool load_manifests(Plan *plan, const GPtrArray *paths, GError **error)
 {
-    return (plan->variants != NULL || load_variants(plan, error)) &&
+    return (plan->variants != NULL || load_variants(plan, paths, error)) &&
            load_own_manifest(&plan->reference, "recipes/reference", error) &&
            load_own_manifest(&plan->widened, "recipes/widened", error) &&
            load_own_manifest(&plan->init, "recipes/init", error) &&
@@ -163,12 +176,11 @@ static bool add_cases(Plan *plan, const Subject *subject, GError **error)
     return true;
 }
 
-static bool load_work(Plan *plan, char *const *work, GError **error)
+static bool load_work(Plan *plan, const GPtrArray *paths, GError **error)
 {
-    g_autoptr(GPtrArray) paths = catalog_expand(work, error);
     const Options *options = plan->site.options;
     const GPtrArray *notes = options->source.notes;
-    bool ok = paths != NULL;
+    bool ok = true;
 
     for (guint i = 0; ok && i < paths->len; i++) {
         ok = add_subject(plan, paths->pdata[i], error);
@@ -228,6 +240,7 @@ static bool add_setups(Plan *plan, GError **error)
 
 Plan *plan_new(const Options *options, GPtrArray *variants, char *const *work, GError **error)
 {
+    g_autoptr(GPtrArray) paths = catalog_expand(work, error);
     g_autoptr(Plan) plan = g_new0(Plan, 1);
 
     plan->site.options = options;
@@ -236,8 +249,8 @@ Plan *plan_new(const Options *options, GPtrArray *variants, char *const *work, G
     plan->setups = g_ptr_array_new_with_free_func((GDestroyNotify)platform_free);
     plan->subjects = g_ptr_array_new_with_free_func(subject_free);
     plan->cases = g_ptr_array_new_with_free_func(case_free);
-    return load_manifests(plan, error) && load_work(plan, work, error) && cache_enter(error) &&
-                   add_setups(plan, error)
+    return paths != NULL && load_manifests(plan, paths, error) && load_work(plan, paths, error) &&
+                   cache_enter(error) && add_setups(plan, error)
                ? g_steal_pointer(&plan)
                : NULL;
 }

@@ -38,6 +38,20 @@ void workload_free(Workload *workload)
     g_free(workload);
 }
 
+/* A file that cannot be read counts as one that has, and workload_load() says what is wrong. */
+bool workload_has_openmp(const char *path)
+{
+    static const char directive[] =
+        "(?:/\\*.*?\\*/|//[^\\n]*|\"(?:\\\\.|[^\"\\\\\\n])*+\")(*SKIP)(*FAIL)|" /* comments, strings
+                                                                                 */
+        "(?:#[ \\t]*pragma[ \\t]|_Pragma\\s*\\(\\s*\")[ \\t]*omp[\\s\\\\]++(?!simd|declare)";
+    g_autofree char *text = NULL;
+
+    return !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+           !g_file_get_contents(path, &text, NULL, NULL) ||
+           g_regex_match_simple(directive, text, G_REGEX_RAW | G_REGEX_DOTALL, 0);
+}
+
 char *workload_companion(const char *path, const char *suffix)
 {
     return g_strdup_printf("%.*s%s", (int)(strlen(path) - strlen(".c")), path, suffix);

@@ -18,5 +18,9 @@ Workload *workload_load(const char *path, const SourceOptions *options, GError *
 void workload_free(Workload *workload);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_free)
 
+/* Whether the file's text has an OpenMP directive that is about more than vectors or declarations.
+ */
+bool workload_has_openmp(const char *path);
+
 /* Returns `path` with `suffix` in place of its ".c". The caller frees the result with g_free(). */
 char *workload_companion(const char *path, const char *suffix);

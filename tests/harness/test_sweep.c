@@ -145,7 +145,37 @@ static void test_threads_and_devices_are_axes(void)
                                ((const Result *)devices->results->cells->pdata[1])->device);
 }
 
-SUITE(sweep, TEST(test_a_crossing_is_found_among_valid_sizes),
-      TEST(test_a_wrong_cell_yields_no_breakeven),
+static void test_the_default_variant_suits_the_file(void)
+{
+    scratch_write("stand-ins/poly.ini",
+                  "[variant]\nname = poly\nbuild = {cc} -shared -fPIC {source} "
+                  "-o {output}\n[options]\ntarget = auto\n");
+    scratch_write("plain.c", "/*\n#pragma omp parallel for\n*/\nvoid plain(int n, int a[n]) {\n"
+                             "#pragma omp simd\nfor (int i = 0; i < n; i++) a[i]++;\n}\n");
+    scratch_write("marked.c", "void marked(int n, int a[n]) {\n  # pragma  omp parallel for\n"
+                              "for (int i = 0; i < n; i++) a[i]++;\n}\n");
+    static const struct {
+        const char *files;
+        bool has_omp;
+        bool has_poly;
+    } cases[] = { { "@plain.c", false, true },
+                  { "@marked.c", true, false },
+                  { "@plain.c @marked.c", true, true } };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Run) run =
+            breakeven("BREAKEVEN_VARIANT_PATH=@stand-ins sweep %s --from 2 --to 3 --processes 1",
+                      cases[i].files);
+
+        CU_ASSERT_EQUAL(run->status, 0);
+        CU_ASSERT_EQUAL(run_cell(run, "omp")->status == STATUS_OK, cases[i].has_omp);
+        CU_ASSERT_EQUAL(run_cell(run, "poly:target=opencl")->status == STATUS_OK,
+                        cases[i].has_poly);
+        CU_ASSERT_NOT_EQUAL(run_cell(run, "threads")->status, STATUS_OK);
+    }
+}
+
+SUITE(sweep, TEST(test_the_default_variant_suits_the_file),
+      TEST(test_a_crossing_is_found_among_valid_sizes), TEST(test_a_wrong_cell_yields_no_breakeven),
       TEST(test_offloading_nothing_yields_no_breakeven), TEST(test_time_and_memory_end_the_range),
       TEST(test_every_point_starts_from_filled_caches), TEST(test_threads_and_devices_are_axes));
