@@ -4,6 +4,7 @@
 #include "devices/breakeven.h"
 #include "devices/buffer.h"
 #include "devices/claim.h"
+#include "devices/predict.h"
 
 /* The kinds of BeArg. The `data` of an array is its Buffer, or NULL if it is empty. */
 enum {
@@ -17,7 +18,7 @@ struct BeCall {
     BeProgram *program;
     GPtrArray *buffers;
     Claim *claim;
-    double forgone_ns;  /* what the device would have gained, had the data been there */
+    Regret regret;
     GError *error;      /* the first failure */
     bool is_busy;       /* work has been queued since the last wait */
     bool has_launched;  /* in this region */

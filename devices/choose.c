@@ -96,21 +96,15 @@ static BeTarget choose_on_host(const Prediction *prediction)
 
 static BeTarget choose_with_device(BeCall *call, Prediction *prediction)
 {
-    Regret regret = { call != NULL ? call->forgone_ns : 0, 0 };
+    Regret *regret = call != NULL ? &call->regret : &(Regret){ 0 };
     bool is_set_up = runtime_is_set_up();
 
-    if (is_set_up) {
-        prediction->setup_ns = 0;
-    } else {
-        regret.in_process_ns = forgone_in_process_ns;
-    }
-    BeTarget target = predict_target(prediction, &regret);
+    prediction->setup_ns = is_set_up ? 0 : prediction->setup_ns;
+    regret->in_process_ns = is_set_up ? 0 : forgone_in_process_ns;
+    BeTarget target = predict_target(prediction, regret);
 
     if (!is_set_up) {
-        forgone_in_process_ns = regret.in_process_ns;
-    }
-    if (call != NULL) {
-        call->forgone_ns = regret.in_call_ns;
+        forgone_in_process_ns = regret->in_process_ns;
     }
     return target;
 }

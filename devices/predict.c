@@ -72,9 +72,26 @@ Prediction predict_times(const Calibration *calibration, const BeWork *work, con
 }
 
 /*
- * Moving and setting up are paid once, for an unknown number of later gains. As in renting skis, it
- * is time to pay when the gains forgone add up to the price: that costs at most twice the best.
+ * Moving is paid for once, for an unknown number of later gains. As in renting skis, it is time to
+ * pay when the gains forgone add up to the loss.
+ *
+ * The other loops of a time step have to follow, or they would pull the data back; hence the
+ * allowance. Host code may undo a move all the same, so each waits four times as long as the last.
  */
+static bool bears_loss(Regret *regret, double loss_ns, double moving_ns)
+{
+    if (loss_ns < regret->allowance_ns) {
+        regret->allowance_ns -= loss_ns;
+        return true;
+    }
+    if (ldexp(loss_ns, 2 * regret->n_moves) >= regret->in_call_ns) {
+        return false;
+    }
+    regret->allowance_ns = ldexp(moving_ns, regret->n_moves++);
+    regret->in_call_ns = 0;
+    return true;
+}
+
 BeTarget predict_target(const Prediction *prediction, Regret *regret)
 {
     bool threads_win = prediction->threads_ns < prediction->one_core_ns;
@@ -82,11 +99,10 @@ BeTarget predict_target(const Prediction *prediction, Regret *regret)
     double moving_ns = MARGIN * prediction->to_device_ns;
     double gain_ns = host_ns - MARGIN * prediction->device_ns;
     double net_gain_ns = gain_ns - moving_ns + prediction->to_host_ns;
-    double forgone_ns =
-        MAX(gain_ns > 0 ? regret->in_call_ns : 0, net_gain_ns > 0 ? regret->in_process_ns : 0);
+    double loss_ns = prediction->setup_ns - net_gain_ns;
 
-    if (net_gain_ns + forgone_ns > prediction->setup_ns) {
-        regret->in_call_ns = MAX(regret->in_call_ns - moving_ns - prediction->setup_ns, 0);
+    if ((net_gain_ns > 0 && loss_ns < regret->in_process_ns) ||
+        (gain_ns > 0 && bears_loss(regret, loss_ns, moving_ns))) {
         return BE_ON_DEVICE;
     }
     regret->in_call_ns += gain_ns > 0 ? gain_ns : 0;

@@ -24,10 +24,12 @@ typedef struct {
     double setup_ns;
 } Prediction;
 
-/* What the device would have gained so far, had it been ready. */
+/* What the device would have gained so far, had it been ready. All of it starts as 0. */
 typedef struct {
-    double in_call_ns;    /* had the data been there */
     double in_process_ns; /* had OpenCL been set up */
+    double in_call_ns;    /* had the data been there */
+    double allowance_ns;  /* what loops may still lose in following the last one that moved */
+    int n_moves;          /* that were made for the sake of later gains */
 } Regret;
 
 /* Whether the device beats the host's threads at anything. */

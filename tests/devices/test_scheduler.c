@@ -22,7 +22,7 @@ static BeTarget choice(const char *text, BeWork work, Traffic traffic)
     Calibration calibration = machine(text);
     Prediction prediction = predict_times(&calibration, &work, &traffic);
 
-    return predict_target(&prediction, &(Regret){ 0, 0 });
+    return predict_target(&prediction, &(Regret){ 0 });
 }
 
 #define GPU "[device]\nkind = gpu\n"
@@ -75,7 +75,7 @@ static void test_work_follows_its_data(void)
 
 static int turns_on_host(Prediction prediction, bool shares_a_call)
 {
-    Regret regret = { 0, 0 };
+    Regret regret = { 0 };
     int turns = 0;
 
     while (turns < 1000 && predict_target(&prediction, &regret) != BE_ON_DEVICE) {
@@ -96,6 +96,20 @@ static void test_forgone_gains_pay_for_moving_and_for_setting_up(void)
     CU_ASSERT_EQUAL(turns_on_host(far, false), 1000);
     CU_ASSERT_EQUAL(turns_on_host(cold, false), 11);
     CU_ASSERT_EQUAL(turns_on_host(slow, true), 1000);
+}
+
+static void test_loops_follow_a_move_and_moves_that_are_undone_grow_rare(void)
+{
+    Prediction far = { .one_core_ns = 100, .threads_ns = 100, .device_ns = 8, .to_device_ns = 800 };
+    Regret regret = { .in_call_ns = 1000 };
+    int moves = 0;
+
+    CU_ASSERT_EQUAL(predict_target(&far, &regret), BE_ON_DEVICE);
+    CU_ASSERT_EQUAL(predict_target(&far, &regret), BE_ON_DEVICE);
+    for (int turn = 0; turn < 10000; turn++) {
+        moves += predict_target(&far, &regret) == BE_ON_DEVICE;
+    }
+    CU_ASSERT(moves > 0 && moves < 50);
 }
 
 static void test_a_calibration_reads_back_and_a_bad_one_changes_nothing(void)
@@ -213,6 +227,7 @@ static void test_trouble_means_no_device(void)
 SUITE(scheduler, TEST(test_each_place_gets_the_work_that_suits_it),
       TEST(test_a_device_must_be_able_and_clearly_faster), TEST(test_work_follows_its_data),
       TEST(test_forgone_gains_pay_for_moving_and_for_setting_up),
+      TEST(test_loops_follow_a_move_and_moves_that_are_undone_grow_rare),
       TEST(test_a_calibration_reads_back_and_a_bad_one_changes_nothing),
       TEST(test_the_program_times_a_device),
       TEST(test_the_machine_is_measured_once_and_in_another_process),

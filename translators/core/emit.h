@@ -29,6 +29,8 @@ typedef struct {
     const char *place;        /* "file:line" */
     const char *obstacle;     /* C for be_region()'s argument of that name */
     bool moves_whole;         /* each array goes up whole, and comes down whole if it is written */
+    bool is_scheduled;        /* be_choose() may leave it to the host, which is then no fallback */
+    bool has_one_thread;      /* if it does, the host will not share it among threads */
 } Offload;
 
 /*

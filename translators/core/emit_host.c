@@ -97,6 +97,22 @@ static void print_launches(HostEmitter *emitter, Module *shaped)
     emitter->printer.module = own;
 }
 
+static void print_choice(HostEmitter *emitter, const Offload *offload, const Expr *count)
+{
+    Printer *printer = &emitter->printer;
+
+    if (!g_str_equal(offload->obstacle, "NULL")) {
+        printer_write(printer, "if ((%s) != NULL) {\nbe_host_anything(be_call);\nreturn 0;\n}\n",
+                      offload->obstacle);
+    }
+    host_print_work(emitter);
+    printer_write(printer, offload->has_one_thread ? "be_work.needs |= BE_WITHOUT_THREADS;\n" : "");
+    printer_write(printer,
+                  "if (be_choose(be_call, &be_work, %e, be_arrays) != BE_ON_DEVICE) {\n"
+                  "be_host_uses(be_call, %e, be_arrays);\nreturn 0;\n}\n",
+                  count, count);
+}
+
 static void print_offload(GString *out, const Offload *offload, const char *program)
 {
     HostEmitter emitter = { { &host_dialect, offload->code.module, out, 0, NULL },
@@ -112,6 +128,9 @@ static void print_offload(GString *out, const Offload *offload, const char *prog
     host_print_head(&emitter, "int", name);
     const Expr *count = host_print_arrays(&emitter);
 
+    if (offload->is_scheduled) {
+        print_choice(&emitter, offload, count);
+    }
     printer_write(printer,
                   "be_call = be_region(be_call, &%s_region, %s, %e, be_arrays);\nif (be_call == "
                   "NULL) return 0;\n",

@@ -20,6 +20,7 @@ typedef struct {
     GString *prologue;
     const Site *site; /* at hand */
     int *allowance;
+    bool is_scheduled;
 } Writer;
 
 void hooks_append_arguments(GString *out, const Region *region, const bool *is_taken)
@@ -154,7 +155,7 @@ static void write_site(const Writer *writer, const Step *step)
     }
     /* In a loop, the kernel that needs it is never far off, and it may need only a part. */
     if (region != NULL && site->kind == SITE_STATEMENT && site->after != 0 && !site->in_loop &&
-        site->code.kind != CXCursor_DeclStmt && !site->may_return) {
+        site->code.kind != CXCursor_DeclStmt && !site->may_return && !writer->is_scheduled) {
         append_notice(writer, after, region, "be_advance", step);
         add_as_statement(writer, site->after, RANK_AFTER, after);
     }
@@ -180,17 +181,19 @@ static void write_doomed(const Writer *writer, CXCursor variable, unsigned at)
     }
 }
 
-void hooks_write(const Program *program, const Flow *flow, Edits *edits, GString *prologue,
-                 int *allowance)
+void hooks_write(const Program *program, const Flow *flow, bool is_scheduled, Edits *edits,
+                 GString *prologue, int *allowance)
 {
-    Writer writer = { program, flow->routine->definition, edits, prologue, NULL, allowance };
+    Writer writer = { program,     flow->routine->definition, edits, prologue, NULL, allowance,
+                      is_scheduled };
     unsigned top = cursor_span(cursor_last_child(writer.function)).start + 1;
 
     /* So that the new line starts one of its own, rather than breaking the one with the brace. */
     top += program->source->unit->text[top] == '\n';
-    edits_add_line(edits, top, RANK_AFTER, "BE_SCOPE(breakeven_scope, %s, %s);",
+    edits_add_line(edits, top, RANK_AFTER, "BE_SCOPE(breakeven_scope, %s, %s%s);",
                    routine_ends_program(program, flow->routine) ? "be_leave_program" : "be_leave",
-                   routine_shares_work(program, flow->routine) ? "BE_IS_ALONE()" : "1");
+                   routine_shares_work(program, flow->routine) ? "BE_IS_ALONE()" : "1",
+                   is_scheduled ? " && be_device_may_pay()" : "");
     for (int i = 0; i < clang_Cursor_getNumArguments(writer.function); i++) {
         write_doomed(&writer, clang_Cursor_getArgument(writer.function, (unsigned)i), top);
     }

@@ -14,9 +14,12 @@
 /*
  * Adds the hooks of a function to `edits`, and the functions that they need to `prologue`. It takes
  * the footprints that it works out from `*allowance`.
+ *
+ * If it `is_scheduled`, nothing is uploaded early. Nor does the function get a call where the
+ * device can never pay: its teams then keep their threads, which could not share one.
  */
-void hooks_write(const Program *program, const Flow *flow, Edits *edits, GString *prologue,
-                 int *allowance);
+void hooks_write(const Program *program, const Flow *flow, bool is_scheduled, Edits *edits,
+                 GString *prologue, int *allowance);
 
 /* Appends ", ARGUMENT" for each capture, or for those whose first parameter `is_taken`. */
 void hooks_append_arguments(GString *out, const Region *region, const bool *is_taken);

@@ -16,7 +16,7 @@ typedef enum {
 } Option;
 
 static const Choice options[N_OPTIONS] = {
-    [OPTION_TARGET] = { "target", "Where loops run", "opencl|cpu" },
+    [OPTION_TARGET] = { "target", "Where loops run", "opencl|cpu|auto" },
     [OPTION_EMIT] = { "emit", "What to write", "opencl|hmpp|target" },
     [OPTION_TRANSFERS] = { "transfers", "Whether arrays stay on the device", "planned|naive" },
     [OPTION_SHAPE] = { "shape", "What kernels are shaped for", "auto|cpu|gpu" },
@@ -63,11 +63,19 @@ static char *translate(const Command *command, const Source *source, int *status
     }
     bool is_hmpp = command_chose(command, OPTION_EMIT, "hmpp");
     bool is_target = command_chose(command, OPTION_EMIT, "target");
+    bool is_scheduled = command_chose(command, OPTION_TARGET, "auto");
+
+    if (is_scheduled && (is_hmpp || is_target)) {
+        signature_fail(error, "target=auto needs emit=opencl: directives cannot ask the scheduler");
+        *status = EXIT_BAD_INPUT;
+        return NULL;
+    }
     g_autoptr(Program) program = program_new(source, is_hmpp     ? check_for_hmpp
                                                      : is_target ? check_for_target
                                                                  : NULL);
     g_autoptr(GString) trace = g_string_new(NULL);
     WriteOptions how = { !command_chose(command, OPTION_TRANSFERS, "naive"),
+                         is_scheduled,
                          { [SHAPE_CPU] = !command_chose(command, OPTION_SHAPE, "gpu"),
                            [SHAPE_GPU] = !command_chose(command, OPTION_SHAPE, "cpu") },
                          command_chose(command, OPTION_TRACE, "yes") ? trace : NULL };

@@ -179,7 +179,10 @@ static void append_plan(GString *out, const Flow *flow)
 char *write_explanation(const Program *program, const WriteOptions *options, bool is_static)
 {
     g_autoptr(Surveyor) surveyor = surveyor_new(program);
-    GString *out = g_string_new(NULL);
+    GString *out = g_string_new(
+        options->is_scheduled ? "With target=auto, a loop is offloaded only when that is predicted "
+                                "to pay, and uploads wait for it.\n"
+                              : "");
 
     for (guint i = 0; i < program->routines->len; i++) {
         const Routine *routine = program->routines->pdata[i];

@@ -6,7 +6,8 @@
  *     #pragma omp parallel for
  *     for (...)
  *
- * A team whose loops are offloaded keeps one thread, which runs the code between them.
+ * A team whose loops are offloaded keeps one thread, which runs the code between them. Under
+ * target=auto it keeps them all on a machine whose device can never pay.
  */
 #include "translators/c/usage.h"
 #include "translators/core/text.h"
@@ -88,10 +89,13 @@ static bool add_offload(const Writer *writer, const Construct *construct, GPtrAr
 {
     Offload *offload = g_new(Offload, 1);
 
-    *offload = (Offload){ .code = construct->region->code,
-                          .place = program_place(writer->program, construct),
-                          .obstacle = obstacle_for(writer, construct),
-                          .moves_whole = !writer->options->plans_transfers };
+    *offload =
+        (Offload){ .code = construct->region->code,
+                   .place = program_place(writer->program, construct),
+                   .obstacle = obstacle_for(writer, construct),
+                   .moves_whole = !writer->options->plans_transfers,
+                   .is_scheduled = writer->options->is_scheduled,
+                   .has_one_thread = construct->team != NULL || construct_is_orphan(construct) };
     g_ptr_array_add(offloads, offload);
     for (Shape shape = 0; shape < N_SHAPES; shape++) {
         if (!writer->options->shapes[shape]) {
@@ -136,11 +140,14 @@ static void write_team(const Writer *writer, const Construct *team)
     const Directive *directive = team->directive;
     g_autofree char *place = program_place(writer->program, team);
     g_autofree char *escaped = g_strescape(place, NULL);
+    g_autofree char *offloads = writer->options->is_scheduled
+                                    ? g_strdup("be_device_may_pay()")
+                                    : g_strdup_printf("be_has_device(\"%s\")", escaped);
 
     edits_add_line(writer->edits, team->first->pragma.start, RANK_WITHIN,
-                   "#pragma omp parallel%s if(%s%s!be_has_device(\"%s\"))", directive->rest->str,
+                   "#pragma omp parallel%s if(%s%s!%s)", directive->rest->str,
                    directive->condition != NULL ? directive->condition : "",
-                   directive->condition != NULL ? " && " : "", escaped);
+                   directive->condition != NULL ? " && " : "", offloads);
     edits_remove(writer->edits, team->first->pragma.start, team->first->pragma.end);
 }
 
@@ -148,7 +155,8 @@ static void write_hooks(Writer *writer, Surveyor *surveyor, const Routine *routi
 {
     g_autoptr(Flow) flow = flow_new(surveyor, writer->program, routine, false);
 
-    hooks_write(writer->program, flow, writer->edits, writer->prologue, &writer->allowance);
+    hooks_write(writer->program, flow, writer->options->is_scheduled, writer->edits,
+                writer->prologue, &writer->allowance);
     for (guint i = 0; i < flow->steps->len; i++) {
         g_hash_table_add(
             writer->in_scope,
