@@ -287,7 +287,10 @@ void be_host_anything(BeCall *call);
 /* Comes after host code, and starts to upload what that wrote. */
 void be_advance(BeCall *call, size_t n_arrays, const BeArray *arrays);
 
-/* Memory that is dead once a block ends. A size of 0 means the array that starts at `host`. */
+/*
+ * Memory that is dead once a block ends. A size of 0 means the array that starts at `host`, as far
+ * as the call's regions have described it; in a scope that joined its caller's, it means nothing.
+ */
 typedef struct {
     BeCall *call;
     const void *host;

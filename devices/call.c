@@ -76,6 +76,7 @@ void be_free(BeCall *call)
 {
     g_ptr_array_unref(call->buffers);
     claim_free(call->claim);
+    g_clear_pointer(&call->ends, g_hash_table_unref);
     g_clear_error(&call->error);
     g_free(call);
 }

@@ -19,9 +19,11 @@ struct BeCall {
     GPtrArray *buffers;
     Claim *claim;
     Regret regret;
-    GError *error;      /* the first failure */
-    bool is_busy;       /* work has been queued since the last wait */
-    bool has_launched;  /* in this region */
+    GHashTable *ends;  /* where each array of a region is known to end, by its start; may be NULL */
+    int n_borrowers;   /* the scopes that have joined it and not yet left */
+    GError *error;     /* the first failure */
+    bool is_busy;      /* work has been queued since the last wait */
+    bool has_launched; /* in this region */
     bool is_one_region; /* be_region() made it, and it ends with that region */
 };
 

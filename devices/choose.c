@@ -3,7 +3,6 @@
 #include "devices/overlap.h"
 #include "devices/predict.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -19,19 +18,17 @@ static _Atomic double forgone_in_process_ns;
 
 static void assume(void)
 {
-    int users_errno = errno;
+    KEEP_ERRNO;
 
     assumed = calibration_default(calibration_threads());
-    errno = users_errno;
 }
 
 static void measure(void)
 {
-    int users_errno = errno;
+    KEEP_ERRNO;
 
     measured = machine_calibration();
     may_pay = predict_device_may_pay(&measured);
-    errno = users_errno;
 }
 
 int be_device_may_pay(void)

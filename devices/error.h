@@ -2,6 +2,7 @@
 #pragma once
 
 #include <CL/cl.h>
+#include <errno.h>
 #include <glib.h>
 #include <stdbool.h>
 
@@ -19,3 +20,11 @@ bool device_fail(GError **error, DeviceError code, const char *format, ...) G_GN
 /* Returns whether `status` is success. If not, the error names it and the `function` it came from.
  */
 bool opencl_check(cl_int status, const char *function, GError **error);
+
+static inline void errno_restore(const int *kept)
+{
+    errno = *kept;
+}
+
+/* Puts errno back as the block ends, since translated code may be about to read it. */
+#define KEEP_ERRNO const int users_errno __attribute__((cleanup(errno_restore), unused)) = errno

@@ -1,7 +1,6 @@
 /* Keeps the host and the device coherent while translated code runs between its regions. */
 #include "devices/resident.h"
 
-#include <errno.h>
 #include <malloc.h>
 
 typedef enum {
@@ -21,6 +20,7 @@ BeScope be_enter(int is_alone)
     }
     BeScope scope = { lent != NULL ? lent : be_begin(NULL), lent != NULL };
 
+    scope.call->n_borrowers += scope.is_borrowed;
     lent = NULL;
     return scope;
 }
@@ -32,9 +32,12 @@ void be_lend(BeCall *call)
 
 void be_leave(const BeScope *scope)
 {
+    KEEP_ERRNO;
     lent = NULL;
     if (!scope->is_borrowed) {
         be_end(scope->call);
+    } else if (scope->call != NULL) {
+        scope->call->n_borrowers--;
     }
 }
 
@@ -42,10 +45,9 @@ void be_host_anything(BeCall *call)
 {
     lent = NULL;
     if (call != NULL) {
-        int users_errno = errno;
+        KEEP_ERRNO;
 
         resident_return_all(call);
-        errno = users_errno;
     }
 }
 
@@ -73,7 +75,7 @@ static bool prepare(BeCall *call, Buffer *buffer, Range range, Touch touch)
 
 static void touch_memory(BeCall *call, Range range, int family, Touch touch)
 {
-    int users_errno = errno;
+    KEEP_ERRNO;
     bool must_wait = false;
 
     for (guint i = call != NULL ? call->buffers->len : 0; i-- > 0;) {
@@ -91,7 +93,6 @@ static void touch_memory(BeCall *call, Range range, int family, Touch touch)
     if (must_wait && !call_wait(call, &call->error)) {
         call_exit(call);
     }
-    errno = users_errno;
 }
 
 void be_host_reads(BeCall *call, const void *host, size_t size_bytes)
@@ -116,6 +117,7 @@ void be_host_writes_family(BeCall *call, int family)
 
 void be_host_uses(BeCall *call, size_t n_arrays, const BeArray *arrays)
 {
+    KEEP_ERRNO;
     if (call == NULL || runtime_has_failed()) {
         return;
     }
@@ -138,6 +140,7 @@ void be_host_uses(BeCall *call, size_t n_arrays, const BeArray *arrays)
 /* A failure can be passed over: the region that needs the array will meet it again, and say so. */
 void be_advance(BeCall *call, size_t n_arrays, const BeArray *arrays)
 {
+    KEEP_ERRNO;
     const Runtime *runtime = call != NULL ? runtime_get(NULL) : NULL;
 
     if (runtime == NULL || runtime->shares_memory) {
@@ -163,10 +166,9 @@ void be_discard(const BeDoomed *doomed)
     BeCall *call = doomed->call;
     Range range = range_of(doomed->host, doomed->size_bytes);
 
-    for (guint i = 0; call != NULL && doomed->size_bytes == 0 && i < call->buffers->len; i++) {
-        const Buffer *buffer = call->buffers->pdata[i];
-
-        range = buffer->host.start == range.start ? buffer->host : range;
+    /* To a caller that has lent its call, a longer array may start at the same address. */
+    if (doomed->size_bytes == 0 && call != NULL && call->ends != NULL && call->n_borrowers == 0) {
+        range.end = (uintptr_t)g_hash_table_lookup(call->ends, doomed->host);
     }
     touch_memory(call, range, BE_ANY_FAMILY, TOUCH_OVERWRITE);
 }

@@ -81,6 +81,7 @@ static KernelArg kernel_arg(const BeArg *arg)
 
 void be_launch(BeCall *call, const char *kernel, BeRange range, size_t n_args, const BeArg *args)
 {
+    KEEP_ERRNO;
     KernelArg values[MAX_KERNEL_ARGS] = { 0 };
 
     if (call->error != NULL || range.global[0] == 0 || range.global[1] == 0) {

@@ -6,6 +6,7 @@
 
 void be_report(const char *place, int *has_reported, const char *subject, const char *reason)
 {
+    KEEP_ERRNO;
     if (g_atomic_int_compare_and_exchange(has_reported, 0, 1)) {
         fprintf(stderr, "%s: warning: %s " MARK_ON_HOST "%s\n", place, subject, reason);
     }
@@ -13,6 +14,7 @@ void be_report(const char *place, int *has_reported, const char *subject, const 
 
 int be_has_device(const char *place)
 {
+    KEEP_ERRNO;
     static int has_reported;
     g_autoptr(GError) error = NULL;
 
@@ -74,6 +76,19 @@ static void read_ahead(const BeCall *call, BeArray *array, Footprint *footprint)
     }
 }
 
+/* A buffer or a block of the heap may hold several arrays, so neither tells be_discard() this. */
+static void note_end(BeCall *call, const BeArray *array, const Footprint *footprint)
+{
+    uintptr_t end = array->size_bytes >= 0 ? (uintptr_t)array->host + (size_t)array->size_bytes
+                    : (array->flags & BE_IN_BOUNDS) ? footprint->used.end
+                                                    : 0;
+
+    call->ends = call->ends != NULL ? call->ends : g_hash_table_new(NULL, NULL);
+    if (end > (uintptr_t)g_hash_table_lookup(call->ends, array->host)) {
+        g_hash_table_insert(call->ends, (void *)array->host, (void *)end);
+    }
+}
+
 /* Buffers may merge as they are made, so none is handed out until all are there. */
 static void place_arrays(BeCall *call, size_t n_arrays, BeArray *arrays)
 {
@@ -83,6 +98,9 @@ static void place_arrays(BeCall *call, size_t n_arrays, BeArray *arrays)
 
     for (size_t i = 0; ok && i < n_arrays; i++) {
         resident_footprint(&arrays[i], &footprints[i]);
+        if (!call->is_one_region) {
+            note_end(call, &arrays[i], &footprints[i]);
+        }
         if (range_size(footprints[i].whole) <= call->runtime->device->max_buffer_bytes) {
             read_ahead(call, &arrays[i], &footprints[i]);
         } else if (!(arrays[i].flags & BE_MOVES_WHOLE)) { /* the part that is used may still fit */
@@ -120,6 +138,7 @@ static void fall_back(BeCall *call, BeRegion *region)
 BeCall *be_region(BeCall *call, BeRegion *region, const char *obstacle, size_t n_arrays,
                   BeArray *arrays)
 {
+    KEEP_ERRNO;
     if (!be_has_device(region->place)) { /* several threads may then share `call`, which is empty */
         be_host_anything(call);
         return NULL;
@@ -145,6 +164,7 @@ BeCall *be_region(BeCall *call, BeRegion *region, const char *obstacle, size_t n
 
 BeArray be_temporary(BeCall *call, long long size_bytes)
 {
+    KEEP_ERRNO;
     return (BeArray){ .memory = be_scratch(call, (size_t)MAX(size_bytes, 0)) };
 }
 
@@ -159,6 +179,7 @@ static void drop_scratch(BeCall *call)
 
 int be_region_end(BeCall *call, BeRegion *region, size_t n_arrays, const BeArray *arrays)
 {
+    KEEP_ERRNO;
     if (call->error != NULL) {
         fall_back(call, region);
         return false;

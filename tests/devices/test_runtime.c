@@ -2,6 +2,7 @@
 #include "devices/breakeven.h"
 #include "tests/support.h"
 
+#include <errno.h>
 #include <malloc.h>
 #include <string.h>
 
@@ -156,7 +157,46 @@ static void test_the_device_is_described(void)
     CU_ASSERT_EQUAL(device.has_cpu_shape, device.is_cpu);
 }
 
-SUITE(runtime, TEST(test_overlap_is_judged_by_spans_where_there_is_no_size),
+static void test_discarding_an_array_spares_its_neighbour(void)
+{
+    static const int ones[2 * N] = { [0] = 1, [N] = 1 };
+    int cells[2 * N] = { 0 };
+    int sums[2 * N] = { 0 };
+    BE_SCOPE(scope, be_leave, 1);
+
+    /* The last reads across the border, which puts both in one buffer. */
+    CU_ASSERT(add_in_region(scope.call, ones, cells, N) &&
+              add_in_region(scope.call, ones, cells + N, N) &&
+              add_in_region(scope.call, cells + 1, sums, N));
+    be_discard(&(BeDoomed){ scope.call, cells, 0 });
+    be_host_anything(scope.call);
+    CU_ASSERT_EQUAL(cells[0], 0);
+    CU_ASSERT_EQUAL(cells[N], 1);
+}
+
+/* Building a program looks for files that are not there. */
+static void test_a_region_keeps_errno(void)
+{
+    static BeProgram fresh = { "fresh", "#include \"absent.h\"", 0, NULL };
+    static BeRegion region = { "fresh", &fresh, 1 };
+    int a[N] = { 1 };
+    int b[N] = { 0 };
+
+    errno = EDOM;
+    bool has_run = add_in_region(NULL, a, b, N);
+    int after_success = errno;
+
+    errno = EDOM;
+    const BeCall *call = be_region(NULL, &region, NULL, 0, NULL);
+    int after_failure = errno;
+
+    CU_ASSERT(has_run && b[0] == 1 && call == NULL);
+    CU_ASSERT_EQUAL(after_success, EDOM);
+    CU_ASSERT_EQUAL(after_failure, EDOM);
+}
+
+SUITE(runtime, TEST(test_a_region_keeps_errno), TEST(test_discarding_an_array_spares_its_neighbour),
+      TEST(test_overlap_is_judged_by_spans_where_there_is_no_size),
       TEST(test_the_device_is_described), TEST(test_failures_stick_and_are_named),
       TEST(test_regions_keep_overlapping_stretches_coherent),
       TEST(test_threads_may_call_at_once_and_nothing_leaks));
