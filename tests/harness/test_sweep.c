@@ -145,6 +145,16 @@ static void test_threads_and_devices_are_axes(void)
                                ((const Result *)devices->results->cells->pdata[1])->device);
 }
 
+static bool has_variant(const Run *run, const char *variant)
+{
+    for (guint i = 0; i < run->results->cells->len; i++) {
+        if (g_str_equal(((const Result *)run->results->cells->pdata[i])->variant, variant)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void test_the_default_variant_suits_the_file(void)
 {
     scratch_write("stand-ins/poly.ini",
@@ -168,10 +178,9 @@ static void test_the_default_variant_suits_the_file(void)
                       cases[i].files);
 
         CU_ASSERT_EQUAL(run->status, 0);
-        CU_ASSERT_EQUAL(run_cell(run, "omp")->status == STATUS_OK, cases[i].has_omp);
-        CU_ASSERT_EQUAL(run_cell(run, "poly:target=opencl")->status == STATUS_OK,
-                        cases[i].has_poly);
-        CU_ASSERT_NOT_EQUAL(run_cell(run, "threads")->status, STATUS_OK);
+        CU_ASSERT_EQUAL(has_variant(run, "omp"), cases[i].has_omp);
+        CU_ASSERT_EQUAL(has_variant(run, "poly:target=opencl"), cases[i].has_poly);
+        CU_ASSERT_FALSE(has_variant(run, "threads"));
     }
 }
 
