@@ -4,6 +4,7 @@
 #include "devices/breakeven.h"
 #include "devices/buffer.h"
 #include "devices/claim.h"
+#include "devices/predict.h"
 
 /* The kinds of BeArg. The `data` of an array is its Buffer, or NULL if it is empty. */
 enum {
@@ -17,9 +18,12 @@ struct BeCall {
     BeProgram *program;
     GPtrArray *buffers;
     Claim *claim;
-    GError *error;      /* the first failure */
-    bool is_busy;       /* work has been queued since the last wait */
-    bool has_launched;  /* in this region */
+    Regret regret;
+    GHashTable *ends;  /* where each array of a region is known to end, by its start; may be NULL */
+    int n_borrowers;   /* the scopes that have joined it and not yet left */
+    GError *error;     /* the first failure */
+    bool is_busy;      /* work has been queued since the last wait */
+    bool has_launched; /* in this region */
     bool is_one_region; /* be_region() made it, and it ends with that region */
 };
 
