@@ -20,7 +20,7 @@ LLVM = $(call once,LLVM,ci/find-llvm)
 PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,pkg-config --cflags glib-2.0 jansson libpng | sed 's/-I/-isystem /g')
 CC_INCLUDE = $(call once,CC_INCLUDE,$(CC) -print-file-name=include)
 
-OWN_CPPFLAGS = -std=gnu11 -I. -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=300 \
+OWN_CPPFLAGS = -std=gnu11 -I. -idirafter devices -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=300 \
     -DCL_USE_DEPRECATED_OPENCL_1_2_APIS -DBREAKEVEN_VERSION='"$(VERSION)"' \
     -DBREAKEVEN_CC_INCLUDE_DIR='"$(CC_INCLUDE)"' \
     -DBREAKEVEN_LLVM_VERSION='"$(lastword $(subst -, ,$(LLVM)))"' \
@@ -43,7 +43,10 @@ SHARED := $(addprefix $(BUILD)/share/breakeven/,workloads variants recipes)
 HARNESS := $(BUILD)/bin/breakeven $(addprefix $(BUILD)/libexec/breakeven-,worker probe calibrate) \
     $(RUNTIME) $(METER) $(SHARED) $(BUILD)/include/breakeven.h \
     $(BUILD)/lib/pkgconfig/breakeven.pc $(BUILD)/share/man/man1/breakeven.1
-TRANSLATORS := $(BUILD)/libexec/breakeven-omp $(CORE)
+JIT := $(BUILD)/lib/libbreakeven-poly.so
+TRANSLATORS := $(addprefix $(BUILD)/libexec/breakeven-,omp poly) $(CORE) $(JIT) \
+    $(BUILD)/lib/libbreakeven-poly-compiler.so $(BUILD)/include/breakeven-poly.h \
+    $(BUILD)/lib/pkgconfig/breakeven-poly.pc
 TESTS := $(BUILD)/libexec/breakeven-tests
 
 .PHONY: all run test test-slurm lint lint-packages format clean
@@ -148,6 +151,18 @@ $(BUILD)/libexec/breakeven-calibrate: $(call objects,devices/calibrate/*.c devic
 $(BUILD)/libexec/breakeven-omp: $(call objects,translators/omp/*.c translators/c/*.c) $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
+$(BUILD)/libexec/breakeven-poly: $(call objects,translators/poly/*.c translators/c/*.c) \
+    $(call objects,devices/calibration.c devices/error.c) $(COMMON) $(CORE)
+	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
+
+$(JIT): $(call objects,translators/poly/jit/*.c $(patsubst %,devices/%.c,binaries cache calibration error facts)) \
+    translators/poly/exports.map $(RUNTIME)
+	$(call link,$(shared) $(OWN_LIBS) -lbreakeven -ldl)
+
+$(BUILD)/lib/libbreakeven-poly-compiler.so: translators/poly/exports.map $(CORE) \
+    $(call objects,translators/poly/compiler/*.c translators/poly/settings.c)
+	$(call link,$(shared) $(OWN_LIBS) -lbreakeven-core)
+
 $(RUNTIME): $(call objects,devices/*.c) devices/exports.map
 	$(call link,$(shared) -lOpenCL -ldl)
 
@@ -162,11 +177,15 @@ $(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c) \
 	$(call link,$(OWN_LIBS) -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng -lcunit -ldl)
 
 $(BUILD)/include/breakeven.h: devices/breakeven.h
-	@install -D -m 644 $< $@
+$(BUILD)/include/breakeven-poly.h: translators/poly/breakeven-poly.h
+$(BUILD)/include/%.h:
+	@install -D -m 644 $(filter %.h,$^) $@
 
-$(BUILD)/lib/pkgconfig/breakeven.pc: devices/breakeven.pc.in Makefile
+$(BUILD)/lib/pkgconfig/breakeven.pc: devices/breakeven.pc.in
+$(BUILD)/lib/pkgconfig/breakeven-poly.pc: translators/poly/breakeven-poly.pc.in
+$(BUILD)/lib/pkgconfig/%.pc: Makefile
 	@mkdir -p $(@D)
-	@sed 's/@VERSION@/$(VERSION)/' $< >$@
+	@sed 's/@VERSION@/$(VERSION)/' $(filter %.in,$^) >$@
 
 $(BUILD)/share/man/man1/breakeven.1: $(BUILD)/bin/breakeven ci/package/man-page
 	@mkdir -p $(@D)

@@ -1,4 +1,5 @@
-/* Keeps built programs on disk. A file holds the SHA-256 of a binary, in hex, then the binary. */
+/* Keeps built programs on disk. A file holds a SHA-256 in hex, then the binary. The digest covers
+ * the name too, so that no file can stand in for another. */
 #include "devices/binaries.h"
 
 #include "devices/cache.h"
@@ -8,6 +9,23 @@
 
 #define DIGEST_LENGTH 64
 
+char *binaries_path_of(const char *facts)
+{
+    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts, -1);
+    g_autofree char *folder = cache_folder(CACHE_PROGRAMS);
+
+    return g_build_filename(folder, key, NULL);
+}
+
+static char *digest_of(const char *path, GBytes *binary)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *own = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, binary);
+    g_autofree char *both = g_strconcat(name, own, NULL);
+
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
+}
+
 char *binaries_path(const Device *device, const char *source, const char *options)
 {
     /* The key could not cover what an included file says. */
@@ -16,9 +34,8 @@ char *binaries_path(const Device *device, const char *source, const char *option
     }
     g_autofree char *facts = g_strjoin("\n", device->name, device->version, device->driver,
                                        device->platform_version, options, source, NULL);
-    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts, -1);
-    g_autofree char *folder = cache_folder(CACHE_PROGRAMS);
-    return g_build_filename(folder, key, NULL);
+
+    return binaries_path_of(facts);
 }
 
 GBytes *binaries_load(const char *path)
@@ -31,14 +48,14 @@ GBytes *binaries_load(const char *path)
     }
     utime(path, NULL); /* the cache drops what has gone unused for longest */
     g_autoptr(GBytes) binary = g_bytes_new(contents + DIGEST_LENGTH, size - DIGEST_LENGTH);
-    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, binary);
+    g_autofree char *digest = digest_of(path, binary);
     return memcmp(digest, contents, DIGEST_LENGTH) == 0 ? g_steal_pointer(&binary) : NULL;
 }
 
 void binaries_store(const char *path, GBytes *binary)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, binary);
+    g_autofree char *digest = digest_of(path, binary);
     g_autoptr(GString) contents = g_string_new(digest);
 
     g_string_append_len(contents, g_bytes_get_data(binary, NULL), (gssize)g_bytes_get_size(binary));

@@ -6,6 +6,9 @@
 /* Returns where the program for these belongs, or NULL if it must not be kept. */
 char *binaries_path(const Device *device, const char *source, const char *options);
 
+/* Likewise for any other, given all that it depends on. */
+char *binaries_path_of(const char *facts);
+
 /* Returns NULL unless the file is there and whole. */
 GBytes *binaries_load(const char *path);
 

@@ -301,6 +301,24 @@ void be_discard(const BeDoomed *doomed);
 #define BE_DOOMED(name, call, host, size_bytes)                                                    \
     const BeDoomed name __attribute__((__cleanup__(be_discard))) = { call, host, size_bytes }
 
+/* A thread's items of a parallel loop on the host, on a cache line of their own. */
+typedef struct {
+    long long next __attribute__((__aligned__(64)));
+    long long end;
+} BeShare;
+
+/* Each thread takes its own items, and then what is left of the others'. The last result is -1. */
+void be_deal(BeShare *shares, int n_threads, long long items);
+long long be_take(BeShare *shares, int n_threads, int thread);
+
+/* Host memory with undefined contents, until the block ends. It is kept for later calls. */
+void *be_borrow(long long count, size_t element_bytes)
+    __attribute__((__malloc__, __assume_aligned__(64)));
+void be_give_back(const void *pointer);
+
+#define BE_BORROWED(type, name, count)                                                             \
+    type *const name __attribute__((__cleanup__(be_give_back))) = be_borrow(count, sizeof(type))
+
 /* The C library's functions, but each block is also given to be_heap_add(), which keeps its size.
  */
 void be_heap_add(const void *block, size_t size_bytes);

@@ -2,10 +2,10 @@
 #include "devices/machine.h"
 
 #include "devices/cache.h"
+#include "devices/facts.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <limits.h>
+
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,22 +15,6 @@
 
 /* A driver that hangs would otherwise hold up every process. */
 #define RETRY_AFTER_S 3600
-
-static void append_cpu(GString *facts)
-{
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    char line[256];
-
-    /* The first core's lines are enough, and on a large machine the rest are slow to come. */
-    while (file != NULL && fgets(line, sizeof line, file) != NULL && *line != '\n') {
-        if (g_str_has_prefix(line, "model name") || g_str_has_prefix(line, "CPU part")) {
-            g_string_append(facts, line);
-        }
-    }
-    if (file != NULL) {
-        fclose(file);
-    }
-}
 
 static void append_file(GString *facts, const char *path)
 {
@@ -82,7 +66,7 @@ static char *cached_path(unsigned threads)
 
         g_string_append_printf(facts, "%s\n", value != NULL ? value : "");
     }
-    append_cpu(facts);
+    facts_append_cpu(facts);
     append_folder(facts, vendors != NULL ? vendors : "/etc/OpenCL/vendors");
     append_folder(facts, "/dev/dri");
     append_folder(facts, "/proc/driver/nvidia/gpus");
@@ -91,20 +75,6 @@ static char *cached_path(unsigned threads)
     g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts->str, -1);
     g_autofree char *folder = cache_folder(CACHE_CALIBRATIONS);
     return g_build_filename(folder, key, NULL);
-}
-
-/* The loader's record of our folder stays right when the process changes its own. */
-static char *program_path(void)
-{
-    char folder[PATH_MAX];
-    Dl_info info;
-    void *library = NULL;
-
-    if (dladdr1((void *)program_path, &info, &library, RTLD_DL_LINKMAP) == 0 ||
-        dlinfo(library, RTLD_DI_ORIGIN, folder) != 0) {
-        return NULL;
-    }
-    return g_build_filename(folder, "..", "libexec", "breakeven-calibrate", NULL);
 }
 
 static char *read_to_end(int descriptor)
@@ -125,7 +95,7 @@ static char *read_to_end(int descriptor)
  */
 static char *measure(unsigned threads)
 {
-    g_autofree char *program = program_path();
+    g_autofree char *program = facts_installed_path("libexec/breakeven-calibrate");
     g_autofree char *count = g_strdup_printf("%u", threads);
     g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "OPENCL_LAYERS");
     GPid child = 0;

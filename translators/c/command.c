@@ -29,6 +29,11 @@ static bool settle_option(const Command *command, size_t index, GError **error)
     char **value = &command->values[index];
 
     *value = *value != NULL ? *value : g_strdup(choices[0]);
+    if (choices[1] == NULL) {
+        return g_ascii_string_to_unsigned(*value, 10, 1, G_MAXINT32, NULL, NULL) ||
+               signature_fail(error, "%s: '%s' is a count from 1 up, not '%s'",
+                              command->translator->name, option->name, *value);
+    }
     if (g_strv_contains((const char *const *)choices, *value)) {
         return true;
     }

@@ -1,15 +1,10 @@
 /* command.h: the command line of a translator's program, as its manifest writes it. */
 #pragma once
 
+#include "translators/c/choice.h"
 #include "translators/c/source.h"
 
 enum { EXIT_FAULT = 1, EXIT_BAD_INPUT = 2, EXIT_REFUSED = 3 };
-
-typedef struct {
-    const char *name;
-    const char *summary;
-    const char *choices; /* with '|' between them; the first is the default */
-} Choice;
 
 typedef struct Command Command;
 

@@ -156,6 +156,25 @@ void edits_apply(Edits *edits, const char *text, bool keeps_lines, GString *out)
     copy_to(&writer, (unsigned)strlen(text));
 }
 
+void edits_append_file(Edits *edits, const Unit *unit, const char *prologue, GString *out)
+{
+    static const char leniency[] = "#pragma GCC diagnostic ignored \"-Wdangling-else\"\n"
+                                   "#pragma GCC diagnostic ignored \"-Wmisleading-indentation\"\n"
+                                   "#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"\n"
+                                   "#pragma GCC diagnostic push\n"
+                                   "#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n"
+                                   "#pragma GCC diagnostic ignored \"-Wparentheses\"\n"
+                                   "#pragma GCC diagnostic ignored \"-Wtype-limits\"\n"
+                                   "#pragma GCC diagnostic ignored \"-Wunused-parameter\"\n"
+                                   "#pragma GCC diagnostic ignored \"-Wunused-variable\"\n";
+    g_autofree char *name = g_path_get_basename(unit->path);
+    g_autofree char *escaped = g_strescape(name, NULL);
+
+    g_string_append_printf(out, "%s%s\n#pragma GCC diagnostic pop\n#line 1 \"%s\"\n", leniency,
+                           prologue, escaped);
+    edits_apply(edits, unit->text, true, out);
+}
+
 unsigned statement_end(const Unit *unit, CXCursor statement)
 {
     Span span = cursor_span(statement);

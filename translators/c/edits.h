@@ -27,5 +27,8 @@ void edits_remove(Edits *edits, unsigned start, unsigned end);
 /* Appends the edited text. With `keeps_lines`, `#line` gives the user's lines their old numbers. */
 void edits_apply(Edits *edits, const char *text, bool keeps_lines, GString *out);
 
+/* Appends generated code, which is spared the usual warnings, and then the edited file. */
+void edits_append_file(Edits *edits, const Unit *unit, const char *prologue, GString *out);
+
 /* Returns the offset after the `;` or `}` that ends a statement of the main file, or 0. */
 unsigned statement_end(const Unit *unit, CXCursor statement);

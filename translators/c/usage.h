@@ -6,14 +6,14 @@
 typedef enum {
     USE_ASSIGNED = 1,  /* after its initialisation */
     USE_ADDRESSED = 2, /* with `&` */
-} Use;
+} Usage;
 
 GHashTable *usage_table_new(void);
 
 /* Adds the uses in `root` to `table`. */
 void usage_scan(GHashTable *table, CXCursor root);
 
-/* Returns the Uses of `variable`, or of a struct's member, in whichever struct. */
+/* Returns the Usages of `variable`, or of a struct's member, in whichever struct. */
 unsigned usage_of(GHashTable *table, CXCursor variable);
 
 /* Returns the variable that `expression` names, in its canonical cursor, or else a null cursor. */

@@ -79,6 +79,18 @@ void printer_string(Printer *printer, const char *text)
     printer_write(printer, "\"%s\"", literal->str);
 }
 
+void printer_lines(Printer *printer, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+
+    for (char **line = lines; *line != NULL && (**line != '\0' || line[1] != NULL); line++) {
+        g_autofree char *ended = g_strconcat(*line, "\n", NULL);
+
+        printer_write(printer, line != lines ? "\n" : "");
+        printer_string(printer, ended);
+    }
+}
+
 static void print_real(Printer *printer, const Expr *constant)
 {
     g_autoptr(GString) digits = g_string_new(NULL);

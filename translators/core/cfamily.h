@@ -52,3 +52,6 @@ void printer_arguments(Printer *printer, const Expr *expr);
 
 /* Appends `text` as a C string literal. */
 void printer_string(Printer *printer, const char *text);
+
+/* Likewise, with a literal for each of its lines. */
+void printer_lines(Printer *printer, const char *text);

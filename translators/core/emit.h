@@ -7,6 +7,12 @@
 /* Returns OpenCL C 1.2 for the kernels of a shaped module. Each is called PREFIX_NAME there. */
 char *emit_opencl(Module *module, const char *prefix);
 
+/*
+ * Returns C, with OpenMP, for a module that has been through passes_for_threads. Each function is
+ * static, and called be_NAME_ there.
+ */
+char *emit_threads(Module *module, int threads);
+
 /* What the run time is told of a host function's parameter. */
 typedef struct {
     const char *label; /* as the user wrote it */

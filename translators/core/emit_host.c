@@ -189,18 +189,12 @@ static void print_program(GString *out, const GPtrArray *offloads, const char *n
     const Offload *first = offloads->pdata[0];
     Printer printer = { &host_dialect, first->code.module, out, 0, NULL };
     g_autofree char *source = program_source(offloads);
-    g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
 
     printer_write(&printer, "\nstatic BeProgram %s = {\n", name);
     printer_string(&printer, first->place);
     printer_write(&printer, ",\n");
-    for (char **line = lines; *line != NULL; line++) {
-        g_autofree char *ended = g_strconcat(*line, "\n", NULL);
-
-        printer_string(&printer, ended);
-        printer_write(&printer, line[1] != NULL ? "\n" : ",\n");
-    }
-    printer_write(&printer, "%s,\nNULL,\n};\n", needs);
+    printer_lines(&printer, source);
+    printer_write(&printer, ",\n%s,\nNULL,\n};\n", needs);
     for (guint i = 0; i < offloads->len; i++) {
         print_offload(out, offloads->pdata[i], name);
     }

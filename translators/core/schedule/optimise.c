@@ -7,8 +7,6 @@
 
 #include <unistd.h>
 
-/* Several times what the largest of our workloads takes in a phase, and spent in about a second. */
-#define MAX_OPERATIONS 1500000
 #define DEFAULT_CACHE_BYTES (512 << 10)
 
 Goal goal_for_host(int threads)
@@ -22,7 +20,7 @@ Goal goal_for_host(int threads)
                                                    ? CLAMP(cache_bytes, 256 << 10, 2 << 20)
                                                    : DEFAULT_CACHE_BYTES },
                   .tile_scale = 1,
-                  .max_operations = MAX_OPERATIONS };
+                  .max_operations = DEFAULT_ISL_OPERATIONS };
 
 #ifdef __x86_64__
     goal.hardware.vector_bytes = __builtin_cpu_supports("avx512f") ? 64

@@ -6,6 +6,9 @@
 
 #include "translators/core/passes.h"
 
+/* Several times what the largest of our workloads takes in a phase, and spent in about a second. */
+#define DEFAULT_ISL_OPERATIONS 1500000
+
 /* What the optimiser may do. */
 typedef enum {
     MAY_EXPAND,

@@ -1,0 +1,52 @@
+/*
+ * breakeven-poly.h: the just-in-time compiler that code translated by `poly` links.
+ *
+ * It reads BREAKEVEN_CC, the C compiler to run, and what <breakeven.h> reads.
+ */
+#ifndef BREAKEVEN_POLY_H
+#define BREAKEVEN_POLY_H
+
+#include <breakeven.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Under target=auto, fewer operations than this are done sooner than a version could be found. */
+#define BE_NEST_LEAST_OPERATIONS 2e4
+
+enum { BE_NEST_AUTO, BE_NEST_CPU, BE_NEST_OPENCL };
+
+/* A parameter of the function in a nest's IR. */
+typedef struct {
+    const char *label;
+    int is_size;   /* an integer that the loops or subscripts depend on */
+    unsigned slot; /* among the arrays, or among the scalars */
+} BeNestParam;
+
+/* Some loops of the user's, in static storage. */
+typedef struct {
+    const char *place; /* "file:line" */
+    const char *ir;
+    const char *options; /* "name=value", with spaces between */
+    int target;
+    int tunes;
+    const BeNestParam *params;
+    size_t n_params;
+    size_t n_arrays;
+    size_t n_sizes;
+    void *state; /* the library's; starts as NULL */
+} BeNest;
+
+/*
+ * Runs the nest, in a version for these sizes. A result of 0 means that the caller has to run it as
+ * it was written; unless that is the scheduler's choice, the library has said why, once.
+ */
+int be_nest_run(BeNest *nest, BeWork *work, const BeArray *arrays, const long long *sizes,
+                const void *const *scalars);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

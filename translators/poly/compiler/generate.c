@@ -1,0 +1,189 @@
+/* Takes a nest from its IR to C: for the host's threads, or to drive kernels on a device. */
+#include "translators/poly/compiler/generate.h"
+
+#include "translators/core/build.h"
+#include "translators/core/emit_host.h"
+#include "translators/core/text.h"
+#include "translators/poly/settings.h"
+
+static Function *entry_of(const Module *module)
+{
+    return module->functions->pdata[module->functions->len - 1];
+}
+
+static GHashTable *size_values(Module *module, const Request *request)
+{
+    GHashTable *values = g_hash_table_new(NULL, NULL);
+    const long long *size = request->sizes;
+
+    for (guint i = 0; i < request->nest->n_params; i++) {
+        Var *param = entry_of(module)->params->pdata[i];
+
+        if (request->nest->params[i].is_size) {
+            g_hash_table_insert(values, param, (Expr *)expr_integer(module, param->type, *size++));
+        }
+    }
+    return values;
+}
+
+static void suit_device(const Request *request, Hardware *hardware)
+{
+    const BeDevice *device = request->device;
+    const char *settings = request->nest->options;
+    bool has_cpu_shape = settings_have(settings, OPTION_SHAPE, "auto")
+                             ? device->has_cpu_shape
+                             : settings_have(settings, OPTION_SHAPE, "cpu");
+
+    hardware->is_device = true;
+    hardware->shape = has_cpu_shape ? SHAPE_CPU : SHAPE_GPU;
+    hardware->threads = (int)device->units;
+    if (device->is_cpu && device->vector_bytes >= 16 &&
+        device->vector_bytes < (size_t)hardware->vector_bytes) {
+        hardware->vector_bytes = (int)device->vector_bytes;
+        hardware->n_vectors = 16;
+    }
+}
+
+static Goal goal_for(const Request *request, GHashTable *values)
+{
+    static const struct {
+        double tile_scale;
+        Liberty forbidden;
+    } candidates[N_CANDIDATES] = { { 1, N_LIBERTIES }, { 0.5, N_LIBERTIES }, { 2, N_LIBERTIES },
+                                   { 1, MAY_TILE },    { 1, MAY_FUSE },      { 1, MAY_SHARE } };
+    Goal goal = goal_for_host(request->threads);
+
+    settings_apply(request->nest->options, &goal);
+    if (request->device != NULL) {
+        suit_device(request, &goal.hardware);
+    }
+    goal.values = values;
+    goal.is_specialised = !request->is_parametric;
+    goal.tile_scale = candidates[request->candidate].tile_scale;
+    if (candidates[request->candidate].forbidden != N_LIBERTIES) {
+        goal.may[candidates[request->candidate].forbidden] = false;
+    }
+    return goal;
+}
+
+static bool is_array(const Function *function, guint index)
+{
+    return ((const Var *)function->params->pdata[index])->rank > 0;
+}
+
+/* Returns the first parameter that lies in the same memory. */
+static guint storage_of(const BeNest *nest, const Function *function, guint index)
+{
+    guint first = 0;
+
+    while (first < index && (!is_array(function, index) || !is_array(function, first) ||
+                             nest->params[first].slot != nest->params[index].slot)) {
+        first++;
+    }
+    return first;
+}
+
+static void print_entry(Printer *printer, const Request *request, const Expr *guard)
+{
+    const Function *function = entry_of(printer->module);
+
+    printer_write(printer, "\nint " ENTRY_NAME
+                           "(const BeArray *be_arrays, const void *const *be_scalars)\n{\n");
+    for (guint i = 0; i < function->params->len; i++) {
+        const Var *param = function->params->pdata[i];
+        const Expr *slot = expr_integer(printer->module, TYPE_I32, request->nest->params[i].slot);
+
+        if (param->rank > 0) {
+            printer_write(printer, "void *%v = (void *)be_arrays[%e].host;\n", param, slot);
+        } else {
+            printer_write(printer, "%t %v = *(const %t *)be_scalars[%e];\n", param->type, param,
+                          param->type, slot);
+        }
+    }
+    if (guard != NULL) {
+        printer_write(printer, "if (!(%e)) return -1;\n", guard);
+    }
+    printer_write(printer, request->device != NULL ? "return %s(0" : "be_%s_(", function->name);
+    for (guint i = 0; i < function->params->len; i++) {
+        if (request->device == NULL || storage_of(request->nest, function, i) == i) {
+            printer_write(printer, i > 0 || request->device != NULL ? ", %v" : "%v",
+                          function->params->pdata[i]);
+        }
+    }
+    printer_write(printer, request->device != NULL ? ");\n}\n" : ");\nreturn 1;\n}\n");
+}
+
+/* The footprints are those of the loops as they were written, which are the plainer. */
+static char *emit_for_device(const Request *request, Module *shaped, Shape shape)
+{
+    g_autoptr(Module) written = module_from_text(request->nest->ir, NULL);
+    const Function *function = entry_of(written);
+    HostParam *params = module_allocate(written, (function->params->len + 1) * sizeof *params);
+    Offload offload = { .code = { written, function, footprints_find(written, function->body),
+                                  params },
+                        .place = request->nest->place,
+                        .obstacle = "NULL" };
+    GPtrArray *offloads = module_list(written);
+
+    for (guint i = 0; i < function->params->len; i++) {
+        params[i] = (HostParam){ request->nest->params[i].label, BE_ANY_FAMILY,
+                                 storage_of(request->nest, function, i), false };
+    }
+    offload.shaped[shape] = shaped;
+    g_ptr_array_add(offloads, &offload);
+    g_autofree char *code = emit_offloads(offloads);
+
+    return g_strconcat("#include <breakeven.h>\n", code, NULL);
+}
+
+static char *emit(const Request *request, Module *module, const Goal *goal, const Expr *guard,
+                  GError **error)
+{
+    if (!passes_run(module,
+                    request->device != NULL ? passes_after_optimising[goal->hardware.shape]
+                                            : passes_for_threads,
+                    NULL, error)) {
+        return NULL;
+    }
+    g_autofree char *code = request->device != NULL
+                                ? emit_for_device(request, module, goal->hardware.shape)
+                                : emit_threads(module, request->threads);
+    Printer printer = { &host_dialect, module, g_string_new(code), 0, NULL };
+
+    print_entry(&printer, request, guard);
+    return g_string_free(printer.out, FALSE);
+}
+
+static Generated generate(const Request *request, Module *module, GError **error)
+{
+    g_autoptr(GHashTable) values = size_values(module, request);
+    Goal goal = goal_for(request, values);
+    GString *trace =
+        settings_have(request->nest->options, OPTION_TRACE, "yes") ? g_string_new(NULL) : NULL;
+    Optimised optimised;
+    bool is_optimised = optimise(module, entry_of(module), &goal, &optimised, trace);
+    Generated generated = { NULL, g_strdup(optimised.note),
+                            trace != NULL ? g_string_free(trace, FALSE) : NULL, optimised.shared,
+                            optimised.launches };
+
+    if (is_optimised && goal.hardware.shape == SHAPE_GPU && optimised.shared == 0) {
+        g_free(generated.note);
+        generated.note = g_strdup("none of its loops can run in parallel");
+    } else if (is_optimised && (optimised.gains || request->nest->target != BE_NEST_AUTO)) {
+        generated.source = emit(request, module, &goal, optimised.guard, error);
+    }
+    return generated;
+}
+
+Generated be_nest_generate(const Request *request)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Module) module = module_from_text(request->nest->ir, &error);
+    Generated generated = module != NULL ? generate(request, module, &error) : (Generated){ 0 };
+
+    if (error != NULL) {
+        g_free(generated.note);
+        generated.note = g_strconcat("a fault in the translator: ", error->message, NULL);
+    }
+    return generated;
+}

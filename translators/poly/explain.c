@@ -1,0 +1,103 @@
+/* Says what the just-in-time compiler would make of each scop, at sizes that the file suggests. */
+#include "translators/poly/scop.h"
+
+#include "devices/calibration.h"
+#include "translators/poly/settings.h"
+
+#include <inttypes.h>
+
+#define DEFAULT_SIZE 1000
+
+static bool look_up_nothing(const char *name G_GNUC_UNUSED, void *context G_GNUC_UNUSED,
+                            Number *value G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    return false;
+}
+
+/* Returns what the largest preset that is measured as a rule gives it, if that is a constant. */
+static int64_t suggested_size(const Source *source, const Scop *scop, const Var *size)
+{
+    const char *label = g_hash_table_lookup(scop->labels, size);
+    const Note *note = notes_find(source->notes, NOTE_SIZE, label, "bench");
+    Number value = { 0 };
+
+    note = note != NULL ? note : notes_find(source->notes, NOTE_SIZE, label, "large");
+    note = note != NULL ? note : notes_find(source->notes, NOTE_LET, label, NULL);
+    return note != NULL &&
+                   formula_evaluate(note->formulas[0], look_up_nothing, NULL, &value, NULL) &&
+                   !value.is_real
+               ? value.integer
+               : DEFAULT_SIZE;
+}
+
+static GHashTable *suggest_sizes(const Source *source, const Scop *scop, GString *out)
+{
+    GHashTable *values = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < scop->code.function->params->len; i++) {
+        Var *param = scop->code.function->params->pdata[i];
+
+        if (g_hash_table_contains(scop->sizes, param)) {
+            const Expr *value =
+                expr_integer(scop->code.module, param->type, suggested_size(source, scop, param));
+
+            g_string_append_printf(
+                out, "%s%s = %" PRId64, g_hash_table_size(values) == 0 ? ", if " : ", ",
+                (const char *)g_hash_table_lookup(scop->labels, param), value->integer);
+            g_hash_table_insert(values, param, (Expr *)value);
+        }
+    }
+    return values;
+}
+
+static void explain_scop(const Source *source, const Scop *scop, const char *settings, GString *out)
+{
+    g_autofree char *place = scop_place(source, scop);
+    g_autofree char *function = cursor_name(scop->function);
+    Goal goal = goal_for_host((int)calibration_threads());
+    Optimised optimised;
+
+    g_string_append_printf(out, "%s: in %s()", place, function);
+    g_autoptr(GHashTable) values = suggest_sizes(source, scop, out);
+
+    settings_apply(settings, &goal);
+    goal.hardware.is_device = settings_have(settings, OPTION_TARGET, "opencl");
+    goal.hardware.shape = goal.hardware.is_device && settings_have(settings, OPTION_SHAPE, "gpu")
+                              ? SHAPE_GPU
+                              : SHAPE_CPU;
+    goal.values = values;
+    goal.is_specialised = true;
+    goal.labels = scop->labels;
+    g_string_append_printf(
+        out, goal.hardware.shape == SHAPE_GPU ? ", on a GPU:\n" : ", on %d threads:\n",
+        goal.hardware.threads);
+    bool is_optimised =
+        optimise(scop->code.module, (Function *)scop->code.function, &goal, &optimised, out);
+
+    if (optimised.note != NULL) {
+        g_string_append_printf(out, "  %s: %s.\n", is_optimised ? "Note" : "It runs as written",
+                               optimised.note);
+    }
+    if (is_optimised && !optimised.gains && settings_have(settings, OPTION_TARGET, "auto")) {
+        g_string_append(out, "  That gains nothing, so it runs as written.\n");
+    }
+}
+
+char *survey_explain(const Survey *survey, const char *settings)
+{
+    GString *out = g_string_new(
+        survey->scops->len + survey->leftovers->len == 0 ? "There are no loops.\n" : "");
+    g_autofree char *file = g_path_get_basename(survey->source->unit->path);
+
+    for (guint i = 0; i < survey->scops->len; i++) {
+        explain_scop(survey->source, survey->scops->pdata[i], settings, out);
+    }
+    for (guint i = 0; i < survey->leftovers->len; i++) {
+        const Leftover *leftover = survey->leftovers->pdata[i];
+
+        g_string_append_printf(out, "%s:%u: this loop stays as it is%s: %s\n", file,
+                               cursor_span(leftover->loop).line,
+                               leftover->holds_scops ? ", around others" : "", leftover->reason);
+    }
+    return g_string_free(out, FALSE);
+}

@@ -1,0 +1,141 @@
+/* Keeps versions in the compute cache, and loads them without trusting the files to stay as they
+ * are. */
+#include "translators/poly/jit/artefact.h"
+
+#include "devices/binaries.h"
+#include "devices/facts.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FORMAT "(ddss@ay)"
+#define STORED_TYPE ((const GVariantType *)"(ddssay)")
+
+void artefact_free(Artefact *artefact)
+{
+    if (artefact != NULL) {
+        g_bytes_unref(artefact->library);
+        g_free(artefact->note);
+        g_free(artefact->trace);
+        g_free(artefact);
+    }
+}
+
+static void append_tool(GString *facts, const char *path)
+{
+    struct stat info = { 0 };
+
+    if (path != NULL && stat(path, &info) == 0) {
+        g_string_append_printf(facts, "%s %jd %jd.%ld\n", path, (intmax_t)info.st_size,
+                               (intmax_t)info.st_mtim.tv_sec, info.st_mtim.tv_nsec);
+    }
+}
+
+static void append_tools(GString *facts, const char *compiler)
+{
+    static const char *const ours[] = { COMPILER_LIBRARY, "lib/libbreakeven-core.so",
+                                        "lib/libbreakeven-poly.so", "include/breakeven.h" };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(ours); i++) {
+        g_autofree char *path = facts_installed_path(ours[i]);
+
+        append_tool(facts, path);
+    }
+    append_tool(facts, compiler);
+}
+
+/* A parametric version is kept under the sizes that guided it, since it depends on them too. */
+char *artefact_path(const Request *request, const char *compiler)
+{
+    const BeNest *nest = request->nest;
+    const BeDevice *device = request->device;
+    g_autoptr(GString) facts = g_string_new(NULL);
+
+    g_string_printf(facts, "%s\n%s\n%s\n%d %d %ld\n", nest->place, nest->ir, nest->options,
+                    request->is_parametric, request->threads, sysconf(_SC_LEVEL2_CACHE_SIZE));
+    for (size_t i = 0; i < nest->n_params; i++) {
+        g_string_append_printf(facts, "%s %d %u\n", nest->params[i].label, nest->params[i].is_size,
+                               nest->params[i].slot);
+    }
+    for (size_t i = 0; i < nest->n_sizes; i++) {
+        g_string_append_printf(facts, "%lld\n", request->sizes[i]);
+    }
+    if (device != NULL) {
+        g_string_append_printf(facts, "%s\n%s\n%d %zu %zu\n", device->name, device->driver,
+                               device->has_cpu_shape, device->units, device->vector_bytes);
+    }
+    facts_append_cpu(facts);
+    append_tools(facts, compiler);
+    return binaries_path_of(facts->str);
+}
+
+Artefact *artefact_read(const char *path)
+{
+    g_autoptr(GBytes) bytes = binaries_load(path);
+
+    if (bytes == NULL) {
+        return NULL;
+    }
+    g_autoptr(GVariant) stored =
+        g_variant_ref_sink(g_variant_new_from_bytes(STORED_TYPE, bytes, FALSE));
+    g_autoptr(GVariant) library = NULL;
+    Artefact *artefact = g_new(Artefact, 1);
+
+    g_variant_get(stored, FORMAT, &artefact->shared, &artefact->launches, &artefact->note,
+                  &artefact->trace, &library);
+    artefact->library = g_variant_get_data_as_bytes(library);
+    return artefact;
+}
+
+void artefact_write(const Artefact *artefact, const char *path)
+{
+    g_autofree char *note = g_utf8_make_valid(artefact->note, -1);
+    g_autofree char *trace = g_utf8_make_valid(artefact->trace, -1);
+    g_autoptr(GVariant) stored = g_variant_ref_sink(g_variant_new(
+        FORMAT, artefact->shared, artefact->launches, note, trace,
+        g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, artefact->library, TRUE)));
+    g_autoptr(GBytes) bytes = g_variant_get_data_as_bytes(stored);
+
+    binaries_store(path, bytes);
+}
+
+/* The loader knows a library by its path, and a descriptor's number may have been another's. */
+static void *open_anew(int descriptor)
+{
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", descriptor);
+
+    if (dlopen(path, RTLD_LAZY | RTLD_NOLOAD) == NULL) {
+        return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    }
+    int other = dup(descriptor);
+    void *library = other >= 0 ? open_anew(other) : NULL;
+
+    if (other >= 0) {
+        close(other);
+    }
+    return library;
+}
+
+/* What is loaded is the copy whose digest was checked, whatever then happens to the cache. */
+Entry artefact_load(const Artefact *artefact, GError **error)
+{
+    size_t size = 0;
+    const void *data = g_bytes_get_data(artefact->library, &size);
+    int descriptor = memfd_create("breakeven-poly", MFD_CLOEXEC);
+    bool is_written = descriptor >= 0 && write(descriptor, data, size) == (ssize_t)size;
+    void *library = is_written ? open_anew(descriptor) : NULL;
+    Entry entry = library != NULL ? (Entry)dlsym(library, ENTRY_NAME) : NULL;
+    const char *complaint = entry == NULL && is_written ? dlerror() : NULL;
+
+    if (entry == NULL) {
+        device_fail(error, DEVICE_ERROR_FAILED, "its compiled code cannot be loaded: %s",
+                    complaint != NULL ? complaint : g_strerror(errno));
+    }
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+    return entry;
+}

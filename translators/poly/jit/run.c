@@ -1,0 +1,221 @@
+/* Finds the version of a nest for a call: in the process, on disk, or else by making it. */
+#include "translators/poly/jit/artefact.h"
+
+#include "devices/calibration.h"
+#include "devices/error.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+/* After so many, further sizes share a version for each range of work, of 2 to this power. */
+#define MAX_SPECIALISED 3
+#define RANGE_BITS 8
+
+/* What is taken for the widest loop until the optimiser has said. */
+#define OPERATIONS_AN_ITERATION 16
+
+#define SUBJECT "this nest, as it was written,"
+
+typedef struct Version {
+    struct Version *next;
+    bool is_on_device;
+    int range; /* -1 if it is for these sizes alone */
+    Entry entry;
+    double shared;
+    double launches;
+    long long sizes[];
+} Version;
+
+typedef struct {
+    Version *versions; /* read without the lock */
+    int n_specialised[2];
+    int has_reported;
+    int has_noted;
+} State;
+
+typedef struct {
+    BeNest *nest;
+    State *state;
+    const BeArray *arrays;
+    const long long *sizes;
+    const void *const *scalars;
+    int range;
+} Call;
+
+static GMutex lock;
+static int is_forked;
+
+/* OpenMP's threads do not survive fork(), and another thread may have held the lock. */
+static void note_fork(void)
+{
+    is_forked = true;
+}
+
+static void watch_for_fork(void)
+{
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+static State *state_of(BeNest *nest)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    if (g_atomic_pointer_get(&nest->state) == NULL) {
+        State *state = g_new0(State, 1);
+
+        pthread_once(&once, watch_for_fork);
+        if (!g_atomic_pointer_compare_and_exchange(&nest->state, NULL, state)) {
+            g_free(state);
+        }
+    }
+    return g_atomic_pointer_get(&nest->state);
+}
+
+static int fall_back(const Call *call, const char *reason)
+{
+    be_report(call->nest->place, &call->state->has_reported, SUBJECT, reason);
+    return false;
+}
+
+static const Version *look_up(const Call *call, bool is_on_device)
+{
+    const Version *general = NULL;
+
+    for (const Version *version = g_atomic_pointer_get(&call->state->versions); version != NULL;
+         version = version->next) {
+        if (version->is_on_device == is_on_device && version->range < 0 &&
+            memcmp(version->sizes, call->sizes, call->nest->n_sizes * sizeof *call->sizes) == 0) {
+            return version;
+        }
+        general = version->is_on_device == is_on_device && version->range == call->range ? version
+                                                                                         : general;
+    }
+    return general;
+}
+
+static Artefact *obtain(const Call *call, const Request *request, GError **error)
+{
+    g_autofree char *compiler = build_find_compiler(error);
+    g_autofree char *path = compiler != NULL ? artefact_path(request, compiler) : NULL;
+    Artefact *artefact = path != NULL ? artefact_read(path) : NULL;
+
+    if (artefact == NULL && path != NULL) {
+        artefact = call->nest->tunes
+                       ? tune_artefact(request, compiler, call->arrays, call->scalars, error)
+                       : build_artefact(request, compiler, NULL, error);
+        if (artefact != NULL) {
+            artefact_write(artefact, path);
+        }
+    }
+    return artefact;
+}
+
+static void pass_on(const Call *call, const Version *version, const Artefact *artefact)
+{
+    if (*artefact->trace != '\0') {
+        fprintf(stderr, "%s: a version for %s sizes, on the %s:\n%s", call->nest->place,
+                version->range < 0 ? "these" : "any", version->is_on_device ? "device" : "host",
+                artefact->trace);
+    }
+    if (*artefact->note != '\0' && version->entry != NULL && !call->state->has_noted++) {
+        fprintf(stderr, "%s: warning: %s\n", call->nest->place, artefact->note);
+    } else if (*artefact->note != '\0' && version->entry == NULL &&
+               !(version->is_on_device && call->nest->target == BE_NEST_AUTO)) {
+        fall_back(call, artefact->note);
+    }
+}
+
+static void fill_in(const Call *call, Version *version)
+{
+    BeDevice device;
+    Request request = { call->nest,
+                        call->sizes,
+                        version->range >= 0,
+                        version->is_on_device ? &device : NULL,
+                        (int)calibration_threads(),
+                        0 };
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Artefact) artefact =
+        !version->is_on_device || be_describe_device(call->nest->place, &device)
+            ? obtain(call, &request, &error)
+            : NULL;
+
+    if (artefact != NULL) {
+        version->entry =
+            g_bytes_get_size(artefact->library) > 0 ? artefact_load(artefact, &error) : NULL;
+        version->shared = artefact->shared;
+        version->launches = artefact->launches;
+        pass_on(call, version, artefact);
+    }
+    if (error != NULL) {
+        fall_back(call, error->message);
+    }
+}
+
+/* A version that could not be made is kept too, so that there is no attempt at every call. */
+static const Version *version_for(const Call *call, bool is_on_device)
+{
+    const Version *found = look_up(call, is_on_device);
+
+    if (found != NULL) {
+        return found;
+    }
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+    found = look_up(call, is_on_device);
+    if (found != NULL) {
+        return found;
+    }
+    size_t size_bytes = call->nest->n_sizes * sizeof *call->sizes;
+    Version *version = g_malloc0(sizeof *version + size_bytes);
+
+    version->next = call->state->versions;
+    version->is_on_device = is_on_device;
+    version->range =
+        call->state->n_specialised[is_on_device]++ < MAX_SPECIALISED ? -1 : call->range;
+    memcpy(version->sizes, call->sizes, size_bytes);
+    fill_in(call, version);
+    g_atomic_pointer_set(&call->state->versions, version);
+    return version;
+}
+
+/* The device gets the benefit of the doubt until its version shows how parallel it is. */
+static const Version *choose(const Call *call, BeWork *work)
+{
+    work->iterations = work->operations / OPERATIONS_AN_ITERATION;
+    const Version *version =
+        be_choose(NULL, work, call->nest->n_arrays, call->arrays) == BE_ON_DEVICE
+            ? version_for(call, true)
+            : NULL;
+
+    if (version != NULL && version->entry != NULL && version->shared > 0.99) {
+        work->launches = version->launches;
+        work->iterations /= version->launches;
+        if (be_choose(NULL, work, call->nest->n_arrays, call->arrays) == BE_ON_DEVICE) {
+            return version;
+        }
+    }
+    return version_for(call, false);
+}
+
+int be_nest_run(BeNest *nest, BeWork *work, const BeArray *arrays, const long long *sizes,
+                const void *const *scalars)
+{
+    KEEP_ERRNO;
+    Call call = { nest,  state_of(nest), arrays,
+                  sizes, scalars,        ilogb(fmax(work->operations, 1)) / RANGE_BITS };
+    const char *overlap = be_find_overlap(nest->n_arrays, arrays);
+
+    if (is_forked || overlap != NULL) {
+        return fall_back(&call, is_forked ? "threads cannot be used after fork()" : overlap);
+    }
+    const Version *version = nest->target == BE_NEST_AUTO
+                                 ? choose(&call, work)
+                                 : version_for(&call, nest->target == BE_NEST_OPENCL);
+    int outcome = version->entry != NULL ? version->entry(arrays, scalars) : 0;
+
+    return outcome >= 0 ? outcome
+                        : fall_back(&call, "at these sizes, two subscripts may name one element");
+}

@@ -1,0 +1,149 @@
+/* Times the candidate schedules of a nest, on copies of the arrays that it writes. */
+#include "translators/poly/jit/artefact.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#define MAX_ROUNDS 20
+#define ENOUGH_US 20000
+
+/* A candidate has to be this much faster than the first, lest noise choose. */
+#define MARGIN 1.03
+
+/* So that a copy is aligned as its original is. */
+#define ALIGNMENT 128
+
+typedef struct {
+    size_t count;
+    const BeArray *originals;
+    BeArray *arrays;
+    BeSpan *spans; /* of each, that is copied */
+    GPtrArray *copies;
+} Scratch;
+
+static void scratch_clear(Scratch *scratch)
+{
+    g_free(scratch->arrays);
+    g_free(scratch->spans);
+    g_ptr_array_unref(scratch->copies);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scratch, scratch_clear)
+
+/* Returns false if what is used is not sure to exist. */
+static bool find_span(const BeArray *array, BeSpan *span)
+{
+    *span = (BeSpan){ 0, 0 };
+    if (array->host == NULL ||
+        (array->written.first >= array->written.end && !(array->flags & BE_WRITES_ANY))) {
+        return true;
+    }
+    if (!(array->flags & BE_IN_BOUNDS)) {
+        span->end = array->size_bytes;
+        return array->size_bytes >= 0;
+    }
+    bool reads = array->read.first < array->read.end;
+
+    span->first = reads ? MIN(array->read.first, array->written.first) : array->written.first;
+    span->end = reads ? MAX(array->read.end, array->written.end) : array->written.end;
+    return true;
+}
+
+static bool scratch_fill(Scratch *scratch)
+{
+    for (size_t i = 0; i < scratch->count; i++) {
+        BeSpan *span = &scratch->spans[i];
+        char *copy = find_span(&scratch->originals[i], span)
+                         ? g_try_malloc((size_t)(span->end - span->first) + ALIGNMENT)
+                         : NULL;
+        uintptr_t start = (uintptr_t)scratch->originals[i].host + (uintptr_t)span->first;
+
+        if (copy == NULL) {
+            return false;
+        }
+        g_ptr_array_add(scratch->copies, copy);
+        scratch->arrays[i] = scratch->originals[i];
+        if (span->first < span->end) {
+            scratch->arrays[i].host = copy + (start - (uintptr_t)copy) % ALIGNMENT - span->first;
+        }
+    }
+    return true;
+}
+
+static void scratch_restore(const Scratch *scratch)
+{
+    for (size_t i = 0; i < scratch->count; i++) {
+        BeSpan span = scratch->spans[i];
+
+        if (span.first < span.end) {
+            memcpy((char *)scratch->arrays[i].host + span.first,
+                   (const char *)scratch->originals[i].host + span.first,
+                   (size_t)(span.end - span.first));
+        }
+    }
+}
+
+/* The first round is not timed, since it may build kernels or wake threads. */
+static double best_time_us(const Artefact *artefact, const Scratch *scratch,
+                           const void *const *scalars)
+{
+    Entry entry = g_bytes_get_size(artefact->library) > 0 ? artefact_load(artefact, NULL) : NULL;
+    double best_us = INFINITY;
+    double total_us = 0;
+
+    for (int round = 0; entry != NULL && round <= MAX_ROUNDS && total_us < ENOUGH_US; round++) {
+        scratch_restore(scratch);
+        gint64 start_us = g_get_monotonic_time();
+
+        if (entry(scratch->arrays, scalars) <= 0) {
+            return INFINITY;
+        }
+        double elapsed_us = (double)(g_get_monotonic_time() - start_us);
+
+        best_us = round > 0 ? fmin(best_us, elapsed_us) : best_us;
+        total_us += round > 0 ? elapsed_us : 0;
+    }
+    return best_us;
+}
+
+static void note_time(GString *log, int candidate, double time_us)
+{
+    g_string_append_printf(log, "  Candidate %d took %.0f us.\n", candidate + 1, time_us);
+}
+
+Artefact *tune_artefact(const Request *request, const char *compiler, const BeArray *arrays,
+                        const void *const *scalars, GError **error)
+{
+    size_t count = request->nest->n_arrays;
+    g_auto(Scratch) scratch = { count, arrays, g_new(BeArray, count), g_new(BeSpan, count),
+                                g_ptr_array_new_with_free_func(g_free) };
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) log = g_string_new(NULL);
+    Artefact *best = build_artefact(request, compiler, seen, error);
+    double best_us =
+        best != NULL && scratch_fill(&scratch) ? best_time_us(best, &scratch, scalars) : INFINITY;
+
+    if (best_us == INFINITY) {
+        return best;
+    }
+    note_time(log, 0, best_us);
+    best_us /= MARGIN;
+    for (Request other = *request; ++other.candidate < N_CANDIDATES;) {
+        Artefact *artefact = build_artefact(&other, compiler, seen, NULL);
+        double time_us = artefact != NULL ? best_time_us(artefact, &scratch, scalars) : INFINITY;
+        bool is_better = time_us < best_us;
+
+        if (time_us < INFINITY) {
+            note_time(log, other.candidate, time_us);
+        }
+        artefact_free(is_better ? best : artefact);
+        best = is_better ? artefact : best;
+        best_us = fmin(best_us, time_us);
+    }
+    if (*best->trace != '\0') {
+        g_autofree char *schedule = best->trace;
+
+        best->trace = g_strconcat(schedule, log->str, NULL);
+    }
+    return best;
+}

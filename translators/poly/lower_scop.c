@@ -1,0 +1,315 @@
+/* Lowers a run of statements to the IR, and refuses it unless the optimiser could do something. */
+#include "translators/poly/scop.h"
+
+#include "devices/breakeven.h"
+#include "translators/c/liveness.h"
+#include "translators/c/usage.h"
+#include "translators/core/dependence.h"
+#include "translators/core/effects.h"
+#include "translators/core/loops.h"
+#include "translators/core/schedule/nest.h"
+#include "translators/core/updates.h"
+#include "translators/core/walk.h"
+
+#define STATEMENT(statements, index) g_array_index(statements, CXCursor, index)
+
+typedef struct {
+    Frame *frame;
+    const GArray *statements;
+} Run;
+
+/* Whether no value of a variable passes into the run, or out of it. */
+static bool is_scratch(const Run *run, CXCursor variable)
+{
+    const Frame *frame = run->frame;
+    bool is =
+        !(usage_of(frame->lowering->source->uses, variable) & USE_ADDRESSED) &&
+        !liveness_is_live_after(frame->definition,
+                                STATEMENT(run->statements, run->statements->len - 1), variable);
+
+    for (guint i = 0; is && i < run->statements->len; i++) {
+        is = !liveness_reads_first(STATEMENT(run->statements, i), variable) &&
+             !cursor_contains(STATEMENT(run->statements, i), variable);
+    }
+    return is;
+}
+
+/* Older C declares its counters at the top of the function. */
+static enum CXChildVisitResult adopt_scratch(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                             CXClientData data)
+{
+    const Run *run = data;
+    CXCursor variable =
+        cursor.kind == CXCursor_DeclRefExpr ? usage_variable(cursor) : clang_getNullCursor();
+
+    if (!clang_Cursor_isNull(variable) && usage_of(run->frame->uses, variable) == USE_ASSIGNED &&
+        !cursor_is_record(variable) && !g_hash_table_contains(run->frame->locals, &variable) &&
+        is_scratch(run, variable)) {
+        lower_new_local(run->frame, variable);
+    }
+    return CXChildVisit_Recurse;
+}
+
+static bool may_be_overwritten(const Source *source, const Capture *capture)
+{
+    CXCursor variable = capture->path.variable;
+
+    return capture_is_read_from_memory(source, capture) ||
+           (capture->binding.kind == BINDING_SCALAR && capture->kind == CAPTURE_PLAIN &&
+            clang_getCursorLinkage(variable) == CXLinkage_External &&
+            !clang_isConstQualifiedType(clang_getCursorType(variable)));
+}
+
+/*
+ * A scalar that is passed by value must not be one of the elements that are written. So the test
+ * for overlap gets it as an array of one, which is taken to be read before `block`.
+ */
+static Block *watch_scalars(Frame *frame, Block *block)
+{
+    Module *module = frame->module;
+    Block *watched = module_list(module);
+
+    for (guint i = 0, count = frame->captures->len; i < count; i++) {
+        const Capture *capture = frame->captures->pdata[i];
+
+        if (may_be_overwritten(frame->lowering->source, capture)) {
+            Binding box = lower_box(frame, path_end(&capture->path), frame->body);
+
+            frame_add_capture(frame, &capture->path, g_strdup(capture->text), box)->kind =
+                CAPTURE_ADDRESS;
+            block_let(module, watched, "watched", binding_scalar(frame, &box));
+        }
+    }
+    g_ptr_array_extend(watched, block, NULL, NULL);
+    return watched;
+}
+
+static bool calls_loop(const Expr *expr, void *unused G_GNUC_UNUSED);
+
+static bool hides_counted_loop(Stmt *stmt, void *unused)
+{
+    return stmt->kind == STMT_FOR || walk_own_exprs(stmt, calls_loop, unused);
+}
+
+static bool calls_loop(const Expr *expr, void *unused)
+{
+    return expr->kind == EXPR_CALL && walk_stmts(expr->callee->body, hides_counted_loop, unused);
+}
+
+/* Whether it holds a counted loop that the model does not open, or that a helper has. */
+static bool hides_loops(Stmt *stmt, void *model)
+{
+    return walk_own_exprs(stmt, calls_loop, NULL) ||
+           (!stmt_is_open(model, stmt) && (walk_stmts(stmt->body, hides_counted_loop, NULL) ||
+                                           walk_stmts(stmt->otherwise, hides_counted_loop, NULL)));
+}
+
+static bool is_parallel_but_for_reductions(Module *module, const Stmt *loop)
+{
+    g_autoptr(GPtrArray) used = block_free_vars(block_of(module, loop));
+    Op op = OP_ADD;
+
+    for (guint i = 0; i < used->len; i++) {
+        const Var *var = used->pdata[i];
+
+        if (block_writes(loop->body, var) && !block_only_updates(loop->body, var, &op) &&
+            (var->rank == 0 || loop_conflicts_on(module, loop, var))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+typedef struct {
+    Module *module;
+    const Model *model;
+} Inspection;
+
+static bool can_be_shared(Stmt *stmt, void *context)
+{
+    const Inspection *inspection = context;
+
+    return stmt->kind == STMT_FOR && stmt_is_open(inspection->model, stmt) &&
+           walk_stmts(stmt->body, hides_loops, (Model *)inspection->model) &&
+           is_parallel_but_for_reductions(inspection->module, stmt);
+}
+
+/* The loops that this would hide are better taken on their own. */
+static const char *check_loops(Module *module, const Model *model, const Block *block)
+{
+    bool has_loop = false;
+
+    if (block_may_leave(block)) {
+        return "it may be left by 'return', 'break' or 'continue'";
+    }
+    for (guint i = 0; i < block->len; i++) {
+        const Stmt *stmt = block->pdata[i];
+
+        if (stmt->kind == STMT_WHILE || (stmt->kind == STMT_FOR && !stmt_is_open(model, stmt))) {
+            return "its iterations are not an affine function of what it leaves unchanged";
+        }
+        if (walk_stmts(block_of(module, stmt), hides_loops, (Model *)model) &&
+            !walk_stmts(block_of(module, stmt), can_be_shared, &(Inspection){ module, model })) {
+            return "its iterations depend on one another, and hold calls or loops that are not "
+                   "affine";
+        }
+        has_loop |= stmt->kind == STMT_FOR;
+    }
+    return has_loop ? NULL : "it is no counted loop";
+}
+
+static bool note_size(const Expr *expr, void *sizes)
+{
+    if (expr->kind == EXPR_VAR && !type_is_real(expr->type)) {
+        g_hash_table_add(sizes, expr->var);
+    }
+    return false;
+}
+
+static GHashTable *find_sizes(const Model *model, const Function *function)
+{
+    GHashTable *sizes = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < model->affine.parameters->len; i++) {
+        walk_expr(model->affine.parameters->pdata[i], note_size, sizes);
+    }
+    for (guint i = 0; i < function->params->len; i++) {
+        const Var *param = function->params->pdata[i];
+
+        for (int dim = 1; dim < param->rank; dim++) {
+            walk_expr(param->extents[dim], note_size, sizes);
+        }
+    }
+    return sizes;
+}
+
+static GHashTable *find_labels(const Frame *frame)
+{
+    GHashTable *labels = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    GHashTableIter locals;
+    void *declaration = NULL;
+    void *binding = NULL;
+
+    g_hash_table_iter_init(&locals, frame->locals);
+    while (g_hash_table_iter_next(&locals, &declaration, &binding)) {
+        g_hash_table_insert(labels, ((const Binding *)binding)->var,
+                            cursor_name(*(const CXCursor *)declaration));
+    }
+    for (guint i = 0; i < frame->captures->len; i++) {
+        const Capture *capture = frame->captures->pdata[i];
+
+        for (guint k = 0; k < capture->n_params; k++) {
+            g_hash_table_insert(labels, frame->function->params->pdata[capture->first_param + k],
+                                g_strdup(capture->text));
+        }
+    }
+    return labels;
+}
+
+/* Takes over the frame's module. */
+static Scop *scop_new(Frame *frame, const Model *model)
+{
+    Module *module = frame->module;
+    const GPtrArray *footprints =
+        footprints_find(module, watch_scalars(frame, frame->function->body));
+    HostParam *params =
+        module_allocate(module, (frame->function->params->len + 1) * sizeof *params);
+    Scop *scop = g_new(Scop, 1);
+
+    for (guint i = 0; i < frame->captures->len; i++) {
+        const Capture *capture = frame->captures->pdata[i];
+
+        for (guint k = 0; k < capture->n_params; k++) {
+            params[capture->first_param + k] =
+                (HostParam){ capture->text, BE_ANY_FAMILY, capture->first_param, false };
+        }
+    }
+    *scop = (Scop){ .function = frame->definition,
+                    .first = frame->body,
+                    .code = { module, frame->function, footprints, params },
+                    .captures = frame->captures,
+                    .labels = find_labels(frame),
+                    .sizes = find_sizes(model, frame->function) };
+    return scop;
+}
+
+/* Without bounds on what is used, there is no testing for overlap. */
+static void check_bounds(Frame *frame, const Scop *scop)
+{
+    for (guint i = 0; i < scop->code.footprints->len; i++) {
+        const Footprint *footprint = scop->code.footprints->pdata[i];
+
+        if (footprint->array->extents[0] == NULL &&
+            (footprint->reads == NULL || footprint->writes == NULL)) {
+            refuse(frame, frame->body,
+                   "the size of '%s' is not known, and its subscripts do not show it; declare it "
+                   "with extents",
+                   (const char *)g_hash_table_lookup(scop->labels, footprint->array));
+        }
+    }
+}
+
+static Scop *finish(Frame *frame)
+{
+    Module *module = frame->module;
+
+    g_ptr_array_add(module->functions, frame->function);
+    pass_narrow(module);
+    g_autoptr(Model) model = model_new(module, frame->function->body);
+    const char *objection = check_loops(module, model, frame->function->body);
+
+    if (objection != NULL) {
+        refuse(frame, frame->body, "%s", objection);
+        return NULL;
+    }
+    Scop *scop = scop_new(frame, model);
+
+    check_bounds(frame, scop);
+    return scop;
+}
+
+Scop *scop_lower(const Source *source, CXCursor function, const GArray *statements,
+                 Leftover *refusal)
+{
+    g_autoptr(Module) module = module_new();
+    g_autoptr(GHashTable) helpers = cursor_table_new(NULL);
+    g_autofree char *name =
+        g_strdup_printf("breakeven_nest_%u", cursor_span(STATEMENT(statements, 0)).start);
+    Lowering lowering = { .source = source, .module = module, .helpers = helpers };
+    g_autoptr(Frame) frame =
+        frame_new(&lowering, function_new(module, FUNCTION_HOST, name, TYPE_VOID), function,
+                  STATEMENT(statements, 0));
+
+    for (guint i = 1; i < statements->len; i++) {
+        usage_scan(frame->uses, STATEMENT(statements, i));
+    }
+    for (guint i = 0; i < statements->len; i++) {
+        clang_visitChildren(STATEMENT(statements, i), adopt_scratch, &(Run){ frame, statements });
+    }
+    for (guint i = 0; i < statements->len; i++) {
+        lower_statement(frame, STATEMENT(statements, i));
+    }
+    g_autoptr(Scop) scop = lowering.refusal == NULL ? finish(frame) : NULL;
+
+    module = scop != NULL ? NULL : module;
+    refusal->reason = lowering.refusal;
+    refusal->location = lowering.refused_at;
+    return lowering.refusal == NULL ? g_steal_pointer(&scop) : NULL;
+}
+
+void scop_free(Scop *scop)
+{
+    if (scop != NULL) {
+        g_hash_table_unref(scop->labels);
+        g_hash_table_unref(scop->sizes);
+        module_free(scop->code.module);
+        g_free(scop);
+    }
+}
+
+char *scop_place(const Source *source, const Scop *scop)
+{
+    g_autofree char *file = g_path_get_basename(source->unit->path);
+
+    return g_strdup_printf("%s:%u", file, cursor_span(scop->first).line);
+}

@@ -1,0 +1,44 @@
+/* breakeven-poly: the program behind the manifest poly.ini. */
+#include "devices/protocol.h"
+#include "translators/c/command.h"
+#include "translators/poly/scop.h"
+#include "translators/poly/settings.h"
+
+#include <stdio.h>
+
+/* A loop around others that are translated only calls them, and is no work to speak of. */
+static void report(const Survey *survey)
+{
+    for (guint i = 0; i < survey->leftovers->len; i++) {
+        const Leftover *leftover = survey->leftovers->pdata[i];
+        g_autofree char *message =
+            g_strdup_printf("the loop of line %u " MARK_ON_HOST "%s",
+                            cursor_span(leftover->loop).line, leftover->reason);
+        g_autofree char *warning =
+            unit_diagnostic(survey->source->unit, leftover->location, "warning", message);
+
+        if (!leftover->holds_scops) {
+            fprintf(stderr, "%s\n", warning);
+        }
+    }
+}
+
+static char *translate(const Command *command, const Source *source, int *status G_GNUC_UNUSED,
+                       GError **error G_GNUC_UNUSED)
+{
+    g_autofree char *settings = settings_to_text(command->values);
+    g_autoptr(Survey) survey = survey_new(source, command->entry);
+
+    if (command->explains) {
+        return survey_explain(survey, settings);
+    }
+    report(survey);
+    return survey_write(survey, settings);
+}
+
+int main(int argc, char **argv)
+{
+    static const Translator poly = { "poly", poly_options, N_OPTIONS, false, translate };
+
+    return command_main(&poly, argc, argv);
+}

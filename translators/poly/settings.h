@@ -1,0 +1,25 @@
+/* settings.h: poly's options, which the translator checks and the just-in-time compiler obeys. */
+#pragma once
+
+#include "translators/c/choice.h"
+#include "translators/core/schedule/optimise.h"
+
+/* The optimiser's liberties come first, in their own order. */
+typedef enum {
+    OPTION_TARGET = N_LIBERTIES,
+    OPTION_SHAPE,
+    OPTION_TUNE,
+    OPTION_ISL,
+    OPTION_TRACE,
+    N_OPTIONS
+} Option;
+
+extern const Choice poly_options[N_OPTIONS];
+
+/* Returns "name=value" for each option, with spaces between. The caller frees it. */
+char *settings_to_text(char *const *values);
+
+bool settings_have(const char *text, Option option, const char *value);
+
+/* Sets the liberties and isl's allowance. */
+void settings_apply(const char *text, Goal *goal);

@@ -1,0 +1,267 @@
+/*
+ * Finds the scops of a file. Each is as long as can be, since loops that are optimised together can
+ * be fused, and leave their arrays on a device. Where a loop cannot be one, those in it are tried.
+ */
+#include "translators/poly/scop.h"
+
+#include "signature/entry.h"
+#include "translators/c/edits.h"
+#include "translators/c/usage.h"
+
+/* Each further statement has the whole run lowered again, and adds to the pairs that isl tests. */
+#define MAX_LOOPS_A_SCOP 12
+#define MAX_STATEMENTS_BETWEEN 16
+
+#define CHILD(children, index) g_array_index(children, CXCursor, index)
+
+typedef struct {
+    Survey *survey;
+    GArray *pragmas;
+    GArray *functions; /* those that are to be looked at; it grows */
+    CXCursor function;
+} Surveyor;
+
+static void search(Surveyor *surveyor, CXCursor parent);
+
+static void want_function(Surveyor *surveyor, CXCursor definition)
+{
+    for (guint i = 0; i < surveyor->functions->len; i++) {
+        if (clang_equalCursors(CHILD(surveyor->functions, i), definition)) {
+            return;
+        }
+    }
+    if (definition.kind == CXCursor_FunctionDecl &&
+        clang_File_isEqual(cursor_span(definition).file, surveyor->survey->source->unit->file)) {
+        g_array_append_val(surveyor->functions, definition);
+    }
+}
+
+typedef struct {
+    const GArray *statements;
+    unsigned start;
+    unsigned end;
+} Stretch;
+
+/* Stops at code that is not of the run, and yet comes from its text, as a macro's may. */
+static enum CXChildVisitResult find_stranger(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                             CXClientData data)
+{
+    const Stretch *stretch = data;
+    Span span = cursor_span(cursor);
+
+    for (guint i = 0; i < stretch->statements->len; i++) {
+        Span own = cursor_span(CHILD(stretch->statements, i));
+
+        if (cursor.kind == CHILD(stretch->statements, i).kind &&
+            clang_equalRanges(clang_getCursorExtent(cursor),
+                              clang_getCursorExtent(CHILD(stretch->statements, i))) &&
+            span.start == own.start) {
+            return CXChildVisit_Continue;
+        }
+    }
+    return span.start >= stretch->start && span.start < stretch->end ? CXChildVisit_Break
+           : span.start >= stretch->end || span.end < stretch->start ? CXChildVisit_Continue
+                                                                     : CXChildVisit_Recurse;
+}
+
+/* Nothing may come between a loop and its pragmas, nor a macro that stands for one. */
+static unsigned place_before(const Surveyor *surveyor, CXCursor parent, const GArray *children,
+                             guint index)
+{
+    const Unit *unit = surveyor->survey->source->unit;
+    unsigned start = cursor_span(CHILD(children, index)).start;
+
+    if (parent.kind == CXCursor_CompoundStmt && unit->text[cursor_span(parent).start] == '{') {
+        unsigned after = index > 0 ? statement_end(unit, CHILD(children, index - 1))
+                                   : cursor_span(parent).start + 1;
+
+        return after > 0 && after <= start ? after : start;
+    }
+    for (guint i = 0; i < surveyor->pragmas->len; i++) {
+        if (g_array_index(surveyor->pragmas, Pragma, i).next == start) {
+            return g_array_index(surveyor->pragmas, Pragma, i).start;
+        }
+    }
+    return start;
+}
+
+static enum CXChildVisitResult find_outliving(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                              CXClientData data)
+{
+    const Stretch *stretch = data;
+    Span declared = cursor_span(clang_getCursorReferenced(cursor));
+
+    return (cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_TypeRef) &&
+                   declared.start >= stretch->start && declared.start < stretch->end
+               ? CXChildVisit_Break
+               : CXChildVisit_Recurse;
+}
+
+/* Braces around a run would hide its declarations from what follows. */
+static bool declares_for_later(const GArray *children, guint end, Stretch *stretch)
+{
+    for (guint i = end; i < children->len; i++) {
+        if (find_outliving(CHILD(children, i), clang_getNullCursor(), stretch) ==
+                CXChildVisit_Break ||
+            clang_visitChildren(CHILD(children, i), find_outliving, stretch) != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Returns the scop of the children from `first` up to `end`, or NULL. */
+static Scop *try_run(const Surveyor *surveyor, CXCursor parent, const GArray *children, guint first,
+                     guint end, Leftover *refusal)
+{
+    const Source *source = surveyor->survey->source;
+    g_autoptr(GArray) statements = g_array_new(FALSE, FALSE, sizeof(CXCursor));
+    Stretch stretch = { statements, cursor_span(CHILD(children, first)).start,
+                        statement_end(source->unit, CHILD(children, end - 1)) };
+
+    g_array_append_vals(statements, &CHILD(children, first), end - first);
+    if (stretch.end == 0 ||
+        !clang_File_isEqual(cursor_span(CHILD(children, first)).file, source->unit->file) ||
+        clang_visitChildren(surveyor->function, find_stranger, &stretch) != 0) {
+        refusal->reason = g_strdup("it shares a macro with other code, or is in another file");
+        refusal->location = clang_getCursorLocation(CHILD(children, first));
+        return NULL;
+    }
+    Scop *scop = scop_lower(source, surveyor->function, statements, refusal);
+
+    if (scop != NULL) {
+        scop->start = place_before(surveyor, parent, children, first);
+        scop->end = stretch.end;
+    }
+    return scop;
+}
+
+/* Returns the longest scop that starts with the same loop as `scop`, and moves `end` on. */
+static Scop *extend(const Surveyor *surveyor, CXCursor parent, const GArray *children, guint first,
+                    guint *end, Scop *scop)
+{
+    int n_loops = 1;
+
+    for (guint next = *end; parent.kind == CXCursor_CompoundStmt && next < children->len &&
+                            next - *end < MAX_STATEMENTS_BETWEEN && n_loops < MAX_LOOPS_A_SCOP;
+         next++) {
+        if (CHILD(children, next).kind != CXCursor_ForStmt) {
+            continue;
+        }
+        Leftover refusal = { 0 };
+        g_autoptr(Scop) longer = try_run(surveyor, parent, children, first, next + 1, &refusal);
+
+        g_free(refusal.reason);
+        if (longer == NULL) {
+            break;
+        }
+        if (!declares_for_later(children, next + 1,
+                                &(Stretch){ NULL, longer->start, longer->end })) {
+            Scop *shorter = scop;
+
+            scop = longer;
+            longer = shorter;
+            *end = next + 1;
+        }
+        n_loops++;
+    }
+    return scop;
+}
+
+/* `do { ... } while (0)` is none. */
+static bool is_loop(CXCursor cursor)
+{
+    Number test = { 0 };
+
+    return cursor.kind == CXCursor_ForStmt || cursor.kind == CXCursor_WhileStmt ||
+           (cursor.kind == CXCursor_DoStmt &&
+            !(cursor_evaluate(cursor_child(cursor, 1), &test) && test.integer == 0));
+}
+
+static void leave(Surveyor *surveyor, Leftover leftover)
+{
+    Survey *survey = surveyor->survey;
+    guint n_scops = survey->scops->len;
+    guint place = survey->leftovers->len;
+
+    search(surveyor, leftover.loop);
+    leftover.holds_scops = survey->scops->len > n_scops;
+
+    /* One line is enough for a nest in which nothing can be done. */
+    if (!leftover.holds_scops) {
+        g_ptr_array_set_size(survey->leftovers, (gint)place);
+    }
+    g_ptr_array_insert(survey->leftovers, (gint)place, g_memdup2(&leftover, sizeof leftover));
+}
+
+/* Returns how many of the children it has seen to. */
+static guint visit(Surveyor *surveyor, CXCursor parent, const GArray *children, guint index)
+{
+    CXCursor cursor = CHILD(children, index);
+    Leftover refusal = { .loop = cursor, .location = clang_getCursorLocation(cursor) };
+    Scop *scop = cursor.kind == CXCursor_ForStmt
+                     ? try_run(surveyor, parent, children, index, index + 1, &refusal)
+                     : NULL;
+    guint end = index + 1;
+
+    if (scop != NULL) {
+        g_ptr_array_add(surveyor->survey->scops,
+                        extend(surveyor, parent, children, index, &end, scop));
+    } else if (is_loop(cursor)) {
+        refusal.reason =
+            refusal.reason != NULL ? refusal.reason : g_strdup("it is no counted loop");
+        leave(surveyor, refusal);
+    } else if (cursor.kind == CXCursor_DeclRefExpr) {
+        want_function(surveyor, clang_getCursorDefinition(cursor));
+    } else {
+        search(surveyor, cursor);
+    }
+    return end - index;
+}
+
+static void search(Surveyor *surveyor, CXCursor parent)
+{
+    g_autoptr(GArray) children = cursor_children(parent);
+
+    for (guint i = 0; i < children->len;) {
+        i += visit(surveyor, parent, children, i);
+    }
+}
+
+static void leftover_free(void *leftover)
+{
+    g_free(((Leftover *)leftover)->reason);
+    g_free(leftover);
+}
+
+Survey *survey_new(const Source *source, const char *entry)
+{
+    Survey *survey = g_new(Survey, 1);
+    g_autoptr(GArray) all = unit_functions(source->unit);
+    g_autoptr(GArray) pragmas = unit_pragmas(source->unit, source->unit->file);
+    g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(CXCursor));
+    Surveyor surveyor = { survey, pragmas, functions,
+                          entry != NULL ? entry_lookup(source->unit, entry)
+                                        : clang_getNullCursor() };
+
+    *survey = (Survey){ source, g_ptr_array_new_with_free_func((GDestroyNotify)scop_free),
+                        g_ptr_array_new_with_free_func(leftover_free) };
+    want_function(&surveyor, surveyor.function);
+    for (guint i = 0; clang_Cursor_isNull(surveyor.function) && i < all->len; i++) {
+        want_function(&surveyor, CHILD(all, i));
+    }
+    for (guint i = 0; i < functions->len; i++) {
+        surveyor.function = CHILD(functions, i);
+        search(&surveyor, surveyor.function);
+    }
+    return survey;
+}
+
+void survey_free(Survey *survey)
+{
+    if (survey != NULL) {
+        g_ptr_array_unref(survey->scops);
+        g_ptr_array_unref(survey->leftovers);
+        g_free(survey);
+    }
+}
