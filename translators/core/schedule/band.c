@@ -2,6 +2,7 @@
  */
 #include "translators/core/schedule/tree.h"
 
+#include <isl/constraint.h>
 #include <isl/options.h>
 #include <isl/schedule.h>
 #include <isl/schedule_node.h>
@@ -26,6 +27,39 @@ static void add_if_legal(const Group *group, const Row *row, Band *band)
     }
 }
 
+static isl_stat keep_unless_size(isl_constraint *constraint, void *kept)
+{
+    g_autoptr(isl_val) constant = isl_val_abs(isl_constraint_get_constant_val(constraint));
+    bool is_size = isl_constraint_is_equality(constraint) == isl_bool_false &&
+                   (isl_val_cmp_si(constant, MAX_SHIFT) > 0 ||
+                    isl_constraint_involves_dims(
+                        constraint, isl_dim_param, 0,
+                        (unsigned)isl_constraint_dim(constraint, isl_dim_param)) != isl_bool_false);
+
+    if (is_size) {
+        isl_constraint_free(constraint);
+    } else {
+        *(isl_basic_map **)kept = isl_basic_map_add_constraint(*(isl_basic_map **)kept, constraint);
+    }
+    return isl_stat_ok;
+}
+
+/*
+ * Adds a piece of a dependence without the bounds that come from sizes. The scheduler's work grows
+ * with the corners of a set, and a box in eight dimensions takes it minutes.
+ */
+static isl_stat add_unbounded(isl_basic_map *piece, void *order)
+{
+    isl_basic_map *plain = isl_basic_map_remove_divs(piece);
+    isl_basic_map *kept = isl_basic_map_universe(isl_basic_map_get_space(plain));
+    isl_stat status = isl_basic_map_foreach_constraint(plain, keep_unless_size, (void *)&kept);
+
+    isl_basic_map_free(plain);
+    *(isl_union_map **)order =
+        isl_union_map_add_map(*(isl_union_map **)order, isl_map_from_basic_map(kept));
+    return status;
+}
+
 static isl_schedule *ask_isl(const Group *group)
 {
     isl_ctx *isl = group->nest->isl;
@@ -36,7 +70,7 @@ static isl_schedule *ask_isl(const Group *group)
         domain = isl_union_set_add_set(domain, isl_set_copy(MEMBER(group, i)->domain));
     }
     for (guint i = 0; i < group->dependences->len; i++) {
-        order = isl_union_map_add_map(order, isl_map_copy(DEPENDENCE(group, i)->relation));
+        isl_map_foreach_basic_map(DEPENDENCE(group, i)->relation, add_unbounded, (void *)&order);
     }
     isl_options_set_schedule_max_coefficient(isl, MAX_COEFFICIENT);
     isl_options_set_schedule_max_constant_term(isl, MAX_SHIFT);
@@ -111,7 +145,7 @@ static Band skewed_band(const Group *group)
     for (int i = 0; rows != NULL && i < isl_multi_union_pw_aff_size(rows); i++) {
         add_if_legal(group, read_row(group, rows, i), &band);
     }
-    if (isl_ctx_last_error(nest->isl) == isl_error_quota) {
+    if (isl_ctx_last_error(nest->isl) == isl_error_quota || isl_ctx_aborted(nest->isl)) {
         nest->note = "isl gave up on skewing some loops, so those are not tiled";
     }
     band.count = nest_has_failed(nest) ? 0 : band.count;

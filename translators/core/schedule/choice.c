@@ -10,7 +10,7 @@
 /* What it costs to have a counter innermost, in accesses that leap through memory. */
 #define REDUCTION_COST 0.25
 #define INTEGER_RECURRENCE_COST 0.9
-#define REAL_RECURRENCE_COST 2.5
+#define REAL_RECURRENCE_COST 12
 #define SHORT_COST 1.5
 #define SHORT_TRIPS 8
 
@@ -93,14 +93,11 @@ int group_inner_dim(const Group *group, const Member *member)
 /* Returns the member's first open counter, but for those that it is to keep for later. */
 static int outer_dim(const Member *member, int inner)
 {
-    const Contraction *contraction = member->statement->contraction;
-    unsigned first = member_n_open(member) > 1 ? member->open & ~(1U << inner) : member->open;
+    unsigned kept = member_holds_product(member) ? member->statement->contraction->dims
+                    : member_n_open(member) > 1  ? 1U << inner
+                                                 : 0;
 
-    if (contraction != NULL && (member->open & contraction->dims) == contraction->dims &&
-        member->open != contraction->dims) {
-        first = member->open & ~contraction->dims;
-    }
-    return __builtin_ctz(first);
+    return __builtin_ctz(member->open & ~kept);
 }
 
 /* Sets the rows that the members would like first and last. Both are NULL if one has none left. */
@@ -238,9 +235,10 @@ static const Row *parallel_row(const Group *group, const Row *inner)
     const Goal *goal = &group->nest->goal;
     const Statement *deepest = group_deepest(group)->statement;
     bool is_for_gpu = goal->hardware.shape == SHAPE_GPU;
+    unsigned kept = member_holds_product(group_deepest(group)) ? deepest->contraction->dims : 0;
 
     for (int dim = 0; dim < deepest->depth; dim++) {
-        const Row *row = row_of_loop(group, dim);
+        const Row *row = kept >> dim & 1 ? NULL : row_of_loop(group, dim);
 
         if (row != NULL && (is_for_gpu || inner == NULL || dim != row_dim(inner, deepest)) &&
             group_carriage(group, row) == CARRIES_NOTHING &&
@@ -248,8 +246,9 @@ static const Row *parallel_row(const Group *group, const Row *inner)
             return row;
         }
     }
-    return inner != NULL && !is_for_gpu && goal->may[MAY_TILE] ? strip_for_threads(group, inner)
-                                                               : NULL;
+    return inner != NULL && !is_for_gpu && kept == 0 && goal->may[MAY_TILE]
+               ? strip_for_threads(group, inner)
+               : NULL;
 }
 
 const Row *group_choose_row(const Group *group)

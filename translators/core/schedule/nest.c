@@ -26,6 +26,7 @@ typedef struct {
 
 void nest_renew(const Nest *nest)
 {
+    watchdog_renew(nest->watchdog);
     model_renew(nest->model);
 }
 
@@ -248,6 +249,7 @@ Nest *nest_new(Module *module, const Block *block, const Goal *goal, const char 
                     .goal = *goal,
                     .model = model,
                     .isl = model->affine.isl,
+                    .watchdog = watchdog_new(model->affine.isl),
                     .statements = module_list(module),
                     .dependences = dependences_new(),
                     .sets = g_ptr_array_new_with_free_func(set_free) };
@@ -265,6 +267,7 @@ void nest_free(Nest *nest)
     for (guint i = 0; i < nest->statements->len; i++) {
         g_clear_pointer(&((Statement *)nest->statements->pdata[i])->uses, g_array_unref);
     }
+    watchdog_free(nest->watchdog);
     g_array_unref(nest->dependences);
     g_ptr_array_unref(nest->sets);
     model_free(nest->model);

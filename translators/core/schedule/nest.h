@@ -8,6 +8,7 @@
 #pragma once
 
 #include "translators/core/schedule/sizes.h"
+#include "translators/core/schedule/watchdog.h"
 
 /* Past this, the dependences alone would take seconds. */
 #define MAX_STATEMENTS 96
@@ -59,6 +60,7 @@ typedef struct {
     Goal goal;
     Model *model;
     isl_ctx *isl;
+    Watchdog *watchdog;
     GPtrArray *statements; /* in the order of the code */
     GArray *dependences;
     const Expr *guard; /* see Optimised */

@@ -70,6 +70,14 @@ isl_multi_aff *product_origins(const Node *product)
                                       isl_set_get_tuple_id(statement->domain));
 }
 
+bool member_holds_product(const Member *member)
+{
+    const Contraction *contraction = member->statement->contraction;
+
+    return contraction != NULL && (member->open & contraction->dims) == contraction->dims &&
+           member->open != contraction->dims;
+}
+
 /* Whether its three counters are all that is left, and each element of the result has one name. */
 static bool is_product(const Group *group, const Member *member)
 {

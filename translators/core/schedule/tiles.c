@@ -129,8 +129,7 @@ Node *tile_for_cache(const Group *group)
     if (!goal->may[MAY_TILE] || goal->hardware.shape == SHAPE_GPU || group->is_tiled ||
         member_n_open(deepest) < 2 ||
         deepest->trips[__builtin_ctz(deepest->open)] < MIN_EDGE / 2.0 ||
-        (deepest->statement->contraction != NULL &&
-         deepest->open > deepest->statement->contraction->dims) ||
+        member_holds_product(deepest) ||
         count_bytes(group, false) <=
             2.0 * (double)goal->hardware.cache_bytes * goal->hardware.threads) {
         return NULL;

@@ -72,6 +72,9 @@ Node *tile_for_cache(const Group *group);
 Node *tile_for_threads(const Group *group);
 Node *tile_products(const Group *group);
 
+/* Whether it may be a product once the loops of its other counters have been taken. */
+bool member_holds_product(const Member *member);
+
 /* Returns the map from iterations to tiles, and one back to an iteration that would lie in each. */
 __isl_give isl_multi_aff *product_tiles(const Node *product);
 __isl_give isl_multi_aff *product_origins(const Node *product);
