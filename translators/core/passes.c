@@ -31,11 +31,16 @@ static const Pass for_gpu[] = {
 const Pass *const passes_for_shape[N_SHAPES] = { [SHAPE_CPU] = for_cpu, [SHAPE_GPU] = for_gpu };
 
 static const Pass optimised_for_cpu[] = {
-    { "single", pass_single },   { "flatten", pass_flatten },
-    { "outline", pass_outline }, { "reductions", pass_reductions },
+    { "single", pass_single },
+    { "flatten", pass_flatten },
+    { "outline", pass_outline },
+    { "reductions", pass_reductions },
     { "outline", pass_outline }, /* likewise */
-    { "spill", pass_spill },     { "stretches", pass_stretches },
-    { "promote", pass_promote }, { NULL, NULL },
+    { "spill", pass_spill },
+    { "stretches", pass_stretches },
+    { "select", pass_select },
+    { "promote", pass_promote },
+    { NULL, NULL },
 };
 
 static const Pass optimised_for_gpu[] = {
@@ -56,9 +61,10 @@ const Pass *const passes_after_optimising[N_SHAPES] = {
 };
 
 const Pass passes_for_threads[] = {
-    { "flatten", pass_flatten },     { "outline", pass_outline }, { "reductions", pass_reductions },
-    { "outline", pass_outline }, /* likewise */
-    { "stretches", pass_stretches }, { "promote", pass_promote }, { NULL, NULL },
+    { "flatten", pass_flatten },       { "outline", pass_outline },
+    { "reductions", pass_reductions }, { "outline", pass_outline }, /* likewise */
+    { "stretches", pass_stretches },   { "select", pass_select },
+    { "promote", pass_promote },       { NULL, NULL },
 };
 
 static bool inspect(const Module *module, const char *after, GString *trace, GError **error)

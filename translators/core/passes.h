@@ -24,6 +24,7 @@ bool pass_interleave(Module *module);
 bool pass_borders(Module *module);
 bool pass_hoist(Module *module);
 bool pass_single(Module *module);
+bool pass_select(Module *module);
 bool pass_promote(Module *module);
 
 /* What two of the passes do, for code that is made into a kernel by hand. It needs flat accesses.

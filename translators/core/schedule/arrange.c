@@ -33,6 +33,13 @@ static Part part_plan(Group *group)
     }
     part.node = tile_products(group);
     part.node = part.node != NULL ? part.node : tile_for_cache(group);
+    if (part.node == NULL && group_wants_threads(group) &&
+        member_n_open(group_deepest(group)) > 1 && group->nest->goal.may[MAY_DISTRIBUTE]) {
+        const Row *outer = group_outer_row(group);
+
+        part.node =
+            group_carriage(group, outer) == CARRIES_ORDER ? split_at_pivot(group, outer) : NULL;
+    }
     if (part.node == NULL) {
         part.row = group_choose_row(group);
         part.carriage = group_carriage(group, part.row);
@@ -88,8 +95,8 @@ static bool are_alike(const Part *a, const Part *b)
     double share =
         group_work_ns(a->group) / (group_work_ns(a->group) + group_work_ns(b->group) + 1e-9);
 
-    if (a->row->tile != b->row->tile || (ends_first != group_ends_with(b->group, b->row) &&
-                                         (ends_first ? share : 1 - share) > NEGLIGIBLE)) {
+    if (ends_first != group_ends_with(b->group, b->row) &&
+        (ends_first ? share : 1 - share) > NEGLIGIBLE) {
         return false;
     }
     g_autoptr(isl_set) first = row_values(a);
@@ -126,15 +133,14 @@ static bool loses_nothing(const Part *fused, const Part *a, const Part *b)
              !(vectorises(a) || vectorises(b))));
 }
 
-/* Makes `a` both parts, if that pays. */
-static bool fuse(const Group *whole, Part *a, const Part *b)
+/* Returns both parts as one, without a group unless that pays. */
+static Part fuse_as_planned(const Group *whole, const Part *a, const Part *b)
 {
-    if (!whole->nest->goal.may[MAY_FUSE] || a->row == NULL || b->row == NULL ||
-        !are_related(a, b) || !are_alike(a, b)) {
-        return false;
+    if (!are_alike(a, b)) {
+        return (Part){ 0 };
     }
     Row *row = row_new(whole->nest);
-    g_auto(Part) fused = { .group = group_join(whole, a->group, b->group), .row = row };
+    Part fused = { .group = group_join(whole, a->group, b->group), .row = row };
 
     row->tile = a->row->tile;
     for (const Part *part = a; part != NULL; part = part == a ? b : NULL) {
@@ -146,12 +152,50 @@ static bool fuse(const Group *whole, Part *a, const Part *b)
     }
     fused.carriage = group_carriage(fused.group, row);
     if (!loses_nothing(&fused, a, b)) {
+        g_clear_pointer(&fused.group, group_free);
+    }
+    return fused;
+}
+
+/* A part may take up the other's strips, along its own loop or its innermost, to find its data
+ * near. */
+static Part fuse_in_strips(const Group *whole, const Part *a, const Part *b)
+{
+    const Part *plain = a->row->tile == 1 ? a : b;
+    const Part *stripped = plain == a ? b : a;
+    bool can_strip = plain->row->tile == 1 && stripped->carriage == CARRIES_NOTHING &&
+                     !member_holds_product(group_deepest(plain->group));
+    Part fused = { 0 };
+
+    for (int is_inner = 0; is_inner <= 1 && fused.group == NULL && can_strip; is_inner++) {
+        const Row *row = is_inner ? group_inner_row(plain->group) : plain->row;
+        Part changed = { plain->group,
+                         row != NULL ? row_tiled(whole->nest, row, stripped->row->tile) : NULL,
+                         CARRIES_NOTHING, NULL };
+        bool is_long = !is_inner || member_n_open(group_deepest(plain->group)) == 1 ||
+                       stripped->row->tile >= MIN_STRIP;
+
+        fused = row != NULL && is_long
+                    ? fuse_as_planned(whole, plain == a ? &changed : a, plain == a ? b : &changed)
+                    : fused;
+    }
+    return fused;
+}
+
+/* Makes `a` both parts, if that pays. */
+static bool fuse(const Group *whole, Part *a, const Part *b)
+{
+    if (!whole->nest->goal.may[MAY_FUSE] || a->row == NULL || b->row == NULL ||
+        !are_related(a, b)) {
         return false;
     }
-    part_clear(a);
-    *a = fused;
-    fused.group = NULL;
-    return true;
+    Part fused = (a->row->tile == b->row->tile ? fuse_as_planned : fuse_in_strips)(whole, a, b);
+
+    if (fused.group != NULL) {
+        part_clear(a);
+        *a = fused;
+    }
+    return fused.group != NULL;
 }
 
 static Node *make_loop(const Part *part)

@@ -17,7 +17,7 @@
 /* So many recurrences at once hide each other's latency; and a cache line holds so many floats. */
 #define N_CHAINS 8
 #define LINE_ELEMENTS 16
-#define MIN_STRIP 64
+
 #define MAX_STRIP 4096
 #define MAX_SKEW 4
 
@@ -152,6 +152,24 @@ static bool is_legal(const Group *group, const Row *row)
 static const Row *first_legal_row(const Group *group, const Row *preferred)
 {
     return is_legal(group, preferred) ? preferred : original_row(group);
+}
+
+const Row *group_inner_row(const Group *group)
+{
+    const Row *outer = NULL;
+    const Row *inner = NULL;
+
+    find_preferred(group, &outer, &inner);
+    return inner;
+}
+
+const Row *group_outer_row(const Group *group)
+{
+    const Row *outer = NULL;
+    const Row *inner = NULL;
+
+    find_preferred(group, &outer, &inner);
+    return first_legal_row(group, outer);
 }
 
 /* A counter that leaps is innermost for only a few steps, so that each line is used up while near.

@@ -38,6 +38,14 @@ static isl_union_pw_aff *add_values(isl_union_pw_aff *values, const Row *row, co
 
     value = node->kind == NODE_PRODUCT ? isl_aff_pullback_multi_aff(value, product_origins(node))
                                        : value;
+
+    /* A statement may stand in several places, and has the same value in all. */
+    g_autoptr(isl_pw_aff) known = isl_union_pw_aff_extract_pw_aff(values, isl_aff_get_space(value));
+
+    if (isl_pw_aff_is_empty(known) != isl_bool_true) {
+        isl_aff_free(value);
+        return values;
+    }
     return isl_union_pw_aff_union_add(values, isl_union_pw_aff_from_aff(value));
 }
 

@@ -15,9 +15,9 @@
 #define MAX_SHORT_TRIPS 7
 
 /* What a core takes for each, when the loop is a vector loop and its data are in a cache. */
-#define OPERATION_NS 0.04
+#define OPERATION_NS 0.02
 #define SLOW_OPERATION_NS 1.0
-#define BYTE_NS 0.012
+#define BYTE_NS 0.007
 
 typedef struct {
     int depth;

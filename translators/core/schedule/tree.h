@@ -4,6 +4,9 @@
 #include "translators/core/schedule/contraction.h"
 #include "translators/core/schedule/group.h"
 
+/* A narrower strip of the counter that steps through memory is too short for vectors to pay. */
+#define MIN_STRIP 64
+
 typedef enum {
     NODE_SEQUENCE,
     NODE_LOOP,
@@ -43,6 +46,10 @@ Node *group_arrange(const Group *group);
 /* choice.c: returns the row for the next loop of a group that cannot be split. */
 const Row *group_choose_row(const Group *group);
 
+/* Returns the row that the group would like last, or NULL; and the one that it would like first. */
+const Row *group_inner_row(const Group *group);
+const Row *group_outer_row(const Group *group);
+
 /* Returns the counter that a member had best have innermost. */
 int group_inner_dim(const Group *group, const Member *member);
 
@@ -71,6 +78,9 @@ Node *band_make_loops(const Group *group, const Band *band, Group **inside, Node
 Node *tile_for_cache(const Group *group);
 Node *tile_for_threads(const Group *group);
 Node *tile_products(const Group *group);
+
+/* pivot.c: returns NULL unless `row` is parallel but for one iteration. */
+Node *split_at_pivot(const Group *group, const Row *row);
 
 /* Whether it may be a product once the loops of its other counters have been taken. */
 bool member_holds_product(const Member *member);
