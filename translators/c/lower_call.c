@@ -33,6 +33,23 @@ static View add_record_params(Frame *frame, const char *name, CXType type, GPtrA
     return view;
 }
 
+/* Returns `n` for a parameter `a[n]`, if that is an earlier one which keeps its value; else NULL.
+ */
+static const Expr *declared_length(Frame *frame, CXCursor param)
+{
+    Declarator declarator = cursor_declarator(param);
+    CXCursor length = declarator.rank == 1 && declarator.dimensions[0].kind == DIMENSION_VARIABLE
+                          ? usage_variable(declarator.dimensions[0].expression)
+                          : clang_getNullCursor();
+    const Binding *binding = !clang_Cursor_isNull(length) && usage_of(frame->uses, length) == 0
+                                 ? g_hash_table_lookup(frame->locals, &length)
+                                 : NULL;
+
+    return binding != NULL && binding->kind == BINDING_SCALAR
+               ? expr_cast(frame->module, TYPE_I64, expr_var(frame->module, binding->var))
+               : NULL;
+}
+
 /* A pointer becomes the array from its target on, and so starts at offset 0. */
 static Binding add_param(Frame *frame, CXCursor param, GPtrArray *params)
 {
@@ -46,8 +63,9 @@ static Binding add_param(Frame *frame, CXCursor param, GPtrArray *params)
         return (Binding){ BINDING_ARRAY, view.array, view };
     }
     Type type = lower_type(frame, param, element);
-    Var *var = cursor_is_pointer(param) ? var_new_array(module, name, type, NULL)
-                                        : var_new(module, name, type);
+    Var *var = cursor_is_pointer(param)
+                   ? var_new_array(module, name, type, declared_length(frame, param))
+                   : var_new(module, name, type);
 
     g_ptr_array_add(params, var);
     return var->rank > 0 ? (Binding){ BINDING_ARRAY, var, view_of_array(var) }

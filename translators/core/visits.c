@@ -146,6 +146,18 @@ static bool read_subscripts(Walker *walker, Visit *visit, const Expr *element)
     return ok;
 }
 
+/* In a helper's array, a subscript that is not affine is any within the length that it declares. */
+static bool read_within_slice(Walker *walker, Visit *visit, const Expr *written)
+{
+    const Expr *slice = g_hash_table_lookup(walker->values, written->var);
+
+    terms_clear(&visit->terms);
+    return slice != NULL && slice->n_operands == 1 && written->var->extents[0] != NULL &&
+           read_subscripts(walker, visit, slice) &&
+           terms_add(&visit->terms, &(Stride){ .coefficient = 1 },
+                     any_subscript(walker, visit, resolve(walker, written->var->extents[0])));
+}
+
 static void record(Walker *walker, const Expr *written, bool is_write, const Reach *reach)
 {
     const Expr *element = resolve_access(walker, written);
@@ -165,7 +177,7 @@ static void record(Walker *walker, const Expr *written, bool is_write, const Rea
     for (int dim = 0; dim < walker->affine->depth; dim++) {
         visit.access.loops[dim] = walker->affine->loops[dim];
     }
-    if (!read_subscripts(walker, &visit, element)) {
+    if (!read_subscripts(walker, &visit, element) && !read_within_slice(walker, &visit, written)) {
         visit.domain = isl_set_free(visit.domain);
     }
     g_array_append_val(walker->visits, visit);

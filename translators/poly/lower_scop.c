@@ -8,8 +8,11 @@
 #include "translators/core/effects.h"
 #include "translators/core/loops.h"
 #include "translators/core/schedule/nest.h"
+#include "translators/core/text.h"
 #include "translators/core/updates.h"
 #include "translators/core/walk.h"
+
+#define SOME_SIZE 101
 
 #define STATEMENT(statements, index) g_array_index(statements, CXCursor, index)
 
@@ -139,9 +142,6 @@ static const char *check_loops(Module *module, const Model *model, const Block *
 {
     bool has_loop = false;
 
-    if (block_may_leave(block)) {
-        return "it may be left by 'return', 'break' or 'continue'";
-    }
     for (guint i = 0; i < block->len; i++) {
         const Stmt *stmt = block->pdata[i];
 
@@ -158,6 +158,30 @@ static const char *check_loops(Module *module, const Model *model, const Block *
     return has_loop ? NULL : "it is no counted loop";
 }
 
+/* What is affine once the sizes are known is so for any, so a copy is tried with some. */
+static const char *check_for_some_sizes(const Module *module)
+{
+    g_autoptr(Module) copy = module_copy(module, NULL);
+    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
+
+    if (copy == NULL) {
+        return "its expressions nest too deeply";
+    }
+    const Function *function = copy->functions->pdata[copy->functions->len - 1];
+
+    for (guint i = 0; i < function->params->len; i++) {
+        Var *param = function->params->pdata[i];
+
+        if (param->rank == 0 && type_is_integer(param->type)) {
+            g_hash_table_insert(values, param, (Expr *)expr_integer(copy, param->type, SOME_SIZE));
+        }
+    }
+    sizes_put_in(copy, function->body, values);
+    g_autoptr(Model) model = model_new(copy, function->body);
+
+    return check_loops(copy, model, function->body);
+}
+
 static bool note_size(const Expr *expr, void *sizes)
 {
     if (expr->kind == EXPR_VAR && !type_is_real(expr->type)) {
@@ -166,9 +190,28 @@ static bool note_size(const Expr *expr, void *sizes)
     return false;
 }
 
-static GHashTable *find_sizes(const Model *model, const Function *function)
+static bool note_in_expr(const Expr *expr, void *sizes)
+{
+    bool divides = expr->kind == EXPR_OP && (expr->op == OP_DIV || expr->op == OP_REM) &&
+                   !type_is_real(expr->type);
+
+    for (int i = divides; (divides || expr->var != NULL) && i < expr->n_operands; i++) {
+        walk_expr(expr->operands[i], note_size, sizes);
+    }
+    return false;
+}
+
+static bool note_in_stmt(Stmt *stmt, void *sizes)
+{
+    return walk_own_exprs(stmt, stmt->kind == STMT_FOR ? note_size : note_in_expr, sizes);
+}
+
+static GHashTable *find_sizes(Module *module, const Function *function)
 {
     GHashTable *sizes = g_hash_table_new(NULL, NULL);
+    g_autoptr(Model) model = model_new(module, function->body);
+
+    walk_stmts(function->body, note_in_stmt, sizes);
 
     for (guint i = 0; i < model->affine.parameters->len; i++) {
         walk_expr(model->affine.parameters->pdata[i], note_size, sizes);
@@ -207,7 +250,7 @@ static GHashTable *find_labels(const Frame *frame)
 }
 
 /* Takes over the frame's module. */
-static Scop *scop_new(Frame *frame, const Model *model)
+static Scop *scop_new(Frame *frame)
 {
     Module *module = frame->module;
     const GPtrArray *footprints =
@@ -229,7 +272,7 @@ static Scop *scop_new(Frame *frame, const Model *model)
                     .code = { module, frame->function, footprints, params },
                     .captures = frame->captures,
                     .labels = find_labels(frame),
-                    .sizes = find_sizes(model, frame->function) };
+                    .sizes = find_sizes(module, frame->function) };
     return scop;
 }
 
@@ -255,14 +298,15 @@ static Scop *finish(Frame *frame)
 
     g_ptr_array_add(module->functions, frame->function);
     pass_narrow(module);
-    g_autoptr(Model) model = model_new(module, frame->function->body);
-    const char *objection = check_loops(module, model, frame->function->body);
+    const char *objection = block_may_leave(frame->function->body)
+                                ? "it may be left by 'return', 'break' or 'continue'"
+                                : check_for_some_sizes(module);
 
     if (objection != NULL) {
         refuse(frame, frame->body, "%s", objection);
         return NULL;
     }
-    Scop *scop = scop_new(frame, model);
+    Scop *scop = scop_new(frame);
 
     check_bounds(frame, scop);
     return scop;

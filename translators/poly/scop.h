@@ -39,7 +39,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scop, scop_free)
 /* Returns "file:line". The caller frees it. */
 char *scop_place(const Source *source, const Scop *scop);
 
-/* survey.c: looks at `entry` and what it calls or, if that is NULL, at every function. */
+/* survey.c: looks at `entry` and what it calls or, if that is NULL, at all that other files can
+ * reach. */
 Survey *survey_new(const Source *source, const char *entry);
 void survey_free(Survey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)

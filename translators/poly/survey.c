@@ -237,7 +237,7 @@ static void leftover_free(void *leftover)
 Survey *survey_new(const Source *source, const char *entry)
 {
     Survey *survey = g_new(Survey, 1);
-    g_autoptr(GArray) all = unit_functions(source->unit);
+    g_autoptr(GArray) all = cursor_children(clang_getTranslationUnitCursor(source->unit->clang));
     g_autoptr(GArray) pragmas = unit_pragmas(source->unit, source->unit->file);
     g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(CXCursor));
     Surveyor surveyor = { survey, pragmas, functions,
@@ -248,7 +248,13 @@ Survey *survey_new(const Source *source, const char *entry)
                         g_ptr_array_new_with_free_func(leftover_free) };
     want_function(&surveyor, surveyor.function);
     for (guint i = 0; clang_Cursor_isNull(surveyor.function) && i < all->len; i++) {
-        want_function(&surveyor, CHILD(all, i));
+        if (CHILD(all, i).kind == CXCursor_VarDecl) { /* which may be a table of functions */
+            search(&surveyor, CHILD(all, i));
+        } else if (clang_isCursorDefinition(CHILD(all, i)) &&
+                   (clang_getCursorLinkage(CHILD(all, i)) == CXLinkage_External ||
+                    clang_Cursor_hasAttrs(CHILD(all, i)))) {
+            want_function(&surveyor, CHILD(all, i));
+        }
     }
     for (guint i = 0; i < functions->len; i++) {
         surveyor.function = CHILD(functions, i);

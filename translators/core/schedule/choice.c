@@ -4,6 +4,7 @@
  */
 #include "translators/core/loops.h"
 #include "translators/core/schedule/tree.h"
+#include "translators/core/walk.h"
 
 #include <math.h>
 
@@ -70,9 +71,21 @@ static double recurrence_cost(const Group *group, const Member *member, int dim)
     return cost;
 }
 
+static bool is_slice(const Expr *expr, void *unused G_GNUC_UNUSED)
+{
+    return expr->kind == EXPR_SLICE;
+}
+
+/* The steps that a helper takes through an array do not show here. */
+static bool passes_array(Stmt *stmt, void *unused)
+{
+    return walk_own_exprs(stmt, is_slice, unused);
+}
+
 int group_inner_dim(const Group *group, const Member *member)
 {
-    bool has_choice = group->nest->goal.may[MAY_INTERCHANGE] && member_n_open(member) > 1;
+    bool has_choice = group->nest->goal.may[MAY_INTERCHANGE] && member_n_open(member) > 1 &&
+                      !walk_stmts(member->statement->code, passes_array, NULL);
     double least = INFINITY;
     int best = -1;
 

@@ -19,6 +19,9 @@
 #define SLOW_OPERATION_NS 1.0
 #define BYTE_NS 0.007
 
+/* A search has no vectors, and sharing out a short one loses less than keeping a long one. */
+#define SEARCH_FACTOR 50
+
 typedef struct {
     int depth;
     const Stmt *loops[AFFINE_MAX_DEPTH];
@@ -106,6 +109,19 @@ int statements_common_depth(const Statement *a, const Statement *b)
     return depth;
 }
 
+static bool calls_search(const Expr *expr, void *unused);
+
+/* Whether it holds a loop that data ends, and which may so run for long. */
+static bool searches(Stmt *stmt, void *unused)
+{
+    return stmt->kind == STMT_WHILE || walk_own_exprs(stmt, calls_search, unused);
+}
+
+static bool calls_search(const Expr *expr, void *unused)
+{
+    return expr->kind == EXPR_CALL && walk_stmts(expr->callee->body, searches, unused);
+}
+
 static void guess_sizes(const Nest *nest, Statement *statement)
 {
     Module *module = nest->module;
@@ -143,6 +159,7 @@ static void guess_sizes(const Nest *nest, Statement *statement)
             sizes_guess(module, &nest->goal, expr_fold(module, work.slow_operations, counters)) +
         BYTE_NS *
             sizes_guess(module, &nest->goal, expr_fold(module, work.accessed_bytes, counters));
+    statement->cost_ns *= walk_stmts(statement->code, searches, NULL) ? SEARCH_FACTOR : 1;
 }
 
 static void add_statement(Nest *nest, const Place *place, Block *code)

@@ -103,3 +103,42 @@ const Expr *sizes_extent(Module *module, const Goal *goal, isl_set *set, int dim
         expr_op(module, OP_SELECT, expr_cast(module, TYPE_BOOL, holds), count, expr_i64(module, 0)),
         NULL);
 }
+
+typedef struct {
+    Module *module;
+    GHashTable *values;
+} Putting;
+
+static const Expr *put_in(const Putting *putting, const Expr *expr, bool is_offset)
+{
+    if (expr == NULL || expr->n_operands == 0) {
+        return is_offset ? expr : expr_fold(putting->module, expr, putting->values);
+    }
+    Expr *copy = expr_clone(putting->module, expr);
+    bool divides = expr->kind == EXPR_OP && (expr->op == OP_DIV || expr->op == OP_REM ||
+                                             expr->op == OP_SHL || expr->op == OP_SHR);
+
+    for (int i = 0; i < expr->n_operands; i++) {
+        copy->operands[i] =
+            put_in(putting, expr->operands[i],
+                   expr->var != NULL ? expr->n_operands == 1
+                                     : expr->kind == EXPR_CALL || (is_offset && !divides));
+    }
+    return is_offset || expr->var != NULL || expr->kind == EXPR_CALL
+               ? copy
+               : expr_fold(putting->module, copy, NULL);
+}
+
+static bool put_in_stmt(Stmt *stmt, void *putting)
+{
+    stmt->target = put_in(putting, stmt->target, false);
+    stmt->value = put_in(putting, stmt->value, false);
+    stmt->limit = put_in(putting, stmt->limit, false);
+    stmt->step = put_in(putting, stmt->step, false);
+    return false;
+}
+
+void sizes_put_in(Module *module, Block *block, GHashTable *values)
+{
+    walk_stmts(block, put_in_stmt, &(Putting){ module, values });
+}

@@ -20,3 +20,9 @@ bool sizes_range(__isl_keep isl_set *set, int dim, double *low, double *high);
 /* Returns how many values lie between the ends of a dimension, and sets the first; or NULL. */
 const Expr *sizes_extent(Module *module, const Goal *goal, __isl_keep isl_set *set, int dim,
                          const Expr **low);
+
+/*
+ * Puts the values in wherever the model would not make a stride of them, so that `i % k` and
+ * `i += k` become affine while `a[i * pitch + j]` keeps its two coordinates.
+ */
+void sizes_put_in(Module *module, Block *block, GHashTable *values);

@@ -322,6 +322,9 @@ static void expand_within(Expander expander, Block *block)
 void temporaries_expand(Module *module, Block *block, const Goal *goal, Block *declarations)
 {
     name_no_indices(module, block);
+    if (goal->is_specialised) {
+        sizes_put_in(module, block, goal->values);
+    }
     if (goal->may[MAY_EXPAND]) {
         privatise_arrays(&(Privatiser){ block, goal, module }, block);
     }

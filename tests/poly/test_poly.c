@@ -1,0 +1,5 @@
+#include "tests/support.h"
+static void t(void)
+{
+}
+SUITE(poly, TEST(t));
