@@ -91,13 +91,9 @@ static bool deliver(const Recipe *recipe, const char *folder, const Request *req
         return fwrite(text, 1, length, stdout) == length ||
                harness_fail(error, "cannot write to standard output");
     }
-    /* Replacing is atomic, but would turn a link or a device into a plain file. */
-    bool is_special =
-        g_file_test(output, G_FILE_TEST_IS_SYMLINK) ||
-        (g_file_test(output, G_FILE_TEST_EXISTS) && !g_file_test(output, G_FILE_TEST_IS_REGULAR));
     g_autofree char *target = paths_absolute(output);
-    return g_file_set_contents_full(target, text, (gssize)length,
-                                    is_special ? 0 : G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+
+    return text_save(target, text, length, error);
 }
 
 /* A `note:` is about what the user chose to keep there. */

@@ -4,6 +4,7 @@
 #include "signature/error.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -115,4 +116,21 @@ char *text_join(const GPtrArray *words, const char *separator)
         g_string_append_printf(text, "%s%s", i > 0 ? separator : "", (char *)words->pdata[i]);
     }
     return g_string_free(text, FALSE);
+}
+
+bool text_save(const char *path, const char *text, size_t length, GError **error)
+{
+    bool is_special =
+        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ||
+        (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR));
+    FILE *file = is_special ? fopen(path, "we") : NULL;
+
+    if (!is_special) {
+        return g_file_set_contents_full(path, text, (gssize)length, G_FILE_SET_CONTENTS_CONSISTENT,
+                                        0666, error);
+    }
+    bool is_written = file != NULL && fwrite(text, 1, length, file) == length;
+
+    return (file != NULL && fclose(file) == 0 && is_written) ||
+           signature_fail(error, "cannot write '%s': %s", path, g_strerror(errno));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 #define TEXT_MAX_BYTES (64 << 20)
 
@@ -19,3 +20,7 @@ char *text_suggest(const char *name, const GPtrArray *known);
 
 /* Joins the strings in `words`. The caller frees the result with g_free(). */
 char *text_join(const GPtrArray *words, const char *separator);
+
+/* Replaces a plain file in one step. A link or a device is written through, so that it stays one.
+ */
+bool text_save(const char *path, const char *text, size_t length, GError **error);

@@ -17,7 +17,7 @@ typedef enum { LANE_ALONE, LANE_LEFT, LANE_RIGHT, N_LANES } Lane;
     ALONE(compare) ALONE(manifest) ALONE(cache) ALONE(measuring) ALONE(faults) ALONE(usage) \
     ALONE(meter) ALONE(kernels) ALONE(sweep) ALONE(gate) ALONE(campaigns) ALONE(install) \
     LEFT(answers) LEFT(workloads) \
-    LEFT(poly) LEFT(poly_random) LEFT(poly_programs) \
+    LEFT(poly_schedules) LEFT(poly_random) LEFT(poly_programs) \
     RIGHT(plot) RIGHT(report) RIGHT(data) RIGHT(ir) RIGHT(passes) RIGHT(plan) RIGHT(estimate) \
     RIGHT(scheduler) RIGHT(omp_auto) \
     RIGHT(omp) RIGHT(omp_refusals) RIGHT(omp_random) RIGHT(omp_flows) RIGHT(omp_programs) \

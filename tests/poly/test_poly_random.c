@@ -183,8 +183,8 @@ static const char integers[] = "typedef unsigned T;\n#define MIX(a, b) (3 * (a) 
 
 /* These stay near 1, and no test depends on their rounding. */
 static const char reals[] =
-    "typedef double T;\n#define MIX(a, b) (0.3 * (a) + 0.6 * (b) + 0.1)\n#define TERM(a, b) (1e-9 "
-    "* (a) * (b))\n#define IS_ODD(a) ((a) > 0.71234567)\n#pragma breakeven tolerance 1e-12\n";
+    "typedef double T;\n#define MIX(a, b) (0.3 * (a) + 0.6 * (b) + 0.1)\n#define TERM(a, b) (1e-7 "
+    "* (a) * (b))\n#define IS_ODD(a) ((a) > 0.71234567)\n";
 
 static void check_program(const char *path, int n, const char *variants, unsigned n_variants)
 {

@@ -2,8 +2,10 @@
 #include "translators/c/command.h"
 
 #include "signature/error.h"
+#include "signature/text.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static void command_clear(Command *command)
 {
@@ -95,10 +97,7 @@ static int run(const Command *command, GError **error)
     }
     g_autofree char *text = translator->translate(command, source, &status, error);
 
-    return text != NULL && g_file_set_contents_full(command->output, text, -1,
-                                                    G_FILE_SET_CONTENTS_CONSISTENT, 0666, error)
-               ? 0
-               : status;
+    return text != NULL && text_save(command->output, text, strlen(text), error) ? 0 : status;
 }
 
 int command_main(const Translator *translator, int argc, char **argv)

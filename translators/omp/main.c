@@ -11,6 +11,7 @@ typedef enum {
     OPTION_EMIT,
     OPTION_TRANSFERS,
     OPTION_SHAPE,
+    OPTION_LOCALITY,
     OPTION_TRACE,
     N_OPTIONS
 } Option;
@@ -20,6 +21,7 @@ static const Choice options[N_OPTIONS] = {
     [OPTION_EMIT] = { "emit", "What to write", "opencl|hmpp|target" },
     [OPTION_TRANSFERS] = { "transfers", "Whether arrays stay on the device", "planned|naive" },
     [OPTION_SHAPE] = { "shape", "What kernels are shaped for", "auto|cpu|gpu" },
+    [OPTION_LOCALITY] = { "locality", "Let the polyhedral optimiser tile loops", "yes|no" },
     [OPTION_TRACE] = { "trace", "Print the IR after each pass", "no|yes" },
 };
 
@@ -76,6 +78,7 @@ static char *translate(const Command *command, const Source *source, int *status
     g_autoptr(GString) trace = g_string_new(NULL);
     WriteOptions how = { !command_chose(command, OPTION_TRANSFERS, "naive"),
                          is_scheduled,
+                         command_chose(command, OPTION_LOCALITY, "yes"),
                          { [SHAPE_CPU] = !command_chose(command, OPTION_SHAPE, "gpu"),
                            [SHAPE_GPU] = !command_chose(command, OPTION_SHAPE, "cpu") },
                          command_chose(command, OPTION_TRACE, "yes") ? trace : NULL };

@@ -7,6 +7,7 @@
 typedef struct {
     bool plans_transfers; /* else each loop moves all its arrays up, and what it writes down */
     bool is_scheduled;    /* each loop asks the scheduler whether to use the device */
+    bool optimises;       /* regions are offered to the polyhedral optimiser */
     bool shapes[N_SHAPES];
     GString *trace; /* if not NULL, it receives the IR after each pass */
 } WriteOptions;

@@ -2,6 +2,7 @@
 #include "signature/text.h"
 #include "translators/c/usage.h"
 #include "translators/omp/flow.h"
+#include "translators/omp/shaping.h"
 #include "translators/omp/write.h"
 
 #include <string.h>
@@ -78,6 +79,21 @@ static void append_line(GString *out, const Unit *unit, const Pragma *pragma)
     const char *start = unit->text + pragma->start;
 
     g_string_append_printf(out, "%5u | %.*s\n", pragma->line, (int)strcspn(start, "\r\n"), start);
+}
+
+static void append_tiling(GString *out, const Region *region, const WriteOptions *options,
+                          int *optimiser_runs)
+{
+    for (Shape shape = 0; shape < N_SHAPES; shape++) {
+        g_autoptr(Module) tiled = options->shapes[shape]
+                                      ? shaping_tile(region->code.module, shape, optimiser_runs)
+                                      : NULL;
+
+        if (tiled != NULL) {
+            g_string_append_printf(out, "      | is tiled for a %s\n",
+                                   shape == SHAPE_CPU ? "CPU" : "GPU");
+        }
+    }
 }
 
 static void append_construct(GString *out, const Program *program, const Construct *construct)
@@ -179,6 +195,7 @@ static void append_plan(GString *out, const Flow *flow)
 char *write_explanation(const Program *program, const WriteOptions *options, bool is_static)
 {
     g_autoptr(Surveyor) surveyor = surveyor_new(program);
+    int optimiser_runs = options->optimises && !is_static ? MAX_OPTIMISER_RUNS : 0;
     GString *out = g_string_new(
         options->is_scheduled ? "With target=auto, a loop is offloaded only when that is predicted "
                                 "to pay, and uploads wait for it.\n"
@@ -196,7 +213,12 @@ char *write_explanation(const Program *program, const WriteOptions *options, boo
                                    cursor_span(routine->definition).line, name);
         }
         for (guint k = 0; k < routine->constructs->len; k++) {
-            append_construct(out, program, routine->constructs->pdata[k]);
+            const Construct *construct = routine->constructs->pdata[k];
+
+            append_construct(out, program, construct);
+            if (construct->region != NULL) {
+                append_tiling(out, construct->region, options, &optimiser_runs);
+            }
         }
         if (routine->is_planned && options->plans_transfers) {
             g_autoptr(Flow) flow = flow_new(surveyor, program, routine, is_static);

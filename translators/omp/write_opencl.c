@@ -10,8 +10,8 @@
  * target=auto it keeps them all on a machine whose device can never pay.
  */
 #include "translators/c/usage.h"
-#include "translators/core/text.h"
 #include "translators/omp/hooks.h"
+#include "translators/omp/shaping.h"
 #include "translators/omp/write.h"
 
 #include <string.h>
@@ -36,6 +36,7 @@ typedef struct {
     GHashTable *in_scope; /* the Constructs that join their function's call */
     bool needs_heap;
     int allowance;
+    int optimiser_runs;
 } Writer;
 
 static void offload_free(void *data)
@@ -75,7 +76,7 @@ static const char *obstacle_for(const Writer *writer, const Construct *construct
                : "NULL";
 }
 
-static bool add_offload(const Writer *writer, const Construct *construct, GPtrArray *offloads,
+static bool add_offload(Writer *writer, const Construct *construct, GPtrArray *offloads,
                         GError **error)
 {
     Offload *offload = g_new(Offload, 1);
@@ -92,10 +93,9 @@ static bool add_offload(const Writer *writer, const Construct *construct, GPtrAr
         if (!writer->options->shapes[shape]) {
             continue;
         }
-        offload->shaped[shape] = module_copy(offload->code.module, error);
-        if (offload->shaped[shape] == NULL ||
-            !passes_run(offload->shaped[shape], passes_for_shape[shape], writer->options->trace,
-                        error)) {
+        offload->shaped[shape] = shaping_run(offload->code.module, shape, &writer->optimiser_runs,
+                                             writer->options->trace, error);
+        if (offload->shaped[shape] == NULL) {
             g_prefix_error(error, "%s: a fault in the translator: ", offload->place);
             return false;
         }
@@ -226,7 +226,14 @@ char *write_opencl(const Program *program, const WriteOptions *options, GError *
     g_autoptr(GArray) edits = edits_new();
     g_autoptr(GString) prologue = g_string_new(NULL);
     g_autoptr(GHashTable) in_scope = g_hash_table_new(NULL, NULL);
-    Writer writer = { program, options, edits, prologue, in_scope, false, MAX_HOST_FOOTPRINTS };
+    Writer writer = { program,
+                      options,
+                      edits,
+                      prologue,
+                      in_scope,
+                      false,
+                      MAX_HOST_FOOTPRINTS,
+                      options->optimises ? MAX_OPTIMISER_RUNS : 0 };
 
     for (guint i = 0; i < program->routines->len; i++) {
         const Routine *routine = program->routines->pdata[i];

@@ -1,5 +1,0 @@
-#include "tests/support.h"
-static void t(void)
-{
-}
-SUITE(poly, TEST(t));
