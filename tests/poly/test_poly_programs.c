@@ -138,7 +138,7 @@ static void test_the_cache_is_shared_and_limited(void)
 static void test_tuning_works_on_copies_and_is_kept(void)
 {
     REQUIRE(build("poly:tune=yes:trace=yes"));
-    CU_ASSERT(agrees("", "", "Candidate 6 took"));
+    CU_ASSERT(agrees("", "", "Candidate 4 took"));
     size_t count = count_compilations();
 
     CU_ASSERT(count >= 2 && count <= 6);

@@ -57,9 +57,8 @@ static void test_large_stencils_and_factorisations(void)
 
 static void test_contractions_of_every_shape(void)
 {
-    g_autoptr(Run) run =
-        breakeven("check " FIXTURES "contractions.c --set n=157,m=83 --variant "
-                                    "poly:target=cpu,poly:target=opencl:shape=[cpu,gpu]");
+    g_autoptr(Run) run = breakeven("check " FIXTURES "contractions.c --set n=157,m=83 --variant "
+                                   "poly:target=cpu,poly:target=opencl:shape=[cpu,gpu]");
     g_autofree char *text = explanation("poly", FIXTURES "contractions.c");
     g_auto(GStrv) products = g_strsplit(text, "as a contraction over k, from packed panels", -1);
 

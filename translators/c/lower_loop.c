@@ -59,9 +59,20 @@ static CXCursor initialised_variable(CXCursor init)
                : clang_getNullCursor();
 }
 
-/* Returns the other side of a comparison with `counter`, and sets how the counter relates to it. */
+static bool is_conjunction(CXCursor condition)
+{
+    return clang_getCursorBinaryOperatorKind(cursor_strip(condition)) == CXBinaryOperator_LAnd;
+}
+
+/*
+ * Returns the other side of a comparison with `counter`, and sets how the counter relates to it. Of
+ * several that are joined by `&&`, it is the first's.
+ */
 static CXCursor find_limit(CXCursor condition, CXCursor counter, Op *relation)
 {
+    while (is_conjunction(condition)) {
+        condition = cursor_child(cursor_strip(condition), 0);
+    }
     condition = cursor_strip(condition);
     if (condition.kind != CXCursor_BinaryOperator || !cursor_op(condition, relation) ||
         op_info(*relation)->sort != SORT_COMPARISON || *relation == OP_EQ) {
@@ -166,6 +177,47 @@ static void lower_pointer_bounds(Frame *frame, Binding *pointer, CXCursor start,
         frame->block->len == 1 ? view_offset(frame, &next) : NULL; /* only its declaration */
 }
 
+/* Makes a signed limit one that the counter may not reach. */
+static const Expr *exclusive(Module *module, const Expr *limit, Op *relation)
+{
+    int64_t past = *relation == OP_LE ? 1 : *relation == OP_GE ? -1 : 0;
+
+    *relation = past > 0 ? OP_LT : past < 0 ? OP_GT : *relation;
+    return past != 0 ? expr_binary(module, OP_ADD, limit, expr_i64(module, past)) : limit;
+}
+
+/* `i < a && i < b` is `i < min(a, b)`, if working `b` out can do no harm. Returns NULL otherwise.
+ */
+static const Expr *lower_limit(Frame *frame, CXCursor condition, CXCursor counter, Op *relation)
+{
+    if (!is_conjunction(condition)) {
+        CXCursor limit = find_limit(condition, counter, relation);
+
+        return clang_Cursor_isNull(limit) ? NULL : lower_if_pure(frame, limit);
+    }
+    Module *module = frame->module;
+    Op other = OP_NE;
+    const Expr *first =
+        lower_limit(frame, cursor_child(cursor_strip(condition), 0), counter, relation);
+    const Expr *second =
+        lower_limit(frame, cursor_child(cursor_strip(condition), 1), counter, &other);
+
+    if (first == NULL || second == NULL || !type_is_integer(first->type) ||
+        !type_is_integer(second->type) || expr_may_trap(second)) {
+        return NULL;
+    }
+    bool are_signed = type_is_signed(first->type) && type_is_signed(second->type);
+
+    if (*relation != other && are_signed) {
+        first = exclusive(module, first, relation);
+        second = exclusive(module, second, &other);
+    }
+    return *relation == other && other != OP_NE && (are_signed || first->type == second->type)
+               ? expr_binary(module, other == OP_LT || other == OP_LE ? OP_MIN : OP_MAX, first,
+                             second)
+               : NULL;
+}
+
 bool lower_loop_bounds(Frame *frame, const ForParts *parts, Binding *binding, Stmt *loop)
 {
     Module *module = frame->module;
@@ -184,8 +236,8 @@ bool lower_loop_bounds(Frame *frame, const ForParts *parts, Binding *binding, St
                                                : lower_if_pure(frame, distance);
     if (binding->kind != BINDING_POINTER) {
         loop->value = lower_if_pure(frame, first);
-        loop->limit = lower_if_pure(frame, limit);
-    } else if (loop->step != NULL) {
+        loop->limit = lower_limit(frame, parts->condition, counter, &loop->relation);
+    } else if (loop->step != NULL && !is_conjunction(parts->condition)) {
         lower_pointer_bounds(frame, binding, first, limit, loop);
     }
     if (loop->value == NULL || loop->limit == NULL || loop->step == NULL ||

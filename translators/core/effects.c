@@ -114,6 +114,21 @@ bool expr_is_plain(const Expr *expr)
     return !walk_expr(expr, is_not_plain, NULL);
 }
 
+static bool traps(const Expr *expr, void *unused G_GNUC_UNUSED)
+{
+    bool divides = expr->kind == EXPR_OP && (expr->op == OP_DIV || expr->op == OP_REM) &&
+                   !type_is_real(expr->type);
+
+    return expr->kind == EXPR_ELEMENT || expr->kind == EXPR_CALL ||
+           (divides &&
+            (expr->operands[1]->kind != EXPR_CONSTANT || expr->operands[1]->integer <= 0));
+}
+
+bool expr_may_trap(const Expr *expr)
+{
+    return walk_expr(expr, traps, NULL);
+}
+
 bool call_writes(const Expr *call, const Var *var)
 {
     for (int i = 0; call != NULL && call->kind == EXPR_CALL && i < call->n_operands; i++) {

@@ -28,6 +28,9 @@ bool block_declares(const Block *block, const Var *var);
  */
 bool expr_is_plain(const Expr *expr);
 
+/* Whether it reads an array, calls a helper, or divides integers by what may be 0 or -1. */
+bool expr_may_trap(const Expr *expr);
+
 /* Whether `block` may assign the scalar `var`, or any element of the array. */
 bool block_writes(const Block *block, const Var *var);
 

@@ -29,13 +29,6 @@ static bool is_target(const Expr *expr, void *target)
     return expr_equal(expr, target);
 }
 
-static bool may_trap(const Expr *expr, void *unused G_GNUC_UNUSED)
-{
-    return expr->kind == EXPR_ELEMENT || expr->kind == EXPR_CALL ||
-           (expr->kind == EXPR_OP && (expr->op == OP_DIV || expr->op == OP_REM) &&
-            !type_is_real(expr->type));
-}
-
 /* An operand is worked out ahead, so one under a condition must have been needed anyway. */
 static const Expr *take_operand(Splitter *splitter, Role side, const Expr *expr, bool is_sure)
 {
@@ -54,7 +47,7 @@ static const Expr *take_operand(Splitter *splitter, Role side, const Expr *expr,
     splitter->spans[side] |= expr_uses(expr, contraction->counters[side]) &&
                              expr_uses(expr, contraction->counters[ROLE_DEPTH]);
     splitter->is_refused |= operands->len > MAX_OPERANDS || expr->type == TYPE_BOOL ||
-                            (!is_sure && walk_expr(expr, may_trap, NULL));
+                            (!is_sure && expr_may_trap(expr));
     contraction->is_arithmetic &= expr->type == contraction->target->type;
     return expr_var(splitter->module, operand->var);
 }
@@ -83,7 +76,7 @@ static const Expr *split(Splitter *splitter, const Expr *expr, bool is_sure)
     bool chooses =
         expr->kind == EXPR_OP && (expr->op == OP_SELECT || op_info(expr->op)->sort == SORT_LOGIC);
 
-    splitter->is_refused |= may_trap(expr, NULL);
+    splitter->is_refused |= expr->kind == EXPR_ELEMENT || expr->kind == EXPR_CALL;
     contraction->is_arithmetic &= expr->kind == EXPR_OP &&
                                   op_info(expr->op)->sort == SORT_ARITHMETIC &&
                                   expr->type == contraction->target->type;
@@ -233,8 +226,9 @@ static Contraction *try_roles(const Nest *nest, const Statement *statement, cons
     if (nest->goal.may[MAY_REASSOCIATE] && type_is_real(contraction->target->type)) {
         contraction->update = chain_sums(module, contraction->update);
     }
-    return !splitter.is_refused && splitter.has_total && splitter.spans[ROLE_ROW] &&
-                   splitter.spans[ROLE_COLUMN] && contraction->target->type != TYPE_BOOL &&
+    return !splitter.is_refused && !expr_may_trap(contraction->update) && splitter.has_total &&
+                   splitter.spans[ROLE_ROW] && splitter.spans[ROLE_COLUMN] &&
+                   contraction->target->type != TYPE_BOOL &&
                    statement->directions[dims[ROLE_DEPTH]] > 0 &&
                    find_limits(module, statement, contraction)
                ? contraction
