@@ -161,6 +161,25 @@ static void test_what_is_not_affine_stays_in_place(void)
     CU_ASSERT_EQUAL(strict->status, 3);
 }
 
+static void test_arrays_stay_on_the_device_between_nests(void)
+{
+    g_autoptr(Run) few =
+        breakeven("check " FIXTURES "resident.c --set n=90,limit=4 --variant poly:target=opencl");
+    g_autoptr(Run) many =
+        breakeven("check " FIXTURES "resident.c --set n=90,limit=40 --variant poly:target=opencl");
+    const Result *a = run_cell(few, "poly:target=opencl");
+    const Result *b = run_cell(many, "poly:target=opencl");
+
+    CU_ASSERT(run_is_offloaded(few) && run_is_offloaded(many));
+    CU_ASSERT(b->counters[COUNTER_LAUNCHES] >= 10 * a->counters[COUNTER_LAUNCHES]);
+
+    /* Each further step moves only the one number that decides whether to go on. */
+    CU_ASSERT(b->counters[COUNTER_UPLOAD_BYTES] - a->counters[COUNTER_UPLOAD_BYTES] <=
+              36 * sizeof(double));
+    CU_ASSERT(b->counters[COUNTER_DOWNLOAD_BYTES] - a->counters[COUNTER_DOWNLOAD_BYTES] ==
+              36 * sizeof(double));
+}
+
 /* Wherever isl stops, what is left is right, and says what became of it. */
 static void test_isl_gives_up_in_any_phase(void)
 {
@@ -212,5 +231,5 @@ SUITE(poly_schedules, TEST(test_polybench_on_threads), TEST(test_kernels_of_each
       TEST(test_local_tiles_have_no_race), TEST(test_ordinary_forms),
       TEST(test_each_optimisation_is_an_option), TEST(test_without_reassociation_a_sum_is_exact),
       TEST(test_explain_uses_the_names_of_the_source), TEST(test_what_is_not_affine_stays_in_place),
-      TEST(test_isl_gives_up_in_any_phase), TEST(test_the_scheduler_may_choose_the_device),
-      TEST(test_omp_tiles_its_regions_too));
+      TEST(test_arrays_stay_on_the_device_between_nests), TEST(test_isl_gives_up_in_any_phase),
+      TEST(test_the_scheduler_may_choose_the_device), TEST(test_omp_tiles_its_regions_too));

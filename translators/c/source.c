@@ -49,8 +49,9 @@ static void add_marks(Source *source, CXFile file)
 
         *mark = (Mark){ file, g_array_index(pragmas, Pragma, i), NULL, false, MARKER_NONE };
         mark->pragma.text = NULL;
-        mark->directive = g_strcmp0(owner, "omp") == 0 ? directive_parse(text) : NULL;
-        if (g_strcmp0(owner, "breakeven") == 0) {
+        mark->directive =
+            source->has_openmp && g_strcmp0(owner, "omp") == 0 ? directive_parse(text) : NULL;
+        if (source->has_openmp && g_strcmp0(owner, "breakeven") == 0) {
             g_autofree char *keyword = formula_scan_name(&text);
 
             mark->marker = g_strcmp0(keyword, "offload") == 0 ? MARKER_OFFLOAD
@@ -136,7 +137,7 @@ static bool read_directives(Source *source, const char *const *flags, GError **e
     if (functions->len != twins->len) {
         return signature_fail(error, "%s: it defines other functions under OpenMP", other->path);
     }
-    clang_getInclusions(source->unit->clang, add_marks_of_file, source);
+
     for (guint i = 0; i < functions->len; i++) {
         expand_directives(source, g_array_index(functions, CXCursor, i),
                           g_array_index(twins, CXCursor, i));
@@ -198,8 +199,10 @@ Source *source_read(const char *path, const char *entry, const char *const *flag
                         usage_table_new(),
                         notes_new(),
                         clang_getNullCursor(),
-                        false };
+                        false,
+                        has_openmp };
     usage_scan(source->uses, clang_getTranslationUnitCursor(unit->clang));
+    clang_getInclusions(unit->clang, add_marks_of_file, source);
     return (!has_openmp || read_directives(source, flags, error)) && check_markers(source, error) &&
                    read_notes(source, entry, error)
                ? g_steal_pointer(&source)
@@ -282,4 +285,18 @@ bool source_is_threadprivate(const Source *source, CXCursor variable)
         }
     }
     return clang_getCursorTLSKind(variable) != CXTLS_None;
+}
+
+unsigned source_start_of(const Source *source, CXCursor statement)
+{
+    g_autoptr(GPtrArray) marks = source_marks_on(source, statement);
+
+    for (guint i = 0; i < marks->len; i++) {
+        const Mark *mark = marks->pdata[i];
+
+        if (mark->binds_next || mark->marker != MARKER_NONE) {
+            return mark->pragma.start;
+        }
+    }
+    return cursor_span(statement).start;
 }

@@ -26,6 +26,7 @@ typedef struct {
     GPtrArray *notes;   /* from `#pragma breakeven` */
     CXCursor entry;     /* which they are about; a null cursor if there are none */
     bool has_chosen;    /* some construct is marked to be offloaded, so the rest are not */
+    bool has_openmp;
 } Source;
 
 /* The code of the error for a file that is valid C, but whose directives clang rejects. */
@@ -33,7 +34,7 @@ typedef struct {
 
 /*
  * `entry` may be NULL. Without `has_openmp`, the file is read as a compiler reads it without
- * -fopenmp, and has no marks. The caller frees the result with source_free().
+ * -fopenmp, and its marks have no directives. The caller frees the result with source_free().
  */
 Source *source_read(const char *path, const char *entry, const char *const *flags, bool has_openmp,
                     GError **error);
@@ -46,6 +47,9 @@ const Directive *source_directive_on(const Source *source, CXCursor statement, D
 
 /* Returns the Marks that stand right before `statement`. */
 GPtrArray *source_marks_on(const Source *source, CXCursor statement);
+
+/* Returns the offset at which `statement` starts, with the pragmas that are bound to it. */
+unsigned source_start_of(const Source *source, CXCursor statement);
 
 /* Returns the Marks that stand before `cursor` or within it. */
 GPtrArray *source_marks_of(const Source *source, CXCursor cursor);

@@ -72,9 +72,9 @@ static char *translate(const Command *command, const Source *source, int *status
         *status = EXIT_BAD_INPUT;
         return NULL;
     }
-    g_autoptr(Program) program = program_new(source, is_hmpp     ? check_for_hmpp
-                                                     : is_target ? check_for_target
-                                                                 : NULL);
+    g_autoptr(Program) program = program_of_openmp(source, is_hmpp     ? check_for_hmpp
+                                                           : is_target ? check_for_target
+                                                                       : NULL);
     g_autoptr(GString) trace = g_string_new(NULL);
     WriteOptions how = { !command_chose(command, OPTION_TRANSFERS, "naive"),
                          is_scheduled,

@@ -6,7 +6,8 @@
 #pragma once
 
 #include "translators/c/edits.h"
-#include "translators/omp/flow.h"
+#include "translators/c/flow.h"
+#include "translators/omp/constructs.h"
 #include "translators/omp/write.h"
 
 /* An array as one region knows it. */

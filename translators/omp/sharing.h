@@ -2,7 +2,7 @@
 #pragma once
 
 #include "translators/c/lower.h"
-#include "translators/omp/construct.h"
+#include "translators/omp/constructs.h"
 
 /* Before the loop is lowered: adds clauses for the scalars that each thread brings to it. */
 void sharing_complete_clauses(Frame *frame, const Construct *construct);

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "translators/omp/program.h"
+#include "translators/omp/constructs.h"
 
 typedef struct {
     bool plans_transfers; /* else each loop moves all its arrays up, and what it writes down */

@@ -1,7 +1,7 @@
 /* Says what becomes of each construct, what it uses, and where its arrays move. */
 #include "signature/text.h"
+#include "translators/c/flow.h"
 #include "translators/c/usage.h"
-#include "translators/omp/flow.h"
 #include "translators/omp/shaping.h"
 #include "translators/omp/write.h"
 

@@ -9,8 +9,8 @@
  * A team whose loops are offloaded keeps one thread, which runs the code between them. Under
  * target=auto it keeps them all on a machine whose device can never pay.
  */
+#include "translators/c/hooks.h"
 #include "translators/c/usage.h"
-#include "translators/omp/hooks.h"
 #include "translators/omp/shaping.h"
 #include "translators/omp/write.h"
 
@@ -31,11 +31,8 @@ static const char heap_names[] =
 typedef struct {
     const Program *program;
     const WriteOptions *options;
-    Edits *edits;
-    GString *prologue;
-    GHashTable *in_scope; /* the Constructs that join their function's call */
+    Hooks *hooks;
     bool needs_heap;
-    int allowance;
     int optimiser_runs;
 } Writer;
 
@@ -106,23 +103,15 @@ static bool add_offload(Writer *writer, const Construct *construct, GPtrArray *o
 static void write_attempt(const Writer *writer, const Construct *construct)
 {
     const char *condition = construct->directive->condition;
-    bool has_call = g_hash_table_contains(writer->in_scope, construct);
-    g_autoptr(GString) attempt = g_string_new(NULL);
+    g_autofree char *attempt = hooks_attempt(writer->hooks, construct);
 
-    if (has_call) {
-        hooks_append_scalar_reads(attempt, writer->program, construct->region);
-    }
-    g_string_append_printf(attempt, "%s(%s", construct->region->code.function->name,
-                           has_call ? SCOPE_CALL : "0");
-    hooks_append_arguments(attempt, construct->region, NULL);
-    g_string_append_c(attempt, ')');
     if (condition != NULL) {
-        edits_add_line(writer->edits, construct->first->pragma.start, RANK_WITHIN,
-                       "if (%s ? (%s) : (be_host_anything(%s), 0)) {} else", condition,
-                       attempt->str, has_call ? SCOPE_CALL : "0");
+        edits_add_line(writer->hooks->edits, construct->first->pragma.start, RANK_WITHIN,
+                       "if (%s ? (%s) : (be_host_anything(%s), 0)) {} else", condition, attempt,
+                       hooks_call(writer->hooks, construct));
     } else {
-        edits_add_line(writer->edits, construct->first->pragma.start, RANK_WITHIN,
-                       "if (%s) {} else", attempt->str);
+        edits_add_line(writer->hooks->edits, construct->first->pragma.start, RANK_WITHIN,
+                       "if (%s) {} else", attempt);
     }
 }
 
@@ -135,24 +124,11 @@ static void write_team(const Writer *writer, const Construct *team)
                                     ? g_strdup("be_device_may_pay()")
                                     : g_strdup_printf("be_has_device(\"%s\")", escaped);
 
-    edits_add_line(writer->edits, team->first->pragma.start, RANK_WITHIN,
+    edits_add_line(writer->hooks->edits, team->first->pragma.start, RANK_WITHIN,
                    "#pragma omp parallel%s if(%s%s!%s)", directive->rest->str,
                    directive->condition != NULL ? directive->condition : "",
                    directive->condition != NULL ? " && " : "", offloads);
-    edits_remove(writer->edits, team->first->pragma.start, team->first->pragma.end);
-}
-
-static void write_hooks(Writer *writer, Surveyor *surveyor, const Routine *routine)
-{
-    g_autoptr(Flow) flow = flow_new(surveyor, writer->program, routine, false);
-
-    hooks_write(writer->program, flow, writer->options->is_scheduled, writer->edits,
-                writer->prologue, &writer->allowance);
-    for (guint i = 0; i < flow->steps->len; i++) {
-        g_hash_table_add(
-            writer->in_scope,
-            (Construct *)((const Site *)((const Step *)flow->steps->pdata[i])->source)->construct);
-    }
+    edits_remove(writer->hooks->edits, team->first->pragma.start, team->first->pragma.end);
 }
 
 static bool write_constructs(Writer *writer, const Routine *routine, GError **error)
@@ -174,7 +150,7 @@ static bool write_constructs(Writer *writer, const Routine *routine, GError **er
     }
     g_autofree char *code = emit_offloads(offloads);
 
-    g_string_append(writer->prologue, code);
+    g_string_append(writer->hooks->prologue, code);
     return true;
 }
 
@@ -213,7 +189,7 @@ static char *assemble(const Writer *writer)
                         "#ifndef _OPENMP\n#error \"compile this file with -fopenmp\"\n#endif\n");
     }
     g_string_append(out, writer->needs_heap ? heap_names : "");
-    edits_append_file(writer->edits, unit, writer->prologue->str, out);
+    edits_append_file(writer->hooks->edits, unit, writer->hooks->prologue->str, out);
     if (writer->needs_heap) {
         append_statics(writer->program, out);
     }
@@ -222,24 +198,15 @@ static char *assemble(const Writer *writer)
 
 char *write_opencl(const Program *program, const WriteOptions *options, GError **error)
 {
-    g_autoptr(Surveyor) surveyor = surveyor_new(program);
-    g_autoptr(GArray) edits = edits_new();
-    g_autoptr(GString) prologue = g_string_new(NULL);
-    g_autoptr(GHashTable) in_scope = g_hash_table_new(NULL, NULL);
-    Writer writer = { program,
-                      options,
-                      edits,
-                      prologue,
-                      in_scope,
-                      false,
-                      MAX_HOST_FOOTPRINTS,
+    g_auto(Hooks) hooks = hooks_new(program, options->is_scheduled);
+    Writer writer = { program, options, &hooks, false,
                       options->optimises ? MAX_OPTIMISER_RUNS : 0 };
 
     for (guint i = 0; i < program->routines->len; i++) {
         const Routine *routine = program->routines->pdata[i];
 
         if (routine->is_planned && options->plans_transfers) {
-            write_hooks(&writer, surveyor, routine);
+            hooks_write(&hooks, routine);
         }
         if (!write_constructs(&writer, routine, error)) {
             return NULL;

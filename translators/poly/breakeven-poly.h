@@ -22,6 +22,8 @@ typedef struct {
     const char *label;
     int is_size;   /* an integer that the loops or subscripts depend on */
     unsigned slot; /* among the arrays, or among the scalars */
+    int family;
+    int is_fetched;
 } BeNestParam;
 
 /* Some loops of the user's, in static storage. */
@@ -40,10 +42,11 @@ typedef struct {
 
 /*
  * Runs the nest, in a version for these sizes. A result of 0 means that the caller has to run it as
- * it was written; unless that is the scheduler's choice, the library has said why, once.
+ * it was written; unless that is the scheduler's choice, the library has said why, once. `call` is
+ * as for be_region(), and is NULL unless the target is a device.
  */
-int be_nest_run(BeNest *nest, BeWork *work, const BeArray *arrays, const long long *sizes,
-                const void *const *scalars);
+int be_nest_run(BeCall *call, BeNest *nest, const BeWork *work, const BeArray *arrays,
+                const long long *sizes, const void *const *scalars);
 
 #ifdef __cplusplus
 }

@@ -34,12 +34,12 @@ static GHashTable *suggest_sizes(const Source *source, const Scop *scop, GString
 {
     GHashTable *values = g_hash_table_new(NULL, NULL);
 
-    for (guint i = 0; i < scop->code.function->params->len; i++) {
-        Var *param = scop->code.function->params->pdata[i];
+    for (guint i = 0; i < scop->code->function->params->len; i++) {
+        Var *param = scop->code->function->params->pdata[i];
 
         if (g_hash_table_contains(scop->sizes, param)) {
             const Expr *value =
-                expr_integer(scop->code.module, param->type, suggested_size(source, scop, param));
+                expr_integer(scop->code->module, param->type, suggested_size(source, scop, param));
 
             g_string_append_printf(
                 out, "%s%s = %" PRId64, g_hash_table_size(values) == 0 ? ", if " : ", ",
@@ -53,7 +53,7 @@ static GHashTable *suggest_sizes(const Source *source, const Scop *scop, GString
 static void explain_scop(const Source *source, const Scop *scop, const char *settings, GString *out)
 {
     g_autofree char *place = scop_place(source, scop);
-    g_autofree char *function = cursor_name(scop->function);
+    g_autofree char *function = cursor_name(scop->construct->function);
     Goal goal = goal_for_host((int)calibration_threads());
     Optimised optimised;
 
@@ -72,7 +72,7 @@ static void explain_scop(const Source *source, const Scop *scop, const char *set
         out, goal.hardware.shape == SHAPE_GPU ? ", on a GPU:\n" : ", on %d threads:\n",
         goal.hardware.threads);
     bool is_optimised =
-        optimise(scop->code.module, (Function *)scop->code.function, &goal, &optimised, out);
+        optimise(scop->code->module, (Function *)scop->code->function, &goal, &optimised, out);
 
     if (optimised.note != NULL) {
         g_string_append_printf(out, "  %s: %s.\n", is_optimised ? "Note" : "It runs as written",

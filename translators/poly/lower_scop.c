@@ -1,7 +1,6 @@
 /* Lowers a run of statements to the IR, and refuses it unless the optimiser could do something. */
 #include "translators/poly/scop.h"
 
-#include "devices/breakeven.h"
 #include "translators/c/liveness.h"
 #include "translators/c/usage.h"
 #include "translators/core/dependence.h"
@@ -65,9 +64,9 @@ static bool may_be_overwritten(const Source *source, const Capture *capture)
 
 /*
  * A scalar that is passed by value must not be one of the elements that are written. So the test
- * for overlap gets it as an array of one, which is taken to be read before `block`.
+ * for overlap gets it as an array of one, which the result reads.
  */
-static Block *watch_scalars(Frame *frame, Block *block)
+static Block *watch_scalars(Frame *frame)
 {
     Module *module = frame->module;
     Block *watched = module_list(module);
@@ -83,7 +82,7 @@ static Block *watch_scalars(Frame *frame, Block *block)
             block_let(module, watched, "watched", binding_scalar(frame, &box));
         }
     }
-    g_ptr_array_extend(watched, block, NULL, NULL);
+
     return watched;
 }
 
@@ -250,37 +249,23 @@ static GHashTable *find_labels(const Frame *frame)
 }
 
 /* Takes over the frame's module. */
-static Scop *scop_new(Frame *frame)
+static Scop *scop_new(Frame *frame, Origins *origins)
 {
-    Module *module = frame->module;
-    const GPtrArray *footprints =
-        footprints_find(module, watch_scalars(frame, frame->function->body));
-    HostParam *params =
-        module_allocate(module, (frame->function->params->len + 1) * sizeof *params);
+    Construct *construct = g_new(Construct, 1);
     Scop *scop = g_new(Scop, 1);
 
-    for (guint i = 0; i < frame->captures->len; i++) {
-        const Capture *capture = frame->captures->pdata[i];
-
-        for (guint k = 0; k < capture->n_params; k++) {
-            params[capture->first_param + k] =
-                (HostParam){ capture->text, BE_ANY_FAMILY, capture->first_param, false };
-        }
-    }
-    *scop = (Scop){ .function = frame->definition,
-                    .first = frame->body,
-                    .code = { module, frame->function, footprints, params },
-                    .captures = frame->captures,
-                    .labels = find_labels(frame),
-                    .sizes = find_sizes(module, frame->function) };
+    *construct = (Construct){ .function = frame->definition, .statement = frame->body };
+    construct->region = region_new(frame, origins, construct, watch_scalars(frame));
+    *scop = (Scop){ construct, &construct->region->code, 0, find_labels(frame),
+                    find_sizes(frame->module, frame->function) };
     return scop;
 }
 
 /* Without bounds on what is used, there is no testing for overlap. */
 static void check_bounds(Frame *frame, const Scop *scop)
 {
-    for (guint i = 0; i < scop->code.footprints->len; i++) {
-        const Footprint *footprint = scop->code.footprints->pdata[i];
+    for (guint i = 0; i < scop->code->footprints->len; i++) {
+        const Footprint *footprint = scop->code->footprints->pdata[i];
 
         if (footprint->array->extents[0] == NULL &&
             (footprint->reads == NULL || footprint->writes == NULL)) {
@@ -292,34 +277,26 @@ static void check_bounds(Frame *frame, const Scop *scop)
     }
 }
 
-static Scop *finish(Frame *frame)
+static void check(Frame *frame, const Scop *scop)
 {
-    Module *module = frame->module;
-
-    g_ptr_array_add(module->functions, frame->function);
-    pass_narrow(module);
     const char *objection = block_may_leave(frame->function->body)
                                 ? "it may be left by 'return', 'break' or 'continue'"
-                                : check_for_some_sizes(module);
+                                : check_for_some_sizes(frame->module);
 
     if (objection != NULL) {
         refuse(frame, frame->body, "%s", objection);
-        return NULL;
     }
-    Scop *scop = scop_new(frame);
-
     check_bounds(frame, scop);
-    return scop;
 }
 
-Scop *scop_lower(const Source *source, CXCursor function, const GArray *statements,
+Scop *scop_lower(const Program *program, CXCursor function, const GArray *statements,
                  Leftover *refusal)
 {
     g_autoptr(Module) module = module_new();
     g_autoptr(GHashTable) helpers = cursor_table_new(NULL);
     g_autofree char *name =
         g_strdup_printf("breakeven_nest_%u", cursor_span(STATEMENT(statements, 0)).start);
-    Lowering lowering = { .source = source, .module = module, .helpers = helpers };
+    Lowering lowering = { .source = program->source, .module = module, .helpers = helpers };
     g_autoptr(Frame) frame =
         frame_new(&lowering, function_new(module, FUNCTION_HOST, name, TYPE_VOID), function,
                   STATEMENT(statements, 0));
@@ -333,9 +310,12 @@ Scop *scop_lower(const Source *source, CXCursor function, const GArray *statemen
     for (guint i = 0; i < statements->len; i++) {
         lower_statement(frame, STATEMENT(statements, i));
     }
-    g_autoptr(Scop) scop = lowering.refusal == NULL ? finish(frame) : NULL;
+    g_autoptr(Scop) scop = lowering.refusal == NULL ? scop_new(frame, program->origins) : NULL;
 
-    module = scop != NULL ? NULL : module;
+    if (scop != NULL) {
+        module = NULL;
+        check(frame, scop);
+    }
     refusal->reason = lowering.refusal;
     refusal->location = lowering.refused_at;
     return lowering.refusal == NULL ? g_steal_pointer(&scop) : NULL;
@@ -346,7 +326,7 @@ void scop_free(Scop *scop)
     if (scop != NULL) {
         g_hash_table_unref(scop->labels);
         g_hash_table_unref(scop->sizes);
-        module_free(scop->code.module);
+        g_clear_pointer(&scop->construct, construct_free);
         g_free(scop);
     }
 }
@@ -355,5 +335,5 @@ char *scop_place(const Source *source, const Scop *scop)
 {
     g_autofree char *file = g_path_get_basename(source->unit->path);
 
-    return g_strdup_printf("%s:%u", file, cursor_span(scop->first).line);
+    return g_strdup_printf("%s:%u", file, cursor_span(scop->construct->statement).line);
 }

@@ -1,19 +1,15 @@
 /* scop.h: the stretches of a C file that are worth handing to the optimiser, lowered to the IR. */
 #pragma once
 
-#include "translators/c/lower.h"
-#include "translators/core/emit.h"
+#include "translators/c/program.h"
 
 /* Statements that follow one another, from a loop to a loop. */
 typedef struct {
-    CXCursor function;
-    CXCursor first;
-    unsigned start; /* byte offsets between which it can be put in braces */
-    unsigned end;
-    HostCode code;       /* its function is the last in its module */
-    GPtrArray *captures; /* of Capture, which give the function its parameters */
-    GHashTable *labels;  /* the user's name for each Var that has one */
-    GHashTable *sizes;   /* the Vars that its loops and subscripts depend on */
+    Construct *construct;
+    const HostCode *code; /* the construct's */
+    unsigned start;       /* it can be put in braces from this offset to the construct's end */
+    GHashTable *labels;   /* the user's name for each Var that has one */
+    GHashTable *sizes;    /* the Vars that its loops and subscripts depend on */
 } Scop;
 
 /* A loop that stays as it is. */
@@ -21,18 +17,21 @@ typedef struct {
     CXCursor loop;
     CXSourceLocation location;
     char *reason;
-    bool holds_scops;
+    bool holds_scops; /* or calls a function that does */
 } Leftover;
 
 typedef struct {
     const Source *source;
+    Program *program; /* which owns the constructs */
     GPtrArray *scops;
     GPtrArray *leftovers;
 } Survey;
 
 /* lower_scop.c: on failure it returns NULL, and fills in where and why. */
-Scop *scop_lower(const Source *source, CXCursor function, const GArray *statements,
+Scop *scop_lower(const Program *program, CXCursor function, const GArray *statements,
                  Leftover *refusal);
+
+/* Frees its construct too, unless that has been taken. */
 void scop_free(Scop *scop);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scop, scop_free)
 

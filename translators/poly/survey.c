@@ -16,7 +16,7 @@
 
 typedef struct {
     Survey *survey;
-    GArray *pragmas;
+
     GArray *functions; /* those that are to be looked at; it grows */
     CXCursor function;
 } Surveyor;
@@ -31,7 +31,8 @@ static void want_function(Surveyor *surveyor, CXCursor definition)
         }
     }
     if (definition.kind == CXCursor_FunctionDecl &&
-        clang_File_isEqual(cursor_span(definition).file, surveyor->survey->source->unit->file)) {
+        clang_File_isEqual(cursor_span(definition).file, surveyor->survey->source->unit->file) &&
+        g_hash_table_contains(surveyor->survey->program->by_definition, &definition)) {
         g_array_append_val(surveyor->functions, definition);
     }
 }
@@ -64,25 +65,33 @@ static enum CXChildVisitResult find_stranger(CXCursor cursor, CXCursor parent G_
                                                                      : CXChildVisit_Recurse;
 }
 
-/* Nothing may come between a loop and its pragmas, nor a macro that stands for one. */
-static unsigned place_before(const Surveyor *surveyor, CXCursor parent, const GArray *children,
-                             guint index)
+static bool holds_a_name(const Unit *unit, unsigned start, unsigned end)
 {
-    const Unit *unit = surveyor->survey->source->unit;
-    unsigned start = cursor_span(CHILD(children, index)).start;
+    g_auto(Tokens) tokens = tokens_read(unit->clang, unit->file, start, end);
+    bool in_directive = false;
 
-    if (parent.kind == CXCursor_CompoundStmt && unit->text[cursor_span(parent).start] == '{') {
-        unsigned after = index > 0 ? statement_end(unit, CHILD(children, index - 1))
-                                   : cursor_span(parent).start + 1;
-
-        return after > 0 && after <= start ? after : start;
-    }
-    for (guint i = 0; i < surveyor->pragmas->len; i++) {
-        if (g_array_index(surveyor->pragmas, Pragma, i).next == start) {
-            return g_array_index(surveyor->pragmas, Pragma, i).start;
+    for (unsigned i = 0; i < tokens.count && tokens_span(&tokens, i).start < end; i++) {
+        in_directive =
+            i == 0 || tokens_starts_line(&tokens, i) ? tokens_is(&tokens, i, "#") : in_directive;
+        if (!in_directive && clang_getTokenKind(tokens.items[i]) == CXToken_Identifier) {
+            return true;
         }
     }
-    return start;
+    return false;
+}
+
+/* Nothing may come between a loop and its pragmas, nor a macro that stands for one. */
+static unsigned place_before(const Source *source, CXCursor parent, const GArray *children,
+                             guint index)
+{
+    unsigned start = source_start_of(source, CHILD(children, index));
+    bool is_in_braces = parent.kind == CXCursor_CompoundStmt &&
+                        source->unit->text[cursor_span(parent).start] == '{';
+    unsigned after = !is_in_braces ? 0
+                     : index > 0   ? statement_end(source->unit, CHILD(children, index - 1))
+                                   : cursor_span(parent).start + 1;
+
+    return after > 0 && after < start && holds_a_name(source->unit, after, start) ? after : start;
 }
 
 static enum CXChildVisitResult find_outliving(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
@@ -127,11 +136,11 @@ static Scop *try_run(const Surveyor *surveyor, CXCursor parent, const GArray *ch
         refusal->location = clang_getCursorLocation(CHILD(children, first));
         return NULL;
     }
-    Scop *scop = scop_lower(source, surveyor->function, statements, refusal);
+    Scop *scop = scop_lower(surveyor->survey->program, surveyor->function, statements, refusal);
 
     if (scop != NULL) {
-        scop->start = place_before(surveyor, parent, children, first);
-        scop->end = stretch.end;
+        scop->start = place_before(source, parent, children, first);
+        scop->construct->end = stretch.end;
     }
     return scop;
 }
@@ -156,7 +165,7 @@ static Scop *extend(const Surveyor *surveyor, CXCursor parent, const GArray *chi
             break;
         }
         if (!declares_for_later(children, next + 1,
-                                &(Stretch){ NULL, longer->start, longer->end })) {
+                                &(Stretch){ NULL, longer->start, longer->construct->end })) {
             Scop *shorter = scop;
 
             scop = longer;
@@ -234,17 +243,50 @@ static void leftover_free(void *leftover)
     g_free(leftover);
 }
 
+static Routine *routine_of(const Survey *survey, const Scop *scop)
+{
+    return g_hash_table_lookup(survey->program->by_definition, &scop->construct->function);
+}
+
+/* Hooks go right before a statement, and so would land within braces that open earlier. */
+static void finish_program(const Survey *survey)
+{
+    for (guint i = 0; i < survey->scops->len; i++) {
+        const Scop *scop = survey->scops->pdata[i];
+
+        g_ptr_array_add(survey->program->constructs, scop->construct);
+        g_ptr_array_add(routine_of(survey, scop)->constructs, scop->construct);
+    }
+    program_finish(survey->program);
+    for (guint i = 0; i < survey->scops->len; i++) {
+        const Scop *scop = survey->scops->pdata[i];
+
+        routine_of(survey, scop)->is_planned &=
+            scop->start == source_start_of(survey->source, scop->construct->statement);
+    }
+}
+
+static void note_calls_of_scops(const Survey *survey, Leftover *leftover)
+{
+    g_autoptr(GPtrArray) callees = program_callees(survey->program, leftover->loop);
+
+    for (guint i = 0; i < callees->len; i++) {
+        leftover->holds_scops |= ((const Routine *)callees->pdata[i])->offloads;
+    }
+}
+
 Survey *survey_new(const Source *source, const char *entry)
 {
     Survey *survey = g_new(Survey, 1);
     g_autoptr(GArray) all = cursor_children(clang_getTranslationUnitCursor(source->unit->clang));
-    g_autoptr(GArray) pragmas = unit_pragmas(source->unit, source->unit->file);
+
     g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(CXCursor));
-    Surveyor surveyor = { survey, pragmas, functions,
+    Surveyor surveyor = { survey, functions,
                           entry != NULL ? entry_lookup(source->unit, entry)
                                         : clang_getNullCursor() };
 
-    *survey = (Survey){ source, g_ptr_array_new_with_free_func((GDestroyNotify)scop_free),
+    *survey = (Survey){ source, program_new(source),
+                        g_ptr_array_new_with_free_func((GDestroyNotify)scop_free),
                         g_ptr_array_new_with_free_func(leftover_free) };
     want_function(&surveyor, surveyor.function);
     for (guint i = 0; clang_Cursor_isNull(surveyor.function) && i < all->len; i++) {
@@ -260,12 +302,20 @@ Survey *survey_new(const Source *source, const char *entry)
         surveyor.function = CHILD(functions, i);
         search(&surveyor, surveyor.function);
     }
+    finish_program(survey);
+    for (guint i = 0; i < survey->leftovers->len; i++) {
+        note_calls_of_scops(survey, survey->leftovers->pdata[i]);
+    }
     return survey;
 }
 
 void survey_free(Survey *survey)
 {
     if (survey != NULL) {
+        for (guint i = 0; i < survey->scops->len; i++) {
+            ((Scop *)survey->scops->pdata[i])->construct = NULL;
+        }
+        program_free(survey->program);
         g_ptr_array_unref(survey->scops);
         g_ptr_array_unref(survey->leftovers);
         g_free(survey);

@@ -8,7 +8,7 @@
  */
 #include "translators/poly/scop.h"
 
-#include "translators/c/edits.h"
+#include "translators/c/hooks.h"
 #include "translators/core/emit_host.h"
 #include "translators/core/text.h"
 #include "translators/poly/settings.h"
@@ -19,7 +19,7 @@ static const char heading[] =
 
 static const Var *param_at(const Scop *scop, guint index)
 {
-    return scop->code.function->params->pdata[index];
+    return scop->code->function->params->pdata[index];
 }
 
 static bool is_size(const Scop *scop, guint index)
@@ -34,31 +34,34 @@ static const Expr *count_slots(const Scop *scop, guint end, bool of_scalars)
 
     for (guint i = 0; i < end; i++) {
         count += of_scalars ? param_at(scop, i)->rank == 0
-                            : param_at(scop, i)->rank > 0 && scop->code.params[i].storage == i;
+                            : param_at(scop, i)->rank > 0 && scop->code->params[i].storage == i;
     }
-    return expr_integer(scop->code.module, TYPE_I32, count);
+    return expr_integer(scop->code->module, TYPE_I32, count);
 }
 
 static void print_params(Printer *printer, const Scop *scop)
 {
     printer_write(printer, "\nstatic const BeNestParam %s_params[] = {\n",
-                  scop->code.function->name);
-    for (guint i = 0; i < scop->code.function->params->len; i++) {
+                  scop->code->function->name);
+    for (guint i = 0; i < scop->code->function->params->len; i++) {
+        const HostParam *param = &scop->code->params[i];
         bool is_scalar = param_at(scop, i)->rank == 0;
 
         printer_write(printer, "{ ");
-        printer_string(printer, scop->code.params[i].label);
-        printer_write(printer, ", %s, %e },\n", is_size(scop, i) ? "1" : "0",
-                      count_slots(scop, is_scalar ? i : scop->code.params[i].storage, is_scalar));
+        printer_string(printer, param->label);
+        printer_write(printer, ", %s, %e, %e, %s },\n", is_size(scop, i) ? "1" : "0",
+                      count_slots(scop, is_scalar ? i : param->storage, is_scalar),
+                      expr_integer(printer->module, TYPE_I32, param->family),
+                      param->is_fetched ? "1" : "0");
     }
-    printer_write(printer, "{ 0, 0, 0 },\n};\n");
+    printer_write(printer, "{ 0, 0, 0, 0, 0 },\n};\n");
 }
 
 static void print_nest(Printer *printer, const Scop *scop, const char *place, const char *settings)
 {
-    Module *module = scop->code.module;
-    const char *name = scop->code.function->name;
-    guint n_params = scop->code.function->params->len;
+    Module *module = scop->code->module;
+    const char *name = scop->code->function->name;
+    guint n_params = scop->code->function->params->len;
     g_autofree char *ir = module_to_text(module);
     int n_sizes = 0;
 
@@ -84,7 +87,7 @@ static void print_scalars(Printer *printer, const Scop *scop, bool are_sizes)
 {
     printer_write(printer, are_sizes ? "const long long be_sizes[] = { "
                                      : "const void *const be_scalars[] = { ");
-    for (guint i = 0; i < scop->code.function->params->len; i++) {
+    for (guint i = 0; i < scop->code->function->params->len; i++) {
         if (are_sizes ? is_size(scop, i) : param_at(scop, i)->rank == 0) {
             printer_write(printer, are_sizes ? "(long long)%v, " : "&%v, ", param_at(scop, i));
         }
@@ -95,13 +98,13 @@ static void print_scalars(Printer *printer, const Scop *scop, bool are_sizes)
 static void print_scop(GString *out, const Scop *scop, const char *place, const char *settings)
 {
     HostEmitter emitter = {
-        { &host_dialect, scop->code.module, out, 0, NULL }, &scop->code, NULL, false
+        { &host_dialect, scop->code->module, out, 0, NULL }, scop->code, NULL, false
     };
     Printer *printer = &emitter.printer;
 
     print_params(printer, scop);
     print_nest(printer, scop, place, settings);
-    host_print_head(&emitter, "inline int", scop->code.function->name);
+    host_print_head(&emitter, "inline int", scop->code->function->name);
     host_print_work(&emitter);
     if (settings_have(settings, OPTION_TARGET, "auto")) {
         printer_write(printer, "if (be_work.operations < BE_NEST_LEAST_OPERATIONS) return 0;\n");
@@ -109,36 +112,48 @@ static void print_scop(GString *out, const Scop *scop, const char *place, const 
     host_print_arrays(&emitter);
     print_scalars(printer, scop, true);
     print_scalars(printer, scop, false);
-    printer_write(printer,
-                  "return be_nest_run(&%s_nest, &be_work, be_arrays, be_sizes, be_scalars);\n}\n",
-                  scop->code.function->name);
+    printer_write(
+        printer,
+        "return be_nest_run(be_call, &%s_nest, &be_work, be_arrays, be_sizes, be_scalars);\n}\n",
+        scop->code->function->name);
 }
 
-static void add_call(Edits *edits, const Scop *scop)
+static void add_call(const Hooks *hooks, const Scop *scop)
 {
-    g_autoptr(GString) arguments = g_string_new(NULL);
+    g_autofree char *attempt = hooks_attempt(hooks, scop->construct);
 
-    for (guint i = 0; i < scop->captures->len; i++) {
-        g_string_append(arguments, ", ");
-        capture_append_argument(arguments, scop->captures->pdata[i]);
-    }
-    edits_add_line(edits, scop->start, RANK_BEFORE, "if (%s(0%s)) {} else {",
-                   scop->code.function->name, arguments->str);
-    edits_add_line(edits, scop->end, RANK_CLOSING, "}");
+    edits_add_line(hooks->edits, scop->start, RANK_WITHIN, "if (%s) {} else {", attempt);
+    edits_add_line(hooks->edits, scop->construct->end, RANK_CLOSING, "}");
 }
 
 char *survey_write(const Survey *survey, const char *settings)
 {
-    g_autoptr(GString) prologue = g_string_new(NULL);
-    g_autoptr(GArray) edits = edits_new();
+    const Unit *unit = survey->source->unit;
+    g_auto(Hooks) hooks = hooks_new(survey->program, false);
     GString *out = g_string_new(heading);
 
+    /* Hooks would cost the host's own code something, so they are only for those who want a device.
+     */
+    for (guint i = 0;
+         settings_have(settings, OPTION_TARGET, "opencl") && i < survey->program->routines->len;
+         i++) {
+        const Routine *routine = survey->program->routines->pdata[i];
+
+        if (routine->is_planned) {
+            hooks_write(&hooks, routine);
+        }
+    }
     for (guint i = 0; i < survey->scops->len; i++) {
         g_autofree char *place = scop_place(survey->source, survey->scops->pdata[i]);
 
-        print_scop(prologue, survey->scops->pdata[i], place, settings);
-        add_call(edits, survey->scops->pdata[i]);
+        print_scop(hooks.prologue, survey->scops->pdata[i], place, settings);
+        add_call(&hooks, survey->scops->pdata[i]);
     }
-    edits_append_file(edits, survey->source->unit, prologue->str, out);
+    /* Each thread of a team would run the whole of a nest. */
+    if (g_regex_match_simple("pragma\\s+omp|_Pragma|_OPENMP", unit->text, G_REGEX_RAW, 0)) {
+        g_string_append(out,
+                        "#ifdef _OPENMP\n#error \"compile this file without -fopenmp\"\n#endif\n");
+    }
+    edits_append_file(hooks.edits, unit, hooks.prologue->str, out);
     return g_string_free(out, FALSE);
 }

@@ -87,8 +87,9 @@ static void print_entry(Printer *printer, const Request *request, const Expr *gu
 {
     const Function *function = entry_of(printer->module);
 
-    printer_write(printer, "\nint " ENTRY_NAME
-                           "(const BeArray *be_arrays, const void *const *be_scalars)\n{\n");
+    printer_write(
+        printer, "\nint " ENTRY_NAME
+                 "(BeCall *be_call, const BeArray *be_arrays, const void *const *be_scalars)\n{\n");
     for (guint i = 0; i < function->params->len; i++) {
         const Var *param = function->params->pdata[i];
         const Expr *slot = expr_integer(printer->module, TYPE_I32, request->nest->params[i].slot);
@@ -103,7 +104,8 @@ static void print_entry(Printer *printer, const Request *request, const Expr *gu
     if (guard != NULL) {
         printer_write(printer, "if (!(%e)) return -1;\n", guard);
     }
-    printer_write(printer, request->device != NULL ? "return %s(0" : "be_%s_(", function->name);
+    printer_write(printer, request->device != NULL ? "return %s(be_call" : "be_%s_(",
+                  function->name);
     for (guint i = 0; i < function->params->len; i++) {
         if (request->device == NULL || storage_of(request->nest, function, i) == i) {
             printer_write(printer, i > 0 || request->device != NULL ? ", %v" : "%v",
@@ -126,8 +128,10 @@ static char *emit_for_device(const Request *request, Module *shaped, Shape shape
     GPtrArray *offloads = module_list(written);
 
     for (guint i = 0; i < function->params->len; i++) {
-        params[i] = (HostParam){ request->nest->params[i].label, BE_ANY_FAMILY,
-                                 storage_of(request->nest, function, i), false };
+        const BeNestParam *param = &request->nest->params[i];
+
+        params[i] = (HostParam){ param->label, param->family,
+                                 storage_of(request->nest, function, i), param->is_fetched };
     }
     offload.shaped[shape] = shaped;
     g_ptr_array_add(offloads, &offload);

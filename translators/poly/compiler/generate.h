@@ -11,7 +11,7 @@
 /* The generated C has this function, which returns 1 if it did the work, and -1 if its guard
  * failed. */
 #define ENTRY_NAME "be_entry"
-typedef int (*Entry)(const BeArray *arrays, const void *const *scalars);
+typedef int (*Entry)(BeCall *call, const BeArray *arrays, const void *const *scalars);
 
 /* The schedules that tuning tries. The first is the one that is used without. */
 #define N_CANDIDATES 6

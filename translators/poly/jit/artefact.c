@@ -57,8 +57,10 @@ char *artefact_path(const Request *request, const char *compiler)
     g_string_printf(facts, "%s\n%s\n%s\n%d %d %ld\n", nest->place, nest->ir, nest->options,
                     request->is_parametric, request->threads, sysconf(_SC_LEVEL2_CACHE_SIZE));
     for (size_t i = 0; i < nest->n_params; i++) {
-        g_string_append_printf(facts, "%s %d %u\n", nest->params[i].label, nest->params[i].is_size,
-                               nest->params[i].slot);
+        const BeNestParam *param = &nest->params[i];
+
+        g_string_append_printf(facts, "%s %d %u %d %d\n", param->label, param->is_size, param->slot,
+                               param->family, param->is_fetched);
     }
     for (size_t i = 0; i < nest->n_sizes; i++) {
         g_string_append_printf(facts, "%lld\n", request->sizes[i]);

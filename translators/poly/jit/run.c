@@ -13,7 +13,8 @@
 #define MAX_SPECIALISED 3
 #define RANGE_BITS 8
 
-/* What is taken for the widest loop until the optimiser has said. */
+/* A device is for nests that are parallel throughout, and it would have an iteration for so few. */
+#define LEAST_SHARED 0.99
 #define OPERATIONS_AN_ITERATION 16
 
 #define SUBJECT "this nest, as it was written,"
@@ -23,7 +24,7 @@ typedef struct Version {
     bool is_on_device;
     int range; /* -1 if it is for these sizes alone */
     Entry entry;
-    double shared;
+    double shared; /* on one thread there is no telling, so it is 1 */
     double launches;
     long long sizes[];
 } Version;
@@ -36,6 +37,7 @@ typedef struct {
 } State;
 
 typedef struct {
+    BeCall *scope;
     BeNest *nest;
     State *state;
     const BeArray *arrays;
@@ -102,6 +104,7 @@ static Artefact *obtain(const Call *call, const Request *request, GError **error
     Artefact *artefact = path != NULL ? artefact_read(path) : NULL;
 
     if (artefact == NULL && path != NULL) {
+        be_host_anything(call->nest->tunes ? call->scope : NULL); /* tuning copies from the host */
         artefact = call->nest->tunes
                        ? tune_artefact(request, compiler, call->arrays, call->scalars, error)
                        : build_artefact(request, compiler, NULL, error);
@@ -145,7 +148,7 @@ static void fill_in(const Call *call, Version *version)
     if (artefact != NULL) {
         version->entry =
             g_bytes_get_size(artefact->library) > 0 ? artefact_load(artefact, &error) : NULL;
-        version->shared = artefact->shared;
+        version->shared = request.threads > 1 || version->is_on_device ? artefact->shared : 1;
         version->launches = artefact->launches;
         pass_on(call, version, artefact);
     }
@@ -181,41 +184,54 @@ static const Version *version_for(const Call *call, bool is_on_device)
     return version;
 }
 
-/* The device gets the benefit of the doubt until its version shows how parallel it is. */
-static const Version *choose(const Call *call, BeWork *work)
+static bool prefers_device(const Call *call, BeWork work, const Version *version)
 {
-    work->iterations = work->operations / OPERATIONS_AN_ITERATION;
-    const Version *version =
-        be_choose(NULL, work, call->nest->n_arrays, call->arrays) == BE_ON_DEVICE
-            ? version_for(call, true)
-            : NULL;
-
-    if (version != NULL && version->entry != NULL && version->shared > 0.99) {
-        work->launches = version->launches;
-        work->iterations /= version->launches;
-        if (be_choose(NULL, work, call->nest->n_arrays, call->arrays) == BE_ON_DEVICE) {
-            return version;
-        }
-    }
-    return version_for(call, false);
+    work.launches = fmax(version->launches, 1);
+    work.iterations = work.operations / OPERATIONS_AN_ITERATION / work.launches;
+    return version->shared >= (version->is_on_device ? LEAST_SHARED : 0.5) &&
+           be_choose(NULL, &work, call->nest->n_arrays, call->arrays) == BE_ON_DEVICE;
 }
 
-int be_nest_run(BeNest *nest, BeWork *work, const BeArray *arrays, const long long *sizes,
-                const void *const *scalars)
+/* The host's version shows how parallel the nest is, before OpenCL is set up to ask for another. */
+static const Version *choose(const Call *call, const BeWork *work)
 {
-    KEEP_ERRNO;
-    Call call = { nest,  state_of(nest), arrays,
-                  sizes, scalars,        ilogb(fmax(work->operations, 1)) / RANGE_BITS };
-    const char *overlap = be_find_overlap(nest->n_arrays, arrays);
+    const Version *on_host = version_for(call, false);
+    const Version *on_device =
+        prefers_device(call, *work, on_host) ? version_for(call, true) : NULL;
+
+    return on_device != NULL && on_device->entry != NULL && prefers_device(call, *work, on_device)
+               ? on_device
+               : on_host;
+}
+
+static int run(const Call *call, const BeWork *work)
+{
+    const BeNest *nest = call->nest;
+    const char *overlap = be_find_overlap(nest->n_arrays, call->arrays);
 
     if (is_forked || overlap != NULL) {
-        return fall_back(&call, is_forked ? "threads cannot be used after fork()" : overlap);
+        return fall_back(call, is_forked ? "threads cannot be used after fork()" : overlap);
     }
     const Version *version = nest->target == BE_NEST_AUTO
-                                 ? choose(&call, work)
-                                 : version_for(&call, nest->target == BE_NEST_OPENCL);
-    int outcome = version->entry != NULL ? version->entry(arrays, scalars) : 0;
+                                 ? choose(call, work)
+                                 : version_for(call, nest->target == BE_NEST_OPENCL);
+    int outcome =
+        version->entry != NULL ? version->entry(call->scope, call->arrays, call->scalars) : 0;
 
     return outcome >= 0 ? outcome
-                        : fall_back(&call, "at these sizes, two subscripts may name one element");
+                        : fall_back(call, "at these sizes, two subscripts may name one element");
+}
+
+int be_nest_run(BeCall *call, BeNest *nest, const BeWork *work, const BeArray *arrays,
+                const long long *sizes, const void *const *scalars)
+{
+    KEEP_ERRNO;
+    int has_run = run(&(Call){ call, nest, state_of(nest), arrays, sizes, scalars,
+                               ilogb(fmax(work->operations, 1)) / RANGE_BITS },
+                      work);
+
+    if (!has_run && call != NULL) {
+        be_host_anything(call);
+    }
+    return has_run;
 }

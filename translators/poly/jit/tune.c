@@ -95,7 +95,7 @@ static double best_time_us(const Artefact *artefact, const Scratch *scratch,
         scratch_restore(scratch);
         gint64 start_us = g_get_monotonic_time();
 
-        if (entry(scratch->arrays, scalars) <= 0) {
+        if (entry(NULL, scratch->arrays, scalars) <= 0) {
             return INFINITY;
         }
         double elapsed_us = (double)(g_get_monotonic_time() - start_us);

@@ -6,24 +6,48 @@
  *
  * Host code is described by its footprints if it can be lowered, and else by its families.
  */
-#include "translators/omp/hooks.h"
+#include "translators/c/hooks.h"
 
 #include "devices/breakeven.h"
 #include "translators/c/usage.h"
 
 #include <string.h>
 
+/* C for the call of the function that it stands in. */
+#define SCOPE_CALL "breakeven_scope.call"
+
+/* How many pieces of a file's host code get footprints. Each takes a millisecond, and a function.
+ */
+#define MAX_HOST_FOOTPRINTS 1500
+
 typedef struct {
+    Hooks *hooks;
     const Program *program;
     CXCursor function;
-    Edits *edits;
-    GString *prologue;
     const Site *site; /* at hand */
-    int *allowance;
-    bool is_scheduled;
 } Writer;
 
-void hooks_append_arguments(GString *out, const Region *region, const bool *is_taken)
+Hooks hooks_new(const Program *program, bool is_scheduled)
+{
+    return (Hooks){ program,
+                    is_scheduled,
+                    surveyor_new(program),
+                    edits_new(),
+                    g_string_new(NULL),
+                    g_hash_table_new(NULL, NULL),
+                    MAX_HOST_FOOTPRINTS };
+}
+
+void hooks_clear(Hooks *hooks)
+{
+    surveyor_free(hooks->surveyor);
+    g_array_unref(hooks->edits);
+    g_string_free(hooks->prologue, TRUE);
+    g_hash_table_unref(hooks->in_scope);
+}
+
+/* Appends ", ARGUMENT" for each capture, or for those whose first parameter `is_taken`. */
+static void append_arguments(GString *out, const Region *region, const bool *is_taken)
 {
     for (guint i = 0; i < region->captures->len; i++) {
         const Capture *capture = region->captures->pdata[i];
@@ -35,7 +59,9 @@ void hooks_append_arguments(GString *out, const Region *region, const bool *is_t
     }
 }
 
-void hooks_append_scalar_reads(GString *out, const Program *program, const Region *region)
+/* Appends "HOOK, " for each scalar that is passed by value from memory that may be on the device.
+ */
+static void append_scalar_reads(GString *out, const Program *program, const Region *region)
 {
     for (guint i = 0; i < region->captures->len; i++) {
         const Capture *capture = region->captures->pdata[i];
@@ -71,9 +97,9 @@ static void append_notice(const Writer *writer, GString *out, const Region *regi
     if (has_any) {
         g_autofree char *function = emit_notice(&region->code, name, callee, is_taken);
 
-        g_string_append(writer->prologue, function);
+        g_string_append(writer->hooks->prologue, function);
         g_string_append_printf(out, "%s(" SCOPE_CALL, name);
-        hooks_append_arguments(out, region, is_taken);
+        append_arguments(out, region, is_taken);
         g_string_append(out, "), ");
     }
 }
@@ -100,7 +126,7 @@ static Region *lower_site(const Writer *writer, const Site *site)
                      touches->callee == NULL && site->kind != SITE_SEVERAL &&
                      site->kind != SITE_CLAUSES;
 
-    return is_wanted && --*writer->allowance >= 0
+    return is_wanted && --writer->hooks->allowance >= 0
                ? region_lower_host(writer->program->source, writer->program->origins,
                                    writer->function, site->code)
                : NULL;
@@ -122,7 +148,7 @@ static void append_hooks(const Writer *writer, GString *out, const Site *site, c
 
         g_string_append_printf(out, "be_host_frees(" SCOPE_CALL ", %s), ", pointer);
     } else if (region != NULL) {
-        hooks_append_scalar_reads(out, writer->program, region);
+        append_scalar_reads(out, writer->program, region);
         append_notice(writer, out, region, "be_host_uses", NULL);
     } else {
         append_families(writer, out, &site->touches);
@@ -133,7 +159,7 @@ static void append_hooks(const Writer *writer, GString *out, const Site *site, c
 static void add_as_statement(const Writer *writer, unsigned at, Rank rank, const GString *hooks)
 {
     if (hooks->len > 0) {
-        edits_add_line(writer->edits, at, rank, "%.*s;", (int)(hooks->len - strlen(", ")),
+        edits_add_line(writer->hooks->edits, at, rank, "%.*s;", (int)(hooks->len - strlen(", ")),
                        hooks->str);
     }
 }
@@ -147,15 +173,16 @@ static void write_site(const Writer *writer, const Step *step)
 
     append_hooks(writer, before, site, region);
     if (before->len > 0 && site->kind >= SITE_HEAD && site->code.kind != CXCursor_DeclStmt) {
-        edits_add_text(writer->edits, cursor_span(site->code).start, before->str);
+        edits_add_text(writer->hooks->edits, cursor_span(site->code).start, before->str);
     } else if (before->len > 0 && site->after == 0) {
-        edits_add_line(writer->edits, site->start, RANK_BEFORE, "if (%s0) {} else", before->str);
+        edits_add_line(writer->hooks->edits, site->start, RANK_BEFORE, "if (%s0) {} else",
+                       before->str);
     } else {
         add_as_statement(writer, site->start, RANK_BEFORE, before);
     }
     /* In a loop, the kernel that needs it is never far off, and it may need only a part. */
     if (region != NULL && site->kind == SITE_STATEMENT && site->after != 0 && !site->in_loop &&
-        site->code.kind != CXCursor_DeclStmt && !site->may_return && !writer->is_scheduled) {
+        site->code.kind != CXCursor_DeclStmt && !site->may_return && !writer->hooks->is_scheduled) {
         append_notice(writer, after, region, "be_advance", step);
         add_as_statement(writer, site->after, RANK_AFTER, after);
     }
@@ -171,29 +198,29 @@ static void write_doomed(const Writer *writer, CXCursor variable, unsigned at)
                         clang_Cursor_getStorageClass(variable) != CX_SC_Register;
 
     if (param_is_scratch(program->source, writer->function, variable)) {
-        edits_add_line(writer->edits, at, RANK_AFTER,
+        edits_add_line(writer->hooks->edits, at, RANK_AFTER,
                        "BE_DOOMED(breakeven_doomed_%s, " SCOPE_CALL ", %s, 0);", name, name);
     } else if (is_automatic && !declares_pointer(variable) &&
                program_may_hold(program, origins_of_variable(program->origins, variable))) {
-        edits_add_line(writer->edits, at, RANK_AFTER,
+        edits_add_line(writer->hooks->edits, at, RANK_AFTER,
                        "BE_DOOMED(breakeven_doomed_%s, " SCOPE_CALL ", &%s, sizeof %s);", name,
                        name, name);
     }
 }
 
-void hooks_write(const Program *program, const Flow *flow, bool is_scheduled, Edits *edits,
-                 GString *prologue, int *allowance)
+void hooks_write(Hooks *hooks, const Routine *routine)
 {
-    Writer writer = { program,     flow->routine->definition, edits, prologue, NULL, allowance,
-                      is_scheduled };
+    const Program *program = hooks->program;
+    g_autoptr(Flow) flow = flow_new(hooks->surveyor, program, routine, false);
+    Writer writer = { hooks, program, routine->definition, NULL };
     unsigned top = cursor_span(cursor_last_child(writer.function)).start + 1;
 
     /* So that the new line starts one of its own, rather than breaking the one with the brace. */
     top += program->source->unit->text[top] == '\n';
-    edits_add_line(edits, top, RANK_AFTER, "BE_SCOPE(breakeven_scope, %s, %s%s);",
+    edits_add_line(hooks->edits, top, RANK_AFTER, "BE_SCOPE(breakeven_scope, %s, %s%s);",
                    routine_ends_program(program, flow->routine) ? "be_leave_program" : "be_leave",
                    routine_shares_work(program, flow->routine) ? "BE_IS_ALONE()" : "1",
-                   is_scheduled ? " && be_device_may_pay()" : "");
+                   hooks->is_scheduled ? " && be_device_may_pay()" : "");
     for (int i = 0; i < clang_Cursor_getNumArguments(writer.function); i++) {
         write_doomed(&writer, clang_Cursor_getArgument(writer.function, (unsigned)i), top);
     }
@@ -201,6 +228,7 @@ void hooks_write(const Program *program, const Flow *flow, bool is_scheduled, Ed
         const Site *site = ((const Step *)flow->steps->pdata[i])->source;
 
         writer.site = site;
+        g_hash_table_add(hooks->in_scope, (Construct *)site->construct);
         if (!touches_are_none(&site->touches)) {
             write_site(&writer, flow->steps->pdata[i]);
         }
@@ -208,4 +236,22 @@ void hooks_write(const Program *program, const Flow *flow, bool is_scheduled, Ed
             write_doomed(&writer, g_array_index(site->declared, CXCursor, k), site->after);
         }
     }
+}
+
+const char *hooks_call(const Hooks *hooks, const Construct *construct)
+{
+    return g_hash_table_contains(hooks->in_scope, construct) ? SCOPE_CALL : "0";
+}
+
+char *hooks_attempt(const Hooks *hooks, const Construct *construct)
+{
+    GString *attempt = g_string_new(NULL);
+
+    if (g_hash_table_contains(hooks->in_scope, construct)) {
+        append_scalar_reads(attempt, hooks->program, construct->region);
+    }
+    g_string_append_printf(attempt, "%s(%s", construct->region->code.function->name,
+                           hooks_call(hooks, construct));
+    append_arguments(attempt, construct->region, NULL);
+    return g_string_free(g_string_append_c(attempt, ')'), FALSE);
 }

@@ -1,7 +1,7 @@
 /* program.h: a whole file, with the fate of each construct settled, and what its functions do. */
 #pragma once
 
-#include "translators/omp/region.h"
+#include "translators/c/region.h"
 
 typedef struct {
     CXCursor definition;
@@ -22,25 +22,26 @@ typedef struct {
     bool has_epilogue;    /* code may run after main() has returned */
 } Program;
 
-/* Returns why a translated loop cannot be written out, or NULL. The caller frees the result. */
-typedef char *(*RegionCheck)(const Program *program, const Construct *construct);
+/* It has no constructs yet. The caller frees the result with program_free(). */
+Program *program_new(const Source *source);
 
-/* `check` may be NULL. The caller frees the result with program_free(). */
-Program *program_new(const Source *source, RegionCheck check);
+/* Comes after the last construct has been added to it, and to its Routine. */
+void program_finish(Program *program);
+
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
 /* Returns the function of the file's that `call` names, or NULL. */
 Routine *program_callee(const Program *program, CXCursor call);
 
-/* Whether some parallel construct of the file may call `function`. */
-bool program_calls_in_parallel(const Program *program, CXCursor function);
+/* Returns the Routines that `code` calls by name. */
+GPtrArray *program_callees(const Program *program, CXCursor code);
 
 /* Whether memory of that family may be on the device. */
 bool program_may_hold(const Program *program, int family);
 
-/* Returns "file:line" for a construct. The caller frees it. */
-char *program_place(const Program *program, const Construct *construct);
+/* Whether a Routine that may run when `routine` is called has a region, or one for an orphan. */
+bool routine_reaches_region(const Routine *routine, bool wants_orphan);
 
 /* Whether it has directives that are meant for the threads of whoever calls it. */
 bool routine_shares_work(const Program *program, const Routine *routine);

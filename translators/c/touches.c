@@ -1,5 +1,5 @@
 /* Finds the reads and writes in C code, and those of the functions that it calls. */
-#include "translators/omp/touches.h"
+#include "translators/c/touches.h"
 
 #include "translators/c/library.h"
 #include "translators/c/usage.h"

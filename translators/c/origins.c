@@ -2,7 +2,7 @@
  * Steensgaard's analysis: each assignment of a pointer joins two families, wherever it stands. The
  * members of a struct are not told apart.
  */
-#include "translators/omp/origins.h"
+#include "translators/c/origins.h"
 
 #include "translators/c/library.h"
 #include "translators/c/lower.h"

@@ -1,10 +1,10 @@
 /* region.h: a loop, or a piece of host code, lowered to the IR, with its footprints. */
 #pragma once
 
+#include "translators/c/construct.h"
 #include "translators/c/lower.h"
+#include "translators/c/origins.h"
 #include "translators/core/emit.h"
-#include "translators/omp/construct.h"
-#include "translators/omp/origins.h"
 
 struct Region {
     HostCode code;       /* its function is the last in its module */
@@ -13,9 +13,11 @@ struct Region {
     bool needs_heap; /* only the run time's record of allocations can bound one of its arrays */
 };
 
-/* Gives `construct`, which is a loop, a region whose function is called `name`, or else a reason.
+/*
+ * Takes over the frame's module. `construct` is NULL for host code. The footprints are those of
+ * `also`, unless that is NULL, and then of the frame's function.
  */
-void region_lower(const Source *source, Origins *origins, Construct *construct, const char *name);
+Region *region_new(Frame *frame, Origins *origins, const Construct *construct, const Block *also);
 
 /* Lowers a statement or an expression of the host's, only for its footprints. Returns NULL if it
  * cannot. */

@@ -1,5 +1,5 @@
 /* Marks what each step of a flow does to each family, and has the transfers planned. */
-#include "translators/omp/flow.h"
+#include "translators/c/flow.h"
 
 #include "translators/c/library.h"
 #include "translators/c/usage.h"

@@ -1,72 +1,10 @@
-/* Lowers one loop with its nest, or one piece of host code, and works out what it uses. */
-#include "translators/omp/region.h"
+/* Works out what lowered code uses, and lowers host code just for that. */
+#include "translators/c/region.h"
 
 #include "devices/breakeven.h"
 #include "translators/c/usage.h"
-#include "translators/core/effects.h"
+
 #include "translators/core/plan.h"
-#include "translators/omp/sharing.h"
-
-/* Returns the loop that is all of `body`, or a null cursor. */
-static CXCursor sole_loop(CXCursor body)
-{
-    while (body.kind == CXCursor_CompoundStmt && clang_Cursor_isNull(cursor_child(body, 1))) {
-        body = cursor_child(body, 0);
-    }
-    return body.kind == CXCursor_ForStmt ? body : clang_getNullCursor();
-}
-
-/* Appends the loop without its body. Its counter is private, wherever it was declared. */
-static Stmt *lower_parallel_head(Frame *frame, CXCursor statement, const ForParts *parts)
-{
-    CXCursor counter = loop_counter(parts);
-
-    frame_locate(frame, statement);
-    Stmt *loop = block_add(frame->module, frame->block, STMT_FOR);
-    if (clang_Cursor_isNull(counter)) {
-        refuse(frame, statement, "the loop needs a counter that only its head changes");
-        return loop;
-    }
-    frame_enter(frame, module_list(frame->module));
-    Binding *binding = lower_new_local(frame, counter);
-
-    loop->var = binding->var;
-    loop->declares = loop->is_parallel = true;
-    if (loop->var->rank > 0 || !lower_loop_bounds(frame, parts, binding, loop) ||
-        expr_uses(loop->value, loop->var)) {
-        refuse(frame, statement,
-               "the loop's bounds must be integers, without side effects or its counter");
-    } else if (loop->relation == OP_NE && binding->kind == BINDING_POINTER &&
-               loop->step->kind == EXPR_CONSTANT) {
-        loop->relation = loop->step->integer > 0 ? OP_LT : OP_GT;
-    } else if (loop->relation == OP_NE && !expr_is_integer(loop->step, 1) &&
-               !expr_equal(loop->step, expr_integer(frame->module, loop->step->type, -1))) {
-        refuse(frame, statement, "a loop that tests with '!=' must step by 1");
-    }
-    frame_enter(frame, loop->body);
-    return loop;
-}
-
-static Stmt *lower_nest(Frame *frame, CXCursor statement)
-{
-    ForParts parts = lower_for_parts(frame, statement);
-    Stmt *outermost = lower_parallel_head(frame, statement, &parts);
-
-    for (int depth = 1; depth < frame->directive->collapse; depth++) {
-        statement = sole_loop(parts.body);
-        if (clang_Cursor_isNull(statement)) {
-            refuse(frame, parts.body, "collapsed loops must have nothing between them");
-            break;
-        }
-        parts = lower_for_parts(frame, statement);
-        lower_parallel_head(frame, statement, &parts);
-    }
-    Block *body = module_list(frame->module);
-    frame->privates = frame->block;
-    lower_into(frame, body, parts.body);
-    g_ptr_array_extend(frame->privates, body, NULL, NULL);
-    return outermost;
-}
 
 int family_at_run_time(Origins *origins, int family)
 {
@@ -99,13 +37,13 @@ static bool is_short_lived(const Construct *construct, const Capture *capture)
                 NULL);
 }
 
-/* Takes over the frame's module. `construct` is NULL for host code. */
-static Region *region_new(Frame *frame, Origins *origins, const Construct *construct)
+Region *region_new(Frame *frame, Origins *origins, const Construct *construct, const Block *also)
 {
     Module *module = frame->module;
     HostParam *params =
         module_allocate(module, (frame->function->params->len + 1) * sizeof *params);
     Region *region = g_new0(Region, 1);
+    Block *all = module_list(module);
 
     g_ptr_array_add(module->functions, frame->function);
     pass_narrow(module);
@@ -119,62 +57,14 @@ static Region *region_new(Frame *frame, Origins *origins, const Construct *const
                              capture->first_param, is_short_lived(construct, capture) };
         }
     }
-    region->code = (HostCode){ module, frame->function,
-                               footprints_find(module, frame->function->body), params };
+    if (also != NULL) {
+        g_ptr_array_extend(all, (Block *)also, NULL, NULL);
+    }
+    g_ptr_array_extend(all, frame->function->body, NULL, NULL);
+    region->code = (HostCode){ module, frame->function, footprints_find(module, all), params };
     region->captures = frame->captures;
     region->helpers_capture = frame->lowering->helpers_capture;
     return region;
-}
-
-/* An array without an extent needs a footprint that is sure to be in it, or a known allocation. */
-static void check_bounds(const Source *source, Origins *origins, Construct *construct)
-{
-    Region *region = construct->region;
-
-    for (guint i = 0; i < region->code.footprints->len; i++) {
-        const Footprint *footprint = region->code.footprints->pdata[i];
-        const Capture *capture = region_capture(region, footprint->array);
-        unsigned flags = origins_flags(origins, capture->family);
-
-        if (footprint->array->extents[0] != NULL || footprint->is_in_bounds) {
-            continue;
-        }
-        if ((flags & ORIGIN_FOREIGN) || !(flags & (ORIGIN_HEAP | ORIGIN_STATIC))) {
-            construct_refuse(construct, mark_location(source, construct->last),
-                             g_strdup_printf("the size of '%s' is not known, and its subscripts do "
-                                             "not show it; declare it with extents, or map it",
-                                             capture->text));
-            return;
-        }
-        region->needs_heap = true;
-    }
-}
-
-void region_lower(const Source *source, Origins *origins, Construct *construct, const char *name)
-{
-    g_autoptr(Module) module = module_new();
-    g_autoptr(GHashTable) helpers = cursor_table_new(NULL);
-    Lowering lowering = { .source = source, .module = module, .helpers = helpers };
-    g_autoptr(Frame) frame =
-        frame_new(&lowering, function_new(module, FUNCTION_HOST, name, TYPE_VOID),
-                  construct->function, construct->statement);
-
-    frame->directive = construct->directive;
-    sharing_complete_clauses(frame, construct);
-    Stmt *loop = lower_nest(frame, construct->statement);
-
-    frame_locate(frame, construct->statement);
-    sharing_settle(frame, construct, loop);
-    if (lowering.refusal == NULL) {
-        lastprivate_lower(frame, loop);
-    }
-    if (lowering.refusal != NULL) {
-        construct_refuse(construct, lowering.refused_at, lowering.refusal);
-        return;
-    }
-    construct->region = region_new(frame, origins, construct);
-    module = NULL;
-    check_bounds(source, origins, construct);
 }
 
 /* Whether the code may write a scalar through some array, so that it is no parameter of a
@@ -211,7 +101,7 @@ Region *region_lower_host(const Source *source, Origins *origins, CXCursor funct
         return NULL;
     }
     module = NULL;
-    g_autoptr(Region) region = region_new(frame, origins, NULL);
+    g_autoptr(Region) region = region_new(frame, origins, NULL, NULL);
 
     for (guint i = 0; i < region->captures->len; i++) {
         const Capture *capture = region->captures->pdata[i];

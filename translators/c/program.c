@@ -1,6 +1,5 @@
-/* Lowers every loop of a file, and then settles the teams, whose loops may be in other functions.
- */
-#include "translators/omp/program.h"
+/* Finds a file's functions, what each calls, and which can keep data on the device. */
+#include "translators/c/program.h"
 
 #include "translators/c/library.h"
 #include "translators/c/usage.h"
@@ -32,8 +31,7 @@ static enum CXChildVisitResult add_callee(CXCursor cursor, CXCursor parent G_GNU
     return CXChildVisit_Recurse;
 }
 
-/* Returns the Routines that `code` calls by name. */
-static GPtrArray *callees_of(const Program *program, CXCursor code)
+GPtrArray *program_callees(const Program *program, CXCursor code)
 {
     Calls calls = { program, g_ptr_array_new() };
 
@@ -50,7 +48,7 @@ static void find_reaches(const Program *program)
     for (guint i = 0; i < program->routines->len; i++) {
         Routine *routine = program->routines->pdata[i];
 
-        g_hash_table_insert(direct, routine, callees_of(program, routine->definition));
+        g_hash_table_insert(direct, routine, program_callees(program, routine->definition));
     }
     for (guint i = 0; i < program->routines->len; i++) {
         GPtrArray *reach = ((Routine *)program->routines->pdata[i])->reach;
@@ -70,8 +68,7 @@ static void find_reaches(const Program *program)
     }
 }
 
-/* Whether a Routine that may run when `routine` is called has a region, or one for an orphan. */
-static bool reaches_region(const Routine *routine, bool wants_orphan)
+bool routine_reaches_region(const Routine *routine, bool wants_orphan)
 {
     for (guint i = 0; i < routine->reach->len; i++) {
         const GPtrArray *constructs = ((const Routine *)routine->reach->pdata[i])->constructs;
@@ -85,111 +82,6 @@ static bool reaches_region(const Routine *routine, bool wants_orphan)
         }
     }
     return false;
-}
-
-bool program_calls_in_parallel(const Program *program, CXCursor function)
-{
-    const Routine *wanted = g_hash_table_lookup(program->by_definition, &function);
-
-    for (guint i = 0; i < program->constructs->len; i++) {
-        g_autoptr(GPtrArray) callees =
-            callees_of(program, ((const Construct *)program->constructs->pdata[i])->statement);
-
-        for (guint k = 0; k < callees->len; k++) {
-            if (g_ptr_array_find(((const Routine *)callees->pdata[k])->reach, wanted, NULL)) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/* A team that tells its threads apart, or has them take locks, needs to have several. */
-static enum CXChildVisitResult check_call(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
-                                          CXClientData team)
-{
-    g_autofree char *name = cursor.kind == CXCursor_CallExpr ? cursor_name(cursor) : NULL;
-
-    if (name != NULL && g_str_has_prefix(name, "omp_") && library_kind(cursor) == LIBRARY_UNKNOWN) {
-        construct_refuse(team, clang_getCursorLocation(cursor),
-                         g_strdup_printf("it calls '%s', which is about the host's threads", name));
-    }
-    return CXChildVisit_Recurse;
-}
-
-/* Checks all that a team calls. Returns whether an offloaded orphan is among that. */
-static bool check_callees(const Program *program, Construct *team)
-{
-    g_autoptr(GPtrArray) callees = callees_of(program, team->statement);
-    bool has_orphan = false;
-
-    clang_visitChildren(team->statement, check_call, team);
-    for (guint i = 0; i < callees->len; i++) {
-        const Routine *callee = callees->pdata[i];
-
-        has_orphan |= reaches_region(callee, true);
-        for (guint k = 0; k < callee->reach->len; k++) {
-            clang_visitChildren(((const Routine *)callee->reach->pdata[k])->definition, check_call,
-                                team);
-        }
-    }
-    return has_orphan;
-}
-
-/* A loop that stays on the host needs the team's threads, so all are offloaded or none is. */
-static void settle_team(const Program *program, Construct *team)
-{
-    const GPtrArray *members =
-        ((const Routine *)g_hash_table_lookup(program->by_definition, &team->function))->constructs;
-    bool has_loops = check_callees(program, team);
-
-    for (guint i = 0; i < members->len; i++) {
-        Construct *member = members->pdata[i];
-
-        if (member->team == team && member->reason != NULL && team->reason == NULL) {
-            team->is_by_choice = member->is_by_choice;
-            construct_refuse(team, member->reason_at, g_strdup(member->reason));
-        }
-        has_loops |= member->team == team;
-    }
-    if (!has_loops) {
-        construct_refuse(team, mark_location(program->source, team->first),
-                         g_strdup("it shares out no loop that can be offloaded"));
-    }
-    team->is_serial = team->reason == NULL;
-    for (guint i = 0; !team->is_serial && i < members->len; i++) {
-        Construct *member = members->pdata[i];
-
-        if (member->team == team) {
-            g_clear_pointer(&member->region, region_free);
-            g_clear_pointer(&member->reason, g_free);
-        }
-    }
-}
-
-static void settle_constructs(const Program *program, RegionCheck check)
-{
-    for (guint i = 0; i < program->constructs->len; i++) {
-        Construct *construct = program->constructs->pdata[i];
-        g_autofree char *name = g_strdup_printf("breakeven_loop_%u", i + 1);
-
-        if (construct_is_loop(construct) && construct->reason == NULL) {
-            region_lower(program->source, program->origins, construct, name);
-        }
-        char *objection =
-            construct->region != NULL && check != NULL ? check(program, construct) : NULL;
-
-        if (objection != NULL) {
-            construct_refuse(construct, mark_location(program->source, construct->last), objection);
-        }
-    }
-    for (guint i = 0; i < program->constructs->len; i++) {
-        Construct *construct = program->constructs->pdata[i];
-
-        if (!construct_is_loop(construct) && construct->team == NULL) {
-            settle_team(program, construct);
-        }
-    }
 }
 
 static void note_residents(Program *program, const Region *region)
@@ -255,13 +147,12 @@ static void add_routine(Program *program, CXCursor definition)
     *routine = (Routine){ .definition = definition,
                           .constructs = g_ptr_array_new(),
                           .reach = g_ptr_array_new() };
-    constructs_find(program->source, definition, routine->constructs);
-    g_ptr_array_extend(program->constructs, routine->constructs, NULL, NULL);
+
     g_ptr_array_add(program->routines, routine);
     cursor_table_insert(program->by_definition, definition, routine);
 }
 
-Program *program_new(const Source *source, RegionCheck check)
+Program *program_new(const Source *source)
 {
     g_autoptr(GArray) functions = unit_functions(source->unit);
     Program *program = g_new(Program, 1);
@@ -279,7 +170,11 @@ Program *program_new(const Source *source, RegionCheck check)
         add_routine(program, g_array_index(functions, CXCursor, i));
     }
     find_reaches(program);
-    settle_constructs(program, check);
+    return program;
+}
+
+void program_finish(Program *program)
+{
     for (guint i = 0; i < program->constructs->len; i++) {
         const Construct *construct = program->constructs->pdata[i];
 
@@ -290,10 +185,10 @@ Program *program_new(const Source *source, RegionCheck check)
     for (guint i = 0; i < program->routines->len; i++) {
         Routine *routine = program->routines->pdata[i];
 
-        routine->offloads = reaches_region(routine, false);
-        routine->is_planned = routine->offloads && can_be_followed(source, routine->definition);
+        routine->offloads = routine_reaches_region(routine, false);
+        routine->is_planned =
+            routine->offloads && can_be_followed(program->source, routine->definition);
     }
-    return program;
 }
 
 void program_free(Program *program)
@@ -313,13 +208,6 @@ bool program_may_hold(const Program *program, int family)
 {
     return g_hash_table_contains(program->resident, GINT_TO_POINTER(family)) ||
            (program->has_outside && (origins_flags(program->origins, family) & ORIGIN_OUTSIDE));
-}
-
-char *program_place(const Program *program, const Construct *construct)
-{
-    g_autofree char *file = g_path_get_basename(program->source->unit->path);
-
-    return g_strdup_printf("%s:%u", file, construct->last->pragma.line);
 }
 
 bool routine_shares_work(const Program *program, const Routine *routine)

@@ -1,4 +1,4 @@
-/* construct.h: the OpenMP constructs of a file that run in parallel, and what becomes of each. */
+/* construct.h: the code of a file that a translator may offload, and what becomes of it. */
 #pragma once
 
 #include "translators/c/source.h"
@@ -6,10 +6,12 @@
 typedef struct Construct Construct;
 typedef struct Region Region;
 
-/* A loop whose iterations are shared out, or a `parallel` that is not one, which we call a team. */
+/* A loop whose iterations are shared out, or a `parallel` that is not one, which we call a team.
+ * Without OpenMP, it is a run of loops, and has no marks and no directive. */
 struct Construct {
     CXCursor function;
     CXCursor statement;
+    unsigned end;      /* in bytes, if it takes in the statements after that one; else 0 */
     const Mark *first; /* of the directives on it that it is made of */
     const Mark *last;
     Directive *directive; /* all of those in one, with what it takes from its team */
@@ -22,9 +24,6 @@ struct Construct {
     bool is_by_choice; /* the user's marker keeps it on the host */
 };
 
-/* Appends the Constructs of `function`, in order. Those that cannot be tried have their reason. */
-void constructs_find(const Source *source, CXCursor function, GPtrArray *constructs);
-
 /* Frees its region too. */
 void construct_free(Construct *construct);
 
@@ -35,14 +34,3 @@ bool construct_is_orphan(const Construct *construct);
 
 /* Leaves it to the host, unless it has a reason already. This takes over `reason`. */
 void construct_refuse(Construct *construct, CXSourceLocation location, char *reason);
-
-/* Whether each thread that comes to an `omp for` may bring its own `variable`. */
-bool construct_gives_each_thread(const Construct *construct, CXCursor variable);
-
-/* Whether `variable` is used anywhere but in the loops of its team or, without one, in the loop
- * itself. */
-bool construct_shows_outside_loops(const Source *source, const Construct *construct,
-                                   CXCursor variable);
-
-/* Returns the diagnostic for a construct with a reason. The caller frees it. */
-char *construct_warning(const Source *source, const Construct *construct);

@@ -2,7 +2,7 @@
  * Builds a function's tree of steps. It goes into blocks and branches, and into the loops that have
  * kernels in them. What it cannot go into, because a macro made it, is one piece of host code.
  */
-#include "translators/omp/flow.h"
+#include "translators/c/flow.h"
 
 #include "translators/c/library.h"
 #include "translators/c/usage.h"
@@ -17,20 +17,6 @@ typedef struct {
 
 static void add_statement(Builder builder, Step *parent, CXCursor statement, unsigned after);
 
-static unsigned start_of(const Source *source, CXCursor statement)
-{
-    g_autoptr(GPtrArray) marks = source_marks_on(source, statement);
-
-    for (guint i = 0; i < marks->len; i++) {
-        const Mark *mark = marks->pdata[i];
-
-        if (mark->binds_next || mark->marker != MARKER_NONE) {
-            return mark->pragma.start;
-        }
-    }
-    return cursor_span(statement).start;
-}
-
 static Step *add_step(Builder builder, Step *parent, StepKind kind, CXCursor code, unsigned after)
 {
     Site *site = g_new(Site, 1);
@@ -39,7 +25,7 @@ static Step *add_step(Builder builder, Step *parent, StepKind kind, CXCursor cod
     *site = (Site){ .code = code,
                     .statement = code,
                     .declared = g_array_new(FALSE, FALSE, sizeof(CXCursor)),
-                    .start = start_of(builder.program->source, code),
+                    .start = source_start_of(builder.program->source, code),
                     .after = after,
                     .in_loop = builder.in_loop,
                     .touches = touches_new() };
@@ -78,7 +64,7 @@ static const Construct *construct_on(const Builder *builder, CXCursor statement)
     for (guint i = 0; i < constructs->len; i++) {
         const Construct *construct = constructs->pdata[i];
 
-        if (construct->first->pragma.next == span.start &&
+        if (cursor_span(construct->statement).start == span.start &&
             construct->statement.kind == statement.kind) {
             return construct;
         }
@@ -117,7 +103,8 @@ static bool has_plain_marks(const Builder *builder, CXCursor statement, const Co
     for (guint i = 0; i < marks->len; i++) {
         const Mark *mark = marks->pdata[i];
         DirectiveKind kind = mark->directive != NULL ? mark->directive->kind : DIRECTIVE_OTHER;
-        bool is_own = construct != NULL && mark->pragma.start >= construct->first->pragma.start;
+        bool is_own = construct != NULL && (construct->first == NULL ||
+                                            mark->pragma.start >= construct->first->pragma.start);
 
         if (mark->binds_next && !is_own && kind != DIRECTIVE_DATA &&
             !(builder->in_team && (kind == DIRECTIVE_ONCE || kind == DIRECTIVE_CRITICAL))) {
@@ -154,14 +141,17 @@ static void add_block(Builder builder, Step *parent, CXCursor block, const GArra
     const CXCursor *item = (const CXCursor *)items->data;
 
     for (guint first = 0, next = 1; first < items->len; first = next++) {
+        const Construct *construct = construct_on(&builder, item[first]);
+        unsigned run_end = construct != NULL ? construct->end : 0;
+
         while (next < items->len &&
-               cursor_span(item[next]).start < cursor_span(item[next - 1]).end) {
+               cursor_span(item[next]).start < MAX(cursor_span(item[next - 1]).end, run_end)) {
             next++;
         }
-        unsigned after = next < items->len ? start_of(builder.program->source, item[next])
+        unsigned after = next < items->len ? source_start_of(builder.program->source, item[next])
                                            : cursor_span(block).end - 1;
 
-        if (next == first + 1) {
+        if (next == first + 1 || run_end > 0) {
             add_statement(builder, parent, item[first], after);
             continue;
         }

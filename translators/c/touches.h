@@ -1,7 +1,7 @@
 /* touches.h: what a piece of host code may do to memory that may be on the device, by family. */
 #pragma once
 
-#include "translators/omp/program.h"
+#include "translators/c/program.h"
 
 typedef struct {
     GTree *families; /* USE_READS and USE_WRITES, of plan.h, for each */

@@ -1,8 +1,8 @@
 /* flow.h: a function's control flow, as the tree of steps that transfers are planned on. */
 #pragma once
 
+#include "translators/c/touches.h"
 #include "translators/core/plan.h"
-#include "translators/omp/touches.h"
 
 /* Where a step is in the text. It is the `source` of each step but the first and the last. */
 typedef struct {

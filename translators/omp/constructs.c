@@ -1,11 +1,10 @@
 /* Finds the constructs of a function, and the obstacles to them that can be seen without lowering.
  */
-#include "translators/omp/construct.h"
+#include "translators/omp/constructs.h"
 
 #include "devices/protocol.h"
 #include "translators/c/library.h"
 #include "translators/c/usage.h"
-#include "translators/omp/region.h"
 
 typedef struct {
     const Source *source;
@@ -13,36 +12,6 @@ typedef struct {
     GPtrArray *constructs;
     Construct *team;
 } Search;
-
-bool construct_is_loop(const Construct *construct)
-{
-    return construct->directive->kind == DIRECTIVE_PARALLEL_FOR ||
-           construct->directive->kind == DIRECTIVE_FOR;
-}
-
-bool construct_is_orphan(const Construct *construct)
-{
-    return construct->directive->kind == DIRECTIVE_FOR && construct->team == NULL;
-}
-
-void construct_refuse(Construct *construct, CXSourceLocation location, char *reason)
-{
-    g_clear_pointer(&construct->region, region_free);
-    construct->is_serial = false;
-    if (construct->reason == NULL) {
-        construct->reason = g_steal_pointer(&reason);
-        construct->reason_at = location;
-    }
-    g_free(reason);
-}
-
-void construct_free(Construct *construct)
-{
-    region_free(construct->region);
-    directive_free(construct->directive);
-    g_free(construct->reason);
-    g_free(construct);
-}
 
 bool construct_gives_each_thread(const Construct *construct, CXCursor variable)
 {

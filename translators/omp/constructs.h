@@ -1,0 +1,40 @@
+/* constructs.h: finds the OpenMP constructs of a file, lowers them, and settles their fates. */
+#pragma once
+
+#include "translators/c/program.h"
+
+/* constructs.c */
+
+/* Appends the Constructs of `function`, in order. Those that cannot be tried have their reason. */
+void constructs_find(const Source *source, CXCursor function, GPtrArray *constructs);
+
+/* Whether each thread that comes to an `omp for` may bring its own `variable`. */
+bool construct_gives_each_thread(const Construct *construct, CXCursor variable);
+
+/* Whether `variable` is used anywhere but in the loops of its team or, without one, in the loop
+ * itself. */
+bool construct_shows_outside_loops(const Source *source, const Construct *construct,
+                                   CXCursor variable);
+
+/* Returns the diagnostic for a construct with a reason. The caller frees it. */
+char *construct_warning(const Source *source, const Construct *construct);
+
+/* lower_region.c */
+
+/* Gives `construct`, which is a loop, a region whose function is called `name`, or else a reason.
+ */
+void region_lower(const Source *source, Origins *origins, Construct *construct, const char *name);
+
+/* settle.c */
+
+/* Returns why a translated loop cannot be written out, or NULL. The caller frees the result. */
+typedef char *(*RegionCheck)(const Program *program, const Construct *construct);
+
+/* `check` may be NULL. The caller frees the result with program_free(). */
+Program *program_of_openmp(const Source *source, RegionCheck check);
+
+/* Whether some parallel construct of the file may call `function`. */
+bool program_calls_in_parallel(const Program *program, CXCursor function);
+
+/* Returns "file:line" for a construct. The caller frees it. */
+char *program_place(const Program *program, const Construct *construct);
