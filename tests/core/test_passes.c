@@ -1,5 +1,6 @@
 /* What each pass makes of a small input. The suite `omp` runs what they make. */
 #include "tests/support.h"
+#include "translators/core/fold.h"
 #include "translators/core/passes.h"
 #include "translators/core/text.h"
 
@@ -50,6 +51,44 @@ static void test_hoist_guards_against_the_stores(void)
     CU_ASSERT(gives_golden("hoist", pass_hoist));
 }
 
+static void test_one_work_item_does_what_is_between_parallel_loops(void)
+{
+    CU_ASSERT(gives_golden("single", pass_single));
+}
+
+static void test_only_an_element_that_is_sure_to_exist_is_touched(void)
+{
+    CU_ASSERT(gives_golden("select", pass_select));
+    CU_ASSERT(gives_golden("promote", pass_promote));
+}
+
+static void test_folding_wraps_and_leaves_what_would_trap(void)
+{
+    static const char *const cases[][2] = {
+        { "i64(div(-7, 2))", "-3:i64" },
+        { "i64(rem(-7, 2))", "-1:i64" },
+        { "i64(sub(1:u32, 2:u32))", "4294967295:i64" },
+        { "i64(shr(-8, 1))", "-4:i64" },
+        { "i64(min(sub(0:u64, 1:u64), 5:u64))", "5:i64" },
+        { "select(lt(+nan:f64, 1:f64), 1:i64, 2:i64)", "2:i64" },
+        { "i64(div(1, 0))", "i64(div(1, 0))" },
+        { "i64(shl(1, 32))", "i64(shl(1, 32))" },
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *before =
+            g_strdup_printf("helper $f(): i64 {\n    return %s\n}\n", cases[i][0]);
+        g_autofree char *wanted = g_strdup_printf("return %s\n", cases[i][1]);
+        g_autoptr(Module) module = module_from_text(before, NULL);
+
+        REQUIRE(module != NULL);
+        function_fold(module, module->functions->pdata[0], NULL);
+        g_autofree char *after = module_to_text(module);
+
+        ASSERT_CONTAINS(after, wanted);
+    }
+}
+
 static bool drop_params(Module *module)
 {
     g_ptr_array_set_size(((Function *)module->functions->pdata[0])->params, 0);
@@ -72,4 +111,7 @@ SUITE(passes, TEST(test_flatten_is_row_major), TEST(test_a_band_is_numbered_as_o
       TEST(test_narrow_moves_declarations_inwards),
       TEST(test_the_loop_that_steps_goes_inside_for_a_cpu_and_outside_for_a_gpu),
       TEST(test_borders_leave_a_middle_without_tests), TEST(test_hoist_guards_against_the_stores),
+      TEST(test_one_work_item_does_what_is_between_parallel_loops),
+      TEST(test_only_an_element_that_is_sure_to_exist_is_touched),
+      TEST(test_folding_wraps_and_leaves_what_would_trap),
       TEST(test_the_driver_names_a_pass_that_breaks_the_ir));

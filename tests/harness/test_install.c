@@ -17,14 +17,15 @@ static void test_an_installed_tree_works_wherever_it_is_moved(void)
     scratch_write("empty/.keep", "");
     REQUIRE(install("all", "first") && rename(scratch_path("first"), scratch_path("second")) == 0);
     g_autoptr(Outcome) links = run_program("find @second -type l");
-    g_autoptr(Outcome) checked = run_program("env -C @empty @second/bin/breakeven check dot --size "
-                                             "mini --variant serial,opencl,omp --strict");
+    g_autoptr(Outcome) checked =
+        run_program("env -C @empty @second/bin/breakeven check dot --size "
+                    "mini --variant serial,opencl,omp,poly:target=cpu --strict");
     g_autoptr(Outcome) flags =
         run_program("env PKG_CONFIG_PATH=@second/lib/pkgconfig pkg-config --libs breakeven");
     g_autofree char *manual = read_text(scratch_path("second/share/man/man1/breakeven.1"));
 
     ASSERT_TEXT(links->out, "");
-    ASSERT_CONTAINS(checked->err, "3 ok");
+    ASSERT_CONTAINS(checked->err, "4 ok");
     ASSERT_CONTAINS(flags->out, "/second/lib");
     ASSERT_CONTAINS(manual, ".B \\-\\-base\\-ref=REV\n");
 

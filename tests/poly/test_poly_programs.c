@@ -11,11 +11,11 @@ static bool build(const char *variant)
                           "#!/bin/sh\necho >>\"$(dirname \"$0\")/compilations\"\nexec cc \"$@\"\n"),
             0700);
     scratch_write("whole.sh", "export PKG_CONFIG_PATH=\"$PWD/build/lib/pkgconfig\"\n"
-                              "cc tests/poly/fixtures/whole.c -o \"$1/before\" &&\n"
+                              "cc tests/poly/fixtures/whole.c -lm -o \"$1/before\" &&\n"
                               "build/bin/breakeven translate --variant \"$2\" "
                               "tests/poly/fixtures/whole.c -o \"$1/out.c\" &&\n"
                               "cd \"$1\" && rm -rf cache && : >compilations &&\n"
-                              "eval \"cc -O1 -Wall -Wextra -Werror out.c -o after $(pkg-config "
+                              "eval \"cc -O1 -Wall -Wextra -Werror out.c -lm -o after $(pkg-config "
                               "--cflags --libs breakeven-poly)\"\n");
     g_autoptr(Outcome) built = run_program("sh @whole.sh @. %s", variant);
 
@@ -79,10 +79,11 @@ static void test_changing_sizes_get_a_parametric_version(void)
     }
 }
 
-static void test_overlap_threads_and_fork(void)
+static void test_overlap_rounding_threads_and_fork(void)
 {
     REQUIRE(build("poly:target=cpu"));
     CU_ASSERT(agrees("", "overlap", "overlap, and one is written"));
+    CU_ASSERT(agrees("", "rounding", "do not round as this one does"));
     CU_ASSERT(agrees("", "threads", "threads cannot be used after fork()"));
     CU_ASSERT_EQUAL(count_compilations(), 1);
 }
@@ -147,6 +148,7 @@ static void test_tuning_works_on_copies_and_is_kept(void)
 }
 
 SUITE(poly_programs, TEST(test_a_hit_loads_neither_the_optimiser_nor_a_driver),
-      TEST(test_changing_sizes_get_a_parametric_version), TEST(test_overlap_threads_and_fork),
+      TEST(test_changing_sizes_get_a_parametric_version),
+      TEST(test_overlap_rounding_threads_and_fork),
       TEST(test_a_missing_or_broken_compiler_is_named), TEST(test_a_bad_cache_costs_only_time),
       TEST(test_the_cache_is_shared_and_limited), TEST(test_tuning_works_on_copies_and_is_kept));

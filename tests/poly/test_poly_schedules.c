@@ -87,6 +87,25 @@ static void test_ordinary_forms(void)
     CU_ASSERT(run_is_optimised(least, 1));
 }
 
+static void test_updates_that_only_look_like_reductions(void)
+{
+    g_autoptr(Run) run = breakeven("check " FIXTURES
+                                   "lookalikes.c --size 300007 --variant poly:target=[cpu,opencl]");
+
+    CU_ASSERT(run_is_optimised(run, 2));
+}
+
+static void test_products_written_in_other_ways(void)
+{
+    g_autoptr(Run) run =
+        breakeven("check " FIXTURES "idioms.c --size 131 --variant poly:target=cpu");
+    g_autofree char *text = explanation("poly", FIXTURES "idioms.c");
+    g_auto(GStrv) products = g_strsplit(text, "as a contraction", -1);
+
+    CU_ASSERT(run_is_optimised(run, 1));
+    CU_ASSERT_EQUAL(g_strv_length(products), 1 + 3);
+}
+
 /* Each is something that the schedule has, and has not without the option. */
 static void test_each_optimisation_is_an_option(void)
 {
@@ -229,6 +248,7 @@ static void test_omp_tiles_its_regions_too(void)
 SUITE(poly_schedules, TEST(test_polybench_on_threads), TEST(test_kernels_of_each_kind_on_a_device),
       TEST(test_large_stencils_and_factorisations), TEST(test_contractions_of_every_shape),
       TEST(test_local_tiles_have_no_race), TEST(test_ordinary_forms),
+      TEST(test_updates_that_only_look_like_reductions), TEST(test_products_written_in_other_ways),
       TEST(test_each_optimisation_is_an_option), TEST(test_without_reassociation_a_sum_is_exact),
       TEST(test_explain_uses_the_names_of_the_source), TEST(test_what_is_not_affine_stays_in_place),
       TEST(test_arrays_stay_on_the_device_between_nests), TEST(test_isl_gives_up_in_any_phase),

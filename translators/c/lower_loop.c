@@ -276,6 +276,77 @@ static bool lower_counted(Frame *frame, const ForParts *parts)
     return true;
 }
 
+static bool is_constant_store(CXCursor store)
+{
+    Number value;
+
+    return !clang_Cursor_isNull(initialised_variable(store)) &&
+           cursor_child(cursor_strip(store), 1).kind != CXCursor_DeclRefExpr &&
+           cursor_evaluate(cursor_child(cursor_strip(store), 1), &value);
+}
+
+/* In `for (sum = 0, k = 0; ...)`, does the part that is not the counter's, and leaves the other. */
+static void lower_other_init(Frame *frame, ForParts *parts)
+{
+    CXCursor comma = cursor_strip(parts->init);
+
+    for (unsigned side = 2;
+         clang_getCursorBinaryOperatorKind(comma) == CXBinaryOperator_Comma && side-- > 0;) {
+        ForParts own = { cursor_child(comma, side), parts->condition, parts->step, parts->body };
+        CXCursor other = cursor_child(comma, 1 - side);
+        CXCursor counter = loop_counter(&own);
+
+        if (!clang_Cursor_isNull(counter) &&
+            (side == 1 || (is_constant_store(own.init) && is_constant_store(other) &&
+                           !clang_equalCursors(initialised_variable(other), counter)))) {
+            lower_effects(frame, other);
+            *parts = own;
+            return;
+        }
+    }
+}
+
+/* Takes `for (size_t i = n; i-- > 0;)` for a loop over `i + 1`, which never wraps round. */
+static bool lower_countdown(Frame *frame, const ForParts *parts)
+{
+    Module *module = frame->module;
+    CXCursor counter = parts->init.kind == CXCursor_DeclStmt ? initialised_variable(parts->init)
+                                                             : clang_getNullCursor();
+    CXCursor test = cursor_strip(parts->condition);
+    CXCursor step = cursor_strip(cursor_child(test, 0));
+    g_autoptr(GHashTable) uses = usage_table_new();
+    Number limit;
+    Scalar type;
+
+    usage_scan(uses, parts->body);
+    if (clang_Cursor_isNull(counter) || !clang_Cursor_isNull(parts->step) ||
+        clang_getCursorBinaryOperatorKind(test) != CXBinaryOperator_GT ||
+        clang_getCursorUnaryOperatorKind(step) != CXUnaryOperator_PostDec ||
+        !names(cursor_child(step, 0), counter) || usage_of(uses, counter) != 0 ||
+        !type_to_scalar(clang_getCursorType(counter), &type) || scalar_is_real(type) ||
+        type == SCALAR_BOOL ||
+        cursor_strip(cursor_child(test, 1)).kind != CXCursor_IntegerLiteral ||
+        !cursor_evaluate(cursor_child(test, 1), &limit) ||
+        clang_getCanonicalType(clang_getCursorType(cursor_child(test, 0))).kind !=
+            clang_getCanonicalType(clang_getCursorType(counter)).kind) {
+        return false;
+    }
+    const Expr *first = lower_value(frame, clang_Cursor_getVarDeclInitializer(counter));
+    g_autofree char *name = cursor_name(counter);
+    Stmt *loop = block_count(module, frame->block, name, first, expr_i64(module, limit.integer));
+    Block *outer = frame_enter(frame, loop->body);
+
+    loop->relation = OP_GT;
+    loop->step = expr_i64(module, -1);
+    const Expr *own = binding_scalar(frame, lower_new_local(frame, counter));
+
+    block_assign(module, loop->body, own,
+                 expr_binary(module, OP_ADD, expr_var(module, loop->var), loop->step));
+    lower_statement(frame, parts->body);
+    frame_enter(frame, outer);
+    return true;
+}
+
 /* Appends what leaves the loop unless `condition`, which may be a null cursor, holds. */
 static void lower_exit(Frame *frame, CXCursor condition)
 {
@@ -336,7 +407,8 @@ void lower_loop(Frame *frame, CXCursor loop)
         return;
     }
     ForParts parts = lower_for_parts(frame, loop);
-    if (lower_counted(frame, &parts)) {
+    lower_other_init(frame, &parts);
+    if (lower_counted(frame, &parts) || lower_countdown(frame, &parts)) {
         return;
     }
     if (!clang_Cursor_isNull(parts.init)) {

@@ -48,24 +48,46 @@ static bool folds_into(const Expr *expr, const Expr *place, Op op)
            folds_into(expr->operands[side], place, op);
 }
 
+/* Whether each value of the type `from` is one of `to`. */
+static bool holds_all(Type to, Type from)
+{
+    return to == from || (type_size(to) > type_size(from) &&
+                          (type_is_real(to) ||
+                           (!type_is_real(from) && (type_is_signed(to) || !type_is_signed(from)))));
+}
+
+/* Any other cast may change which of two values is the greater. */
+static const Expr *unwiden(const Expr *expr)
+{
+    while (expr->kind == EXPR_CAST && holds_all(expr->type, expr->operands[0]->type)) {
+        expr = expr->operands[0];
+    }
+    return expr;
+}
+
+/* Looks through the casts that change no value of `type`. */
+static const Expr *through_roomy(const Expr *expr, Type type)
+{
+    while (expr->kind == EXPR_CAST && holds_all(expr->type, type) &&
+           holds_all(expr->operands[0]->type, type)) {
+        expr = expr->operands[0];
+    }
+    return expr;
+}
+
 /* For `place` becoming `value` when `test` holds, returns min, max or NO_OP. */
 static Op extreme_by(const Expr *test, const Expr *place, const Expr *value)
 {
-    value = uncast(value);
-    bool keeps_value = value->type == place->type ||
-                       (type_is_real(value->type) == type_is_real(place->type) &&
-                        type_size(value->type) < type_size(place->type) &&
-                        (type_is_signed(place->type) || !type_is_signed(value->type)));
-
-    if (test->kind != EXPR_OP || test->op < OP_LT || test->op > OP_GE || !keeps_value ||
-        expr_uses(value, place->var)) {
+    value = unwiden(value);
+    if (test->kind != EXPR_OP || test->op < OP_LT || test->op > OP_GE ||
+        !holds_all(place->type, value->type) || expr_uses(value, place->var)) {
         return NO_OP;
     }
-    int side = expr_equal(uncast(test->operands[0]), value) ? 0 : 1;
+    int side = expr_equal(unwiden(test->operands[0]), value) ? 0 : 1;
     Op relation = side == 0 ? test->op : op_mirrored(test->op);
 
-    if (!expr_equal(uncast(test->operands[side]), value) ||
-        !expr_equal(uncast(test->operands[1 - side]), place)) {
+    if (!expr_equal(unwiden(test->operands[side]), value) ||
+        !expr_equal(unwiden(test->operands[1 - side]), place)) {
         return NO_OP;
     }
     return relation == OP_GT || relation == OP_GE ? OP_MAX : OP_MIN;
@@ -73,8 +95,8 @@ static Op extreme_by(const Expr *test, const Expr *place, const Expr *value)
 
 static Op choice_op(const Expr *choice, const Expr *place)
 {
-    bool keeps_if_true = expr_equal(uncast(choice->operands[1]), place);
-    Op op = expr_equal(uncast(choice->operands[keeps_if_true ? 1 : 2]), place)
+    bool keeps_if_true = expr_equal(unwiden(choice->operands[1]), place);
+    Op op = expr_equal(unwiden(choice->operands[keeps_if_true ? 1 : 2]), place)
                 ? extreme_by(choice->operands[0], place, choice->operands[keeps_if_true ? 2 : 1])
                 : NO_OP;
 
@@ -92,7 +114,9 @@ static Op store_op(const Stmt *store)
     const Expr *top = uncast(store->value);
 
     if (top->kind == EXPR_OP && top->op == OP_SELECT) {
-        return choice_op(top, store->target);
+        return through_roomy(store->value, store->target->type) == top
+                   ? choice_op(top, store->target)
+                   : NO_OP;
     }
     if (top->kind != EXPR_OP || reducers[top->op] == OP_NEG) { /* which is 0 */
         return NO_OP;

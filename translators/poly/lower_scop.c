@@ -5,7 +5,7 @@
 #include "translators/c/usage.h"
 #include "translators/core/dependence.h"
 #include "translators/core/effects.h"
-#include "translators/core/loops.h"
+#include "translators/core/fold.h"
 #include "translators/core/schedule/nest.h"
 #include "translators/core/text.h"
 #include "translators/core/updates.h"
@@ -144,12 +144,15 @@ static const char *check_loops(Module *module, const Model *model, const Block *
     for (guint i = 0; i < block->len; i++) {
         const Stmt *stmt = block->pdata[i];
 
-        if (stmt->kind == STMT_WHILE || (stmt->kind == STMT_FOR && !stmt_is_open(model, stmt))) {
+        if (stmt->kind == STMT_WHILE) {
+            return "it is no counted loop, or its counter is read after it";
+        }
+        if (stmt->kind == STMT_FOR && !stmt_is_open(model, stmt)) {
             return "its iterations are not an affine function of what it leaves unchanged";
         }
         if (walk_stmts(block_of(module, stmt), hides_loops, (Model *)model) &&
             !walk_stmts(block_of(module, stmt), can_be_shared, &(Inspection){ module, model })) {
-            return "its iterations depend on one another, and hold calls or loops that are not "
+            return "its iterations may depend on one another, and hold calls or loops that are not "
                    "affine";
         }
         has_loop |= stmt->kind == STMT_FOR;
@@ -166,7 +169,7 @@ static const char *check_for_some_sizes(const Module *module)
     if (copy == NULL) {
         return "its expressions nest too deeply";
     }
-    const Function *function = copy->functions->pdata[copy->functions->len - 1];
+    Function *function = copy->functions->pdata[copy->functions->len - 1];
 
     for (guint i = 0; i < function->params->len; i++) {
         Var *param = function->params->pdata[i];
@@ -175,7 +178,7 @@ static const char *check_for_some_sizes(const Module *module)
             g_hash_table_insert(values, param, (Expr *)expr_integer(copy, param->type, SOME_SIZE));
         }
     }
-    sizes_put_in(copy, function->body, values);
+    function_fold(copy, function, values);
     g_autoptr(Model) model = model_new(copy, function->body);
 
     return check_loops(copy, model, function->body);

@@ -12,6 +12,7 @@
 #define REDUCTION_COST 0.25
 #define INTEGER_RECURRENCE_COST 0.9
 #define REAL_RECURRENCE_COST 12
+#define IDLE_COST 20
 #define SHORT_COST 1.5
 #define SHORT_TRIPS 8
 
@@ -71,6 +72,17 @@ static double recurrence_cost(const Group *group, const Member *member, int dim)
     return cost;
 }
 
+/* Such a loop counts time steps, or the user's own tiles. */
+static bool moves_no_element(const Statement *statement, int dim)
+{
+    unsigned dims = 0;
+
+    for (guint i = 0; i < statement->uses->len; i++) {
+        dims |= g_array_index(statement->uses, Use, i).dims;
+    }
+    return dims != 0 && !(dims >> dim & 1) && dim + 1 < statement->depth;
+}
+
 static bool is_slice(const Expr *expr, void *unused G_GNUC_UNUSED)
 {
     return expr->kind == EXPR_SLICE;
@@ -93,7 +105,8 @@ int group_inner_dim(const Group *group, const Member *member)
         if (member->open >> dim & 1) {
             double cost =
                 has_choice ? count_leaps(group, member, dim) + recurrence_cost(group, member, dim) +
-                                 (member->statement->trips[dim] < SHORT_TRIPS ? SHORT_COST : 0)
+                                 (member->statement->trips[dim] < SHORT_TRIPS ? SHORT_COST : 0) +
+                                 (moves_no_element(member->statement, dim) ? IDLE_COST : 0)
                            : 0;
 
             best = cost < least ? dim : best;

@@ -3,6 +3,7 @@
 
 #include "translators/core/fold.h"
 #include "translators/core/schedule/temporaries.h"
+#include "translators/core/schedule/tidy.h"
 #include "translators/core/schedule/tree.h"
 
 #include <unistd.h>
@@ -70,6 +71,7 @@ bool optimise(Module *module, Function *function, const Goal *goal, Optimised *o
     Block *body = module_list(module);
 
     *optimised = (Optimised){ 0 };
+    tidy(module, function->body, goal);
     temporaries_expand(module, function->body, goal, body);
     g_autoptr(Nest) nest = nest_new(module, function->body, goal, &optimised->note);
     Block *code = nest != NULL ? reschedule(nest, function, optimised, explanation) : NULL;

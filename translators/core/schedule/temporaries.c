@@ -5,9 +5,8 @@
  *     before:  for i { let s = 0; for k { s += a[k][i] } b[i] = s }
  *     after:   let s[n]; for i { s[i] = 0; for k { s[i] += a[k][i] } b[i] = s[i] }
  *
- * Any other variable stays private to the statement that holds its uses. First, an index that is
- * named is replaced by its value, and an array that each iteration fills before it reads it is
- * made that iteration's own.
+ * Any other variable stays private to the statement that holds its uses. First, an array that each
+ * iteration fills before it reads it is made that iteration's own.
  */
 #include "translators/core/schedule/temporaries.h"
 
@@ -21,7 +20,6 @@
 /* With this many elements, there are independent iterations enough. */
 #define ENOUGH_ELEMENTS 16384
 #define MAX_BYTES (128 << 20)
-#define MAX_VALUE_NODES 64
 
 typedef struct {
     Module *module;
@@ -36,37 +34,6 @@ static void copy_label(const Goal *goal, const Var *from, Var *to)
 {
     if (goal->labels != NULL && g_hash_table_contains(goal->labels, from)) {
         g_hash_table_insert(goal->labels, to, g_strdup(g_hash_table_lookup(goal->labels, from)));
-    }
-}
-
-typedef struct {
-    const Block *block;
-    int nodes_left;
-} Scope;
-
-static bool is_unsettled(const Expr *expr, void *context)
-{
-    Scope *scope = context;
-
-    return --scope->nodes_left < 0 ||
-           (expr->kind == EXPR_VAR && block_writes(scope->block, expr->var));
-}
-
-static void name_no_indices(Module *module, Block *block)
-{
-    for (guint i = 0; i < block->len;) {
-        Stmt *stmt = block->pdata[i];
-
-        if (stmt->kind == STMT_DECLARE && stmt->value != NULL && !type_is_real(stmt->var->type) &&
-            expr_is_plain(stmt->value) && !block_writes(block, stmt->var) &&
-            !walk_expr(stmt->value, is_unsettled, &(Scope){ block, MAX_VALUE_NODES })) {
-            g_ptr_array_remove_index(block, i);
-            block_replace_expr(module, block, expr_var(module, stmt->var), stmt->value);
-        } else {
-            name_no_indices(module, stmt->body);
-            name_no_indices(module, stmt->otherwise);
-            i++;
-        }
     }
 }
 
@@ -321,10 +288,7 @@ static void expand_within(Expander expander, Block *block)
 
 void temporaries_expand(Module *module, Block *block, const Goal *goal, Block *declarations)
 {
-    name_no_indices(module, block);
-    if (goal->is_specialised) {
-        sizes_put_in(module, block, goal->values);
-    }
+
     if (goal->may[MAY_EXPAND]) {
         privatise_arrays(&(Privatiser){ block, goal, module }, block);
     }

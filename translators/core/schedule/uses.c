@@ -97,6 +97,9 @@ static isl_map *relate(const Nest *nest, const Statement *statement, const Array
 
 static bool may_reorder(const Nest *nest, Type type, Op op)
 {
+    if (op == OP_AND || op == OP_OR) { /* combining makes any other value 0 or 1, updated or not */
+        return type == TYPE_BOOL;
+    }
     /* Which of two reals is less depends on their order, if one is a NaN or both are zeros. */
     return !type_is_real(type) ||
            (nest->goal.may[MAY_REASSOCIATE] && (op == OP_ADD || op == OP_MUL));

@@ -4,6 +4,7 @@
 #include "devices/calibration.h"
 #include "devices/error.h"
 
+#include <fenv.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -207,10 +208,13 @@ static const Version *choose(const Call *call, const BeWork *work)
 static int run(const Call *call, const BeWork *work)
 {
     const BeNest *nest = call->nest;
-    const char *overlap = be_find_overlap(nest->n_arrays, call->arrays);
+    const char *obstacle = is_forked ? "threads cannot be used after fork()"
+                           : fegetround() != FE_TONEAREST
+                               ? "other threads, and devices, do not round as this one does"
+                               : be_find_overlap(nest->n_arrays, call->arrays);
 
-    if (is_forked || overlap != NULL) {
-        return fall_back(call, is_forked ? "threads cannot be used after fork()" : overlap);
+    if (obstacle != NULL) {
+        return fall_back(call, obstacle);
     }
     const Version *version = nest->target == BE_NEST_AUTO
                                  ? choose(call, work)
