@@ -88,7 +88,15 @@ static void print_simd(Printer *printer, const Stmt *loop)
             widest = MAX(widest, type_is_real(var->type) ? type_size(var->type) : 1);
         }
     }
-    printer_write(printer, widest > 1 ? " simdlen(%e)\n" : "\n",
+
+    /* Gathering costs more than the one cycle by which a sum of integers holds a loop up. */
+    bool stays_scalar =
+        loop->may_reorder && widest == 1 && loop_count_leaps(loop->body, loop->var) > 0;
+
+    printer_write(printer,
+                  stays_scalar ? " simdlen(1)\n"
+                  : widest > 1 ? " simdlen(%e)\n"
+                               : "\n",
                   expr_integer(printer->module, TYPE_I32, (int64_t)(REDUCTION_BYTES / widest)));
 }
 

@@ -52,7 +52,6 @@ static Block *promote(Module *module, Stmt *loop)
 {
     Search search = { module, loop, NULL };
     Op op = OP_ADD;
-    bool has_reals = false;
 
     if (!loop->is_simd || !loop->may_reorder) {
         return NULL;
@@ -69,15 +68,12 @@ static Block *promote(Module *module, Stmt *loop)
 
             block_replace_expr(module, loop->body, search.element, sum);
             block_assign(module, after, search.element, sum);
-            has_reals |= type_is_real(sum->type);
         } else {
             loop->is_simd = loop->may_reorder = false;
         }
     }
 
-    /* Gathering costs more than the one cycle by which a sum of integers holds a loop up. */
-    loop->is_simd = loop->may_reorder = loop->is_simd && after->len > 0 &&
-                                        (has_reals || loop_count_leaps(loop->body, loop->var) == 0);
+    loop->is_simd = loop->may_reorder = loop->is_simd && after->len > 0;
     g_ptr_array_add(inside, loop);
     g_ptr_array_extend(inside, after, NULL, NULL);
     return block;
