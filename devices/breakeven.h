@@ -12,7 +12,8 @@
  *
  * Threads may make calls at the same time, each its own. The environment chooses the rest:
  * BREAKEVEN_DEVICE (an index, or part of a name), BREAKEVEN_MEMORY (copy or shared),
- * BREAKEVEN_SHAPE (auto, cpu or gpu), BREAKEVEN_CALIBRATION (a file) and BREAKEVEN_CACHE_DIR.
+ * BREAKEVEN_SHAPE (auto, cpu or gpu), BREAKEVEN_CALIBRATION (a file), BREAKEVEN_LEARN (disk,
+ * process or no) and BREAKEVEN_CACHE_DIR.
  *
  * Translated files include this header before their own first line, so it pulls in no header of
  * the C library, and leaves `bool` to them.
@@ -196,6 +197,16 @@ BeCall *be_region(BeCall *call, BeRegion *region, const char *obstacle, size_t n
                   BeArray *arrays);
 int be_region_end(BeCall *call, BeRegion *region, size_t n_arrays, const BeArray *arrays);
 
+/*
+ * Starts a call whose regions neither print nor end the process when they fail. be_finish() says
+ * why, and be_has_launched() whether the last region may have changed anything.
+ */
+BeCall *be_begin_quietly(void);
+int be_has_launched(const BeCall *call);
+
+/* Sets OpenCL up, and returns NULL if there is a device that meets `needs`; or else why not. */
+const char *be_device_lacks(unsigned needs);
+
 /* Returns device memory with undefined contents, which lasts until the region ends. */
 BeArray be_temporary(BeCall *call, long long size_bytes);
 
@@ -225,8 +236,18 @@ void be_report(const char *place, int *has_reported, const char *subject, const 
  */
 const char *be_find_overlap(size_t n_arrays, const BeArray *arrays);
 
-/* Among the needs of some work, this says that the host would run it on one thread. */
-enum { BE_WITHOUT_THREADS = 16 };
+/* Among the needs of some work, these say how the host would run it. */
+enum {
+    BE_WITHOUT_THREADS = 16,
+    BE_MANAGED_HOST = 32,  /* as bytecode, on one thread or on all, as be_choose() says */
+    BE_OPTIMISED_HOST = 64 /* as well as a device on the same cores could */
+};
+
+/* Code whose times the scheduler learns from, in static storage. */
+typedef struct {
+    const char *key; /* differs if the code does */
+    void *learner;   /* the library's; starts as NULL */
+} BeKernel;
 
 /* An estimate of what some code does. */
 typedef struct {
@@ -236,18 +257,27 @@ typedef struct {
     double iterations;      /* of its widest parallel loop */
     double launches;        /* of kernels, or of teams of threads */
     unsigned needs;
+    double branches;
+    double private_bytes; /* of one iteration's variables */
+    double used_bytes;    /* of memory that no BeArray describes */
+    double moved_bytes;   /* of that, up and down together */
+    BeKernel *kernel;     /* NULL if nothing is to be learnt */
 } BeWork;
 
 typedef enum { BE_ON_ONE_CORE, BE_ON_THREADS, BE_ON_DEVICE } BeTarget;
 
 /*
- * Returns where the work is predicted to end soonest, given what `call` has on the device. `call`
- * may be NULL. This moves nothing, and does not set OpenCL up. Unless the work is small, it needs
- * the machine's calibration, which the first process to ask has measured.
+ * Returns where the work should end soonest, given what `call` has on the device; or now and then
+ * another place, to time it. `call` may be NULL. This moves nothing, and does not set OpenCL up.
+ * Unless the work is small, it needs the machine's calibration, which the first process to ask has
+ * measured.
  */
 BeTarget be_choose(BeCall *call, const BeWork *work, size_t n_arrays, const BeArray *arrays);
 
-/* If this is 0, be_choose() never picks the device. It is the same all through a process. */
+/* The thread that asked calls this when the work is done, wherever that was. */
+void be_chosen_done(const BeKernel *kernel);
+
+/* Whether the device is faster than the host's threads. It is the same all through a process. */
 int be_device_may_pay(void);
 
 /* A function's hold on a call. It joins its caller's if be_lend() came just before. One that shares

@@ -8,7 +8,7 @@
 
 #define MAX_THREADS 4096
 
-typedef enum { FIELD_POSITIVE, FIELD_TIME, FIELD_FLAG, FIELD_KIND } FieldType;
+typedef enum { FIELD_POSITIVE, FIELD_AMOUNT, FIELD_FLAG, FIELD_KIND } FieldType;
 
 typedef struct {
     const char *group;
@@ -23,8 +23,9 @@ typedef struct {
     RATE(place, operations_per_ns, FIELD_POSITIVE), \
     RATE(place, slow_operations_per_ns, FIELD_POSITIVE), \
     RATE(place, bytes_per_ns, FIELD_POSITIVE), \
-    RATE(place, start_ns, FIELD_TIME), \
-    RATE(place, width, FIELD_POSITIVE)
+    RATE(place, start_ns, FIELD_AMOUNT), \
+    RATE(place, width, FIELD_POSITIVE), \
+    RATE(place, cache_bytes, FIELD_AMOUNT)
 #define OF_DEVICE(key, type) { "device", #key, type, offsetof(Calibration, key) }
 // clang-format on
 
@@ -37,8 +38,8 @@ static const Field fields[] = {
     OF_DEVICE(memory_bytes, FIELD_POSITIVE),
     OF_DEVICE(max_buffer_bytes, FIELD_POSITIVE),
     OF_DEVICE(transfer_bytes_per_ns, FIELD_POSITIVE),
-    OF_DEVICE(transfer_start_ns, FIELD_TIME),
-    OF_DEVICE(setup_ns, FIELD_TIME),
+    OF_DEVICE(transfer_start_ns, FIELD_AMOUNT),
+    OF_DEVICE(setup_ns, FIELD_AMOUNT),
     OF_DEVICE(has_fp64, FIELD_FLAG),
     OF_DEVICE(has_atomics64, FIELD_FLAG),
     OF_DEVICE(shares_memory, FIELD_FLAG),
@@ -61,10 +62,10 @@ unsigned calibration_threads(void)
 Calibration calibration_default(unsigned threads)
 {
     return (Calibration){
-        .one_core = { 16, 0.4, 10, 0, 1 },
+        .one_core = { 16, 0.4, 10, 0, 1, 0 },
         .threads = { 16.0 * threads, 0.4 * threads, 10.0 * MIN(threads, 4), 2000 + 200.0 * threads,
-                     threads },
-        .device = { 1000, 100, 200, 10000, 1024 },
+                     threads, 0 },
+        .device = { 1000, 100, 200, 10000, 1024, 0 },
         .kind = "none",
         .has_fp64 = true,
         .has_atomics64 = true,
@@ -114,7 +115,7 @@ static bool read_field(GKeyFile *file, const Field *field, Calibration *calibrat
 
     *(double *)value = number;
     return error == NULL && isfinite(number) &&
-           (field->type == FIELD_TIME ? number >= 0 : number > 0);
+           (field->type == FIELD_AMOUNT ? number >= 0 : number > 0);
 }
 
 bool calibration_from_text(Calibration *calibration, const char *text, bool is_whole,

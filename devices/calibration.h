@@ -11,6 +11,7 @@ typedef struct {
     double bytes_per_ns; /* from memory, not from a cache */
     double start_ns;     /* of a team of threads, or of a kernel */
     double width;        /* the iterations that it takes to reach these rates */
+    double cache_bytes;
 } Rates;
 
 typedef struct {

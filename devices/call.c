@@ -30,6 +30,19 @@ BeCall *be_begin(BeProgram *program)
     return call;
 }
 
+BeCall *be_begin_quietly(void)
+{
+    BeCall *call = be_begin(NULL);
+
+    call->is_quiet = true;
+    return call;
+}
+
+int be_has_launched(const BeCall *call)
+{
+    return call->has_launched;
+}
+
 bool call_wait(BeCall *call, GError **error)
 {
     if (!call->is_busy) {

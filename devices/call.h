@@ -25,6 +25,7 @@ struct BeCall {
     bool is_busy;      /* work has been queued since the last wait */
     bool has_launched; /* in this region */
     bool is_one_region; /* be_region() made it, and it ends with that region */
+    bool is_quiet;
 };
 
 /* Builds `program` and makes it the one whose kernels are launched. */

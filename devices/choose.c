@@ -1,13 +1,18 @@
 /* The scheduler: gathers what a prediction needs, at as little cost as the work allows. */
+#include "devices/learning.h"
 #include "devices/machine.h"
 #include "devices/overlap.h"
 #include "devices/predict.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
 /* No device repays a launch and its transfers on less than this much of one core's time. */
 #define SMALL_NS 2e5
+
+/* A kernel that comes back so often is taken to go on, and to be worth setting OpenCL up for. */
+#define REGULAR_TURNS 2
 
 static Calibration assumed;
 static Calibration measured;
@@ -106,22 +111,64 @@ static BeTarget choose_with_device(BeCall *call, Prediction *prediction)
     return target;
 }
 
+/* Where it is no faster by nature, only a measurement can show a device to be better. */
+static bool may_use_device(const BeWork *work, bool learns)
+{
+    bool may_differ = (work->needs & BE_MANAGED_HOST) ||
+                      (learns && !(work->needs & (BE_WITHOUT_THREADS | BE_OPTIMISED_HOST)));
+
+    return (be_device_may_pay() || may_differ) && !runtime_has_failed();
+}
+
+static Prediction predict(const Calibration *calibration, const BeWork *work,
+                          const Traffic *traffic, const Learner *learner, const Turn *turn)
+{
+    Prediction prediction = predict_times(calibration, work, traffic);
+
+    if (learner == NULL) {
+        return prediction;
+    }
+    if (!(work->needs & BE_MANAGED_HOST)) { /* compiled code has one way to run on the host */
+        *(choose_on_host(&prediction) == BE_ON_THREADS ? &prediction.one_core_ns
+                                                       : &prediction.threads_ns) = INFINITY;
+    }
+    history_correct(learning_history(learner), turn, &prediction);
+    prediction.setup_ns = turn->number >= REGULAR_TURNS ? 0 : prediction.setup_ns;
+    return prediction;
+}
+
 BeTarget be_choose(BeCall *call, const BeWork *work, size_t n_arrays, const BeArray *arrays)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    Traffic traffic = { 0 };
+    Traffic traffic = { work->used_bytes, 0, work->moved_bytes, 0 };
+    bool is_managed = work->needs & BE_MANAGED_HOST;
 
     pthread_once(&once, assume);
     Prediction prediction = predict_times(&assumed, work, &traffic);
+    Turn turn = { prediction.one_core_ns, call != NULL, 0 };
     /* Small work may still be best done where its data is. */
-    bool holds_data = call != NULL && call->buffers->len > 0;
+    bool is_small =
+        !(prediction.one_core_ns >= SMALL_NS) && !(call != NULL && call->buffers->len > 0);
+    bool has_choice = is_managed || (!is_small && may_use_device(work, work->kernel != NULL));
+    Learner *learner = learning_begin(has_choice ? work->kernel : NULL, &turn);
 
-    if (!(prediction.one_core_ns >= SMALL_NS) && !holds_data) {
-        return choose_on_host(&prediction);
+    if (is_small && learner != NULL) {
+        prediction = predict(&assumed, work, &traffic, learner, &turn);
+        is_small = fmin(prediction.one_core_ns, prediction.threads_ns) < SMALL_NS / 2;
     }
-    bool has_device =
-        be_device_may_pay() && !runtime_has_failed() && survey(call, n_arrays, arrays, &traffic);
+    bool has_device = !is_small && may_use_device(work, learner != NULL) &&
+                      survey(call, n_arrays, arrays, &traffic);
 
-    prediction = predict_times(&measured, work, &traffic);
-    return has_device ? choose_with_device(call, &prediction) : choose_on_host(&prediction);
+    if (!is_small) {
+        prediction = predict(&measured, work, &traffic, learner, &turn);
+        prediction.device_ns = has_device ? prediction.device_ns : INFINITY;
+    }
+    BeTarget target =
+        has_device ? choose_with_device(call, &prediction) : choose_on_host(&prediction);
+
+    if (learner != NULL) {
+        target = history_explore(learning_history(learner), &turn, &prediction, target);
+        learning_end(learner, &turn, target);
+    }
+    return target;
 }

@@ -1,6 +1,8 @@
 /* Lists the OpenCL devices of this machine, and chooses one. */
 #include "devices/device.h"
 
+#include "devices/breakeven.h"
+
 #include <string.h>
 
 #define MAX_LISTED 64
@@ -47,12 +49,14 @@ static void read_capabilities(Device *device)
     QUERY(device, CL_DEVICE_GLOBAL_MEM_SIZE, device->memory_bytes);
     QUERY(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->max_buffer_bytes);
     QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, device->local_bytes);
+    QUERY(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, device->cache_bytes);
     QUERY(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, device->constant_bytes);
     QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, device->max_group);
     device->kind = type & CL_DEVICE_TYPE_CPU   ? "cpu"
                    : type & CL_DEVICE_TYPE_GPU ? "gpu"
                                                : "accelerator";
-    device->has_fp64 = strstr(extensions, "cl_khr_fp64") != NULL;
+    device->has_fp64 =
+        strstr(extensions, "cl_khr_fp64") != NULL || strstr(extensions, "cl_amd_fp64") != NULL;
     device->has_atomics64 = strstr(extensions, "cl_khr_int64_base_atomics") != NULL;
     device->has_exact_fp32 = (fp32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     device->shares_memory = unified == CL_TRUE;
@@ -166,4 +170,13 @@ int devices_choose(const GPtrArray *devices, const char *wanted, GError **error)
                     wanted, list->str);
     }
     return index;
+}
+
+bool device_meets(const Device *device, unsigned needs, GError **error)
+{
+    bool lacks_fp64 = (needs & BE_NEEDS_FP64) && !device->has_fp64;
+
+    return !(lacks_fp64 || ((needs & BE_NEEDS_ATOMICS64) && !device->has_atomics64)) ||
+           device_fail(error, DEVICE_ERROR_UNAVAILABLE, "'%s' has no %s; choose another device",
+                       device->name, lacks_fp64 ? "fp64" : "64-bit atomics");
 }

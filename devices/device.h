@@ -19,6 +19,7 @@ typedef struct {
     cl_ulong memory_bytes;
     cl_ulong max_buffer_bytes;
     cl_ulong local_bytes;
+    cl_ulong cache_bytes;
     cl_ulong constant_bytes;
     size_t max_group;
     size_t alignment_bytes;
@@ -34,3 +35,6 @@ GPtrArray *devices_list(void);
  * first device, else any. Returns -1 on failure.
  */
 int devices_choose(const GPtrArray *devices, const char *wanted, GError **error);
+
+/* Fails, as unavailable, unless the device has all that a BeProgram's `needs` name. */
+bool device_meets(const Device *device, unsigned needs, GError **error);

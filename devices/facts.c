@@ -36,5 +36,11 @@ char *facts_installed_path(const char *relative)
         dlinfo(library, RTLD_DI_ORIGIN, folder) != 0) {
         return NULL;
     }
-    return g_build_filename(folder, "..", relative, NULL);
+    g_autofree char *name = g_path_get_basename(relative);
+    g_autofree char *marker = g_build_filename(folder, "breakeven.h", NULL);
+
+    /* A NuGet package has all its files in one folder, the headers too. */
+    return !g_file_test(marker, G_FILE_TEST_EXISTS) ? g_build_filename(folder, "..", relative, NULL)
+           : g_str_equal(name, relative)            ? g_strdup(folder)
+                                                    : g_build_filename(folder, name, NULL);
 }

@@ -49,8 +49,7 @@ static void append_folder(GString *facts, const char *folder)
     }
 }
 
-/* The key is all that shows, without OpenCL, which device a process would get. */
-static char *cached_path(unsigned threads)
+char *machine_key(void)
 {
     static const char *const settings[] = {
         ENV_DEVICE,        ENV_PINNED_DEVICE,      ENV_MEMORY,
@@ -60,7 +59,7 @@ static char *cached_path(unsigned threads)
     const char *vendors = g_getenv("OCL_ICD_VENDORS");
     g_autoptr(GString) facts = g_string_new(NULL);
 
-    g_string_append_printf(facts, BREAKEVEN_VERSION "\n%u\n", threads);
+    g_string_append_printf(facts, BREAKEVEN_VERSION "\n%u\n", calibration_threads());
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         const char *value = g_getenv(settings[i]);
 
@@ -72,9 +71,7 @@ static char *cached_path(unsigned threads)
     append_folder(facts, "/proc/driver/nvidia/gpus");
     append_file(facts, "/proc/driver/nvidia/version");
 
-    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts->str, -1);
-    g_autofree char *folder = cache_folder(CACHE_CALIBRATIONS);
-    return g_build_filename(folder, key, NULL);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts->str, -1);
 }
 
 static char *read_to_end(int descriptor)
@@ -158,7 +155,9 @@ Calibration machine_calibration(void)
         read_given(&calibration, given);
         return calibration;
     }
-    g_autofree char *path = cached_path(threads);
+    g_autofree char *key = machine_key();
+    g_autofree char *folder = cache_folder(CACHE_CALIBRATIONS);
+    g_autofree char *path = g_build_filename(folder, key, NULL);
     g_autofree char *text = NULL;
 
     if (access(path, F_OK) != 0) {

@@ -8,3 +8,7 @@
  * which has no device.
  */
 Calibration machine_calibration(void);
+
+/* Digests the processor, threads, memory mode and all that shows, without OpenCL, which device a
+ * process would get. The caller frees it. */
+char *machine_key(void);

@@ -22,6 +22,7 @@ typedef struct {
     double to_device_ns;
     double to_host_ns;
     double setup_ns;
+    bool is_measured; /* the device's time is, so it needs no margin */
 } Prediction;
 
 /* What the device would have gained so far, had it been ready. All of it starts as 0. */

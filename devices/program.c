@@ -96,11 +96,8 @@ bool program_has_cpu_shape(const BeProgram *program, const Runtime *runtime)
 static cl_program build(const BeProgram *wanted, const Runtime *runtime, GError **error)
 {
     const Device *device = runtime->device;
-    bool lacks_fp64 = (wanted->needs & BE_NEEDS_FP64) && !device->has_fp64;
 
-    if (lacks_fp64 || ((wanted->needs & BE_NEEDS_ATOMICS64) && !device->has_atomics64)) {
-        device_fail(error, DEVICE_ERROR_UNAVAILABLE, "'%s' has no %s; choose another device",
-                    device->name, lacks_fp64 ? "fp64" : "64-bit atomics");
+    if (!device_meets(device, wanted->needs, error)) {
         return NULL;
     }
     g_autofree char *options =

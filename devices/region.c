@@ -1,4 +1,5 @@
 /* Brings a translated loop's arrays to the device, or else hands the loop back to the host. */
+#include "devices/learning.h"
 #include "devices/overlap.h"
 #include "devices/protocol.h"
 
@@ -23,6 +24,17 @@ int be_has_device(const char *place)
         return false;
     }
     return true;
+}
+
+const char *be_device_lacks(unsigned needs)
+{
+    KEEP_ERRNO;
+    g_autoptr(GError) error = NULL;
+    const Runtime *runtime = runtime_get(&error);
+
+    return runtime != NULL && device_meets(runtime->device, needs, &error)
+               ? NULL
+               : g_intern_string(error->message);
 }
 
 int be_describe_device(const char *place, BeDevice *device)
@@ -123,6 +135,9 @@ static void place_arrays(BeCall *call, size_t n_arrays, BeArray *arrays)
 /* Running a half-done region again on the host would give a wrong answer. */
 static void fall_back(BeCall *call, BeRegion *region)
 {
+    if (call->is_quiet) {
+        return;
+    }
     if (call->has_launched) {
         call_exit(call);
     }
@@ -154,6 +169,7 @@ BeCall *be_region(BeCall *call, BeRegion *region, const char *obstacle, size_t n
     call_use_program(call, region->program);
     if (call->error == NULL) {
         place_arrays(call, n_arrays, arrays);
+        learning_before_kernels(call);
     }
     if (call->error != NULL) {
         fall_back(call, region);
@@ -180,6 +196,7 @@ static void drop_scratch(BeCall *call)
 int be_region_end(BeCall *call, BeRegion *region, size_t n_arrays, const BeArray *arrays)
 {
     KEEP_ERRNO;
+    learning_after_kernels(call);
     if (call->error != NULL) {
         fall_back(call, region);
         return false;

@@ -17,6 +17,9 @@
 #include <unistd.h>
 #include <utime.h>
 
+/* The prepared C file, for a variant whose input is another. */
+#define WORKLOAD_FILE "breakeven-workload.c"
+
 /* Compilers share this lock; a translator holds it alone, so that its time is its own. */
 static GRWLock cores;
 
@@ -166,6 +169,8 @@ static Recipe recipe_of(const Build *build, const Site *site, GPtrArray *paths)
                      .stem = build->workload->stem,
                      .entry = signature->entry,
                      .host = build->manifest->needs_host ? paths->pdata[1] : NULL,
+                     .workload =
+                         g_str_equal(build->manifest->input->suffix, ".c") ? NULL : WORKLOAD_FILE,
                      .includes = signature->includes };
 }
 
@@ -201,6 +206,9 @@ static bool gather_files(Build *build, const char *path, GPtrArray *files)
     }
     settings_put(files, name, text);
     settings_put(files, CALLER_FILE, caller);
+    if (!g_str_equal(path, signature->path)) {
+        settings_put(files, WORKLOAD_FILE, signature->prepared);
+    }
     return true;
 }
 

@@ -51,6 +51,9 @@ char *caller_source(const Signature *signature)
     g_string_append(out, "}\n\nvoid " CALLER_INIT_FUNCTION
                          "(void *function, void **arguments, unsigned data_set)\n{\n    ");
     append_call(out, signature, "void", signature->init_kind == INIT_WITH_DATA_SET);
+    g_string_append(out, "}\n\nvoid " CALLER_HOOK_FUNCTION
+                         "(void *function, void **arguments)\n{\n    ");
+    append_call(out, signature, "void", false);
     g_string_append(out, "}\n");
     return g_string_free(out, FALSE);
 }

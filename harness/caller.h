@@ -11,6 +11,7 @@
 /* What the generated file exports; harness/worker/worker.h has their types. */
 #define CALLER_FUNCTION "breakeven_call"
 #define CALLER_INIT_FUNCTION "breakeven_call_init"
+#define CALLER_HOOK_FUNCTION "breakeven_call_hook"
 
 /* The caller frees the result with g_free(). */
 char *caller_source(const Signature *signature);

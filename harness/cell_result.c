@@ -146,6 +146,7 @@ static void add_timing(Result *result, const Cell *cell)
     result->ci_level = interval.level;
     result->first_ns = median_at(samples, offsetof(Sample, first_ns));
     result->load_ns = median_at(samples, offsetof(Sample, load_ns));
+    result->marshal_ns = median_at(samples, offsetof(Sample, typical.marshal_ns));
     result->batch = cell->schedule.batch;
     result->over_budget = ((int)samples->len < wanted->processes && !cell->is_open_ended) ||
                           cell->schedule.warmup < wanted->warmup ||

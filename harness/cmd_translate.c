@@ -7,6 +7,7 @@
 #include "harness/paths.h"
 #include "harness/recipe.h"
 #include "harness/variant.h"
+#include "harness/workload.h"
 #include "signature/entry.h"
 #include "signature/prepare.h"
 #include "signature/text.h"
@@ -153,10 +154,19 @@ static bool check_request(const Request *request, const GPtrArray *variants, con
            harness_fail(error, "the output would replace the input '%s'", path);
 }
 
-static ExitStatus translate(const Request *request, const char *path, GError **error)
+/* Naming a workload's C file means the file beside it that the variant reads. */
+static char *input_for(const Variant *variant, const char *path)
+{
+    return g_str_has_suffix(path, ".c") && !g_str_has_suffix(path, variant->manifest->input->suffix)
+               ? workload_companion(path, variant->manifest->input->suffix)
+               : g_strdup(path);
+}
+
+static ExitStatus translate(const Request *request, const char *named, GError **error)
 {
     g_autoptr(GPtrArray) variants =
         variants_parse(request->variant != NULL ? request->variant : "omp", error);
+    g_autofree char *path = variants != NULL ? input_for(variants->pdata[0], named) : NULL;
     g_autofree char *text = variants != NULL ? text_load(path, error) : NULL;
 
     if (text == NULL || !check_request(request, variants, path, error)) {

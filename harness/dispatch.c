@@ -80,6 +80,9 @@ static GStrv worker_environment(const Site *site, const Build *build, const char
     GStrv environment = g_strdupv(build->environment);
 
     environment = g_environ_setenv(environment, ENV_MEMORY, site->options->memory, TRUE);
+    if (g_strcmp0(g_environ_getenv(environment, ENV_LEARN), "no") != 0) {
+        environment = g_environ_setenv(environment, ENV_LEARN, "process", TRUE);
+    }
     for (size_t i = 0; empty_cache != NULL && i < G_N_ELEMENTS(caches); i++) {
         environment = g_environ_setenv(environment, caches[i], empty_cache, TRUE);
     }

@@ -116,7 +116,8 @@ static bool check_keys(GKeyFile *file, char *const *keys, GError **error)
                                 "numbered, as in 'build.2'",
                                 *keys);
         }
-        if (!g_regex_match_simple("^(translate|build)\\.[1-9][0-9]?$", *keys, G_REGEX_RAW, 0) &&
+        if (!g_regex_match_simple("^(translate|build|explain)\\.[1-9][0-9]?$", *keys, G_REGEX_RAW,
+                                  0) &&
             !harness_check_choice("key", *keys, known, error)) {
             return false;
         }

@@ -71,6 +71,9 @@ Bindings *recipe_bind(const Recipe *recipe, const char *folder)
     bind_owned(bindings, "output", g_strdup_printf("%s/%s.so", folder, recipe->stem));
     bind_owned(bindings, "threads", g_strdup_printf("%d", recipe->threads));
     bindings_set(bindings, "dir", folder);
+    bind_owned(bindings, "workload",
+               recipe->workload != NULL ? g_build_filename(folder, recipe->workload, NULL)
+                                        : source_path(recipe, folder));
     bindings_set(bindings, "clang", "clang-" BREAKEVEN_LLVM_VERSION);
     bindings_set(bindings, "manifest_dir", manifest_dir);
     bindings_set(bindings, "stem", recipe->stem);

@@ -15,6 +15,7 @@ typedef struct {
     const char *stem;
     const char *entry;
     const char *host;          /* NULL unless the manifest needs one */
+    const char *workload;      /* the name, among `files`, of the prepared C file; or NULL */
     const GPtrArray *includes; /* those that are known already, or NULL */
     const GPtrArray *files;    /* Settings: what to write into {dir}; the first is {source} */
 } Recipe;

@@ -41,6 +41,7 @@ static const RecordField fields[] = {
     { "first_samples_ns", FIELD_LIST, AT(first_samples_ns), NULL },
     { "cold", FIELD_FLAG, AT(cold), NULL },
     { "load_ns", FIELD_NUMBER, AT(load_ns), NULL },
+    { "marshal_ns", FIELD_NUMBER, AT(marshal_ns), NULL },
     { "translate_ns", FIELD_NUMBER, AT(translate_ns), NULL },
     { "phases_ns", FIELD_NUMBER, AT(phases_ns[PHASE_SETUP]), "setup" },
     { "phases_ns", FIELD_NUMBER, AT(phases_ns[PHASE_UPLOAD]), "upload" },

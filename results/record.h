@@ -62,6 +62,7 @@ typedef struct {
     json_t *first_samples_ns;
     bool cold;
     double load_ns;
+    double marshal_ns;
     double translate_ns;
     double phases_ns[N_PHASES];
     double counters[N_COUNTERS];

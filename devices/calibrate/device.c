@@ -118,6 +118,7 @@ static void describe(Calibration *calibration, const Runtime *runtime)
     calibration->has_atomics64 = device->has_atomics64;
     calibration->shares_memory = runtime->shares_memory;
     calibration->memory_bytes = (double)device->memory_bytes;
+    calibration->device.cache_bytes = (double)device->cache_bytes;
     calibration->max_buffer_bytes = (double)device->max_buffer_bytes;
 }
 

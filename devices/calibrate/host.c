@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #define CACHED_VECTORS 256
 #define MEMORY_BYTES ((size_t)128 << 20)
@@ -127,6 +128,7 @@ static void measure(Rates *rates, unsigned size, Vector *memory)
     g_autoptr(GPtrArray) members = g_ptr_array_new();
 
     pthread_barrier_init(&team.barrier, NULL, size);
+    rates->cache_bytes = size * fmax((double)sysconf(_SC_LEVEL2_CACHE_SIZE), 0);
     while (members->len + 1 < size) {
         g_ptr_array_add(members, g_thread_new("calibrate", serve, &team));
     }

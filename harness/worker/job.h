@@ -50,6 +50,7 @@ typedef struct {
 typedef struct {
     double elapsed_ns;
     double phases_ns[N_PHASES];
+    double marshal_ns; /* beside `elapsed_ns`; NAN without hooks */
 } Round;
 
 typedef enum { STAGE_PREPARING, STAGE_LOADING, STAGE_INIT, STAGE_CALLING } Stage;

@@ -66,6 +66,9 @@ static bool run_job(void)
     if (worker.entry == NULL) {
         return false;
     }
+    worker.call_hook = (HookCaller)worker_load(&worker, job->caller, CALLER_HOOK_FUNCTION);
+    worker.marshal_in = worker_find_hook(&worker, "_marshal_in");
+    worker.marshal_out = worker_find_hook(&worker, "_marshal_out");
     return job->kind == JOB_REFERENCE ? job_reference(&worker)
            : job->kind == JOB_WIDENED ? job_widened(&worker)
                                       : job_measure(&worker);

@@ -79,11 +79,15 @@ static bool run_round(Series *series, Round *round)
     for (int copy = 0; copy < series->copies; copy++) {
         arena_restore(worker->arena, copy, &worker->data, data_set(first_call + copy));
     }
+    int64_t marshal_ns = worker_call_hook(worker, worker->marshal_in, series->copies);
+
     series->read_meter(&series->reading); /* discards what happened between calls */
     int64_t elapsed_ns = worker_call(worker, series->copies);
     series->read_meter(&series->reading);
 
+    marshal_ns += worker_call_hook(worker, worker->marshal_out, series->copies);
     *round = metering_round(&series->reading, elapsed_ns, series->copies);
+    round->marshal_ns = marshal_ns > 0 ? (double)marshal_ns / series->copies : NAN;
     metering_count(worker->report, &series->reading, series->copies, series->rounds > 0);
     series->rounds++;
     return check_round(series, first_call);

@@ -43,6 +43,13 @@ void *worker_load(Worker *worker, const char *path, const char *name)
     return symbol;
 }
 
+void *worker_find_hook(const Worker *worker, const char *suffix)
+{
+    g_autofree char *name = g_strconcat(worker->job->entry, suffix, NULL);
+
+    return dlsym(dlopen(worker->job->object, RTLD_LAZY | RTLD_NOLOAD), name);
+}
+
 bool worker_make_arena(Worker *worker, const Size *size, int copies)
 {
     g_clear_pointer(&worker->arena, arena_free);
@@ -60,6 +67,21 @@ int64_t worker_call(Worker *worker, int copies)
     worker_enter(worker, STAGE_CALLING);
     int64_t start_ns = timer_now_ns();
     worker->call(worker->entry, arguments, copies);
+    int64_t elapsed_ns = timer_now_ns() - start_ns;
+    worker_enter(worker, STAGE_PREPARING);
+    return elapsed_ns;
+}
+
+int64_t worker_call_hook(Worker *worker, void *hook, int copies)
+{
+    if (hook == NULL) {
+        return 0;
+    }
+    worker_enter(worker, STAGE_CALLING);
+    int64_t start_ns = timer_now_ns();
+    for (int copy = 0; copy < copies; copy++) {
+        worker->call_hook(hook, arena_arguments(worker->arena, copy));
+    }
     int64_t elapsed_ns = timer_now_ns() - start_ns;
     worker_enter(worker, STAGE_PREPARING);
     return elapsed_ns;

@@ -7,6 +7,7 @@
 /* Calls `function` once for each of `count` lists of arguments; see harness/caller.h. */
 typedef void (*Caller)(void *function, void **arguments, int count);
 typedef void (*InitCaller)(void *function, void **arguments, unsigned data_set);
+typedef void (*HookCaller)(void *function, void **arguments);
 
 typedef struct {
     const Job *job;
@@ -16,6 +17,9 @@ typedef struct {
     Arena *arena;
     void *entry;
     Caller call;
+    HookCaller call_hook;
+    void *marshal_in; /* what a variant may export beside its entry; or NULL */
+    void *marshal_out;
 } Worker;
 
 /* Each does one kind of job. It returns false after worker_fail(). */
@@ -29,6 +33,9 @@ bool worker_fail(Worker *worker, Status status, const char *format, ...) G_GNUC_
 /* Tells the harness what is going on, and restarts its timeout. */
 void worker_enter(Worker *worker, Stage stage);
 
+/* Returns the function of the variant that is called like its entry and then `suffix`, or NULL. */
+void *worker_find_hook(const Worker *worker, const char *suffix);
+
 /* Loads the shared object at `path`, and finds `name` in it. Returns NULL after worker_fail(). */
 void *worker_load(Worker *worker, const char *path, const char *name);
 
@@ -37,6 +44,9 @@ bool worker_make_arena(Worker *worker, const Size *size, int copies);
 
 /* Calls the entry on the first `copies` of the arena, and returns the time that they took. */
 int64_t worker_call(Worker *worker, int copies);
+
+/* Likewise for a hook, which may be NULL. */
+int64_t worker_call_hook(Worker *worker, void *hook, int copies);
 
 /* Returns false, with a reason, if the call on `copy` wrote to a const array of data set `set`. */
 bool worker_check_inputs(const Worker *worker, int copy, int set, GString *reason);

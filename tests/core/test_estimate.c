@@ -57,7 +57,7 @@ static Counts count(const char *helpers, const char *body, double n, double m)
     if (!text_matches(error != NULL ? error->message : "", "", true)) {
         return (Counts){ NAN, NAN, NAN, NAN };
     }
-    const Function *function = module->functions->pdata[module->functions->len - 1];
+    const Function *function = module_entry(module);
     Work work = work_estimate(module, function->body);
 
     return (Counts){ evaluate(work.operations, n, m), evaluate(work.slow_operations, n, m),

@@ -4,9 +4,13 @@
 
 #include <string.h>
 
-static const BeWork dense = { 2e10, 0, 8e10, 2048, 1, 0 };
+static const BeWork dense = {
+    .operations = 2e10, .accessed_bytes = 8e10, .iterations = 2048, .launches = 1
+};
 static const Traffic dense_traffic = { 5e7, 2e7, 6e7, 0 };
-static const BeWork streaming = { 3e7, 0, 1.2e8, 1e7, 1, 0 };
+static const BeWork streaming = {
+    .operations = 3e7, .accessed_bytes = 1.2e8, .iterations = 1e7, .launches = 1
+};
 static const Traffic streaming_traffic = { 8e7, 4e7, 1.2e8, 0 };
 
 static Calibration machine(const char *text)
@@ -37,8 +41,12 @@ static void test_each_place_gets_the_work_that_suits_it(void)
     CU_ASSERT_EQUAL(choice(GPU, dense, dense_traffic), BE_ON_DEVICE);
     CU_ASSERT_EQUAL(choice(GPU, streaming, streaming_traffic), BE_ON_THREADS);
     CU_ASSERT_EQUAL(choice(GPU "shares_memory = true", streaming, streaming_traffic), BE_ON_DEVICE);
-    CU_ASSERT_EQUAL(choice(GPU, (BeWork){ 300, 0, 800, 100, 1, 0 }, (Traffic){ 800, 400, 800, 0 }),
-                    BE_ON_ONE_CORE);
+    CU_ASSERT_EQUAL(
+        choice(
+            GPU,
+            (BeWork){ .operations = 300, .accessed_bytes = 800, .iterations = 100, .launches = 1 },
+            (Traffic){ 800, 400, 800, 0 }),
+        BE_ON_ONE_CORE);
     CU_ASSERT_EQUAL(choice(GPU, serial, dense_traffic), BE_ON_ONE_CORE);
     CU_ASSERT_EQUAL(choice("", unshared, dense_traffic), BE_ON_ONE_CORE);
 }

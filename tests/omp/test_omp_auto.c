@@ -19,8 +19,8 @@ static Run *check_kinds(const char *device, const char *flags)
 
     scratch_write("kinds.c", two_kinds);
     scratch_write("machine.ini", calibration);
-    return breakeven("BREAKEVEN_CALIBRATION=@machine.ini check @kinds.c --threads 2 --variant " AUTO
-                     " %s",
+    return breakeven("BREAKEVEN_LEARN=no BREAKEVEN_CALIBRATION=@machine.ini check @kinds.c "
+                     "--threads 2 --variant " AUTO " %s",
                      flags);
 }
 

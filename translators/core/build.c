@@ -236,6 +236,37 @@ bool expr_equal(const Expr *a, const Expr *b)
     return true;
 }
 
+int expr_depth(const Expr *expr)
+{
+    int deepest = 0;
+
+    for (int i = 0; i < expr->n_operands; i++) {
+        int depth = expr_depth(expr->operands[i]);
+
+        deepest = MAX(deepest, depth);
+    }
+    return deepest + 1;
+}
+
+const Expr *expr_not(Module *module, const Expr *test)
+{
+    const Expr *const *operands = test->operands;
+    Op op = test->kind == EXPR_OP ? test->op : OP_SELECT;
+
+    if (test->kind == EXPR_CONSTANT) {
+        return expr_integer(module, TYPE_BOOL, test->integer == 0);
+    }
+    if (op == OP_AND || op == OP_OR) {
+        return expr_op(module, op == OP_AND ? OP_OR : OP_AND, expr_not(module, operands[0]),
+                       expr_not(module, operands[1]), NULL);
+    }
+    if (op == OP_EQ || op == OP_NE ||
+        (op_info(op)->sort == SORT_COMPARISON && !type_is_real(operands[0]->type))) {
+        return expr_op(module, op_opposite(op), operands[0], operands[1], NULL);
+    }
+    return op == OP_NOT ? operands[0] : expr_op(module, OP_NOT, test, NULL, NULL);
+}
+
 void block_declare(Module *module, Block *block, Var *var, const Expr *value)
 {
     Stmt *stmt = block_add(module, block, STMT_DECLARE);

@@ -43,6 +43,14 @@ const Expr *expr_count(Module *module, const Var *array);
 bool expr_is_integer(const Expr *expr, int64_t value);
 bool expr_equal(const Expr *a, const Expr *b);
 
+/* What joins expressions stops at this depth, since everything else recurses on them. */
+#define EASY_DEPTH 64
+
+int expr_depth(const Expr *expr);
+
+/* Negates a bool. A comparison is turned round only where no NaN could tell. */
+const Expr *expr_not(Module *module, const Expr *test);
+
 /* Returns `a / b`, rounded up, for a positive `b` and an `a` that is not negative. */
 const Expr *expr_divide_up(Module *module, const Expr *a, const Expr *b);
 

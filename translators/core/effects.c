@@ -114,6 +114,24 @@ bool expr_is_plain(const Expr *expr)
     return !walk_expr(expr, is_not_plain, NULL);
 }
 
+static bool is_call(const Expr *expr, void *unused G_GNUC_UNUSED)
+{
+    return expr->kind == EXPR_CALL;
+}
+
+bool expr_has_call(const Expr *expr)
+{
+    return walk_expr(expr, is_call, NULL);
+}
+
+Var *stmt_defines(const Stmt *stmt)
+{
+    if (stmt->kind == STMT_ASSIGN) {
+        return stmt->target->kind == EXPR_VAR ? stmt->target->var : NULL;
+    }
+    return stmt->kind == STMT_DECLARE && stmt->value != NULL ? stmt->var : NULL;
+}
+
 static bool traps(const Expr *expr, void *unused G_GNUC_UNUSED)
 {
     bool divides = expr->kind == EXPR_OP && (expr->op == OP_DIV || expr->op == OP_REM) &&

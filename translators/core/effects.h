@@ -28,6 +28,12 @@ bool block_declares(const Block *block, const Var *var);
  */
 bool expr_is_plain(const Expr *expr);
 
+/* `expr` may be NULL. */
+bool expr_has_call(const Expr *expr);
+
+/* Returns the scalar to which `stmt` does nothing but give a value, or NULL. */
+Var *stmt_defines(const Stmt *stmt);
+
 /* Whether it reads an array, calls a helper, or divides integers by what may be 0 or -1. */
 bool expr_may_trap(const Expr *expr);
 

@@ -44,7 +44,8 @@ typedef struct {
  *
  *     static int NAME(BeCall *, PARAMETERS...);
  *
- * which returns whether the device did the work.
+ * which returns whether the device did the work. One that is scheduled has NAME_kernel too, for
+ * be_chosen_done().
  */
 char *emit_offloads(const GPtrArray *offloads);
 

@@ -6,6 +6,7 @@
 #include "translators/core/build.h"
 #include "translators/core/cfamily.h"
 #include "translators/core/effects.h"
+#include "translators/core/text.h"
 #include "translators/core/walk.h"
 
 #include <string.h>
@@ -92,8 +93,7 @@ static void print_launches(HostEmitter *emitter, Module *shaped)
     Module *own = emitter->printer.module;
 
     emitter->printer.module = shaped;
-    printer_block(&emitter->printer,
-                  ((const Function *)shaped->functions->pdata[shaped->functions->len - 1])->body);
+    printer_block(&emitter->printer, module_entry(shaped)->body);
     emitter->printer.module = own;
 }
 
@@ -106,11 +106,26 @@ static void print_choice(HostEmitter *emitter, const Offload *offload, const Exp
                       offload->obstacle);
     }
     host_print_work(emitter);
+    printer_write(printer, "be_work.kernel = &%s_kernel;\n", offload->code.function->name);
     printer_write(printer, offload->has_one_thread ? "be_work.needs |= BE_WITHOUT_THREADS;\n" : "");
     printer_write(printer,
                   "if (be_choose(be_call, &be_work, %e, be_arrays) != BE_ON_DEVICE) {\n"
                   "be_host_uses(be_call, %e, be_arrays);\nreturn 0;\n}\n",
                   count, count);
+}
+
+static void print_kernel(Printer *printer, const Offload *offload)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+
+    for (Shape shape = 0; shape < N_SHAPES; shape++) {
+        g_autofree char *text = module_to_text(
+            offload->shaped[shape] != NULL ? offload->shaped[shape] : offload->code.module);
+
+        g_checksum_update(digest, (const guchar *)text, -1);
+    }
+    printer_write(printer, "static BeKernel %s_kernel = { \"%s\", NULL };\n",
+                  offload->code.function->name, g_checksum_get_string(digest));
 }
 
 static void print_offload(GString *out, const Offload *offload, const char *program)
@@ -125,6 +140,9 @@ static void print_offload(GString *out, const Offload *offload, const char *prog
     printer_write(printer, "\nstatic BeRegion %s_region = { ", name);
     printer_string(printer, offload->place);
     printer_write(printer, ", &%s, 0 };\n", program);
+    if (offload->is_scheduled) {
+        print_kernel(printer, offload);
+    }
     host_print_head(&emitter, "int", name);
     const Expr *count = host_print_arrays(&emitter);
 

@@ -66,6 +66,17 @@ static bool print_expr(Printer *printer, const Expr *expr)
     return true;
 }
 
+/* An update that wraps is written on unsigned values, and means the same on either kind. */
+static const Expr *without_sign(const Expr *expr)
+{
+    const Expr *operand = expr->kind == EXPR_CAST ? expr->operands[0] : expr;
+
+    return type_is_integer(expr->type) && type_is_integer(operand->type) &&
+                   type_size(operand->type) == type_size(expr->type)
+               ? operand
+               : expr;
+}
+
 /* Returns the operand if `stmt` is an update that OpenCL has a function for, and sets `name`. */
 static const Expr *native_update(const Stmt *stmt, const char **name)
 {
@@ -74,7 +85,7 @@ static const Expr *native_update(const Stmt *stmt, const char **name)
                                               [OP_BIT_AND] = "and",
                                               [OP_BIT_OR] = "or",
                                               [OP_BIT_XOR] = "xor" };
-    const Expr *value = stmt->value;
+    const Expr *value = without_sign(stmt->value);
 
     *name = value->kind == EXPR_OP ? names[value->op] : NULL;
     if (*name == NULL || !type_is_integer(value->type) ||
@@ -82,7 +93,7 @@ static const Expr *native_update(const Stmt *stmt, const char **name)
         return NULL;
     }
     for (int side = 0; side < (value->op == OP_SUB ? 1 : 2); side++) {
-        if (value->operands[side]->kind == EXPR_VAR && value->operands[side]->var == stmt->var &&
+        if (without_sign(value->operands[side])->var == stmt->var &&
             !expr_uses(value->operands[1 - side], stmt->var)) {
             return value->operands[1 - side];
         }
@@ -223,7 +234,9 @@ char *emit_opencl(Module *module, const char *prefix)
                     .prefix = prefix };
 
     if (module_uses_type(module, TYPE_F64)) {
-        g_string_append(top.program, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
+        g_string_append(top.program, "#if defined(cl_amd_fp64) && !defined(cl_khr_fp64)\n"
+                                     "#pragma OPENCL EXTENSION cl_amd_fp64 : enable\n#else\n"
+                                     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n");
     }
     if (module_has_wide_atomics(module)) {
         g_string_append(top.program,

@@ -3,7 +3,7 @@
 
 #include "translators/core/ir.h"
 
-/* `values` has a constant Expr for some Vars, or is NULL. What would trap is left as it is. */
+/* `values` has an Expr for some Vars, or is NULL. What would trap is left as it is. */
 const Expr *expr_fold(Module *module, const Expr *expr, GHashTable *values);
 
 /* Does so throughout a function, and to the extents of its parameters. */

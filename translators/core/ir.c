@@ -76,6 +76,11 @@ const char *module_fresh_name(Module *module, const char *hint)
     return module_keep_name(module, name->str);
 }
 
+Function *module_entry(const Module *module)
+{
+    return module->functions->pdata[module->functions->len - 1];
+}
+
 Function *function_new(Module *module, FunctionKind kind, const char *hint, Type result)
 {
     Function *function = module_allocate(module, sizeof *function);

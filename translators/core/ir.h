@@ -148,6 +148,9 @@ const char *module_keep_name(Module *module, const char *name);
 /* Returns a valid name like `hint` that nothing in the module has yet. */
 const char *module_fresh_name(Module *module, const char *hint);
 
+/* Returns the last function, which calls the others. */
+Function *module_entry(const Module *module);
+
 /* The function is not yet in `module->functions`. */
 Function *function_new(Module *module, FunctionKind kind, const char *hint, Type result);
 

@@ -38,3 +38,11 @@ bool op_by_symbol(const char *symbol, int arity, Op *op)
     }
     return false;
 }
+
+Op op_opposite(Op comparison)
+{
+    static const Op opposites[N_OPS] = { [OP_LT] = OP_GE, [OP_LE] = OP_GT, [OP_GT] = OP_LE,
+                                         [OP_GE] = OP_LT, [OP_EQ] = OP_NE, [OP_NE] = OP_EQ };
+
+    return opposites[comparison];
+}

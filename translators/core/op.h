@@ -119,6 +119,9 @@ const OpInfo *op_info(Op op);
 /* Returns the comparison that gives the same answer with its operands swapped. */
 Op op_mirrored(Op comparison);
 
+/* Returns the comparison that gives the other answer, unless an operand is NaN. */
+Op op_opposite(Op comparison);
+
 /* Each returns false if there is no such operator. */
 bool op_by_name(const char *name, Op *op);
 bool op_by_symbol(const char *symbol, int arity, Op *op);

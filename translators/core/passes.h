@@ -12,6 +12,10 @@ typedef struct {
 } Pass;
 
 bool pass_narrow(Module *module);
+bool pass_copies(Module *module);
+bool pass_propagate(Module *module);
+bool pass_branches(Module *module);
+bool pass_count(Module *module);
 bool pass_jam(Module *module);
 bool pass_widen(Module *module);
 bool pass_flatten(Module *module);

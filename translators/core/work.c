@@ -169,25 +169,31 @@ static Work work_of(const Estimator *estimator, double operations, double slow_o
                     double accessed_bytes)
 {
     return (Work){ number(estimator, operations), number(estimator, slow_operations),
-                   number(estimator, accessed_bytes), number(estimator, 0) };
+                   number(estimator, 0),          number(estimator, accessed_bytes),
+                   number(estimator, 0),          0 };
 }
 
 static Work both(const Estimator *estimator, Work a, Work b)
 {
     return (Work){ apply(estimator, OP_ADD, a.operations, b.operations),
                    apply(estimator, OP_ADD, a.slow_operations, b.slow_operations),
+                   apply(estimator, OP_ADD, a.branches, b.branches),
                    apply(estimator, OP_ADD, a.accessed_bytes, b.accessed_bytes),
                    is_number(a.iterations, 0) ? b.iterations
                    : is_number(b.iterations, 0) || unless_large(a.iterations) == NULL
                        ? a.iterations
-                       : pick(estimator, OP_GT, a.iterations, b.iterations) };
+                       : pick(estimator, OP_GT, a.iterations, b.iterations),
+                   a.private_bytes + b.private_bytes };
 }
 
 static Work repeated(const Estimator *estimator, Work work, const Expr *times)
 {
     return (Work){ apply(estimator, OP_MUL, times, work.operations),
                    apply(estimator, OP_MUL, times, work.slow_operations),
-                   apply(estimator, OP_MUL, times, work.accessed_bytes), work.iterations };
+                   apply(estimator, OP_MUL, times, work.branches),
+                   apply(estimator, OP_MUL, times, work.accessed_bytes),
+                   work.iterations,
+                   work.private_bytes };
 }
 
 static bool is_slow(const Expr *expr)
@@ -290,6 +296,15 @@ static Work stmt_work(Estimator *estimator, const Stmt *stmt)
 
     head = both(estimator, head, expr_work(estimator, stmt->target, false));
     inside = both(estimator, inside, block_work(estimator, stmt->otherwise));
+    if (stmt->kind == STMT_WHILE || stmt->kind == STMT_IF || stmt->kind == STMT_SWITCH) {
+        head.branches = apply(estimator, OP_ADD, head.branches, number(estimator, 1));
+    } else if (stmt->kind == STMT_DECLARE) {
+        const Expr *count = stmt->var->rank > 0 ? expr_count(estimator->module, stmt->var) : NULL;
+
+        head.private_bytes +=
+            (double)type_size(stmt->var->type) *
+            (count != NULL && count->kind == EXPR_CONSTANT ? (double)count->integer : 1);
+    }
     switch (stmt->kind) {
     case STMT_WHILE:
         return repeated(estimator, both(estimator, head, inside), number(estimator, UNKNOWN_TRIPS));

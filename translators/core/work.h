@@ -8,8 +8,10 @@
 typedef struct {
     const Expr *operations;
     const Expr *slow_operations; /* divisions and math functions */
-    const Expr *accessed_bytes;  /* loaded and stored, whether or not a cache has them */
-    const Expr *iterations;      /* of the widest loop that is marked parallel; 0 if none is */
+    const Expr *branches;
+    const Expr *accessed_bytes; /* loaded and stored, whether or not a cache has them */
+    const Expr *iterations;     /* of the widest loop that is marked parallel; 0 if none is */
+    double private_bytes;       /* of the variables that it declares, which is a number */
 } Work;
 
 /*

@@ -2,7 +2,7 @@
 #include "signature/text.h"
 #include "translators/c/flow.h"
 #include "translators/c/usage.h"
-#include "translators/omp/shaping.h"
+#include "translators/core/schedule/shaping.h"
 #include "translators/omp/write.h"
 
 #include <string.h>

@@ -11,7 +11,7 @@
  */
 #include "translators/c/hooks.h"
 #include "translators/c/usage.h"
-#include "translators/omp/shaping.h"
+#include "translators/core/schedule/shaping.h"
 #include "translators/omp/write.h"
 
 #include <string.h>
@@ -115,6 +115,18 @@ static void write_attempt(const Writer *writer, const Construct *construct)
     }
 }
 
+/* The scheduler learns how long the loop took, on either side. */
+static void write_timing(const Writer *writer, const Construct *construct)
+{
+    unsigned end = statement_end(writer->program->source->unit, construct->statement);
+
+    if (writer->options->is_scheduled && end != 0) {
+        edits_add_line(writer->hooks->edits, construct->first->pragma.start, RANK_WITHIN, "{");
+        edits_add_line(writer->hooks->edits, end, RANK_AFTER, "be_chosen_done(&%s_kernel); }",
+                       construct->region->code.function->name);
+    }
+}
+
 static void write_team(const Writer *writer, const Construct *team)
 {
     const Directive *directive = team->directive;
@@ -141,6 +153,7 @@ static bool write_constructs(Writer *writer, const Routine *routine, GError **er
         if (construct->is_serial) {
             write_team(writer, construct);
         } else if (construct->region != NULL) {
+            write_timing(writer, construct);
             write_attempt(writer, construct);
             writer->needs_heap |= construct->region->needs_heap;
             if (!add_offload(writer, construct, offloads, error)) {

@@ -7,6 +7,7 @@
 #include "translators/core/effects.h"
 #include "translators/core/fold.h"
 #include "translators/core/schedule/nest.h"
+#include "translators/core/schedule/sizes.h"
 #include "translators/core/text.h"
 #include "translators/core/updates.h"
 #include "translators/core/walk.h"
@@ -169,7 +170,7 @@ static const char *check_for_some_sizes(const Module *module)
     if (copy == NULL) {
         return "its expressions nest too deeply";
     }
-    Function *function = copy->functions->pdata[copy->functions->len - 1];
+    Function *function = module_entry(copy);
 
     for (guint i = 0; i < function->params->len; i++) {
         Var *param = function->params->pdata[i];
@@ -182,50 +183,6 @@ static const char *check_for_some_sizes(const Module *module)
     g_autoptr(Model) model = model_new(copy, function->body);
 
     return check_loops(copy, model, function->body);
-}
-
-static bool note_size(const Expr *expr, void *sizes)
-{
-    if (expr->kind == EXPR_VAR && !type_is_real(expr->type)) {
-        g_hash_table_add(sizes, expr->var);
-    }
-    return false;
-}
-
-static bool note_in_expr(const Expr *expr, void *sizes)
-{
-    bool divides = expr->kind == EXPR_OP && (expr->op == OP_DIV || expr->op == OP_REM) &&
-                   !type_is_real(expr->type);
-
-    for (int i = divides; (divides || expr->var != NULL) && i < expr->n_operands; i++) {
-        walk_expr(expr->operands[i], note_size, sizes);
-    }
-    return false;
-}
-
-static bool note_in_stmt(Stmt *stmt, void *sizes)
-{
-    return walk_own_exprs(stmt, stmt->kind == STMT_FOR ? note_size : note_in_expr, sizes);
-}
-
-static GHashTable *find_sizes(Module *module, const Function *function)
-{
-    GHashTable *sizes = g_hash_table_new(NULL, NULL);
-    g_autoptr(Model) model = model_new(module, function->body);
-
-    walk_stmts(function->body, note_in_stmt, sizes);
-
-    for (guint i = 0; i < model->affine.parameters->len; i++) {
-        walk_expr(model->affine.parameters->pdata[i], note_size, sizes);
-    }
-    for (guint i = 0; i < function->params->len; i++) {
-        const Var *param = function->params->pdata[i];
-
-        for (int dim = 1; dim < param->rank; dim++) {
-            walk_expr(param->extents[dim], note_size, sizes);
-        }
-    }
-    return sizes;
 }
 
 static GHashTable *find_labels(const Frame *frame)
@@ -260,7 +217,7 @@ static Scop *scop_new(Frame *frame, Origins *origins)
     *construct = (Construct){ .function = frame->definition, .statement = frame->body };
     construct->region = region_new(frame, origins, construct, watch_scalars(frame));
     *scop = (Scop){ construct, &construct->region->code, 0, find_labels(frame),
-                    find_sizes(frame->module, frame->function) };
+                    sizes_find(frame->module, frame->function) };
     return scop;
 }
 

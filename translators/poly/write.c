@@ -74,7 +74,7 @@ static void print_nest(Printer *printer, const Scop *scop, const char *place, co
     printer_lines(printer, ir);
     printer_write(printer, ",\n");
     printer_string(printer, settings);
-    printer_write(printer, ",\n%s,\n%s,\n%s_params,\n%e,\n%e,\n%e,\n0,\n};\n",
+    printer_write(printer, ",\n%s,\n%s,\n%s_params,\n%e,\n%e,\n%e,\n0,\n0,\n};\n",
                   settings_have(settings, OPTION_TARGET, "auto")  ? "BE_NEST_AUTO"
                   : settings_have(settings, OPTION_TARGET, "cpu") ? "BE_NEST_CPU"
                                                                   : "BE_NEST_OPENCL",

@@ -142,3 +142,47 @@ void sizes_put_in(Module *module, Block *block, GHashTable *values)
 {
     walk_stmts(block, put_in_stmt, &(Putting){ module, values });
 }
+
+static bool note_size(const Expr *expr, void *sizes)
+{
+    if (expr->kind == EXPR_VAR && !type_is_real(expr->type)) {
+        g_hash_table_add(sizes, expr->var);
+    }
+    return false;
+}
+
+static bool note_in_expr(const Expr *expr, void *sizes)
+{
+    bool divides = expr->kind == EXPR_OP && (expr->op == OP_DIV || expr->op == OP_REM) &&
+                   !type_is_real(expr->type);
+
+    for (int i = divides; (divides || expr->var != NULL) && i < expr->n_operands; i++) {
+        walk_expr(expr->operands[i], note_size, sizes);
+    }
+    return false;
+}
+
+static bool note_in_stmt(Stmt *stmt, void *sizes)
+{
+    return walk_own_exprs(stmt, stmt->kind == STMT_FOR ? note_size : note_in_expr, sizes);
+}
+
+GHashTable *sizes_find(Module *module, const Function *function)
+{
+    GHashTable *sizes = g_hash_table_new(NULL, NULL);
+    g_autoptr(Model) model = model_new(module, function->body);
+
+    walk_stmts(function->body, note_in_stmt, sizes);
+
+    for (guint i = 0; i < model->affine.parameters->len; i++) {
+        walk_expr(model->affine.parameters->pdata[i], note_size, sizes);
+    }
+    for (guint i = 0; i < function->params->len; i++) {
+        const Var *param = function->params->pdata[i];
+
+        for (int dim = 1; dim < param->rank; dim++) {
+            walk_expr(param->extents[dim], note_size, sizes);
+        }
+    }
+    return sizes;
+}

@@ -4,6 +4,9 @@
 #include "translators/core/model.h"
 #include "translators/core/schedule/optimise.h"
 
+/* Returns the set of integer Vars that the loops and subscripts depend on. The caller frees it. */
+GHashTable *sizes_find(Module *module, const Function *function);
+
 /* Returns the value that the goal suggests for a plain expression. */
 double sizes_guess(Module *module, const Goal *goal, const Expr *expr);
 

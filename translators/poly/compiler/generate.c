@@ -6,18 +6,13 @@
 #include "translators/core/text.h"
 #include "translators/poly/settings.h"
 
-static Function *entry_of(const Module *module)
-{
-    return module->functions->pdata[module->functions->len - 1];
-}
-
 static GHashTable *size_values(Module *module, const Request *request)
 {
     GHashTable *values = g_hash_table_new(NULL, NULL);
     const long long *size = request->sizes;
 
     for (guint i = 0; i < request->nest->n_params; i++) {
-        Var *param = entry_of(module)->params->pdata[i];
+        Var *param = module_entry(module)->params->pdata[i];
 
         if (request->nest->params[i].is_size) {
             g_hash_table_insert(values, param, (Expr *)expr_integer(module, param->type, *size++));
@@ -85,7 +80,7 @@ static guint storage_of(const BeNest *nest, const Function *function, guint inde
 
 static void print_entry(Printer *printer, const Request *request, const Expr *guard)
 {
-    const Function *function = entry_of(printer->module);
+    const Function *function = module_entry(printer->module);
 
     printer_write(
         printer, "\nint " ENTRY_NAME
@@ -119,7 +114,7 @@ static void print_entry(Printer *printer, const Request *request, const Expr *gu
 static char *emit_for_device(const Request *request, Module *shaped, Shape shape)
 {
     g_autoptr(Module) written = module_from_text(request->nest->ir, NULL);
-    const Function *function = entry_of(written);
+    const Function *function = module_entry(written);
     HostParam *params = module_allocate(written, (function->params->len + 1) * sizeof *params);
     Offload offload = { .code = { written, function, footprints_find(written, function->body),
                                   params },
@@ -165,7 +160,7 @@ static Generated generate(const Request *request, Module *module, GError **error
     GString *trace =
         settings_have(request->nest->options, OPTION_TRACE, "yes") ? g_string_new(NULL) : NULL;
     Optimised optimised;
-    bool is_optimised = optimise(module, entry_of(module), &goal, &optimised, trace);
+    bool is_optimised = optimise(module, module_entry(module), &goal, &optimised, trace);
     Generated generated = { NULL, g_strdup(optimised.note),
                             trace != NULL ? g_string_free(trace, FALSE) : NULL, optimised.shared,
                             optimised.launches };
@@ -173,7 +168,8 @@ static Generated generate(const Request *request, Module *module, GError **error
     if (is_optimised && goal.hardware.shape == SHAPE_GPU && optimised.shared == 0) {
         g_free(generated.note);
         generated.note = g_strdup("none of its loops can run in parallel");
-    } else if (is_optimised && (optimised.gains || request->nest->target != BE_NEST_AUTO)) {
+    } else if (is_optimised && (optimised.gains || request->nest->target != BE_NEST_AUTO ||
+                                request->nest->has_slow_original)) {
         generated.source = emit(request, module, &goal, optimised.guard, error);
     }
     return generated;

@@ -35,6 +35,7 @@ typedef struct {
     int n_specialised[2];
     int has_reported;
     int has_noted;
+    BeKernel kernel;
 } State;
 
 typedef struct {
@@ -68,6 +69,7 @@ static State *state_of(BeNest *nest)
     if (g_atomic_pointer_get(&nest->state) == NULL) {
         State *state = g_new0(State, 1);
 
+        state->kernel.key = nest->ir;
         pthread_once(&once, watch_for_fork);
         if (!g_atomic_pointer_compare_and_exchange(&nest->state, NULL, state)) {
             g_free(state);
@@ -185,24 +187,29 @@ static const Version *version_for(const Call *call, bool is_on_device)
     return version;
 }
 
-static bool prefers_device(const Call *call, BeWork work, const Version *version)
+static bool suits_device(const Version *version)
 {
-    work.launches = fmax(version->launches, 1);
-    work.iterations = work.operations / OPERATIONS_AN_ITERATION / work.launches;
-    return version->shared >= (version->is_on_device ? LEAST_SHARED : 0.5) &&
-           be_choose(NULL, &work, call->nest->n_arrays, call->arrays) == BE_ON_DEVICE;
+    return version->is_on_device ? version->entry != NULL && version->shared >= LEAST_SHARED
+                                 : version->shared >= 0.5;
 }
 
 /* The host's version shows how parallel the nest is, before OpenCL is set up to ask for another. */
-static const Version *choose(const Call *call, const BeWork *work)
+static const Version *choose(const Call *call, BeWork work)
 {
     const Version *on_host = version_for(call, false);
-    const Version *on_device =
-        prefers_device(call, *work, on_host) ? version_for(call, true) : NULL;
+    const Version *on_device = look_up(call, true);
+    const Version *guide = on_device != NULL ? on_device : on_host;
 
-    return on_device != NULL && on_device->entry != NULL && prefers_device(call, *work, on_device)
-               ? on_device
-               : on_host;
+    work.launches = fmax(guide->launches, 1);
+    work.iterations = work.operations / OPERATIONS_AN_ITERATION / work.launches;
+    work.needs |= BE_OPTIMISED_HOST;
+    work.kernel = &call->state->kernel;
+    if (!suits_device(guide) ||
+        be_choose(NULL, &work, call->nest->n_arrays, call->arrays) != BE_ON_DEVICE) {
+        return on_host;
+    }
+    on_device = version_for(call, true);
+    return suits_device(on_device) ? on_device : on_host;
 }
 
 static int run(const Call *call, const BeWork *work)
@@ -217,11 +224,14 @@ static int run(const Call *call, const BeWork *work)
         return fall_back(call, obstacle);
     }
     const Version *version = nest->target == BE_NEST_AUTO
-                                 ? choose(call, work)
+                                 ? choose(call, *work)
                                  : version_for(call, nest->target == BE_NEST_OPENCL);
     int outcome =
         version->entry != NULL ? version->entry(call->scope, call->arrays, call->scalars) : 0;
 
+    if (outcome > 0) {
+        be_chosen_done(&call->state->kernel);
+    }
     return outcome >= 0 ? outcome
                         : fall_back(call, "at these sizes, two subscripts may name one element");
 }

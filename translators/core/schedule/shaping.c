@@ -3,7 +3,7 @@
  * iterations in order is one of the things that OpenMP allows, so the optimiser starts from that.
  * It knows no sizes here, and takes them all to be large.
  */
-#include "translators/omp/shaping.h"
+#include "translators/core/schedule/shaping.h"
 
 #include "translators/core/loops.h"
 #include "translators/core/schedule/optimise.h"
@@ -38,9 +38,7 @@ static bool is_worth_trying(const Module *region)
             return false;
         }
     }
-    return walk_stmts(
-        ((const Function *)region->functions->pdata[region->functions->len - 1])->body, holds_loop,
-        NULL);
+    return walk_stmts(module_entry(region)->body, holds_loop, NULL);
 }
 
 Module *shaping_tile(const Module *region, Shape shape, int *allowance)
@@ -53,7 +51,7 @@ Module *shaping_tile(const Module *region, Shape shape, int *allowance)
     if (copy == NULL) {
         return NULL;
     }
-    Function *function = copy->functions->pdata[copy->functions->len - 1];
+    Function *function = module_entry(copy);
 
     --*allowance;
     goal.hardware.shape = shape;
