@@ -27,7 +27,7 @@ OWN_CPPFLAGS = -std=gnu11 -I. -idirafter devices -D_GNU_SOURCE -DCL_TARGET_OPENC
     $(PACKAGE_CFLAGS) -isystem $(LLVM)/include
 BASE_LIBS := -lglib-2.0 -lm
 CLANG_LIBS = -L$(LLVM)/lib -lclang
-OWN_LIBS := -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib'
+OWN_LIBS := -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib:$$ORIGIN'
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
 
@@ -47,6 +47,10 @@ JIT := $(BUILD)/lib/libbreakeven-poly.so
 TRANSLATORS := $(addprefix $(BUILD)/libexec/breakeven-,omp poly) $(CORE) $(JIT) \
     $(BUILD)/lib/libbreakeven-poly-compiler.so $(BUILD)/include/breakeven-poly.h \
     $(BUILD)/lib/pkgconfig/breakeven-poly.pc
+CIL := $(BUILD)/lib/libbreakeven-cil.so
+ASSEMBLIES := $(addprefix $(BUILD)/lib/Hybrid.,Parallel.dll Runner.exe)
+TRANSLATORS += $(CIL) $(BUILD)/libexec/breakeven-cil $(BUILD)/lib/libbreakeven-mono.so \
+    $(BUILD)/include/breakeven-mono.h $(if $(shell command -v mcs),$(ASSEMBLIES))
 TESTS := $(BUILD)/libexec/breakeven-tests
 
 .PHONY: all run test test-slurm lint lint-packages format clean
@@ -163,6 +167,25 @@ $(BUILD)/lib/libbreakeven-poly-compiler.so: translators/poly/exports.map $(CORE)
     $(call objects,translators/poly/compiler/*.c translators/poly/settings.c)
 	$(call link,$(shared) $(OWN_LIBS) -lbreakeven-core)
 
+$(BUILD)/libexec/breakeven-cil: $(call objects,translators/cil/host/main.c) $(COMMON)
+	$(call link,$(CLANG_LIBS))
+
+$(BUILD)/lib/libbreakeven-mono.so: translators/cil/host/exports.map \
+    $(call objects,translators/cil/host/mono.c devices/facts.c)
+	$(call link,$(shared) -ldl)
+
+$(CIL): $(call objects,translators/cil/*.c translators/cil/decompiler/*.c) translators/cil/exports.map \
+    $(CORE) $(RUNTIME) $(JIT)
+	$(call link,$(shared) $(OWN_LIBS) -lbreakeven-core -lbreakeven-poly -lbreakeven -ljansson)
+
+$(BUILD)/lib/Hybrid.Parallel.dll: $(wildcard translators/cil/library/*.cs)
+$(BUILD)/lib/Hybrid.Runner.exe: $(wildcard translators/cil/runner/*.cs) $(BUILD)/lib/Hybrid.Parallel.dll
+$(ASSEMBLIES):
+	@mkdir -p $(@D)
+	@echo "  MCS  $@"
+	@mcs -unsafe -optimize+ $(if $(WERROR),-warnaserror) -target:$(if $(filter %.exe,$@),exe,library) \
+	    -out:$@ $(addprefix -r:,$(filter %.dll,$^)) $(filter %.cs,$^)
+
 $(RUNTIME): $(call objects,devices/*.c) devices/exports.map
 	$(call link,$(shared) -lOpenCL -ldl)
 
@@ -178,6 +201,7 @@ $(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c) \
 
 $(BUILD)/include/breakeven.h: devices/breakeven.h
 $(BUILD)/include/breakeven-poly.h: translators/poly/breakeven-poly.h
+$(BUILD)/include/breakeven-mono.h: translators/cil/host/breakeven-mono.h
 $(BUILD)/include/%.h:
 	@install -D -m 644 $(filter %.h,$^) $@
 

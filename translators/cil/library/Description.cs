@@ -1,0 +1,177 @@
+// Writes what reflection knows of a method, and of all that it may call, as the decompiler's JSON.
+using System;
+using System.Collections.Generic;
+using System.Reflection;
+using System.Reflection.Emit;
+using System.Runtime.CompilerServices;
+using System.Text;
+
+namespace Hybrid
+{
+    internal enum Form { For, For2D, Local, Nest }
+
+    // Things in the order in which they were first mentioned.
+    internal sealed class Numbering<T>
+    {
+        readonly Dictionary<T, int> numbers = new Dictionary<T, int>();
+
+        public readonly List<T> Items = new List<T>();
+
+        public string NumberOf(T item)
+        {
+            if (!numbers.ContainsKey(item)) {
+                numbers[item] = Items.Count;
+                Items.Add(item);
+            }
+            return Description.Number(numbers[item]);
+        }
+    }
+
+    internal sealed class Description
+    {
+        // Generic code can mention ever new methods and types. Those past this stay undescribed.
+        const int MaxOpened = 1000;
+
+        readonly Numbering<Type> types = new Numbering<Type>();
+        readonly Numbering<FieldInfo> fields = new Numbering<FieldInfo>();
+        readonly Numbering<MethodBase> methods = new Numbering<MethodBase>();
+
+        public readonly string Json;
+
+        public List<FieldInfo> Fields => fields.Items;
+
+        public bool UsesWorkItem => methods.Items.Exists(method => method.DeclaringType == typeof(WorkItem));
+
+        public Description(MethodInfo method, Form form)
+        {
+            methods.NumberOf(method);
+            string locals = types.NumberOf(form == Form.Local ? method.ReturnType.MakeArrayType() : typeof(void));
+            var methodTexts = new List<string>();
+            var fieldTexts = new List<string>();
+            var typeTexts = new List<string>();
+
+            while (Extend(methodTexts, methods.Items, DescribeMethod) | Extend(fieldTexts, fields.Items, DescribeField) |
+                   Extend(typeTexts, types.Items, DescribeType)) {
+            }
+            Json = Object("form", Text(form.ToString().ToLowerInvariant()), "locals", locals,
+                          "saturates", Flag(Truncate(1e30) > 0), "orders_zeros", Flag(1 / Largest(0.0, -1 / double.PositiveInfinity) > 0),
+                          "methods", List(methodTexts), "fields", List(fieldTexts), "types", List(typeTexts));
+        }
+
+        // Run times differ in these, so this one is asked.
+        [MethodImpl(MethodImplOptions.NoInlining)] static int Truncate(double real) => (int)real;
+        [MethodImpl(MethodImplOptions.NoInlining)] static double Largest(double a, double b) => Math.Max(a, b);
+
+        static bool Extend<T>(List<string> texts, List<T> items, Func<T, bool, string> describe)
+        {
+            bool isBehind = texts.Count < items.Count;
+
+            while (texts.Count < items.Count) {
+                texts.Add(describe(items[texts.Count], texts.Count < MaxOpened));
+            }
+            return isBehind;
+        }
+
+        public static string Number(int value) => value.ToString(System.Globalization.CultureInfo.InvariantCulture);
+
+        static string Flag(bool value) => value ? "true" : null;
+
+        static string List(List<string> texts) => "[" + string.Join(",", texts) + "]";
+
+        static string Text(string text)
+        {
+            var quoted = new StringBuilder("\"");
+
+            foreach (char letter in text ?? "") {
+                quoted.Append(letter < ' ' || letter == '"' || letter == '\\' ? '?' : letter);
+            }
+            return quoted.Append('"').ToString();
+        }
+
+        // Takes each key and then its value. One whose value is null is left out.
+        static string Object(params string[] pairs)
+        {
+            var members = new List<string>();
+
+            for (int i = 0; i < pairs.Length; i += 2) {
+                if (pairs[i + 1] != null) {
+                    members.Add(Text(pairs[i]) + ":" + pairs[i + 1]);
+                }
+            }
+            return "{" + string.Join(",", members) + "}";
+        }
+
+        public static string NameOf(Type type) =>
+            type.HasElementType || type.IsGenericParameter ? type.Name
+            : type.IsNested ? NameOf(type.DeclaringType) + "." + type.Name
+            : type.Namespace != null ? type.Namespace + "." + type.Name : type.Name;
+
+        string DescribeType(Type type, bool mayOpen)
+        {
+            string scalar = Layout.ScalarOf(type);
+            bool isStruct = scalar == null && type != typeof(void) && mayOpen && Layout.IsPlainStruct(type);
+            bool hasElement = type.IsByRef || type.IsArray;
+            string kind = type == typeof(void) ? "void" : scalar != null ? "number" : isStruct ? "struct" : type.IsArray ? "array"
+                        : type.IsByRef ? "pointer" : type.IsValueType || type.IsPointer || type.IsGenericParameter ? "other" : "object";
+
+            return Object("name", Text(NameOf(type)), "kind", Text(kind), "scalar", scalar != null ? Text(scalar) : null,
+                          "element", hasElement ? types.NumberOf(type.GetElementType()) : null,
+                          "rank", type.IsArray ? Number(type.GetArrayRank()) : null,
+                          "size", isStruct ? Number(Layout.SizeOf(type)) : null,
+                          "fields", isStruct ? List(new List<FieldInfo>(type.GetFields(Layout.Members)).ConvertAll(NumberOf)) : null);
+        }
+
+        // The same field may have several FieldInfos, as it is reached from this type or that.
+        string NumberOf(FieldInfo field) => fields.NumberOf(field.DeclaringType.GetField(field.Name,
+            Layout.Members | BindingFlags.Static | BindingFlags.DeclaredOnly));
+
+        string DescribeField(FieldInfo field, bool mayOpen) =>
+            Object("name", Text(field.Name), "type", types.NumberOf(field.FieldType), "owner", types.NumberOf(field.DeclaringType),
+                   "static", Flag(field.IsStatic), "per_thread", Flag(field.IsStatic && field.IsDefined(typeof(ThreadStaticAttribute), false)),
+                   "offset", !field.IsStatic && Layout.ScalarOf(field.DeclaringType) == null && Layout.IsPlainStruct(field.DeclaringType) ? Number(Layout.OffsetOf(field)) : null);
+
+        string Tokens<T>(List<Mention> mentions, Func<T, string> numberOf) where T : MemberInfo
+        {
+            var pairs = new List<string>();
+
+            foreach (Mention mention in mentions) {
+                if (mention.Member is T && mention.OpCode != OpCodes.Ldftn) {
+                    pairs.Add(mention.Token.ToString("x"));
+                    pairs.Add(numberOf((T)mention.Member));
+                }
+            }
+            return Object(pairs.ToArray());
+        }
+
+        string DescribeMethod(MethodBase method, bool mayOpen)
+        {
+            Type owner = method.DeclaringType ?? typeof(object);
+            MethodBody body = mayOpen ? Bytecode.BodyOf(method) : null;
+            byte[] code = body?.GetILAsByteArray();
+            List<Mention> mentions = Bytecode.Mentions(method, code ?? new byte[0]);
+            var parameters = new List<string>();
+            var names = new List<string>();
+            var locals = new List<string>();
+
+            if (!method.IsStatic) {
+                parameters.Add(types.NumberOf(owner.IsValueType ? owner.MakeByRefType() : owner));
+                names.Add(Text("this"));
+            }
+            foreach (ParameterInfo parameter in method.GetParameters()) {
+                parameters.Add(types.NumberOf(parameter.ParameterType));
+                names.Add(Text(parameter.Name));
+            }
+            foreach (LocalVariableInfo local in body != null ? body.LocalVariables : new LocalVariableInfo[0]) {
+                locals.Add(types.NumberOf(local.LocalType));
+            }
+            return Object("owner", types.NumberOf(owner), "name", Text(method.Name), "this", Flag(!method.IsStatic),
+                          "virtual", Flag(method.IsVirtual && !method.IsFinal && (!owner.IsSealed || owner.IsSubclassOf(typeof(Delegate)))),
+                          "params", List(parameters), "names", List(names), "locals", List(locals),
+                          "result", types.NumberOf((method as MethodInfo)?.ReturnType ?? typeof(void)),
+                          "handled", body?.ExceptionHandlingClauses.Count > 0 ? Number(body.ExceptionHandlingClauses[0].TryOffset) : null,
+                          "code", code != null ? Text(Convert.ToBase64String(code)) : null,
+                          "types", Tokens<Type>(mentions, types.NumberOf), "fields", Tokens<FieldInfo>(mentions, NumberOf),
+                          "methods", Tokens<MethodBase>(mentions, methods.NumberOf));
+        }
+    }
+}

@@ -1,0 +1,107 @@
+// How values lie in memory. Marshal gives the layout for native code, which is another.
+using System;
+using System.Collections.Generic;
+using System.Reflection;
+using System.Reflection.Emit;
+using System.Runtime.InteropServices;
+
+namespace Hybrid
+{
+    internal static class Layout
+    {
+        public const BindingFlags Members = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
+
+        static readonly Dictionary<Type, int> sizes = new Dictionary<Type, int>();
+
+        // Returns the IR's name for a number's type, or null.
+        public static string ScalarOf(Type type)
+        {
+            string[] names = { "bool", "u16", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64" };
+            int index = Type.GetTypeCode(type) - TypeCode.Boolean;
+
+            return type.IsValueType && index >= 0 && index < names.Length ? names[index] : null;
+        }
+
+        // Whether its fields are all of it, and lie apart.
+        public static bool IsPlainStruct(Type type)
+        {
+            StructLayoutAttribute layout = type.IsValueType && !type.IsPrimitive ? type.StructLayoutAttribute : null;
+
+            foreach (CustomAttributeData attribute in layout != null ? type.GetCustomAttributesData() : new CustomAttributeData[0]) {
+                if (attribute.AttributeType.Name == "InlineArrayAttribute" || attribute.AttributeType.Name == "IsByRefLikeAttribute") {
+                    return false;
+                }
+            }
+            return layout != null && layout.Value != LayoutKind.Explicit && layout.Size <= 1 && !type.ContainsGenericParameters;
+        }
+
+        static int Measure(Action<ILGenerator> emit)
+        {
+            var method = new DynamicMethod("Measure", typeof(int), Type.EmptyTypes, typeof(Layout).Module, true);
+            ILGenerator code = method.GetILGenerator();
+
+            emit(code);
+            code.Emit(OpCodes.Conv_I4);
+            code.Emit(OpCodes.Ret);
+            return ((Func<int>)method.CreateDelegate(typeof(Func<int>)))();
+        }
+
+        public static int SizeOf(Type type)
+        {
+            lock (sizes) {
+                int size;
+
+                if (!sizes.TryGetValue(type, out size)) {
+                    sizes[type] = size = Measure(code => code.Emit(OpCodes.Sizeof, type));
+                }
+                return size;
+            }
+        }
+
+        public static int OffsetOf(FieldInfo field) => Measure(code => {
+            LocalBuilder value = code.DeclareLocal(field.DeclaringType);
+
+            code.Emit(OpCodes.Ldloca, value);
+            code.Emit(OpCodes.Ldflda, field);
+            code.Emit(OpCodes.Conv_U);
+            code.Emit(OpCodes.Ldloca, value);
+            code.Emit(OpCodes.Conv_U);
+            code.Emit(OpCodes.Sub);
+        });
+
+        // Returns a number as it lies in 8 bytes, an integer being widened.
+        public static unsafe long ToBits(object number)
+        {
+            long bits = 0;
+
+            if (number is int) {
+                bits = (int)number;
+            } else if (number is float) {
+                *(float*)&bits = (float)number;
+            } else if (number is double) {
+                *(double*)&bits = (double)number;
+            } else {
+                bits = Type.GetTypeCode(number.GetType()) == TypeCode.UInt64 ? (long)Convert.ToUInt64(number) : Convert.ToInt64(number);
+            }
+            return bits;
+        }
+
+        public static unsafe object FromBits(long bits, Type type)
+        {
+            Array one = Array.CreateInstance(type, 1);
+
+            Copy(one, (byte*)&bits, SizeOf(type), false);
+            return one.GetValue(0);
+        }
+
+        // Copies all of an array of values to native memory, or back.
+        public static unsafe void Copy(Array array, byte* memory, long sizeBytes, bool leavesArray)
+        {
+            GCHandle pin = GCHandle.Alloc(array, GCHandleType.Pinned);
+            byte* elements = (byte*)pin.AddrOfPinnedObject();
+
+            Buffer.MemoryCopy(leavesArray ? elements : memory, leavesArray ? memory : elements, sizeBytes, sizeBytes);
+            pin.Free();
+        }
+    }
+}

@@ -1,0 +1,121 @@
+// A parallel loop of any form, and the choice of where it runs.
+using System;
+using System.Threading.Tasks;
+
+namespace Hybrid
+{
+    internal enum Demand { Any, Device, Host }
+
+    internal abstract class Loop
+    {
+        static readonly ParallelLoopResult completed = System.Threading.Tasks.Parallel.For(0, 0, unused => { });
+
+        protected static readonly ParallelOptions Unlimited = new ParallelOptions();
+        static readonly ParallelOptions oneThread = new ParallelOptions { MaxDegreeOfParallelism = 1 };
+
+        public Delegate Body;
+        public long[] Bounds; // from and to, in each dimension
+        public ParallelOptions Options = Unlimited;
+
+        protected abstract Form Form { get; }
+
+        // Has System's Parallel.For run it.
+        protected abstract ParallelLoopResult RunOnThreads(ParallelOptions options, bool tellsWorkItem);
+
+        // Runs it as a plain loop, or returns false if it needs a ParallelLoopState.
+        protected virtual bool RunPlainly() => false;
+
+        // What the scheduler is shown, before there are any thread-local values.
+        protected virtual object[] Arguments => new[] { Body.Target };
+
+        protected virtual Outcome RunOnDevice(Kernel kernel, out string reason)
+        {
+            var call = new Call(kernel, Arguments, Bounds);
+            Outcome outcome = call.Run();
+
+            reason = call.Reason;
+            return outcome;
+        }
+
+        // A device cannot be limited to some threads, or be stopped.
+        bool IsRestricted => Options.MaxDegreeOfParallelism != -1 || Options.CancellationToken.CanBeCanceled ||
+                             (Options.TaskScheduler != null && Options.TaskScheduler != TaskScheduler.Default);
+
+        ParallelLoopResult RunOnHost(Kernel kernel, Place place)
+        {
+            if (place != Place.OneCore || IsRestricted) {
+                return RunOnThreads(Options, kernel.UsesWorkItem);
+            }
+            try {
+                if (!kernel.UsesWorkItem && RunPlainly()) {
+                    return completed;
+                }
+            } catch (Exception error) {
+                throw new AggregateException(error);
+            }
+            return RunOnThreads(oneThread, kernel.UsesWorkItem);
+        }
+
+        // Returns null, or why nothing has been done.
+        string Offload(Kernel kernel)
+        {
+            string reason;
+            Outcome outcome = RunOnDevice(kernel, out reason);
+
+            if (outcome == Outcome.Broken) {
+                throw new InvalidOperationException($"{kernel.Name}: the device failed part-way: {reason}");
+            }
+            if (outcome > Outcome.Done) {
+                throw new AggregateException(Call.ExceptionFor(outcome));
+            }
+            return outcome == Outcome.NotRun ? $"{kernel.Name}, at IL_0000: {reason}" : null;
+        }
+
+        ParallelLoopResult RunScheduled(Kernel kernel)
+        {
+            var call = new Call(kernel, Arguments, Bounds);
+            Place place = call.Choose();
+            string reason = place == Place.Device ? Offload(kernel) : call.Reason;
+            ParallelLoopResult result = completed;
+
+            if (reason != null) {
+                kernel.ReportOnHost(reason);
+            }
+            if (place != Place.Device || reason != null) {
+                result = RunOnHost(kernel, place);
+            }
+            Native.be_cil_done(kernel.Handle);
+            return result;
+        }
+
+        public ParallelLoopResult Run(Demand demand)
+        {
+            if (Body == null || Options == null) {
+                throw new ArgumentNullException(Body == null ? "body" : "parallelOptions");
+            }
+            Kernel kernel = Kernel.Of(Body.Method, Form);
+            Target target = demand == Demand.Device ? Target.OpenCL : demand == Demand.Host ? Target.Cpu : Settings.Target;
+
+            if (target == Target.Cpu || target == Target.Serial) {
+                return RunOnHost(kernel, target == Target.Cpu ? Place.Threads : Place.OneCore);
+            }
+            string reason = kernel.Objection(Body) ?? (IsRestricted ? "its ParallelOptions limit its threads, or can cancel it" : null);
+
+            if (reason == null && (Bounds[0] >= Bounds[1] || Bounds[Bounds.Length - 2] >= Bounds[Bounds.Length - 1])) {
+                return completed;
+            }
+            if (reason == null && target == Target.Auto) {
+                return RunScheduled(kernel);
+            }
+            reason = reason ?? Offload(kernel);
+            if (reason == null) {
+                return completed;
+            }
+            if (demand == Demand.Device) {
+                throw new NotSupportedException(reason);
+            }
+            kernel.ReportOnHost(reason);
+            return RunOnHost(kernel, Place.Threads);
+        }
+    }
+}

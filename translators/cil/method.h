@@ -1,0 +1,87 @@
+/* method.h: a decompiled method with its versions, and the ways to run one. */
+#pragma once
+
+#include "translators/cil/version.h"
+#include "translators/core/passes.h"
+#include "translators/core/work.h"
+#include "translators/poly/breakeven-poly.h"
+
+/* A version, and what is made from it when it is first needed. */
+typedef struct {
+    const Version *version;
+    const GPtrArray *footprints;
+    Module *shaped;
+    BeProgram program;
+    BeRegion region;
+    BeNest nest;
+    char *failure; /* why it could not be made */
+} Edition;
+
+struct BeCil {
+    Metadata *metadata;
+    Decompiled *code; /* NULL if it is refused */
+    char *refusal;
+    char *name;
+    char *options;
+    BeCilInput *inputs;
+
+    BeKernel kernel;
+
+    GMutex lock; /* for the rest */
+    Prover *prover;
+    GPtrArray *editions;
+    const Edition *estimated; /* whose work `estimate` is */
+    Work estimate;
+    BeWork work; /* for the values in `sizes` */
+    int64_t *sizes;
+};
+
+/* Whether the options have this "name=value". */
+bool method_has_option(const BeCil *method, const char *option);
+
+/* Returns NULL, or why the method cannot run with these values. The caller frees it. */
+char *method_check_values(const BeCil *method, const BeCilValue *values);
+
+/* These need the lock. The first makes an edition if none suits. */
+Edition *method_edition(BeCil *method, const BeCilValue *values);
+BeWork method_work(BeCil *method, const BeCilValue *values);
+
+/* What a device has to have. */
+unsigned method_needs(const Module *module);
+
+/* arrays.c: each input that has memory, and last the fault, with its footprints. */
+typedef struct {
+    size_t count;
+    BeArray *list;
+    int *slots; /* for each parameter, its place in the list, or -1 */
+    int32_t fault;
+} Arrays;
+
+Arrays *arrays_new(const Decompiled *code, const Edition *edition, BeCilValue *values,
+                   Module *scratch);
+
+/* Returns the bytes that would go up and come down if whole arrays did, and sets those of the
+ * arrays. */
+double arrays_count_bytes(const Decompiled *code, const BeCilValue *values, double *used_bytes);
+
+/* offload.c: returns the kernels for one shape, and sets `shaped`; or NULL. The caller frees both.
+ */
+char *offload_source(const BeCil *method, const Version *version, Shape shape, Module **shaped,
+                     GError **error);
+
+/* offload.c and nest.c: each returns what be_cil_run() does. The caller frees the reason. */
+int offload_run(BeCil *method, BeCilValue *values, char **reason);
+int nest_run(BeCil *method, BeCilValue *values, char **reason);
+
+/* drive.c: runs a host function that only launches. Returns false if it holds anything else. */
+bool drive_launches(BeCall *call, const Function *host, GHashTable *bound, const Arrays *arrays,
+                    Module *scratch);
+
+/* Returns a constant as it lies in memory. */
+BeArg drive_scalar(const Expr *constant, Module *scratch);
+
+/* explain.c: the caller frees each result. */
+char *explain_method(BeCil *method, bool has_all);
+char *explain_version(const BeCil *method, const Version *version);
+
+#define KERNEL_PREFIX "cil"

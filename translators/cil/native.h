@@ -1,0 +1,63 @@
+/*
+ * native.h: what the C# library calls. library/Native.cs mirrors it; nothing else is meant to.
+ *
+ * All of it may be called from several threads at once. Texts are UTF-8. One that is returned lasts
+ * until the same thread's next call, unless the comment says otherwise.
+ */
+#pragma once
+
+#include "translators/core/ir.h"
+
+/* A method, decompiled or refused. It lasts as long as the process. */
+typedef struct BeCil BeCil;
+
+/* An Input, as the library needs it to find the value. */
+typedef struct {
+    int32_t kind;   /* an InputKind */
+    int32_t parent; /* -1 for none */
+    int32_t field;  /* in the description's list; -1 for none */
+    int32_t number;
+    int32_t rank; /* of an array that is followed; else 0 */
+    int32_t is_written;
+    const char *label;
+} BeCilInput;
+
+/* What an input holds in one call. */
+typedef struct {
+    int64_t bits;  /* a scalar, as it lies in memory; for INPUT_LENGTHS, the least of them */
+    void *address; /* of a dense array */
+    int32_t extents[IR_MAX_RANK];
+    int32_t is_null;
+    int32_t unused;
+} BeCilValue;
+
+/* What a run leads to, unless it is a Fault. */
+enum {
+    BE_CIL_NOT_RUN = -1, /* nothing has been changed */
+    BE_CIL_BROKEN = -2,  /* the device failed part-way */
+};
+
+/* `options` is "checks=on|off", "locality=yes|no" and "trace=no|yes", or poly's, with spaces
+ * between. */
+BeCil *be_cil_new(const char *description, const char *options);
+
+/* Returns NULL, or the method, offset and reason. The text lasts. */
+const char *be_cil_refusal(const BeCil *method);
+
+int be_cil_inputs(const BeCil *method, const BeCilInput **inputs);
+
+/* Returns NULL, or why the selected device cannot run it. This sets OpenCL up. */
+const char *be_cil_obstacle(const BeCil *method);
+
+/* How many thread-local values suit the device. */
+int be_cil_shares(void);
+
+/* Returns a BeTarget, and starts a clock that be_cil_done() stops. It needs no addresses. */
+int be_cil_choose(BeCil *method, const BeCilValue *values);
+void be_cil_done(BeCil *method);
+
+/* Runs a parallel loop on the device, or a nest through poly. `reason` may be set to NULL. */
+int be_cil_run(BeCil *method, BeCilValue *values, const char **reason);
+
+/* Returns its CIL, IR and OpenCL, or else only the OpenCL. */
+const char *be_cil_explain(BeCil *method, int has_all);

@@ -1,0 +1,148 @@
+/* Settles each claim of a method, one way or the other, and brings the IR into the passes' form. */
+#include "translators/cil/version.h"
+
+#include "translators/cil/decompiler/checks.h"
+#include "translators/core/build.h"
+#include "translators/core/fold.h"
+#include "translators/core/passes.h"
+#include "translators/core/walk.h"
+
+typedef struct {
+    Version *version;
+    bool drops_checks;
+    guint count;
+} Settling;
+
+static const Expr *wrap_round(Module *module, const Expr *expr)
+{
+    Type bits = type_with_sign(expr->type, false);
+    const Expr *last = expr_cast(module, bits, expr->operands[expr->n_operands - 1]);
+
+    return expr_cast(
+        module, expr->type,
+        expr_op(module, expr->op, expr_cast(module, bits, expr->operands[0]), last, NULL));
+}
+
+static const Expr *settle_claim(Module *module, const Expr *expr, void *context)
+{
+    Settling *settling = context;
+
+    if (!facts_is_claim(expr)) {
+        return expr;
+    }
+    bool holds = settling->version->facts.holds[settling->count++];
+
+    if (expr->kind == EXPR_OP) {
+        return holds ? expr : wrap_round(module, expr);
+    }
+    settling->version->n_checks++;
+    return holds || settling->drops_checks ? expr->operands[0] : expr;
+}
+
+static Var *find_param(const Decompiled *code, const Function *function, Param wanted, Type type)
+{
+    for (guint i = 0; i < code->params->len; i++) {
+        const Param *param = code->params->pdata[i];
+        Var *var = function->params->pdata[i];
+
+        if (param->kind == wanted.kind && param->input == wanted.input &&
+            param->dim == wanted.dim && var->type == type) {
+            return var;
+        }
+    }
+    return NULL;
+}
+
+static const Expr *replace_elements(Module *module, const Expr *expr, void *context)
+{
+    Var **pair = context;
+
+    return expr->var == pair[0] ? expr_var(module, pair[1]) : expr;
+}
+
+/* Returns the first parameter before `end` that is the same members of the same array, or NULL. */
+static Var *find_twin(const Decompiled *code, const Function *function, const Facts *facts,
+                      guint end)
+{
+    const Input *own = ((const Param *)code->params->pdata[end])->input;
+
+    for (guint i = 0; i < end; i++) {
+        const Param *param = code->params->pdata[i];
+        Var *var = function->params->pdata[i];
+
+        if (param->kind == PARAM_MEMORY &&
+            var->type == ((const Var *)function->params->pdata[end])->type &&
+            facts_first_of(facts, param->input) == facts_first_of(facts, own)) {
+            return var;
+        }
+    }
+    return NULL;
+}
+
+static void settle_arrays(const Decompiled *code, const Version *version)
+{
+    Module *module = version->module;
+    const Function *function = module_entry(module);
+
+    for (guint i = 0; i < code->params->len; i++) {
+        const Param *param = code->params->pdata[i];
+        const Input *input = param->input;
+        Var *var = function->params->pdata[i];
+        Var *twin =
+            param->kind == PARAM_MEMORY ? find_twin(code, function, &version->facts, i) : NULL;
+
+        if (version->facts.inputs[input->index].is_uniform) {
+            Var *extent = find_param(
+                code, function, (Param){ PARAM_EXTENT, input->parent, input->number }, TYPE_I32);
+
+            rewrite_exprs(module, function->body, replace_elements,
+                          (void *)(Var *[]){ var, extent });
+        } else if (twin != NULL) {
+            block_redirect(module, function->body, var, twin, NULL);
+        }
+    }
+}
+
+static void find_loops(Module *module)
+{
+    decompile_clean_up(module);
+    pass_count(module);
+    pass_narrow(module);
+}
+
+Version *version_new(const Decompiled *code, Module *module, Facts facts, Proving proving,
+                     const BeCilValue *values)
+{
+    Version *version = module_allocate(module, sizeof *version);
+    Function *function = module_entry(module);
+    g_autoptr(GHashTable) bound = facts_bind(code, function, values, module);
+    Var *fault = var_new_array(module, "fault", TYPE_I32, expr_i64(module, 1));
+
+    *version = (Version){ .facts = facts, .module = module, .conditions = module_list(module) };
+    rewrite_exprs(module, function->body, settle_claim,
+                  &(Settling){ version, proving == PROVE_NOTHING, 0 });
+    settle_arrays(code, version);
+    find_loops(module);
+    if (proving == PROVE_BY_FOOTPRINTS && bounds_prove(module, bound, version->conditions)) {
+        find_loops(module);
+    }
+    loops_arrange(code, module, &facts);
+    g_ptr_array_add(function->params, fault);
+    version->n_kept = checks_spell_out(module, function, fault);
+    return version;
+}
+
+bool version_allows(const Version *version, const Decompiled *code, const BeCilValue *values)
+{
+    if (version->conditions->len == 0) {
+        return true;
+    }
+    g_autoptr(Module) scratch = module_new();
+    g_autoptr(GHashTable) bound = facts_bind(code, module_entry(version->module), values, scratch);
+    bool allows = true;
+
+    for (guint i = 0; allows && i < version->conditions->len; i++) {
+        allows = expr_is_integer(expr_fold(scratch, version->conditions->pdata[i], bound), true);
+    }
+    return allows;
+}
