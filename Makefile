@@ -2,6 +2,7 @@
 # make run        installs what is missing, measures the suite `core`, sweeps, and writes a report
 # make test       installs what is missing, and runs the tests (ONLY=suite runs one)
 # make test-slurm likewise, for ci/slurm-submit, against a Slurm of its own
+# make test-dotnet likewise, for the C# library on today's .NET; make nuget only packs that
 # make lint       checks format, clang-tidy's rules and the scripts; make format mends the format
 # make harness    installs the least that it takes, and builds all but our translators
 # make install    copies everything into $(DESTDIR)$(PREFIX); or install-harness, or uninstall
@@ -53,7 +54,7 @@ TRANSLATORS += $(CIL) $(BUILD)/libexec/breakeven-cil $(BUILD)/lib/libbreakeven-m
     $(BUILD)/include/breakeven-mono.h $(if $(shell command -v mcs),$(ASSEMBLIES))
 TESTS := $(BUILD)/libexec/breakeven-tests
 
-.PHONY: all run test test-slurm lint lint-packages format clean
+.PHONY: all run test test-slurm test-dotnet nuget lint lint-packages format clean
 .PHONY: harness install install-harness uninstall deb
 .DELETE_ON_ERROR:
 
@@ -77,6 +78,16 @@ test-slurm:
 	@ci/install-packages run slurm
 	@$(MAKE) --no-print-directory -j$$(nproc) all
 	tests/slurm/run
+
+test-dotnet: nuget
+	tests/dotnet/run
+
+nuget:
+	@ci/install-packages run
+	@$(MAKE) --no-print-directory -j$$(nproc) all
+	@ci/dotnet pack translators/cil/library --verbosity quiet --source $(BUILD) $(if $(WERROR),-warnaserror) \
+	    --artifacts-path $(BUILD)/dotnet/library --output $(BUILD)/nuget \
+	    -p:Version=$(VERSION) "-p:Built=$$PWD/$(BUILD)"
 
 harness:
 	@ci/install-packages harness
@@ -195,9 +206,10 @@ $(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
 $(CORE): $(call objects,translators/core/*.c translators/core/*/*.c)
 	$(call link,$(shared) -lisl)
 
-$(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c) \
-    $(call objects,devices/calibration.c devices/error.c devices/predict.c) $(COMMON) $(CORE) $(RUNTIME)
-	$(call link,$(OWN_LIBS) -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng -lcunit -ldl)
+$(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c tests/cil/program.c) \
+    $(call objects,devices/calibration.c devices/error.c devices/history.c devices/predict.c) \
+    $(COMMON) $(CORE) $(RUNTIME) $(CIL)
+	$(call link,$(OWN_LIBS) -lbreakeven-cil -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng -lcunit -ldl)
 
 $(BUILD)/include/breakeven.h: devices/breakeven.h
 $(BUILD)/include/breakeven-poly.h: translators/poly/breakeven-poly.h

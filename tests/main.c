@@ -18,8 +18,9 @@ typedef enum { LANE_ALONE, LANE_LEFT, LANE_RIGHT, N_LANES } Lane;
     ALONE(meter) ALONE(kernels) ALONE(sweep) ALONE(gate) ALONE(campaigns) ALONE(install) \
     LEFT(answers) LEFT(workloads) \
     LEFT(poly_schedules) LEFT(poly_random) LEFT(poly_programs) \
+    LEFT(cil_malformed) LEFT(cil_random) LEFT(cil) \
     RIGHT(plot) RIGHT(report) RIGHT(data) RIGHT(ir) RIGHT(passes) RIGHT(plan) RIGHT(estimate) \
-    RIGHT(scheduler) RIGHT(omp_auto) \
+    RIGHT(scheduler) RIGHT(learning) RIGHT(omp_auto) \
     RIGHT(omp) RIGHT(omp_refusals) RIGHT(omp_random) RIGHT(omp_flows) RIGHT(omp_programs) \
     RIGHT(runtime) /* last, since it starts OpenCL's threads in its process */
 // clang-format on

@@ -46,7 +46,7 @@ static const Expr *truncate_real(Module *module, const Expr *real, Type type)
     const Expr *large = choose(module, test(module, real, OP_LT, interval_of_type(type).high + 1),
                                expr_cast(module, type, real), expr_integer(module, type, 0));
 
-    return choose(module, test(module, real, OP_GE, range.high + 1), large, converted);
+    return choose(module, test(module, real, OP_LT, range.high + 1), converted, large);
 }
 
 static const Expr *from_real(Lifter *lifter, const Expr *real, Type type, bool is_checked)

@@ -104,6 +104,23 @@ static const Expr *rotate(Lifter *lifter, bool is_left, const Expr *word, const 
                              apply(module, OP_BIT_AND, apply(module, OP_NEG, count, NULL), mask)));
 }
 
+/* There is none to the base 1; nor, except of 1, to the bases 0 and infinity. */
+static const Expr *logarithm(Lifter *lifter, const Expr *value, const Expr *base)
+{
+    Module *module = lifter->module;
+    const Expr *one = expr_real(module, value->type, 1);
+
+    value = lift_hold(lifter, value);
+    base = lift_hold(lifter, base);
+    const Expr *divisor = apply(module, OP_LOG, base, NULL);
+    const Expr *has_none = apply(module, OP_OR, apply(module, OP_EQ, base, one),
+                                 apply(module, OP_AND, apply(module, OP_NE, value, one),
+                                       apply(module, OP_ISINF, divisor, NULL)));
+
+    return choose(module, has_none, expr_real(module, value->type, NAN),
+                  apply(module, OP_DIV, apply(module, OP_LOG, value, NULL), divisor));
+}
+
 static const Expr *of_integers(Lifter *lifter, const char *name, guint count,
                                const Expr *const *operands)
 {
@@ -147,6 +164,9 @@ static const Expr *of_reals(Lifter *lifter, const CilMethod *method, const Expr 
         (g_str_equal(name, "IsPositiveInfinity") || g_str_equal(name, "IsNegativeInfinity"))) {
         return apply(module, OP_EQ, operands[0],
                      expr_real(module, last->scalar, name[2] == 'P' ? INFINITY : -INFINITY));
+    }
+    if (count == 2 && g_str_equal(name, "Log") && operands[0]->type == operands[1]->type) {
+        return logarithm(lifter, operands[0], operands[1]);
     }
     op_by_name(plain, &op);
     for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++) {
