@@ -43,8 +43,18 @@ typedef struct {
     int leaps_saved;
 } Prospect;
 
-static bool has_loop(const Stmt *stmt)
+/* Returns how many fewer accesses of an innermost loop would leap with `outer` inside it. */
+static int count_saved(const Stmt *loop, const Stmt *outer)
 {
+    return loop_count_leaps(loop->body, loop->var) - loop_count_leaps(loop->body, outer->var);
+}
+
+/* A loop that steps through memory better than `outer` does stays whole, like a plain statement. */
+static bool is_to_be_opened(const Stmt *stmt, const Stmt *outer)
+{
+    if (stmt->kind == STMT_FOR && loop_is_innermost(stmt) && !stmt->is_parallel) {
+        return count_saved(stmt, outer) >= 0;
+    }
     return stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE || !block_is_loop_free(stmt->body) ||
            !block_is_loop_free(stmt->otherwise);
 }
@@ -65,7 +75,7 @@ static bool can_split(Prospect *prospect, const Block *block)
             prospect->n_expanded +=
                 stmt->kind == STMT_DECLARE && stmt->var->rank == 0 ? 1 : MAX_EXPANDED + 1;
         }
-        if (!has_loop(stmt)) {
+        if (!is_to_be_opened(stmt, prospect->loop)) {
             continue;
         }
         if (stmt->kind != STMT_FOR || !stmt->declares || stmt->is_parallel ||
@@ -73,8 +83,7 @@ static bool can_split(Prospect *prospect, const Block *block)
             return false;
         }
         if (loop_is_innermost(stmt)) {
-            prospect->leaps_saved += loop_count_leaps(stmt->body, stmt->var) -
-                                     loop_count_leaps(stmt->body, prospect->loop->var);
+            prospect->leaps_saved += count_saved(stmt, prospect->loop);
         } else if (!can_split(prospect, stmt->body)) {
             return false;
         }
@@ -134,6 +143,13 @@ static Block *jam_block(const Jam *jam, Block *block)
     Block *jammed = module_list(jam->module);
     Block *sweep = NULL;
 
+    g_autoptr(GHashTable) opened = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < block->len; i++) { /* before expanding adds accesses */
+        if (is_to_be_opened(block->pdata[i], jam->loop)) {
+            g_hash_table_add(opened, block->pdata[i]);
+        }
+    }
     for (guint i = block_is_loop_free(block) ? 0 : block->len; i-- > 0;) {
         if (((const Stmt *)block->pdata[i])->kind == STMT_DECLARE) {
             expand(jam, block, block->pdata[i]);
@@ -142,7 +158,7 @@ static Block *jam_block(const Jam *jam, Block *block)
     for (guint i = 0; i < block->len; i++) {
         Stmt *stmt = block->pdata[i];
 
-        if (has_loop(stmt)) {
+        if (g_hash_table_contains(opened, stmt)) {
             stmt->body = jam_block(jam, stmt->body);
             g_ptr_array_add(jammed, stmt);
             sweep = NULL;

@@ -10,12 +10,16 @@ namespace Hybrid
         // Padding may take this many times the elements themselves, and this much besides.
         const double MaxPadding = 16, FreeElements = 1 << 20;
 
+        // Threads that write neighbouring rows then share no line of the cache, if the rows fill theirs.
+        const long Alignment = 128;
+
         readonly Array array;
         readonly int rank;
         readonly int[][] lengths;
         readonly List<Array> leaves = new List<Array>();
         readonly List<long> offsets = new List<long>(); // of each leaf in the block, in elements
         int elementBytes;
+        IntPtr allocation;
 
         public readonly int[] Longest, Shortest; // at each level
         public readonly string Flaw; // null unless it cannot be packed
@@ -83,7 +87,8 @@ namespace Hybrid
             }
             elementBytes = Layout.SizeOf(element);
             Gather(array, 0, 0);
-            Block = Marshal.AllocHGlobal((IntPtr)(count * elementBytes + 1));
+            allocation = Marshal.AllocHGlobal((IntPtr)(count * elementBytes + Alignment));
+            Block = (IntPtr)(((long)allocation + Alignment - 1) & -Alignment);
             Copy(true);
         }
 
@@ -94,6 +99,6 @@ namespace Hybrid
             }
         }
 
-        public void Dispose() => Marshal.FreeHGlobal(Block);
+        public void Dispose() => Marshal.FreeHGlobal(allocation);
     }
 }

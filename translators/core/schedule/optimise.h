@@ -46,10 +46,10 @@ typedef struct {
 typedef struct {
     const Expr *guard; /* NULL, or a plain bool without which the new code is wrong */
     bool gains;        /* it does something that a C compiler does not */
-    bool is_tiled;     /* it has tiles, strips or products */
-    double shared;     /* the part of the work that is in parallel loops, from 0 to 1 */
-    double launches;   /* how often a parallel loop is started */
-    const char *note;  /* NULL, or why isl could not do all that was asked of it */
+    bool has_product;
+    double shared;    /* the part of the work that is in parallel loops, from 0 to 1 */
+    double launches;  /* how often a parallel loop is started */
+    const char *note; /* NULL, or why isl could not do all that was asked of it */
 } Optimised;
 
 /* Allows everything, for the cores of this machine. */

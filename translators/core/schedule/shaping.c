@@ -1,10 +1,13 @@
 /*
  * Offers a region to the polyhedral optimiser, and else keeps the user's loops. Running the
- * iterations in order is one of the things that OpenMP allows, so the optimiser starts from that.
- * It knows no sizes here, and takes them all to be large.
+ * iterations in order is one of the things that a parallel loop allows, so the optimiser starts
+ * from that. It knows no sizes here, and takes them all to be large. Its result is kept only if it
+ * has a packed product: elsewhere the passes, which keep each iteration whole, do as well or
+ * better.
  */
 #include "translators/core/schedule/shaping.h"
 
+#include "translators/core/build.h"
 #include "translators/core/loops.h"
 #include "translators/core/schedule/optimise.h"
 #include "translators/core/text.h"
@@ -13,6 +16,11 @@
 /* The device is not known yet. Tiles for this many threads suit fewer too. */
 #define SOME_THREADS 4
 #define LEAST_SHARED 0.99
+
+typedef struct {
+    Module *module;
+    GHashTable *values;
+} Guesses;
 
 static bool is_beyond_the_model(Stmt *stmt, void *unused G_GNUC_UNUSED)
 {
@@ -27,6 +35,20 @@ static bool holds_loop(Stmt *stmt, void *unused G_GNUC_UNUSED)
 static bool make_sequential(Stmt *stmt, void *unused G_GNUC_UNUSED)
 {
     stmt->is_parallel = stmt->may_reorder = false;
+    return false;
+}
+
+/* What a loop starts from is no size. */
+static bool guess_start(Stmt *stmt, void *context)
+{
+    const Guesses *guesses = context;
+
+    if (stmt->kind == STMT_FOR && stmt->value->kind == EXPR_VAR &&
+        (stmt->relation == OP_LT || stmt->relation == OP_LE) &&
+        g_ptr_array_find(module_entry(guesses->module)->params, stmt->value->var, NULL)) {
+        g_hash_table_insert(guesses->values, stmt->value->var,
+                            (Expr *)expr_integer(guesses->module, stmt->value->type, 0));
+    }
     return false;
 }
 
@@ -46,6 +68,7 @@ Module *shaping_tile(const Module *region, Shape shape, int *allowance)
     g_autoptr(Module) copy =
         *allowance > 0 && is_worth_trying(region) ? module_copy(region, NULL) : NULL;
     Goal goal = goal_for_host(SOME_THREADS);
+    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
     Optimised optimised;
 
     if (copy == NULL) {
@@ -54,11 +77,13 @@ Module *shaping_tile(const Module *region, Shape shape, int *allowance)
     Function *function = module_entry(copy);
 
     --*allowance;
+    goal.values = values;
+    walk_stmts(function->body, guess_start, &(Guesses){ copy, values });
     goal.hardware.shape = shape;
     goal.hardware.is_device = true;
     goal.may[MAY_REASSOCIATE] = false;
     walk_stmts(function->body, make_sequential, NULL);
-    return optimise(copy, function, &goal, &optimised, NULL) && optimised.is_tiled &&
+    return optimise(copy, function, &goal, &optimised, NULL) && optimised.has_product &&
                    optimised.guard == NULL && optimised.shared >= LEAST_SHARED
                ? g_steal_pointer(&copy)
                : NULL;

@@ -7,7 +7,7 @@
 #define MAX_OPTIMISER_RUNS 48
 
 /*
- * Returns a copy that the optimiser has tiled, or NULL if it finds nothing to tile. Each run of
+ * Returns a copy that the optimiser has tiled, or NULL if it finds no product. Each run of
  * it is taken from `*allowance`. The caller frees each result with module_free().
  */
 Module *shaping_tile(const Module *region, Shape shape, int *allowance);

@@ -40,7 +40,7 @@ static void summarise(const Node *node, double total_ns, bool is_shared, Optimis
         optimised->shared += node->work_ns / total_ns;
         optimised->launches += node->starts;
     }
-    optimised->is_tiled |= is_tiled;
+    optimised->has_product |= node->kind == NODE_PRODUCT;
     optimised->gains |= (is_tiled || node->is_parallel || node->is_moved || node->may_reorder) &&
                         node->work_ns >= LEAST_SHARE * total_ns;
     for (guint i = 0; i < node->children->len; i++) {
