@@ -6,37 +6,41 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The suites that time things have the machine to themselves. The rest share it, in two lanes. */
-typedef enum { LANE_ALONE, LANE_LEFT, LANE_RIGHT, N_LANES } Lane;
+#define N_LANES 2
 
+/* The suites that time things have the machine to themselves. The rest share it, longest first. */
 // clang-format off
-#define FOR_EACH_SUITE(ALONE, LEFT, RIGHT) \
+#define FOR_EACH_SUITE(ALONE, SHARED) \
     ALONE(formula) ALONE(signature) ALONE(size) \
     ALONE(stats) ALONE(store) ALONE(table) ALONE(breakeven) ALONE(comparison) ALONE(export) \
     ALONE(history) ALONE(gate_rule) \
     ALONE(compare) ALONE(manifest) ALONE(cache) ALONE(measuring) ALONE(faults) ALONE(usage) \
     ALONE(meter) ALONE(kernels) ALONE(sweep) ALONE(gate) ALONE(campaigns) ALONE(install) \
-    LEFT(answers) LEFT(workloads) \
-    LEFT(poly_schedules) LEFT(poly_random) LEFT(poly_programs) \
-    LEFT(cil_malformed) LEFT(cil_random) LEFT(cil) \
-    RIGHT(plot) RIGHT(report) RIGHT(data) RIGHT(ir) RIGHT(passes) RIGHT(plan) RIGHT(estimate) \
-    RIGHT(scheduler) RIGHT(learning) RIGHT(omp_auto) \
-    RIGHT(omp) RIGHT(omp_refusals) RIGHT(omp_random) RIGHT(omp_flows) RIGHT(omp_programs) \
-    RIGHT(runtime) /* last, since it starts OpenCL's threads in its process */
+    SHARED(cil) SHARED(workloads) SHARED(poly_programs) SHARED(poly_schedules) SHARED(omp) \
+    SHARED(poly_random) SHARED(cil_random) SHARED(omp_random) SHARED(omp_flows) \
+    SHARED(omp_programs) SHARED(omp_auto) SHARED(omp_refusals) SHARED(cil_malformed) \
+    SHARED(answers) SHARED(plot) SHARED(report) SHARED(data) SHARED(runtime) SHARED(ir) \
+    SHARED(passes) SHARED(plan) SHARED(estimate) SHARED(scheduler) SHARED(learning)
 // clang-format on
 
 #define DECLARE(name) extern CU_TestInfo name##_tests[];
-FOR_EACH_SUITE(DECLARE, DECLARE, DECLARE)
+FOR_EACH_SUITE(DECLARE, DECLARE)
 
-#define LIST(name, lane) { { .pName = #name, .pTests = name##_tests }, lane },
-#define LIST_ALONE(name) LIST(name, LANE_ALONE)
-#define LIST_LEFT(name) LIST(name, LANE_LEFT)
-#define LIST_RIGHT(name) LIST(name, LANE_RIGHT)
+#define LIST_ALONE(name) { { .pName = #name, .pTests = name##_tests }, 1 },
+#define LIST_SHARED(name) { { .pName = #name, .pTests = name##_tests }, N_LANES },
 
 static const struct {
     CU_SuiteInfo info;
-    Lane lane;
-} suites[] = { FOR_EACH_SUITE(LIST_ALONE, LIST_LEFT, LIST_RIGHT) };
+    unsigned at_once;
+} suites[] = { FOR_EACH_SUITE(LIST_ALONE, LIST_SHARED) };
+
+/* Each suite runs in a child, since a test may kill the strays of its process. */
+typedef struct {
+    pid_t child; /* 0 while the lane is free */
+    const char *name;
+    FILE *output; /* it is shown when the suite ends */
+    gint64 start_us;
+} Lane;
 
 static bool is_chosen(const char *name, char **patterns)
 {
@@ -48,29 +52,12 @@ static bool is_chosen(const char *name, char **patterns)
     return chosen;
 }
 
-static bool lane_is_chosen(Lane lane, char **patterns)
+static bool run_suite(const CU_SuiteInfo *suite, unsigned lane)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(suites); i++) {
-        if (suites[i].lane == lane && is_chosen(suites[i].info.pName, patterns)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool run_lane(Lane lane, char **patterns)
-{
-    if (!lane_is_chosen(lane, patterns)) {
-        return true;
-    }
     if (CU_initialize_registry() != CUE_SUCCESS) {
         return false;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(suites); i++) {
-        if (suites[i].lane == lane && is_chosen(suites[i].info.pName, patterns)) {
-            CU_register_suites((CU_SuiteInfo[]){ suites[i].info, CU_SUITE_INFO_NULL });
-        }
-    }
+    CU_register_suites((CU_SuiteInfo[]){ *suite, CU_SUITE_INFO_NULL });
     scratch_open(lane);
     CU_basic_set_mode(CU_BRM_VERBOSE);
     bool ok = CU_basic_run_tests() == CUE_SUCCESS && CU_get_number_of_failures() == 0 &&
@@ -81,54 +68,80 @@ static bool run_lane(Lane lane, char **patterns)
     return ok;
 }
 
-static pid_t start_lane(Lane lane, char **patterns, FILE *output)
+static bool start_suite(Lane *lanes, const CU_SuiteInfo *suite)
 {
-    pid_t child = fflush(stdout) == 0 ? fork() : -1;
+    unsigned number = 0;
+
+    while (number + 1 < N_LANES && lanes[number].child != 0) {
+        number++;
+    }
+    FILE *output = tmpfile();
+    pid_t child = output != NULL && fflush(stdout) == 0 ? fork() : -1;
 
     if (child == 0) {
-        exit(dup2(fileno(output), STDOUT_FILENO) >= 0 && run_lane(lane, patterns) ? 0 : 1);
+        exit(dup2(fileno(output), STDOUT_FILENO) >= 0 && run_suite(suite, number) ? 0 : 1);
     }
-    return child;
+    lanes[number] = (Lane){ MAX(child, 0), suite->pName, output, g_get_monotonic_time() };
+    return child > 0;
 }
 
-static bool has_passed(pid_t child)
+static bool finish_suite(Lane *lane, bool has_passed)
 {
-    int status = -1;
+    bool ok = fseek(lane->output, 0, SEEK_SET) == 0 && has_passed;
 
-    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
-}
-
-/* Each runs in a child, since a test may kill the strays of its process. The left one's output
- * waits. */
-static bool run_side_by_side(char **patterns)
-{
-    FILE *held = tmpfile();
-
-    if (held == NULL) {
-        return false;
-    }
-    pid_t left = start_lane(LANE_LEFT, patterns, held);
-    bool ok = has_passed(start_lane(LANE_RIGHT, patterns, stdout));
-
-    ok = has_passed(left) && ok;
-    ok = fseek(held, 0, SEEK_SET) == 0 && ok;
-    for (int letter = 0; (letter = getc(held)) != EOF;) {
+    for (int letter = 0; !has_passed && (letter = getc(lane->output)) != EOF;) {
         putchar(letter);
     }
-    return fclose(held) == 0 && ok;
+    printf("%-16s %s in %.0f s\n", lane->name, has_passed ? "passed" : "FAILED",
+           (double)(g_get_monotonic_time() - lane->start_us) / G_USEC_PER_SEC);
+    lane->child = 0;
+    return fclose(lane->output) == 0 && ok;
+}
+
+static unsigned count_busy(const Lane *lanes)
+{
+    unsigned count = 0;
+
+    for (unsigned i = 0; i < N_LANES; i++) {
+        count += lanes[i].child != 0;
+    }
+    return count;
+}
+
+/* Waits until fewer than `limit` suites are running. Returns whether all that ended passed. */
+static bool make_room(Lane *lanes, unsigned limit)
+{
+    bool ok = true;
+
+    while (count_busy(lanes) >= limit) {
+        int status = -1;
+        pid_t child = wait(&status);
+
+        if (child < 0) {
+            return false;
+        }
+        for (unsigned i = 0; i < N_LANES; i++) {
+            ok = (lanes[i].child != child || finish_suite(&lanes[i], status == 0)) && ok;
+        }
+    }
+    return ok;
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
+    Lane lanes[N_LANES] = { 0 };
     bool has_any = false;
+    bool ok = true;
 
-    for (Lane lane = 0; lane < N_LANES; lane++) {
-        has_any |= lane_is_chosen(lane, argv + 1);
-    }
     support_start();
-    bool ok = run_lane(LANE_ALONE, argv + 1);
-
-    ok = run_side_by_side(argv + 1) && ok && has_any;
+    for (size_t i = 0; i < G_N_ELEMENTS(suites); i++) {
+        if (is_chosen(suites[i].info.pName, argv + 1)) {
+            has_any = true;
+            ok = start_suite(lanes, &suites[i].info) && ok;
+            ok = make_room(lanes, suites[i].at_once) && ok;
+        }
+    }
+    ok = make_room(lanes, 1) && ok && has_any;
     puts(ok        ? "All tests passed."
          : has_any ? "Some tests FAILED; see above."
                    : "No suite has such a name.");

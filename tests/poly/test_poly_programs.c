@@ -3,6 +3,7 @@
 
 #include <glib/gstdio.h>
 #include <string.h>
+#include <utime.h>
 
 /* Builds the fixture as it is, and translated by `variant`. The compiler `counted` keeps a log. */
 static bool build(const char *variant)

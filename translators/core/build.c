@@ -251,10 +251,11 @@ int expr_depth(const Expr *expr)
 const Expr *expr_not(Module *module, const Expr *test)
 {
     const Expr *const *operands = test->operands;
-    Op op = test->kind == EXPR_OP ? test->op : OP_SELECT;
+    Op op = test->op;
 
-    if (test->kind == EXPR_CONSTANT) {
-        return expr_integer(module, TYPE_BOOL, test->integer == 0);
+    if (test->kind != EXPR_OP) {
+        return test->kind == EXPR_CONSTANT ? expr_integer(module, TYPE_BOOL, test->integer == 0)
+                                           : expr_op(module, OP_NOT, test, NULL, NULL);
     }
     if (op == OP_AND || op == OP_OR) {
         return expr_op(module, op == OP_AND ? OP_OR : OP_AND, expr_not(module, operands[0]),

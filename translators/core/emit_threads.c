@@ -93,11 +93,12 @@ static void print_simd(Printer *printer, const Stmt *loop)
     bool stays_scalar =
         loop->may_reorder && widest == 1 && loop_count_leaps(loop->body, loop->var) > 0;
 
-    printer_write(printer,
-                  stays_scalar ? " simdlen(1)\n"
-                  : widest > 1 ? " simdlen(%e)\n"
-                               : "\n",
-                  expr_integer(printer->module, TYPE_I32, (int64_t)(REDUCTION_BYTES / widest)));
+    printer_write(
+        printer,
+        stays_scalar ? " simdlen(1)\n"
+        : widest > 1 ? " simdlen(%e)\n"
+                     : "\n",
+        expr_integer(printer->module, TYPE_I32, (int64_t)(REDUCTION_BYTES / MAX(widest, 1))));
 }
 
 static bool is_large(Module *module, const Var *array)

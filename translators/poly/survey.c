@@ -166,10 +166,8 @@ static Scop *extend(const Surveyor *surveyor, CXCursor parent, const GArray *chi
         }
         if (!declares_for_later(children, next + 1,
                                 &(Stretch){ NULL, longer->start, longer->construct->end })) {
-            Scop *shorter = scop;
-
-            scop = longer;
-            longer = shorter;
+            scop_free(scop);
+            scop = g_steal_pointer(&longer);
             *end = next + 1;
         }
         n_loops++;

@@ -47,7 +47,7 @@ static InputVars *vars_of(Lifter *lifter, const Input *input)
 /* The names that compilers make up, such as "CS$<>8__locals1" and "$this", say nothing. */
 static const char *label_for(Lifter *lifter, const Input *parent, const char *name)
 {
-    const char *property = g_str_has_suffix(name, ">k__BackingField") ? name + 1 : NULL;
+    const char *property = strstr(name, ">k__BackingField") != NULL ? name + 1 : NULL;
     bool is_made_up = property == NULL && strpbrk(name, "<$") != NULL;
     const char *before = parent != NULL ? parent->label : "";
     g_autofree char *own = property != NULL ? g_strndup(property, strcspn(property, ">"))

@@ -219,6 +219,9 @@ const Expr *lift_math_call(Lifter *lifter, const CilMethod *method, const GPtrAr
         }
         operands[i] = lift_fit(lifter, value_number(lifter, arguments->pdata[i]), type->scalar);
     }
+    for (guint i = arguments->len; i < MAX_OPERANDS; i++) {
+        operands[i] = operands[0]; /* never read */
+    }
     const Expr *result = lift_known(lifter, method, operands);
 
     return result != NULL ? lift_fit(lifter, result, method->result->scalar) : NULL;

@@ -13,7 +13,7 @@
 
 #define OWN 4     /* rows, and columns, of one work-item */
 #define ACROSS 16 /* work-items along an edge, at most; see be_group() */
-#define EDGE (OWN * ACROSS)
+#define EDGE ((int64_t)OWN * ACROSS)
 #define LOCAL_BYTES (16 << 10)
 #define MAX_STRETCH 16
 

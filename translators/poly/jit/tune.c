@@ -115,7 +115,7 @@ Artefact *tune_artefact(const Request *request, const char *compiler, const BeAr
                         const void *const *scalars, GError **error)
 {
     size_t count = request->nest->n_arrays;
-    g_auto(Scratch) scratch = { count, arrays, g_new(BeArray, count), g_new(BeSpan, count),
+    g_auto(Scratch) scratch = { count, arrays, g_new(BeArray, count), g_new0(BeSpan, count),
                                 g_ptr_array_new_with_free_func(g_free) };
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) log = g_string_new(NULL);
@@ -123,7 +123,7 @@ Artefact *tune_artefact(const Request *request, const char *compiler, const BeAr
     double best_us =
         best != NULL && scratch_fill(&scratch) ? best_time_us(best, &scratch, scalars) : INFINITY;
 
-    if (best_us == INFINITY) {
+    if (best == NULL || best_us == INFINITY) {
         return best;
     }
     note_time(log, 0, best_us);
@@ -131,7 +131,7 @@ Artefact *tune_artefact(const Request *request, const char *compiler, const BeAr
     for (Request other = *request; ++other.candidate < N_CANDIDATES;) {
         Artefact *artefact = build_artefact(&other, compiler, seen, NULL);
         double time_us = artefact != NULL ? best_time_us(artefact, &scratch, scalars) : INFINITY;
-        bool is_better = time_us < best_us;
+        bool is_better = artefact != NULL && time_us < best_us;
 
         if (time_us < INFINITY) {
             note_time(log, other.candidate, time_us);
