@@ -55,6 +55,14 @@ static void test_large_stencils_and_factorisations(void)
     }
 }
 
+/* At these sizes GCC 12 stores whole vectors to the expanded scalars, on a CPU with AVX-512. */
+static void test_arrays_on_the_stack_are_aligned(void)
+{
+    g_autoptr(Run) run = breakeven("check deriche --set w=67,h=71 --variant poly:target=cpu");
+
+    CU_ASSERT(run_is_optimised(run, 1));
+}
+
 static void test_contractions_of_every_shape(void)
 {
     g_autoptr(Run) run = breakeven("check " FIXTURES "contractions.c --set n=157,m=83 --variant "
@@ -246,10 +254,11 @@ static void test_omp_tiles_its_regions_too(void)
 }
 
 SUITE(poly_schedules, TEST(test_polybench_on_threads), TEST(test_kernels_of_each_kind_on_a_device),
-      TEST(test_large_stencils_and_factorisations), TEST(test_contractions_of_every_shape),
-      TEST(test_local_tiles_have_no_race), TEST(test_ordinary_forms),
-      TEST(test_updates_that_only_look_like_reductions), TEST(test_products_written_in_other_ways),
-      TEST(test_each_optimisation_is_an_option), TEST(test_without_reassociation_a_sum_is_exact),
+      TEST(test_large_stencils_and_factorisations), TEST(test_arrays_on_the_stack_are_aligned),
+      TEST(test_contractions_of_every_shape), TEST(test_local_tiles_have_no_race),
+      TEST(test_ordinary_forms), TEST(test_updates_that_only_look_like_reductions),
+      TEST(test_products_written_in_other_ways), TEST(test_each_optimisation_is_an_option),
+      TEST(test_without_reassociation_a_sum_is_exact),
       TEST(test_explain_uses_the_names_of_the_source), TEST(test_what_is_not_affine_stays_in_place),
       TEST(test_arrays_stay_on_the_device_between_nests), TEST(test_isl_gives_up_in_any_phase),
       TEST(test_the_scheduler_may_choose_the_device), TEST(test_omp_tiles_its_regions_too));

@@ -122,6 +122,10 @@ static bool print_stmt(Printer *printer, const Stmt *stmt)
                       expr_count(printer->module, var));
         return true;
     }
+    if (stmt->kind == STMT_DECLARE && var->rank > 0) {
+        /* GCC 12 may store vectors to it as if it were so aligned, without making it so. */
+        printer_write(printer, "__attribute__((aligned(64))) ");
+    }
     if (stmt->is_simd && loop_is_innermost(stmt)) {
         print_simd(printer, stmt);
     }
