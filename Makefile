@@ -43,9 +43,9 @@ CORE := $(BUILD)/lib/libbreakeven-core.so
 SHARED := $(addprefix $(BUILD)/share/breakeven/,workloads variants recipes)
 HARNESS := $(BUILD)/bin/breakeven $(addprefix $(BUILD)/libexec/breakeven-,worker probe calibrate) \
     $(RUNTIME) $(METER) $(SHARED) $(BUILD)/include/breakeven.h \
-    $(BUILD)/lib/pkgconfig/breakeven.pc $(BUILD)/share/man/man1/breakeven.1
+    $(BUILD)/include/breakeven-image.h $(BUILD)/lib/pkgconfig/breakeven.pc $(BUILD)/share/man/man1/breakeven.1
 JIT := $(BUILD)/lib/libbreakeven-poly.so
-TRANSLATORS := $(addprefix $(BUILD)/libexec/breakeven-,omp poly) $(CORE) $(JIT) \
+TRANSLATORS := $(addprefix $(BUILD)/libexec/breakeven-,omp poly image) $(CORE) $(JIT) \
     $(BUILD)/lib/libbreakeven-poly-compiler.so $(BUILD)/include/breakeven-poly.h \
     $(BUILD)/lib/pkgconfig/breakeven-poly.pc
 CIL := $(BUILD)/lib/libbreakeven-cil.so
@@ -170,6 +170,11 @@ $(BUILD)/libexec/breakeven-poly: $(call objects,translators/poly/*.c translators
     $(call objects,devices/calibration.c devices/error.c) $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
+$(BUILD)/libexec/breakeven-image: $(call objects,translators/image/*.c translators/image/*/*.c) \
+    $(call objects,$(patsubst %,translators/c/%.c,command directive edits mathematics source syntax usage)) \
+    $(COMMON) $(CORE)
+	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
+
 $(JIT): $(call objects,translators/poly/jit/*.c $(patsubst %,devices/%.c,binaries cache calibration error facts)) \
     translators/poly/exports.map $(RUNTIME)
 	$(call link,$(shared) $(OWN_LIBS) -lbreakeven -ldl)
@@ -197,7 +202,9 @@ $(ASSEMBLIES):
 	@mcs -unsafe -optimize+ $(if $(WERROR),-warnaserror) -target:$(if $(filter %.exe,$@),exe,library) \
 	    -out:$@ $(addprefix -r:,$(filter %.dll,$^)) $(filter %.cs,$^)
 
-$(RUNTIME): $(call objects,devices/*.c) devices/exports.map
+# EGL is loaded when it is first used. Without its headers, OpenGL is only ever unavailable.
+OPENGL := $(if $(shell pkg-config --exists egl gl 2>/dev/null && echo yes),devices/gl/egl/*.c,devices/gl/absent.c)
+$(RUNTIME): $(call objects,devices/*.c devices/gl/frame.c $(OPENGL)) devices/exports.map
 	$(call link,$(shared) -lOpenCL -ldl)
 
 $(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
@@ -212,6 +219,7 @@ $(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c tests/ci
 	$(call link,$(OWN_LIBS) -lbreakeven-cil -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng -lcunit -ldl)
 
 $(BUILD)/include/breakeven.h: devices/breakeven.h
+$(BUILD)/include/breakeven-image.h: devices/breakeven-image.h
 $(BUILD)/include/breakeven-poly.h: translators/poly/breakeven-poly.h
 $(BUILD)/include/breakeven-mono.h: translators/cil/host/breakeven-mono.h
 $(BUILD)/include/%.h:

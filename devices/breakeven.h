@@ -133,9 +133,17 @@ BeRange be_group(const BeCall *call, size_t items);
 
 /* Queues a kernel behind those before it. */
 void be_launch(BeCall *call, const char *kernel, BeRange range, size_t n_args, const BeArg *args);
+#ifdef __cplusplus
+#define BE_LAUNCH(call, kernel, range, ...)                                                        \
+    do {                                                                                           \
+        const BeArg be_args[] = { __VA_ARGS__ };                                                   \
+        be_launch(call, kernel, range, sizeof be_args / sizeof(BeArg), be_args);                   \
+    } while (0)
+#else
 #define BE_LAUNCH(call, kernel, range, ...)                                                        \
     be_launch(call, kernel, range, sizeof((BeArg[]){ __VA_ARGS__ }) / sizeof(BeArg),               \
               (BeArg[]){ __VA_ARGS__ })
+#endif
 
 /*
  * The rest is for translators, and is not mixed with be_in() and its like in one call.
@@ -174,6 +182,16 @@ typedef struct {
     BeArg memory; /* be_region() sets these two: the array begins `offset` bytes into `memory` */
     long long offset;
 } BeArray;
+
+static __inline__ long long be_min(long long a, long long b)
+{
+    return a < b ? a : b;
+}
+
+static __inline__ long long be_max(long long a, long long b)
+{
+    return a > b ? a : b;
+}
 
 /* Each widens a span to hold the elements from `first` up to `end`. */
 void be_reads(BeArray *array, long long first, long long end, size_t element_bytes);
@@ -347,7 +365,8 @@ void *be_borrow(long long count, size_t element_bytes)
 void be_give_back(const void *pointer);
 
 #define BE_BORROWED(type, name, count)                                                             \
-    type *const name __attribute__((__cleanup__(be_give_back))) = be_borrow(count, sizeof(type))
+    type *const name __attribute__((__cleanup__(be_give_back))) =                                  \
+        (type *)be_borrow(count, sizeof(type))
 
 /* The C library's functions, but each block is also given to be_heap_add(), which keeps its size.
  */

@@ -59,10 +59,9 @@ Buffer *buffer_new_in_place(const Runtime *runtime, Range host, GError **error)
 bool buffer_upload(Buffer *buffer, Range range, GError **error)
 {
     for (Range part; range_size(part = ranges_first_outside(buffer->current, range)) > 0;) {
-        if (!opencl_check(clEnqueueWriteBuffer(buffer->runtime->queue, buffer->memory, CL_FALSE,
+        if (!buffer->runtime->transport->write(buffer->runtime, buffer->memory,
                                                part.start - buffer->origin, range_size(part),
-                                               pointer_to(part.start), 0, NULL, NULL),
-                          "clEnqueueWriteBuffer", error)) {
+                                               pointer_to(part.start), error)) {
             return false;
         }
         buffer->is_uploading = true;
@@ -87,10 +86,9 @@ static bool synchronise(const Buffer *buffer, Range part, GError **error)
 
 static bool read_back(const Buffer *buffer, Range part, GError **error)
 {
-    return opencl_check(clEnqueueReadBuffer(buffer->runtime->queue, buffer->memory, CL_FALSE,
+    return buffer->runtime->transport->read(buffer->runtime, buffer->memory,
                                             part.start - buffer->origin, range_size(part),
-                                            pointer_to(part.start), 0, NULL, NULL),
-                        "clEnqueueReadBuffer", error);
+                                            pointer_to(part.start), error);
 }
 
 bool buffer_download(Buffer *buffer, Range range, GError **error)
@@ -109,11 +107,9 @@ bool buffer_absorb(Buffer *buffer, Buffer *part, GError **error)
     for (guint i = 0; i < part->current->len; i++) {
         Range kept = ranges_at(part->current, i);
 
-        if (!opencl_check(clEnqueueCopyBuffer(buffer->runtime->queue, part->memory, buffer->memory,
-                                              kept.start - part->origin,
-                                              kept.start - buffer->origin, range_size(kept), 0,
-                                              NULL, NULL),
-                          "clEnqueueCopyBuffer", error)) {
+        if (!buffer->runtime->transport->copy(buffer->runtime, buffer->memory,
+                                              kept.start - buffer->origin, part->memory,
+                                              kept.start - part->origin, range_size(kept), error)) {
             return false;
         }
         ranges_add(buffer->current, kept);
@@ -139,7 +135,7 @@ void buffer_free(Buffer *buffer)
     if (buffer->memory != NULL && buffer->is_in_place) {
         clReleaseMemObject(buffer->memory);
     } else if (buffer->memory != NULL) {
-        pool_give_back(buffer->memory, buffer->size_bytes);
+        pool_give_back(buffer->runtime, buffer->memory, buffer->size_bytes);
     }
     g_array_unref(buffer->current);
     g_array_unref(buffer->dirty);

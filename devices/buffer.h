@@ -6,9 +6,9 @@
 
 typedef struct {
     const Runtime *runtime;
-    Range host;       /* what it stands for; empty for scratch memory */
-    uintptr_t origin; /* the host address that the first byte of `memory` stands for */
-    cl_mem memory;
+    Range host;        /* what it stands for; empty for scratch memory */
+    uintptr_t origin;  /* the host address that the first byte of `memory` stands for */
+    void *memory;      /* the transport's */
     size_t size_bytes; /* of `memory` */
     bool is_in_place;  /* `memory` is the host's own */
     bool is_uploading; /* a queued transfer may still be reading the host's memory */

@@ -52,7 +52,7 @@ bool call_wait(BeCall *call, GError **error)
     for (guint i = 0; i < call->buffers->len; i++) {
         ((Buffer *)call->buffers->pdata[i])->is_uploading = false;
     }
-    return opencl_check(clFinish(call->runtime->queue), "clFinish", error);
+    return call->runtime->transport->finish(call->runtime, error);
 }
 
 bool call_download(BeCall *call, Buffer *buffer, GError **error)
@@ -99,7 +99,7 @@ void call_exit(const BeCall *call)
     bool is_unavailable = g_error_matches(call->error, DEVICE_ERROR, DEVICE_ERROR_UNAVAILABLE);
 
     fprintf(stderr, "%s%s: %s\n", is_unavailable ? MARK_UNAVAILABLE : "breakeven: error: ",
-            call->program != NULL ? call->program->name : "an upload", call->error->message);
+            call->program != NULL ? call->program->name : "a transfer", call->error->message);
     exit(EXIT_FAILURE);
 }
 

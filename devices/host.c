@@ -1,4 +1,5 @@
 /* Keeps the host and the device coherent while translated code runs between its regions. */
+#include "devices/breakeven-image.h"
 #include "devices/resident.h"
 
 #include <malloc.h>
@@ -28,6 +29,18 @@ BeScope be_enter(int is_alone)
 void be_lend(BeCall *call)
 {
     lent = call;
+}
+
+/* The linker may have taken another file's copy of an inline function, which knows no device. */
+void be_lent(void)
+{
+    if (lent != NULL && lent->buffers->len > 0) {
+        device_fail(&lent->error, DEVICE_ERROR_FAILED,
+                    "a function ran untranslated while its images were on the device; translate "
+                    "every file that uses it, or use transfers=naive");
+        call_exit(lent);
+    }
+    lent = NULL;
 }
 
 void be_leave(const BeScope *scope)
@@ -98,6 +111,11 @@ static void touch_memory(BeCall *call, Range range, int family, Touch touch)
 void be_host_reads(BeCall *call, const void *host, size_t size_bytes)
 {
     touch_memory(call, range_of(host, size_bytes), BE_ANY_FAMILY, TOUCH_READ);
+}
+
+void resident_drop(BeCall *call, Range range)
+{
+    touch_memory(call, range, BE_ANY_FAMILY, TOUCH_OVERWRITE);
 }
 
 void resident_return(BeCall *call, Range range)

@@ -4,7 +4,8 @@
 #define MAX_IDLE 256
 
 typedef struct {
-    cl_mem memory;
+    const Runtime *runtime;
+    void *memory;
     size_t size_bytes;
 } Idle;
 
@@ -14,7 +15,7 @@ static size_t idle_bytes;
 static size_t taken_bytes;
 static size_t peak_bytes;
 
-static cl_mem remove_idle(GList *link)
+static void *remove_idle(GList *link)
 {
     g_autofree Idle *entry = link->data;
 
@@ -30,35 +31,36 @@ static void make_room(const Device *device)
 
     while (idle.tail != NULL &&
            (idle.length > MAX_IDLE || idle_bytes + taken_bytes > limit_bytes)) {
-        clReleaseMemObject(remove_idle(idle.tail));
+        const Transport *transport = ((const Idle *)idle.tail->data)->runtime->transport;
+
+        transport->release(remove_idle(idle.tail));
     }
 }
 
-cl_mem pool_take(const Runtime *runtime, size_t size_bytes, GError **error)
+void *pool_take(const Runtime *runtime, size_t size_bytes, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    cl_int status = CL_SUCCESS;
 
     taken_bytes += size_bytes;
     peak_bytes = MAX(peak_bytes, taken_bytes);
     for (GList *link = idle.head; link != NULL; link = link->next) {
-        if (((const Idle *)link->data)->size_bytes == size_bytes) {
+        const Idle *entry = link->data;
+
+        if (entry->size_bytes == size_bytes && entry->runtime == runtime) {
             return remove_idle(link);
         }
     }
     make_room(runtime->device);
-    cl_mem memory = clCreateBuffer(runtime->context, CL_MEM_READ_WRITE, size_bytes, NULL, &status);
-    if (!opencl_check(status, "clCreateBuffer", error)) {
-        taken_bytes -= size_bytes;
-        return NULL;
-    }
+    void *memory = runtime->transport->allocate(runtime, size_bytes, error);
+
+    taken_bytes -= memory == NULL ? size_bytes : 0;
     return memory;
 }
 
-void pool_give_back(cl_mem memory, size_t size_bytes)
+void pool_give_back(const Runtime *runtime, void *memory, size_t size_bytes)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    Idle entry = { memory, size_bytes };
+    Idle entry = { runtime, memory, size_bytes };
 
     taken_bytes -= size_bytes;
     idle_bytes += size_bytes;

@@ -7,7 +7,7 @@
 #include "devices/runtime.h"
 
 /* Returns an allocation of exactly `size_bytes`, with undefined contents. */
-cl_mem pool_take(const Runtime *runtime, size_t size_bytes, GError **error);
+void *pool_take(const Runtime *runtime, size_t size_bytes, GError **error);
 
 /* Queued commands may still be using `memory`. */
-void pool_give_back(cl_mem memory, size_t size_bytes);
+void pool_give_back(const Runtime *runtime, void *memory, size_t size_bytes);

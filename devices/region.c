@@ -1,4 +1,6 @@
 /* Brings a translated loop's arrays to the device, or else hands the loop back to the host. */
+#include "devices/region.h"
+
 #include "devices/learning.h"
 #include "devices/overlap.h"
 #include "devices/protocol.h"
@@ -102,7 +104,7 @@ static void note_end(BeCall *call, const BeArray *array, const Footprint *footpr
 }
 
 /* Buffers may merge as they are made, so none is handed out until all are there. */
-static void place_arrays(BeCall *call, size_t n_arrays, BeArray *arrays)
+void region_place(BeCall *call, size_t n_arrays, BeArray *arrays)
 {
     g_autofree Footprint *footprints = g_new(Footprint, n_arrays);
     const char *overlap = overlap_find_for_device(n_arrays, arrays);
@@ -168,7 +170,7 @@ BeCall *be_region(BeCall *call, BeRegion *region, const char *obstacle, size_t n
     }
     call_use_program(call, region->program);
     if (call->error == NULL) {
-        place_arrays(call, n_arrays, arrays);
+        region_place(call, n_arrays, arrays);
         learning_before_kernels(call);
     }
     if (call->error != NULL) {
@@ -224,6 +226,6 @@ int be_region_end(BeCall *call, BeRegion *region, size_t n_arrays, const BeArray
         }
     }
     /* A driver may hold queued work back until it is asked for, and the host is moving on. */
-    clFlush(call->runtime->queue);
+    call->runtime->transport->flush(call->runtime);
     return true;
 }

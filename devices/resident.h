@@ -27,3 +27,6 @@ Buffer *resident_cover(BeCall *call, Range range, int family, GError **error);
 /* Each hands memory back to the host. A failure, which would lose results, ends the process. */
 void resident_return(BeCall *call, Range range);
 void resident_return_all(BeCall *call);
+
+/* Forgets what the device has of memory that is dead. */
+void resident_drop(BeCall *call, Range range);

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-static Runtime runtime;
+static Runtime runtime = { .transport = &opencl_transport };
 static GPtrArray *devices;
 static GError *failure;
 static gint is_set_up;

@@ -2,14 +2,17 @@
 #pragma once
 
 #include "devices/device.h"
+#include "devices/transport.h"
 
-typedef struct {
+/* OpenGL has one too, without a context or a queue. */
+struct Runtime {
+    const Transport *transport;
     const Device *device;
     cl_context context;
     cl_command_queue queue; /* in order, so a buffer can be reused while commands are pending */
     bool shares_memory;     /* the user asked for it, and the device can */
     bool cpu_shape;
-} Runtime;
+};
 
 /* Sets OpenCL up on the first call. The result, or the failure, lasts as long as the process. */
 const Runtime *runtime_get(GError **error);

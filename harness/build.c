@@ -160,7 +160,8 @@ static Recipe recipe_of(const Build *build, const Site *site, GPtrArray *paths)
     const Signature *signature = build->workload->signature;
 
     g_ptr_array_add(paths, workload_companion(signature->path, build->manifest->input->suffix));
-    g_ptr_array_add(paths, workload_companion(signature->path, HOST_SUFFIX));
+    g_ptr_array_add(paths,
+                    workload_companion(signature->path, build->manifest->input->host_suffix));
     return (Recipe){ .manifest = build->manifest,
                      .options = &site->options->source,
                      .environment = site->platform->environment,

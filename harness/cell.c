@@ -100,6 +100,7 @@ static void absorb(Cell *cell, const Report *report)
     cell->has_report = true;
     cell->excused |= report->excused;
     cell->has_launched |= report->has_launched;
+    cell->renderer = *report->renderer.name != '\0' ? report->renderer : cell->renderer;
     cell->is_unmetered |= report->uses_other_device || (report->uses_opencl && !can_meter);
     cell->misses_bytes |= report->misses_bytes;
     cell->misses_times |= report->misses_times;

@@ -31,6 +31,7 @@ typedef struct {
     bool has_report;
     bool excused;
     bool has_launched;
+    MeterRenderer renderer;
     bool is_unmetered;
     bool misses_bytes;
     bool misses_times;

@@ -62,11 +62,17 @@ static void describe_place(Result *result, const Cell *cell)
     /* These leave the place open, and a record says what ran. */
     bool is_open = g_strv_contains((const char *[]){ "", "auto", "split", NULL }, declared);
 
-    result->target = g_strdup(cell->has_launched   ? "opencl"
+    bool has_drawn = *cell->renderer.name != '\0';
+
+    result->target = g_strdup(has_drawn            ? "glsl"
+                              : cell->has_launched ? "opencl"
                               : !is_open           ? declared
                               : cell->is_unmetered ? "unknown"
                                                    : "cpu");
-    if (g_str_equal(result->target, "opencl")) {
+    if (has_drawn) {
+        result->device = g_strndup(cell->renderer.name, sizeof cell->renderer.name);
+        result->device_kind = g_strdup(cell->renderer.is_cpu ? "cpu" : "gpu");
+    } else if (g_str_equal(result->target, "opencl")) {
         result->device = g_strdup(json_text_at(device, "name"));
         result->device_kind = g_strdup(json_text_at(device, "kind"));
     } else if (g_str_equal(result->target, "cpu")) {
@@ -81,7 +87,8 @@ static void describe_place(Result *result, const Cell *cell)
 static bool is_metered(const Result *result, const Cell *cell)
 {
     return !cell->is_unmetered &&
-           (g_str_equal(result->target, "opencl") || g_str_equal(result->target, "cpu"));
+           (g_str_equal(result->target, "opencl") || g_str_equal(result->target, "cpu") ||
+            *cell->renderer.name != '\0');
 }
 
 static void add_counters(Result *result, const Cell *cell)

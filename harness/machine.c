@@ -93,15 +93,25 @@ const char *machine_openblas_core(void)
     return "";
 }
 
-GStrv machine_compiler(void)
+static GStrv command_in(const char *variable, const char *otherwise)
 {
-    const char *chosen = g_getenv("CC");
+    const char *chosen = g_getenv(variable);
     GStrv words = NULL;
 
     if (chosen == NULL || !g_shell_parse_argv(chosen, NULL, &words, NULL)) {
-        words = g_strsplit("cc", " ", -1);
+        words = g_strsplit(otherwise, " ", -1);
     }
     return words;
+}
+
+GStrv machine_compiler(void)
+{
+    return command_in("CC", "cc");
+}
+
+GStrv machine_cxx_compiler(void)
+{
+    return command_in("CXX", "c++");
 }
 
 json_t *machine_describe(void)

@@ -21,5 +21,8 @@ const char *machine_openblas_core(void);
 /* Returns the words of $CC, or else "cc". The caller frees them with g_strfreev(). */
 GStrv machine_compiler(void);
 
+/* Likewise, of $CXX or "c++". */
+GStrv machine_cxx_compiler(void);
+
 /* Describes the host for a results file. */
 json_t *machine_describe(void);

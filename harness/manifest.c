@@ -9,11 +9,17 @@
 #include <string.h>
 
 #define GROUP "variant"
+#define HOST_SUFFIX ".host.c"
 #define MAX_COMMANDS 99
 
 const Input manifest_inputs[] = {
-    { "c", ".c" },     { "opencl", ".cl" },   { "csharp", ".cs" },
-    { "cpp", ".cpp" }, { "blas", ".blas.c" }, { NULL, NULL },
+    { "c", ".c", HOST_SUFFIX },
+    { "opencl", ".cl", HOST_SUFFIX },
+    { "csharp", ".cs", HOST_SUFFIX },
+    { "cpp", ".cpp", HOST_SUFFIX },
+    { "blas", ".blas.c", HOST_SUFFIX },
+    { "glsl", ".comp", ".glsl.c" },
+    { NULL, NULL, NULL },
 };
 
 const char *const manifest_step_keys[N_STEPS] = { "translate", "build", "explain" };

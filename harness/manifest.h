@@ -7,7 +7,8 @@
 /* Which of a workload's files a variant starts from. */
 typedef struct {
     const char *name;
-    const char *suffix; /* replaces the ".c" */
+    const char *suffix;      /* replaces the ".c" */
+    const char *host_suffix; /* of {host} */
 } Input;
 
 /* The C file first. Ends with a NULL name. */

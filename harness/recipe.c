@@ -46,6 +46,7 @@ static void bind_flags(Bindings *bindings, const Recipe *recipe)
     g_autofree char *beside = g_strconcat("-I", folder, NULL); /* {source} is only a copy */
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_auto(GStrv) compiler = machine_compiler();
+    g_auto(GStrv) cxx = machine_cxx_compiler();
     g_auto(GStrv) cflags = NULL;
 
     g_strv_builder_add(builder, beside);
@@ -53,6 +54,7 @@ static void bind_flags(Bindings *bindings, const Recipe *recipe)
     g_auto(GStrv) cppflags = g_strv_builder_end(builder);
     g_shell_parse_argv(source_options_cflags(recipe->options), NULL, &cflags, NULL);
     bindings_set_words(bindings, "cc", compiler);
+    bindings_set_words(bindings, "cxx", cxx);
     bindings_set_words(bindings, "cflags", cflags);
     bindings_set_words(bindings, "cppflags", cppflags);
     bindings_set_words(bindings, "extra_sources", recipe->options->extra_sources);

@@ -3,8 +3,6 @@
 
 #include "harness/options.h"
 
-#define HOST_SUFFIX ".host.c"
-
 typedef struct {
     char *name; /* in results */
     char *word; /* what names it on a command line, from any folder */

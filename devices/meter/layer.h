@@ -35,3 +35,4 @@ void ledger_add_event(MeterPhase phase, cl_event event);
 void ledger_settle(void);
 
 void breakeven_meter_read(MeterReading *reading);
+void breakeven_meter_add(const MeterEntry *entry);

@@ -120,6 +120,19 @@ void ledger_settle(void)
     g_mutex_unlock(&lock);
 }
 
+void breakeven_meter_add(const MeterEntry *entry)
+{
+    g_mutex_lock(&lock);
+    totals.builds += entry->is_build;
+    totals.commands[entry->phase] += entry->phase != METER_SETUP;
+    totals.bytes[entry->phase] += entry->size_bytes;
+    totals.elapsed_ns[entry->phase] += entry->elapsed_ns;
+    if (entry->phase == METER_KERNEL) {
+        totals.renderer = *entry->renderer;
+    }
+    g_mutex_unlock(&lock);
+}
+
 void breakeven_meter_read(MeterReading *reading)
 {
     if (totals.is_active) {

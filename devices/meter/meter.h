@@ -15,6 +15,12 @@ typedef enum {
     N_METER_PHASES,
 } MeterPhase;
 
+/* Where OpenGL's work ran. The name is empty if there was none. */
+typedef struct {
+    char name[128];
+    bool is_cpu;
+} MeterRenderer;
+
 typedef struct {
     bool is_active;     /* the loader has called the layer */
     bool misses_bytes;  /* shared virtual memory moves data that the meter cannot see */
@@ -24,8 +30,21 @@ typedef struct {
     int64_t commands[N_METER_PHASES]; /* uploads, launches and downloads */
     int64_t bytes[N_METER_PHASES];
     int64_t elapsed_ns[N_METER_PHASES];
+    MeterRenderer renderer;
 } MeterReading;
 
 /* Gives what happened since the last reading. */
 typedef void (*MeterRead)(MeterReading *reading);
 #define METER_READ "breakeven_meter_read"
+
+/* OpenGL has no layers, so our run time for it says what it has done. */
+typedef struct {
+    MeterPhase phase;
+    bool is_build;
+    int64_t size_bytes;
+    int64_t elapsed_ns;
+    const MeterRenderer *renderer;
+} MeterEntry;
+
+typedef void (*MeterAdd)(const MeterEntry *entry);
+#define METER_ADD "breakeven_meter_add"

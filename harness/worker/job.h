@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "devices/meter/meter.h"
 #include "results/record.h"
 #include "signature/size.h"
 
@@ -84,6 +85,7 @@ typedef struct {
     bool uses_other_device; /* through an interface that the meter does not see */
 
     bool has_launched;
+    MeterRenderer renderer;
     bool misses_bytes;
     bool misses_times;
     double counters[N_COUNTERS]; /* the most in any warm call */

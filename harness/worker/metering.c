@@ -51,6 +51,7 @@ void metering_count(Report *report, const MeterReading *reading, int calls, bool
 
     report->has_launched |= counts[COUNTER_LAUNCHES] > 0;
     report->misses_bytes |= reading->misses_bytes;
+    report->renderer = *reading->renderer.name != '\0' ? reading->renderer : report->renderer;
     report->misses_times |= reading->misses_times;
     for (int i = 0; is_warm && i < N_COUNTERS; i++) {
         report->counters[i] = fmax(report->counters[i], ceil((double)counts[i] / calls));

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define N_WORKLOADS 46
+#define N_WORKLOADS 47
 
 /* Whether the run passed with `count` cells `ok`, and no more than inputs were missing for the
  * rest. */

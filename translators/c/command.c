@@ -88,7 +88,7 @@ static int run(const Command *command, GError **error)
     const Translator *translator = command->translator;
     g_autoptr(Source) source =
         source_read(command->operands[0], command->entry,
-                    (const char *const *)command->operands + 1, translator->reads_openmp, error);
+                    (const char *const *)command->operands + 1, translator->language, error);
     int status = EXIT_FAULT;
 
     if (source == NULL) {

@@ -12,7 +12,7 @@ typedef struct {
     const char *name;
     const Choice *options;
     size_t n_options;
-    bool reads_openmp;
+    Language language;
 
     /* Returns the output. On failure it returns NULL, and may set `status`, which is a fault. */
     char *(*translate)(const Command *command, const Source *source, int *status, GError **error);

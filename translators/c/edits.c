@@ -185,7 +185,7 @@ unsigned statement_end(const Unit *unit, CXCursor statement)
     clang_getFileLocation(clang_getRangeEnd(clang_getCursorExtent(statement)), NULL, NULL, NULL,
                           &least);
     g_auto(Tokens) tokens =
-        tokens_read(unit->clang, unit->file, span.start, span.end + MAX_TAIL_BYTES);
+        tokens_read(unit->clang, span.file, span.start, span.end + MAX_TAIL_BYTES);
 
     for (unsigned i = 0; i < tokens.count; i++) {
         bool is_last = tokens_span(&tokens, i).end >= least;

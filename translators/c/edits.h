@@ -30,5 +30,5 @@ void edits_apply(Edits *edits, const char *text, bool keeps_lines, GString *out)
 /* Appends generated code, which is spared the usual warnings, and then the edited file. */
 void edits_append_file(Edits *edits, const Unit *unit, const char *prologue, GString *out);
 
-/* Returns the offset after the `;` or `}` that ends a statement of the main file, or 0. */
+/* Returns the offset after the `;` or `}` that ends a statement, or 0. */
 unsigned statement_end(const Unit *unit, CXCursor statement);

@@ -8,6 +8,7 @@
 
 #include "translators/c/path.h"
 #include "translators/c/source.h"
+#include "translators/c/syntax.h"
 #include "translators/core/build.h"
 
 /* The work on one region. */
@@ -102,14 +103,6 @@ typedef struct {
     bool in_extent; /* an extent means the outer variable, even if there is a private one */
 } Frame;
 
-/* The parts of a `for`. Those left out are null cursors. */
-typedef struct {
-    CXCursor init;
-    CXCursor condition;
-    CXCursor step;
-    CXCursor body;
-} ForParts;
-
 /* lower.c */
 Frame *frame_new(Lowering *lowering, Function *function, CXCursor definition, CXCursor body);
 void frame_free(Frame *frame);
@@ -203,17 +196,10 @@ const Expr *lower_condition(Frame *frame, CXCursor expression);
 void lower_effects(Frame *frame, CXCursor expression);
 /* Returns NULL if evaluating `expression` would take statements. */
 const Expr *lower_if_pure(Frame *frame, CXCursor expression);
-/* Finds the operator of a binary expression, or of a compound assignment. */
-bool cursor_op(CXCursor expression, Op *op);
 
 /* lower_call.c */
 /* Returns NULL for a call without a value. A struct goes to `result`. */
 const Expr *lower_call(Frame *frame, CXCursor call, const View *result);
-
-/* lower_math.c */
-/* Whether it calls a library function that the IR has. None of those touches memory. */
-bool call_is_math(CXCursor call);
-const Expr *lower_math(Frame *frame, CXCursor call);
 
 /* lower_memory.c */
 bool call_is_memory(CXCursor call);

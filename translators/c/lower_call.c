@@ -255,6 +255,19 @@ static const Expr *lower_harmless_call(Frame *frame, CXCursor call)
     return expr_element(module, unknown, expr_i64(module, 0));
 }
 
+static const Expr *lower_math(Frame *frame, CXCursor call)
+{
+    const Expr *x[MAX_MATH_OPERANDS] = { NULL };
+    int count = call_is_constant(call) ? 0 : clang_Cursor_getNumArguments(call);
+
+    for (int i = 0; i < MIN(count, MAX_MATH_OPERANDS); i++) {
+        x[i] = lower_value(frame, clang_Cursor_getArgument(call, (unsigned)i));
+    }
+    const Expr *value = call_as_math(frame->module, call, x);
+
+    return value != NULL ? value : refuse_construct(frame, call);
+}
+
 const Expr *lower_call(Frame *frame, CXCursor call, const View *result)
 {
     Module *module = frame->module;

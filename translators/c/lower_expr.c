@@ -8,17 +8,6 @@
 /* Deeper code is refused, so that every later walk over it has room on the stack. */
 #define MAX_DEPTH 500
 
-bool cursor_op(CXCursor expression, Op *op)
-{
-    enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(expression);
-    g_autofree char *symbol = string_take(clang_getBinaryOperatorKindSpelling(kind));
-
-    if (expression.kind == CXCursor_CompoundAssignOperator) {
-        g_strdelimit(symbol, "=", '\0');
-    }
-    return kind != CXBinaryOperator_Invalid && op_by_symbol(symbol, 2, op);
-}
-
 const Expr *lower_condition(Frame *frame, CXCursor expression)
 {
     if (cursor_is_pointer(expression)) {

@@ -4,40 +4,14 @@
 #include "translators/c/usage.h"
 #include "translators/core/effects.h"
 
-/* Finds the two semicolons in the head of a `for` that is written out, rather than in a macro. */
-static bool find_semicolons(const Frame *frame, CXCursor loop, unsigned offsets[2])
-{
-    Span span = cursor_span(loop);
-    g_auto(Tokens) tokens = tokens_read(frame->lowering->source->unit->clang, span.file, span.start,
-                                        cursor_span(cursor_last_child(loop)).start);
-    int found = 0;
-
-    for (unsigned i = 0; i < tokens.count && found < 2; i++) {
-        if (tokens_is(&tokens, i, ";")) {
-            offsets[found++] = tokens_span(&tokens, i).start;
-        }
-    }
-    return found == 2 && tokens_is(&tokens, 0, "for");
-}
-
-/* libclang leaves no trace of a part that is left out. */
 ForParts lower_for_parts(Frame *frame, CXCursor loop)
 {
-    g_autoptr(GArray) children = cursor_children(loop);
-    CXCursor head[3] = { clang_getNullCursor(), clang_getNullCursor(), clang_getNullCursor() };
-    unsigned semicolons[2] = { 0, 0 };
-    bool is_partial = children->len > 1 && children->len < 4;
+    ForParts parts;
 
-    if (is_partial && !find_semicolons(frame, loop, semicolons)) {
+    if (!cursor_for_parts(loop, &parts)) {
         refuse(frame, loop, "a 'for' in a macro, with a part left out, is not translated");
     }
-    for (guint i = 0; i + 1 < children->len && i < G_N_ELEMENTS(head); i++) {
-        CXCursor part = g_array_index(children, CXCursor, i);
-        unsigned start = cursor_span(part).start;
-
-        head[!is_partial ? i : start < semicolons[0] ? 0 : start < semicolons[1] ? 1 : 2] = part;
-    }
-    return (ForParts){ head[0], head[1], head[2], cursor_last_child(loop) };
+    return parts;
 }
 
 static bool names(CXCursor expression, CXCursor variable)

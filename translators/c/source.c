@@ -181,13 +181,28 @@ static bool read_notes(Source *source, const char *entry, GError **error)
     return true;
 }
 
-Source *source_read(const char *path, const char *entry, const char *const *flags, bool has_openmp,
-                    GError **error)
+/* The standard is g++'s own, unless the flags name another. */
+static Unit *parse_cpp(const char *path, const char *text, const char *const *flags, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+
+    g_strv_builder_add_many(builder, "-xc++", "-std=gnu++17", NULL);
+    g_strv_builder_addv(builder, (const char **)flags);
+    g_auto(GStrv) all = g_strv_builder_end(builder);
+
+    return unit_parse(path, text, (const char *const *)all, error);
+}
+
+Source *source_read(const char *path, const char *entry, const char *const *flags,
+                    Language language, GError **error)
 {
     g_autofree char *text = text_load(path, error);
-    Unit *unit = text != NULL ? parse_with(path, text, flags,
-                                           has_openmp ? OPENMP_MACRO_ONLY : OPENMP_NONE, error)
-                              : NULL;
+    bool has_openmp = language == LANGUAGE_OPENMP;
+    Unit *unit =
+        text == NULL ? NULL
+        : language == LANGUAGE_CPP
+            ? parse_cpp(path, text, flags, error)
+            : parse_with(path, text, flags, has_openmp ? OPENMP_MACRO_ONLY : OPENMP_NONE, error);
 
     if (unit == NULL) {
         return NULL;
@@ -201,6 +216,9 @@ Source *source_read(const char *path, const char *entry, const char *const *flag
                         clang_getNullCursor(),
                         false,
                         has_openmp };
+    if (language == LANGUAGE_CPP) {
+        return g_steal_pointer(&source);
+    }
     usage_scan(source->uses, clang_getTranslationUnitCursor(unit->clang));
     clang_getInclusions(unit->clang, add_marks_of_file, source);
     return (!has_openmp || read_directives(source, flags, error)) && check_markers(source, error) &&

@@ -18,6 +18,8 @@ typedef struct {
     Marker marker;
 } Mark;
 
+typedef enum { LANGUAGE_C, LANGUAGE_OPENMP, LANGUAGE_CPP } Language;
+
 typedef struct {
     Unit *unit;
     GPtrArray *marks;   /* of Mark, in order within each file */
@@ -33,11 +35,11 @@ typedef struct {
 #define SOURCE_ERROR_OPENMP 1
 
 /*
- * `entry` may be NULL. Without `has_openmp`, the file is read as a compiler reads it without
- * -fopenmp, and its marks have no directives. The caller frees the result with source_free().
+ * `entry` may be NULL. Plain C is read as a compiler reads it without -fopenmp, and its marks have
+ * no directives. Of C++ there is only the unit. The caller frees the result with source_free().
  */
-Source *source_read(const char *path, const char *entry, const char *const *flags, bool has_openmp,
-                    GError **error);
+Source *source_read(const char *path, const char *entry, const char *const *flags,
+                    Language language, GError **error);
 
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)

@@ -105,7 +105,7 @@ static void settle_arrays(const Decompiled *code, const Version *version)
 
 static void find_loops(Module *module)
 {
-    decompile_clean_up(module);
+    passes_clean_up(module);
     pass_count(module);
     pass_narrow(module);
 }

@@ -77,3 +77,40 @@ isl_set *array_ambiguities(Model *model, const ArrayModel *array)
     }
     return found;
 }
+
+/* Returns the differences between two of `elements` that reach from one row into the next. */
+static isl_set *reaches_across(Affine *affine, const ArrayModel *array, isl_set *elements, int dim)
+{
+    const Expr *ratio = stride_ratio(affine, &array->strides[dim - 1], &array->strides[dim]);
+    g_autoptr(isl_set) gaps = isl_map_deltas(
+        isl_map_from_domain_and_range(isl_set_copy(elements), isl_set_copy(elements)));
+    g_autoptr(isl_pw_aff) row = ratio != NULL ? affine_value(affine, gaps, ratio) : NULL;
+
+    return isl_set_intersect(
+        isl_pw_aff_ge_set(
+            set_coordinate(gaps, dim),
+            isl_pw_aff_max(isl_pw_aff_copy(row), isl_pw_aff_neg(isl_pw_aff_copy(row)))),
+        isl_set_copy(gaps));
+}
+
+isl_set *array_wide_rows(Model *model, const ArrayModel *array)
+{
+    Affine *affine = &model->affine;
+    g_autoptr(isl_set) elements =
+        isl_set_empty(isl_space_set_alloc(affine->isl, 0, (unsigned)array->rank));
+
+    for (guint i = 0; i < array->accesses->len; i++) {
+        const Access *access = array->accesses->pdata[i];
+
+        elements = isl_set_union(elements, isl_map_range(isl_map_copy(access->relation)));
+    }
+    elements = isl_set_coalesce(elements);
+    isl_set *found = elements != NULL && array->rank > 0
+                         ? isl_set_params(collapses(affine, array, elements))
+                         : NULL;
+
+    for (int dim = 1; found != NULL && dim < array->rank; dim++) {
+        found = isl_set_union(found, isl_set_params(reaches_across(affine, array, elements, dim)));
+    }
+    return found;
+}

@@ -56,9 +56,9 @@ static bool is_reduced(const Stmt *loop, const Var *array)
     return false;
 }
 
-/* Whether it has a number of iterations that is known at the start, and carries no scalar. */
-static bool has_parallel_form(Module *module, const Stmt *loop, const GPtrArray *used)
+bool loop_has_parallel_form(Module *module, const Stmt *loop)
 {
+    g_autoptr(GPtrArray) used = block_free_vars(block_of(module, loop));
     int64_t step = loop_constant_step(module, loop);
     bool fits = loop->declares &&
                 (step > 0 ? loop->relation == OP_LT || loop->relation == OP_LE
@@ -77,9 +77,7 @@ static bool has_parallel_form(Module *module, const Stmt *loop, const GPtrArray 
 bool loop_is_independent(Module *module, const Stmt *loop)
 {
     const Block *block = block_of(module, loop);
-    g_autoptr(GPtrArray) used = block_free_vars(block);
-    g_autoptr(Model) model =
-        has_parallel_form(module, loop, used) ? model_new(module, block) : NULL;
+    g_autoptr(Model) model = loop_has_parallel_form(module, loop) ? model_new(module, block) : NULL;
 
     for (guint i = 0; model != NULL && i < model->arrays->len; i++) {
         const ArrayModel *array = model->arrays->pdata[i];

@@ -13,6 +13,9 @@ char *emit_opencl(Module *module, const char *prefix);
  */
 char *emit_threads(Module *module, int threads);
 
+/* Returns only the functions, which are C++ as well unless they have vectors. */
+char *emit_thread_functions(Module *module, int threads);
+
 /* What the run time is told of a host function's parameter. */
 typedef struct {
     const char *label; /* as the user wrote it */

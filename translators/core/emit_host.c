@@ -33,6 +33,12 @@ static bool print_expr(Printer *printer, const Expr *expr)
         return true;
     case OP_MIN:
     case OP_MAX:
+        if (printer->dialect == &host_dialect && expr->type != TYPE_U64) {
+            /* A choice names each operand twice, but emit_expr() cannot count on <breakeven.h>. */
+            printer_write(printer, "(%t)be_%s(%e, %e)", expr->type, op_info(expr->op)->name,
+                          operands[0], operands[1]);
+            return true;
+        }
         printer_write(printer, "(%e)",
                       expr_op(printer->module, OP_SELECT,
                               expr_binary(printer->module, expr->op == OP_MIN ? OP_LT : OP_GT,

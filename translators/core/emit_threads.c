@@ -148,7 +148,7 @@ static void print_function(Printer *printer, const Function *function)
         printer_write(printer,
                       param->rank == 0                    ? "%t %v"
                       : function->kind == FUNCTION_HELPER ? "%t *%v"
-                                                          : "%t *restrict %v",
+                                                          : "%t *__restrict %v",
                       param->rank > 0 ? stored_type(param) : param->type, param);
     }
     printer_write(printer, ")\n{\n");
@@ -156,23 +156,31 @@ static void print_function(Printer *printer, const Function *function)
     printer_write(printer, "}\n");
 }
 
-char *emit_threads(Module *module, int threads)
+char *emit_thread_functions(Module *module, int threads)
 {
     Dialect dialect = host_dialect;
-    Emitter emitter = { { &dialect, module, g_string_new(heading), 0, NULL },
+    Emitter emitter = { { &dialect, module, g_string_new(NULL), 0, NULL },
                         expr_integer(module, TYPE_I32, threads) };
 
     dialect.vector = "VECTOR(%t, %s)";
     dialect.print_expr = print_expr;
     dialect.print_stmt = print_stmt;
-    for (int lanes = 2; lanes <= 16; lanes *= 2) {
-        g_string_append_printf(
-            emitter.printer.out,
-            "#define vload%d(zero, p) AT(%d, p)\n#define vstore%d(v, zero, p) (AT(%d, p) = (v))\n",
-            lanes, lanes, lanes, lanes);
-    }
     for (guint i = 0; i < module->functions->len; i++) {
         print_function(&emitter.printer, module->functions->pdata[i]);
     }
     return g_string_free(emitter.printer.out, FALSE);
+}
+
+char *emit_threads(Module *module, int threads)
+{
+    g_autofree char *functions = emit_thread_functions(module, threads);
+    GString *out = g_string_new(heading);
+
+    for (int lanes = 2; lanes <= 16; lanes *= 2) {
+        g_string_append_printf(
+            out,
+            "#define vload%d(zero, p) AT(%d, p)\n#define vstore%d(v, zero, p) (AT(%d, p) = (v))\n",
+            lanes, lanes, lanes, lanes);
+    }
+    return g_string_free(g_string_append(out, functions), FALSE);
 }

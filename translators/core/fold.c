@@ -101,18 +101,20 @@ static const Expr *fold_op(Module *module, const Expr *expr)
                                  : fold_integers(module, expr, a, b);
 }
 
+const Expr *expr_fold_node(Module *module, const Expr *expr)
+{
+    if (expr->kind == EXPR_CAST && expr->operands[0]->kind == EXPR_CONSTANT) {
+        return expr_cast(module, expr->type, expr->operands[0]);
+    }
+    return expr->kind == EXPR_OP && expr->n_operands > 0 ? fold_op(module, expr) : expr;
+}
+
 static const Expr *fold_node(Module *module, const Expr *expr, void *values)
 {
     const Expr *value =
         expr->kind == EXPR_VAR && values != NULL ? g_hash_table_lookup(values, expr->var) : NULL;
 
-    if (expr->kind == EXPR_CAST && expr->operands[0]->kind == EXPR_CONSTANT) {
-        return expr_cast(module, expr->type, expr->operands[0]);
-    }
-    if (expr->kind == EXPR_OP && expr->n_operands > 0) {
-        return fold_op(module, expr);
-    }
-    return value != NULL ? value : expr;
+    return value != NULL ? value : expr_fold_node(module, expr);
 }
 
 const Expr *expr_fold(Module *module, const Expr *expr, GHashTable *values)

@@ -6,6 +6,9 @@
 /* `values` has an Expr for some Vars, or is NULL. What would trap is left as it is. */
 const Expr *expr_fold(Module *module, const Expr *expr, GHashTable *values);
 
+/* Folds `expr` itself, and nothing in it. */
+const Expr *expr_fold_node(Module *module, const Expr *expr);
+
 /* Does so throughout a function, and to the extents of its parameters. */
 void function_fold(Module *module, Function *function, GHashTable *values);
 

@@ -30,6 +30,7 @@ typedef struct {
                         */
     const Expr *is_filled; /* NULL, or a bool: all between the ends of `writes` is written */
     bool is_overwritten;   /* every element of the array is, whatever the scalars hold */
+    bool is_by_data;       /* inputs.h found a subscript that is made from data */
 } Footprint;
 
 /* Returns a Footprint for each array that `block` uses. All of it belongs to the module. */

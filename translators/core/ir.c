@@ -1,6 +1,8 @@
 /* Owns the IR's nodes and names. */
 #include "translators/core/ir.h"
 
+#include <string.h>
+
 G_DEFINE_QUARK(breakeven - ir - error, ir_error)
 
 bool ir_fail(GError **error, const char *format, ...)
@@ -49,6 +51,16 @@ GPtrArray *module_list(Module *module)
 
     g_ptr_array_add(module->lists, list);
     return list;
+}
+
+const char *module_printf(Module *module, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    return memcpy(module_allocate(module, strlen(text) + 1), text, strlen(text) + 1);
 }
 
 const char *module_keep_name(Module *module, const char *name)

@@ -34,7 +34,8 @@ typedef struct {
     int rank;
     const Expr *extents[IR_MAX_RANK]; /* i64; the first is NULL where it is not known */
     bool is_local;                    /* an array that the work-items of a group share */
-    bool is_vector; /* an array for a register, used only by a simd loop over all of it */
+    bool is_vector;     /* an array for a register, used only by a simd loop over all of it */
+    const void *origin; /* the front end's; it is not in the text */
 } Var;
 
 typedef enum {
@@ -141,6 +142,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Module, module_free)
 /* Each returns zeroed memory, or an empty list, that the module owns. */
 void *module_allocate(Module *module, size_t size_bytes);
 GPtrArray *module_list(Module *module);
+
+/* Returns formatted text that the module owns. */
+const char *module_printf(Module *module, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Returns the module's copy of `name`, which module_fresh_name() will then avoid. */
 const char *module_keep_name(Module *module, const char *name);

@@ -186,7 +186,11 @@ static void list_variables(Model *model, const Block *block)
 
 Model *model_new(Module *module, const Block *block)
 {
+    return model_new_with_effort(module, block, 1);
+}
 
+Model *model_new_with_effort(Module *module, const Block *block, unsigned long effort)
+{
     Model *model = g_new0(Model, 1);
 
     model->arrays = g_ptr_array_new_with_free_func(array_model_free);
@@ -198,7 +202,7 @@ Model *model_new(Module *module, const Block *block)
                               .ids = g_ptr_array_new_with_free_func(id_free),
                               .budget = MAX_NODES };
     isl_options_set_on_error(model->affine.isl, ISL_ON_ERROR_CONTINUE);
-    isl_ctx_set_max_operations(model->affine.isl, MAX_ISL_OPERATIONS);
+    isl_ctx_set_max_operations(model->affine.isl, effort * MAX_ISL_OPERATIONS);
     list_variables(model, block);
     g_autoptr(GArray) visits = visits_list(&model->affine, block, model->domains);
 

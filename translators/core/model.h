@@ -39,6 +39,8 @@ typedef struct {
 
 /* The block's scalars are parameters if it never assigns them. The caller frees the result. */
 Model *model_new(Module *module, const Block *block);
+Model *model_new_with_effort(Module *module, const Block *block,
+                             unsigned long effort); /* 1 is the usual */
 void model_free(Model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_map, isl_map_free)
@@ -54,6 +56,12 @@ void model_renew(const Model *model);
  * has if a coordinate spills into the one before it. Returns NULL if there is no telling.
  */
 __isl_give isl_set *array_ambiguities(Model *model, const ArrayModel *array);
+
+/*
+ * Returns likewise the values for which two elements that are used differ by a whole row in some
+ * coordinate. Where either set is empty, every element has one name, wherever the rows begin.
+ */
+__isl_give isl_set *array_wide_rows(Model *model, const ArrayModel *array);
 
 /* Returns the pairs of iterations, of `from` and of `to`, that have the same coordinates. */
 __isl_give isl_map *access_meetings(const Access *from, const Access *to);

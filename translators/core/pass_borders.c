@@ -44,6 +44,26 @@ static bool settle(Module *module, Middle *middle, Op relation, const Expr *thre
     return relation == OP_LT || relation == OP_LE || relation == OP_NE;
 }
 
+/* A clamp does nothing in the middle. */
+static const Expr *decide_extreme(Module *module, const Expr *expr, Middle *middle)
+{
+    int side = loop_keeps(middle->loop, expr->operands[0]) ? 1 : 0;
+    const Expr *offset = loop_unit_offset(module, middle->loop, expr->operands[side]);
+
+    if (offset == NULL || !loop_keeps(middle->loop, expr->operands[1 - side])) {
+        return expr;
+    }
+    const Expr *threshold = expr_binary(module, OP_SUB, expr->operands[1 - side], offset);
+
+    if (expr->op == OP_MAX) {
+        middle->low = expr_binary(module, OP_MAX, middle->low, threshold);
+    } else {
+        middle->high = expr_binary(module, OP_MIN, middle->high,
+                                   expr_binary(module, OP_ADD, threshold, expr_i64(module, 1)));
+    }
+    return expr->operands[side];
+}
+
 static const Expr *decide_test(Module *module, const Expr *expr, void *context)
 {
     Middle *middle = context;
@@ -59,6 +79,10 @@ static const Expr *decide_test(Module *module, const Expr *expr, void *context)
                            ? expr_binary(module, OP_AND, middle->when, expr->operands[0])
                            : expr->operands[0];
         return expr->operands[1];
+    }
+    if (expr->kind == EXPR_OP && (expr->op == OP_MIN || expr->op == OP_MAX) &&
+        expr->type == TYPE_I32) {
+        return decide_extreme(module, expr, middle);
     }
     if (expr->kind != EXPR_OP || op_info(expr->op)->sort != SORT_COMPARISON ||
         expr->operands[0]->type != TYPE_I32) {

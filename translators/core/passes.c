@@ -4,6 +4,8 @@
 #include "translators/core/text.h"
 #include "translators/core/validate.h"
 
+#define MAX_CLEANINGS 32
+
 static const Pass for_cpu[] = {
     { "jam", pass_jam },
     { "flatten", pass_flatten },
@@ -89,4 +91,15 @@ bool passes_run(Module *module, const Pass *passes, GString *trace, GError **err
         ok = !passes->run(module) || inspect(module, passes->name, trace, error);
     }
     return ok;
+}
+
+void passes_clean_up(Module *module)
+{
+    bool has_changed = true;
+
+    for (int i = 0; has_changed && i < MAX_CLEANINGS; i++) {
+        has_changed = pass_copies(module);
+        has_changed |= pass_propagate(module);
+        has_changed |= pass_branches(module);
+    }
 }

@@ -16,6 +16,11 @@ bool pass_copies(Module *module);
 bool pass_propagate(Module *module);
 bool pass_branches(Module *module);
 bool pass_count(Module *module);
+bool pass_substitute(Module *module);
+bool pass_sweep(Module *module);
+bool pass_induction(Module *module);
+bool pass_unroll(Module *module);
+bool pass_windows(Module *module);
 bool pass_jam(Module *module);
 bool pass_widen(Module *module);
 bool pass_flatten(Module *module);
@@ -30,6 +35,12 @@ bool pass_hoist(Module *module);
 bool pass_single(Module *module);
 bool pass_select(Module *module);
 bool pass_promote(Module *module);
+
+/* Runs `copies`, `propagate` and `branches` until they have no more to do. */
+void passes_clean_up(Module *module);
+
+/* What pass_sweep() does, to a block after which no scalar is needed. */
+bool block_sweep(Block *block);
 
 /* What two of the passes do, for code that is made into a kernel by hand. It needs flat accesses.
  */

@@ -183,17 +183,23 @@ static void record(Walker *walker, const Expr *written, bool is_write, const Rea
     g_array_append_val(walker->visits, visit);
 }
 
-/* Sets where the condition holds, and where it does not. Returns whether that is known exactly. */
+/*
+ * Sets where the condition holds, and where it does not unless `no` is NULL. Returns whether that
+ * is known exactly.
+ */
 static bool split(Walker *walker, const Expr *condition, const Reach *reach, Reach *yes, Reach *no)
 {
     g_autoptr(isl_set) holds =
         affine_condition(walker->affine, reach->domain, resolve(walker, condition));
+    g_auto(Reach) unwanted = { NULL, false };
+    bool wants_no = no != NULL;
 
+    no = wants_no ? no : &unwanted;
     *yes = reach_copy(reach);
     *no = reach_copy(reach);
     if (holds != NULL) {
         yes->domain = isl_set_intersect(yes->domain, isl_set_copy(holds));
-        no->domain = isl_set_subtract(no->domain, isl_set_copy(holds));
+        no->domain = wants_no ? isl_set_subtract(no->domain, isl_set_copy(holds)) : no->domain;
         return true;
     }
     /* In `i < n && a[i] > 0`, the first half still narrows where it holds. */
@@ -309,7 +315,8 @@ static void follow_branch(Walker *walker, const Stmt *branch, Reach *reach)
     g_auto(Reach) no = { NULL, false };
 
     follow_expr(walker, branch->value, reach);
-    bool is_exact = split(walker, branch->value, reach, &yes, &no);
+    bool has_else = branch->otherwise->len > 0 || block_may_leave(branch->body);
+    bool is_exact = split(walker, branch->value, reach, &yes, has_else ? &no : NULL);
     follow_block(walker, branch->body, &yes);
     follow_block(walker, branch->otherwise, &no);
     if (block_may_leave(branch->body) || block_may_leave(branch->otherwise)) {

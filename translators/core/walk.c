@@ -51,6 +51,19 @@ bool walk_own_exprs(const Stmt *stmt, ExprVisitor visit, void *context)
            walk_expr(stmt->limit, visit, context) || walk_expr(stmt->step, visit, context);
 }
 
+bool walk_exprs(const Block *block, ExprVisitor visit, void *context)
+{
+    for (guint i = 0; i < block->len; i++) {
+        const Stmt *stmt = block->pdata[i];
+
+        if (walk_own_exprs(stmt, visit, context) || walk_exprs(stmt->body, visit, context) ||
+            walk_exprs(stmt->otherwise, visit, context)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Expr *expr_clone(Module *module, const Expr *expr)
 {
     Expr *copy = expr_new(module, expr->kind, expr->type, expr->n_operands);
@@ -190,6 +203,49 @@ Stmt *block_add_copy(Module *module, Block *block, const Stmt *stmt)
         block_add_copy(module, copy->otherwise, stmt->otherwise->pdata[i]);
     }
     return copy;
+}
+
+typedef struct {
+    Module *module;
+    GHashTable *twins; /* by Var */
+} Renaming;
+
+static bool rename_declared(Stmt *stmt, void *context)
+{
+    const Renaming *renaming = context;
+
+    if (stmt->var != NULL && (stmt->kind != STMT_FOR || stmt->declares)) {
+        Var *twin = g_hash_table_lookup(renaming->twins, stmt->var);
+
+        if (twin == NULL) {
+            twin = module_allocate(renaming->module, sizeof *twin);
+            *twin = *stmt->var;
+            twin->name = module_fresh_name(renaming->module, stmt->var->name);
+            g_hash_table_insert(renaming->twins, stmt->var, twin);
+        }
+        stmt->var = twin;
+    }
+    return false;
+}
+
+static const Expr *use_twin(Module *module, const Expr *expr, void *twins)
+{
+    Var *twin = expr->var != NULL ? g_hash_table_lookup(twins, expr->var) : NULL;
+
+    return twin != NULL ? redirect(module, expr, &(Redirection){ expr->var, twin, NULL }) : expr;
+}
+
+void block_add_fresh_copy(Module *module, Block *block, const Block *code)
+{
+    g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
+    Block *copy = module_list(module);
+
+    for (guint i = 0; i < code->len; i++) {
+        block_add_copy(module, copy, code->pdata[i]);
+    }
+    walk_stmts(copy, rename_declared, &(Renaming){ module, twins });
+    rewrite_exprs(module, copy, use_twin, twins);
+    g_ptr_array_extend(block, copy, NULL, NULL);
 }
 
 /* Goes backwards, so that a replacement is not offered in its turn. */

@@ -17,6 +17,9 @@ bool walk_stmts(const Block *block, StmtVisitor visit, void *context);
 /* Visits the expressions of `stmt` itself, but not those in its blocks. */
 bool walk_own_exprs(const Stmt *stmt, ExprVisitor visit, void *context);
 
+/* Visits those of all statements in `block`. */
+bool walk_exprs(const Block *block, ExprVisitor visit, void *context);
+
 /* Returns `expr` itself, which may be NULL, if nothing in it changed. */
 const Expr *rewrite_expr(Module *module, const Expr *expr, ExprRewriter rewrite, void *context);
 
@@ -43,6 +46,9 @@ void block_replace(Block *block, guint index, const Block *replacement);
 
 /* Appends a copy of `stmt` and all in it, which declares the same variables anew. */
 Stmt *block_add_copy(Module *module, Block *block, const Stmt *stmt);
+
+/* Appends a copy of `code` that declares variables of its own, each with its `origin` kept. */
+void block_add_fresh_copy(Module *module, Block *block, const Block *code);
 
 /* Returns the statements that are to replace `stmt`, or NULL to keep it and look inside. */
 typedef Block *(*StmtReplacer)(Module *module, Stmt *stmt);

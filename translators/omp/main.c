@@ -100,7 +100,7 @@ static char *translate(const Command *command, const Source *source, int *status
 
 int main(int argc, char **argv)
 {
-    static const Translator omp = { "omp", options, N_OPTIONS, true, translate };
+    static const Translator omp = { "omp", options, N_OPTIONS, LANGUAGE_OPENMP, translate };
 
     return command_main(&omp, argc, argv);
 }

@@ -38,7 +38,7 @@ static char *translate(const Command *command, const Source *source, int *status
 
 int main(int argc, char **argv)
 {
-    static const Translator poly = { "poly", poly_options, N_OPTIONS, false, translate };
+    static const Translator poly = { "poly", poly_options, N_OPTIONS, LANGUAGE_C, translate };
 
     return command_main(&poly, argc, argv);
 }

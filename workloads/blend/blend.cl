@@ -2,7 +2,16 @@
 #define BLEND(type, mode, base, layer, alpha, is_alpha) \
     type strength = 2 * layer - 1; \
     type soft = base + strength * select(base * (1 - base), sqrt(base) - base, strength > 0); \
-    type blended = select(mode == 0 ? soft : fmin(base + layer, 1), (type)1, is_alpha); \
+    type both = base * layer; \
+    type other = mode == 1 ? fmin(base + layer, 1) \
+               : mode == 2 ? both \
+               : mode == 3 ? base + layer - both \
+               : mode == 4 ? select(1 - 2 * (1 - base) * (1 - layer), 2 * both, base < 0.5f) \
+               : mode == 5 ? fmin(base, layer) \
+               : mode == 6 ? fmax(base, layer) \
+               : mode == 7 ? fabs(base - layer) \
+                           : base + layer - 2 * both; \
+    type blended = select(mode == 0 ? soft : other, (type)1, is_alpha); \
     return base + alpha * (blended - base)
 
 float4 blend_pixel(int mode, float4 base, float4 layer)

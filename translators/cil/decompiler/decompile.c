@@ -7,7 +7,6 @@
 #include "translators/core/walk.h"
 
 #define MAX_ATTEMPTS 16
-#define MAX_CLEANINGS 32
 
 /* Argument 0 is the delegate's target. Then come a nest's own, or the array of thread-local values.
  */
@@ -200,17 +199,6 @@ static bool attempt(Decompiled *result, const Metadata *metadata, GHashTable *un
     return lifter.has_learnt && lifter.refusal == NULL;
 }
 
-void decompile_clean_up(Module *module)
-{
-    bool has_changed = true;
-
-    for (int i = 0; has_changed && i < MAX_CLEANINGS; i++) {
-        has_changed = pass_copies(module);
-        has_changed |= pass_propagate(module);
-        has_changed |= pass_branches(module);
-    }
-}
-
 /* Each variable belongs to the innermost parallel loop. Parameters that are not used go. */
 static void settle_variables(Decompiled *result, Function *function)
 {
@@ -240,7 +228,7 @@ static bool finish(Decompiled *result, const Metadata *metadata, GError **error)
     g_autoptr(Module) lifted = result->module;
     g_autofree char *place = metadata_place(metadata, (Position){ 1, 0 });
 
-    decompile_clean_up(lifted);
+    passes_clean_up(lifted);
     settle_variables(result, module_entry(lifted));
     result->module = module_copy(lifted, error);
     g_prefix_error(error, "%s: the decompiler cannot express it: ", place);

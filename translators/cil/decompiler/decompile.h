@@ -66,6 +66,3 @@ Decompiled *decompile(const Metadata *metadata, GError **error);
 
 void decompiled_free(Decompiled *decompiled);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decompiled, decompiled_free)
-
-/* Propagates values, removes dead assignments and mends branches, until nothing changes. */
-void decompile_clean_up(Module *module);

@@ -1,12 +1,14 @@
-/* Lowers calls of the library functions that the IR has operators for. */
-#include "translators/c/lower.h"
+/* Knows the library functions that the IR has operators for. */
+#include "translators/c/syntax.h"
+
+#include "translators/core/build.h"
 
 #include <string.h>
 
-typedef enum { FORM_OP, FORM_ABS, FORM_INFINITY_SIGN, FORM_FIRST_ARGUMENT, FORM_CONSTANT } Form;
+typedef enum { RULE_OP, RULE_ABS, RULE_INFINITY_SIGN, RULE_FIRST_ARGUMENT, RULE_CONSTANT } Rule;
 
 typedef struct {
-    Form form;
+    Rule rule;
     Op op;
 } Meaning;
 
@@ -15,22 +17,22 @@ static const struct {
     const char *name;
     Meaning meaning;
 } aliases[] = {
-    { "abs", { FORM_ABS, OP_NEG } },
-    { "labs", { FORM_ABS, OP_NEG } },
-    { "llabs", { FORM_ABS, OP_NEG } },
-    { "lround", { FORM_OP, OP_ROUND } },
-    { "llround", { FORM_OP, OP_ROUND } },
-    { "lrint", { FORM_OP, OP_RINT } },
-    { "llrint", { FORM_OP, OP_RINT } },
-    { "nearbyint", { FORM_OP, OP_RINT } },
-    { "popcount", { FORM_OP, OP_POPCOUNT } },
-    { "popcountl", { FORM_OP, OP_POPCOUNT } },
-    { "popcountll", { FORM_OP, OP_POPCOUNT } },
-    { "isinf_sign", { FORM_INFINITY_SIGN, OP_ISINF } },
-    { "expect", { FORM_FIRST_ARGUMENT, OP_NEG } },
-    { "inf", { FORM_CONSTANT, OP_NEG } },
-    { "huge_val", { FORM_CONSTANT, OP_NEG } },
-    { "nan", { FORM_CONSTANT, OP_NEG } },
+    { "abs", { RULE_ABS, OP_NEG } },
+    { "labs", { RULE_ABS, OP_NEG } },
+    { "llabs", { RULE_ABS, OP_NEG } },
+    { "lround", { RULE_OP, OP_ROUND } },
+    { "llround", { RULE_OP, OP_ROUND } },
+    { "lrint", { RULE_OP, OP_RINT } },
+    { "llrint", { RULE_OP, OP_RINT } },
+    { "nearbyint", { RULE_OP, OP_RINT } },
+    { "popcount", { RULE_OP, OP_POPCOUNT } },
+    { "popcountl", { RULE_OP, OP_POPCOUNT } },
+    { "popcountll", { RULE_OP, OP_POPCOUNT } },
+    { "isinf_sign", { RULE_INFINITY_SIGN, OP_ISINF } },
+    { "expect", { RULE_FIRST_ARGUMENT, OP_NEG } },
+    { "inf", { RULE_CONSTANT, OP_NEG } },
+    { "huge_val", { RULE_CONSTANT, OP_NEG } },
+    { "nan", { RULE_CONSTANT, OP_NEG } },
 };
 
 static bool look_up(const char *name, Meaning *meaning)
@@ -41,7 +43,7 @@ static bool look_up(const char *name, Meaning *meaning)
             return true;
         }
     }
-    meaning->form = FORM_OP;
+    meaning->rule = RULE_OP;
     return op_by_name(name, &meaning->op) &&
            (op_info(meaning->op)->sort == SORT_MATH || op_info(meaning->op)->sort == SORT_CLASS);
 }
@@ -87,33 +89,34 @@ static const Expr *lower_sign_of_infinity(Module *module, const Expr *x)
                    expr_integer(module, TYPE_I32, 0));
 }
 
-const Expr *lower_math(Frame *frame, CXCursor call)
+bool call_is_constant(CXCursor call)
 {
-    Module *module = frame->module;
-    const Expr *x[3] = { NULL, NULL, NULL };
+    Meaning meaning;
+
+    return find_meaning(call, &meaning) && meaning.rule == RULE_CONSTANT;
+}
+
+const Expr *call_as_math(Module *module, CXCursor call, const Expr *const *x)
+{
     int count = clang_Cursor_getNumArguments(call);
-    Meaning meaning = { FORM_CONSTANT, OP_NEG };
+    Meaning meaning = { RULE_CONSTANT, OP_NEG };
     Number constant;
 
     find_meaning(call, &meaning);
-    if (meaning.form == FORM_CONSTANT || count < 1 || count > (int)G_N_ELEMENTS(x)) {
-        return cursor_evaluate(call, &constant) ? expr_real(module, TYPE_F64, constant.real)
-                                                : refuse_construct(frame, call);
+    if (meaning.rule == RULE_CONSTANT || count < 1 || count > MAX_MATH_OPERANDS) {
+        return cursor_evaluate(call, &constant) ? expr_real(module, TYPE_F64, constant.real) : NULL;
     }
-    for (int i = 0; i < count; i++) {
-        x[i] = lower_value(frame, clang_Cursor_getArgument(call, (unsigned)i));
-    }
-    switch (meaning.form) {
-    case FORM_ABS:
+    switch (meaning.rule) {
+    case RULE_ABS:
         return expr_op(module, OP_SELECT,
                        expr_binary(module, OP_LT, x[0], expr_integer(module, TYPE_I32, 0)),
                        expr_op(module, OP_NEG, x[0], NULL, NULL), x[0]);
-    case FORM_INFINITY_SIGN:
+    case RULE_INFINITY_SIGN:
         return lower_sign_of_infinity(module, x[0]);
-    case FORM_FIRST_ARGUMENT:
+    case RULE_FIRST_ARGUMENT:
         return x[0];
     default:
         return count == op_info(meaning.op)->arity ? expr_op(module, meaning.op, x[0], x[1], x[2])
-                                                   : refuse_construct(frame, call);
+                                                   : NULL;
     }
 }

@@ -1,0 +1,202 @@
+/*
+ * breakeven-image.h: what shaders, and the code that the translator `image` writes, need beyond
+ * <breakeven.h>. OpenGL runs through headless EGL, in a context of its own. Its memory is kept
+ * coherent by the same calls as OpenCL's, but one BeCall serves only one of the two.
+ *
+ * The environment may set BREAKEVEN_GL_DEVICE, an index among EGL's devices; BREAKEVEN_GL_LIMIT,
+ * the most texels that a tile may see of one array; and BREAKEVEN_GL_REQUIRED, with which the
+ * process ends if there is no OpenGL.
+ */
+#ifndef BREAKEVEN_IMAGE_H
+#define BREAKEVEN_IMAGE_H
+
+#include "breakeven.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum { BE_REALS, BE_SIGNED, BE_UNSIGNED } BeElements;
+
+/* How a shader sees an array: as a buffer texture. Elements of 8 bytes are two unsigned ones. */
+typedef struct {
+    size_t array; /* among the BeArrays */
+    BeElements elements;
+    unsigned element_bytes;
+    unsigned components; /* of a texel: 1, 2 or 4 */
+    int is_stored; /* it is an image, and else a sampler; each kind counts its bindings from 0 */
+} BeView;
+
+/*
+ * GLSL 4.50 without its `#version`, in static storage. It is built with these macros:
+ *
+ *     BE_GROUP_X, BE_GROUP_Y   the size of a compute shader's groups
+ *     BE_IS_ALIGNED            0 if some array begins within a texel; all views then have 1
+ * component
+ *
+ * Uniform block 0, laid out as std140, has an ivec4 with the tile's first column and row and their
+ * ends; then for each view an int, the texel at which its array begins; and then the values.
+ */
+typedef struct {
+    BeProgram *program;
+    int is_fragment;
+    size_t n_views;
+    const BeView *views;
+} BeShader;
+
+/* Where a fragment shader's colours go: its pixels are floats, and follow one another in a row. */
+typedef struct {
+    size_t array;
+    unsigned components;
+    long long origin; /* of the pixel in row 0 and column 0, in floats */
+    long long stride;
+} BeColours;
+
+/*
+ * Runs a shader for each row and column, in as many tiles as the device's limits need:
+ *
+ *     BeFrame frame = be_frame(call, &region, &shader, rows, columns, trips);
+ *
+ *     while (be_next_tile(&frame)) {
+ *         BeArray arrays[] = ...;   with what the tile reads and writes
+ *         be_shade(&frame, ...);
+ *     }
+ *     return be_frame_end(&frame);
+ *
+ * `call` may be NULL. `trips` bounds those of all loops in one invocation together. A result of 0
+ * means what it does of be_region_end().
+ */
+typedef struct {
+    long long first_row, end_row, first_column, end_column;
+    void *state; /* the library's */
+} BeFrame;
+
+BeFrame be_frame(BeCall *call, BeRegion *region, const BeShader *shader, long long rows,
+                 long long columns, double trips);
+int be_next_tile(BeFrame *frame);
+void be_shade(BeFrame *frame, size_t n_arrays, const BeArray *arrays, size_t n_values,
+              const BeArg *values, size_t n_colours, const BeColours *colours);
+int be_frame_end(BeFrame *frame);
+
+/* A number that the host reads before a loop, or stores after it. */
+typedef struct {
+    const char *name;
+    const void *host;
+    size_t size_bytes;
+    int is_written;
+} BeScalar;
+
+/*
+ * Returns NULL, or why a loop has to run as it was written: things overlap, or not all of a span is
+ * memory. The text lasts until the thread asks again.
+ */
+const char *be_vet(size_t n_arrays, const BeArray *arrays, size_t n_scalars,
+                   const BeScalar *scalars);
+
+/* Brings all back to the host and, unless `reason` is NULL, says once why it runs the loop. Returns
+ * 0. */
+int be_decline(BeCall *call, const char *place, const char *reason);
+
+/* Comes after a loop. Nothing tells when an array on the stack dies, so it goes back at once. */
+void be_return_stack(BeCall *call, size_t n_arrays, const BeArray *arrays);
+
+/* Each comes before the host does that. The last is told which functions `new` calls. */
+void be_host_writes(BeCall *call, const void *host, size_t size_bytes);
+void be_host_drops(BeCall *call, const void *first, const void *end);
+void be_host_deletes(BeCall *call, const void *block, const void *new_array,
+                     const void *new_object);
+
+/* Comes after the call that be_lend() was for. */
+void be_lent(void);
+
+#ifdef __cplusplus
+}
+
+namespace breakeven
+{
+typedef const volatile void *Address;
+
+/* Each instance of a template has a key of its own. */
+template <long long> struct Value;
+template <class...> const void *key()
+{
+    static char own;
+
+    return &own;
+}
+
+/* The loop might not have followed a pointer that is null, so what lies behind one is 0. */
+template <class T> T load(BeCall *call, Address object, long long offset)
+{
+    T value = T();
+
+    if (object != nullptr) {
+        be_host_reads(call, (const char *)object + offset, sizeof value);
+        __builtin_memcpy(&value, (const char *)object + offset, sizeof value);
+    }
+    return value;
+}
+
+template <class T> void store(BeCall *call, Address object, long long offset, T value)
+{
+    T old = load<T>(call, object, offset);
+
+    if (object != nullptr && __builtin_memcmp(&old, &value, sizeof value) != 0) {
+        be_host_writes(call, (const char *)object + offset, sizeof value);
+        __builtin_memcpy((char *)object + offset, &value, sizeof value);
+    }
+}
+
+/*
+ * Stands after a variable, and so ends just before it. It tells the device of memory that the
+ * variable will free unread or, if there is no telling what its destructor does, brings all back.
+ */
+struct Ending {
+    enum Kind { ANYTHING, VECTOR, NEW, MALLOC };
+
+    BeCall *call;
+    Kind kind;
+    Address object;
+    long long offset; /* of the vector, or of the pointer */
+
+    ~Ending()
+    {
+        const void *block =
+            kind != ANYTHING ? load<const void *>(nullptr, object, offset) : nullptr;
+
+        if (kind == VECTOR) {
+            be_host_drops(
+                call, block,
+                load<const void *>(nullptr, object, offset + 2 * (long long)sizeof block));
+        } else if (kind == ANYTHING) {
+            be_host_anything(call);
+        } else if (kind == MALLOC) {
+            be_host_frees(call, block);
+        } else {
+            typedef void *(*New)(size_t);
+
+            be_host_deletes(call, block, (const void *)(New)::operator new[],
+                            (const void *)(New)::operator new);
+        }
+    }
+};
+
+template <class T> T min(T a, T b)
+{
+    return a < b ? a : b;
+}
+
+template <class T> T max(T a, T b)
+{
+    return a > b ? a : b;
+}
+
+template <class T> T popcount(T a)
+{
+    return (T)(sizeof a == 8 ? __builtin_popcountll((unsigned long long)a)
+                             : __builtin_popcount((unsigned)a));
+}
+} // namespace breakeven
+#endif
+
+#endif

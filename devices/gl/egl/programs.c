@@ -1,0 +1,82 @@
+/* Builds each shader once a process, for aligned arrays and for others. Drivers keep them on disk.
+ */
+#include "devices/gl/egl/context.h"
+
+#define LOG_BYTES 1024
+
+/* One triangle that covers the viewport. */
+static const char vertices[] = "void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, "
+                               "gl_VertexID == 2 ? 3 : -1, 0, 1); }\n";
+
+/* For unaligned arrays and aligned ones, in a single row and in several. */
+typedef struct {
+    GLuint programs[2][2];
+} Built;
+
+static bool attach(GLuint program, GLenum kind, const char *heading, const char *source,
+                   GError **error)
+{
+    GLuint shader = gl.CreateShader(kind);
+    GLint is_compiled = GL_FALSE;
+    char log[LOG_BYTES] = "";
+
+    gl.ShaderSource(shader, 2, (const char *[]){ heading, source }, NULL);
+    gl.CompileShader(shader);
+    gl.GetShaderiv(shader, GL_COMPILE_STATUS, &is_compiled);
+    gl.GetShaderInfoLog(shader, sizeof log, NULL, log);
+    gl.AttachShader(program, shader);
+    gl.DeleteShader(shader);
+    return is_compiled || device_fail(error, DEVICE_ERROR_FAILED, "its shader does not compile: %s",
+                                      g_strchomp(log));
+}
+
+static bool link_program(GLuint program, GError **error)
+{
+    GLint is_linked = GL_FALSE;
+    char log[LOG_BYTES] = "";
+
+    gl.LinkProgram(program);
+    gl.GetProgramiv(program, GL_LINK_STATUS, &is_linked);
+    gl.GetProgramInfoLog(program, sizeof log, NULL, log);
+    return is_linked ||
+           device_fail(error, DEVICE_ERROR_FAILED, "its shader does not link: %s", g_strchomp(log));
+}
+
+static GLuint build(const Drawing *drawing, GError **error)
+{
+    const BeShader *shader = drawing->shader;
+    GLuint program = gl.CreateProgram();
+    g_autofree char *heading = g_strdup_printf("#version 450\n#define BE_GROUP_X %d\n#define "
+                                               "BE_GROUP_Y %d\n#define BE_IS_ALIGNED %d\n#line 1\n",
+                                               GROUP_X, group_rows(drawing), drawing->is_aligned);
+    bool ok =
+        attach(program, shader->is_fragment ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER, heading,
+               shader->program->source, error) &&
+        (!shader->is_fragment || attach(program, GL_VERTEX_SHADER, heading, vertices, error)) &&
+        link_program(program, error);
+
+    if (!context_settle((MeterEntry){ .phase = METER_SETUP, .is_build = true }, "build a shader",
+                        ok ? error : NULL) ||
+        !ok) {
+        gl.DeleteProgram(program);
+        return 0;
+    }
+    return program;
+}
+
+int group_rows(const Drawing *drawing)
+{
+    return drawing->rows > 1 || drawing->shader->is_fragment ? GROUP_Y : 1;
+}
+
+GLuint program_for(const Drawing *drawing, GError **error)
+{
+    BeProgram *program = drawing->shader->program;
+
+    program->built = program->built != NULL ? program->built : g_new0(Built, 1);
+    GLuint *built =
+        &((Built *)program->built)->programs[drawing->is_aligned][group_rows(drawing) > 1];
+
+    *built = *built != 0 ? *built : build(drawing, error);
+    return *built;
+}

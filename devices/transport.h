@@ -1,0 +1,22 @@
+/* transport.h: how bytes get to a device and back, which differs between OpenCL and OpenGL. */
+#pragma once
+
+#include "devices/error.h"
+
+typedef struct Runtime Runtime;
+
+/* A `memory` is the interface's own handle. A transfer may be queued until `finish`. */
+typedef struct {
+    void *(*allocate)(const Runtime *runtime, size_t size_bytes, GError **error);
+    void (*release)(void *memory);
+    bool (*write)(const Runtime *runtime, void *memory, size_t at, size_t size_bytes,
+                  const void *host, GError **error);
+    bool (*read)(const Runtime *runtime, void *memory, size_t at, size_t size_bytes, void *host,
+                 GError **error);
+    bool (*copy)(const Runtime *runtime, void *to, size_t to_at, void *from, size_t from_at,
+                 size_t size_bytes, GError **error);
+    void (*flush)(const Runtime *runtime);
+    bool (*finish)(const Runtime *runtime, GError **error);
+} Transport;
+
+extern const Transport opencl_transport;

@@ -1,0 +1,196 @@
+/* The translator image: its workloads, and whole programs that have to print what they did before.
+ */
+#include "tests/support.h"
+
+#include <math.h>
+#include <string.h>
+
+#define FIXTURES "tests/image/fixtures/"
+#define LINKING "-Ibuild/include -Lbuild/lib -lbreakeven -fopenmp"
+
+/* Each line is a word and some numbers. The first of those may differ by rounding. */
+static bool prints_the_same(const char *text, const char *wanted)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_auto(GStrv) others = g_strsplit(wanted, "\n", -1);
+
+    for (size_t i = 0; lines[i] != NULL && others[i] != NULL && *others[i] != '\0'; i++) {
+        char *ends[2] = { NULL, NULL };
+        double got = g_ascii_strtod(lines[i] + strcspn(lines[i], " "), &ends[0]);
+        double right = g_ascii_strtod(others[i] + strcspn(others[i], " "), &ends[1]);
+
+        if (!(fabs(got - right) <= 1e-5 * (1 + fabs(right))) || !g_str_equal(ends[0], ends[1])) {
+            printf("line %zu is '%s', and not '%s'\n", i + 1, lines[i], others[i]);
+            return false;
+        }
+    }
+    return *wanted != '\0' && g_strv_length(lines) == g_strv_length(others);
+}
+
+static char *output_of_original(const char *name)
+{
+    g_autoptr(Outcome) built = run_program("c++ " FIXTURES "%s -o @original", name);
+    g_autoptr(Outcome) ran = run_program("@original");
+
+    return g_strdup(outcome_succeeded(built) && outcome_succeeded(ran) ? ran->out : "");
+}
+
+/* Returns what the translator and the program said on stderr. The caller frees it. */
+static char *run_translated(const char *name, const char *variant, const char *environment,
+                            const char *wanted)
+{
+    g_autoptr(Run) translated =
+        breakeven("translate --variant %s " FIXTURES "%s -o @translated.cpp", variant, name);
+    g_autoptr(Outcome) built =
+        run_program("c++ -Wall -Werror @translated.cpp -o @translated " LINKING);
+    g_autoptr(Outcome) ran =
+        run_program("env LD_LIBRARY_PATH=build/lib %s @translated", environment);
+
+    CU_ASSERT_EQUAL(translated->status, 0);
+    ASSERT_TEXT(built->err, "");
+    CU_ASSERT(outcome_succeeded(ran) && prints_the_same(ran->out, wanted));
+    return g_strconcat(translated->outcome->err, ran->err, NULL);
+}
+
+/* For each line of the fixture with `marker`, `text` has one about it with `part`, or the rest of
+ * that line. */
+static void check_marked_lines(const char *name, const char *marker, const char *text,
+                               const char *part)
+{
+    g_autofree char *path = g_strconcat(FIXTURES, name, NULL);
+    g_autofree char *source = read_text(path);
+    g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
+
+    CU_ASSERT_PTR_NOT_NULL(strstr(source, marker));
+    for (int i = 0; lines[i] != NULL; i++) {
+        const char *marked = strstr(lines[i], marker);
+        g_autofree char *place = g_strdup_printf("%s:%d: ", name, i + 1);
+        const char *said = marked != NULL ? strstr(text, place) : NULL;
+        g_autofree char *line =
+            said != NULL ? g_strndup(said, strcspn(said, "\n")) : g_strdup(place);
+
+        if (marked != NULL) {
+            ASSERT_CONTAINS(line, part != NULL ? part : marked + strlen(marker));
+        }
+    }
+}
+
+static void test_the_workloads_are_right_and_offloaded(void)
+{
+    g_autoptr(Run) run =
+        breakeven("check images --size small --variant image,image:stage=fragment");
+    g_autoptr(Run) others =
+        breakeven("check erosion convolution --size mini --variant image:target=opencl");
+    g_autoptr(Run) by_hand = breakeven("check blend erosion --size mini --variant cpp,glsl");
+
+    CU_ASSERT(run_is_offloaded(run) && run_all_are(run, STATUS_OK, 8));
+    CU_ASSERT(run_is_offloaded(others) && run_all_are(by_hand, STATUS_OK, 4));
+    ASSERT_TEXT(run_cell(run, "image")->target, "glsl");
+    ASSERT_CONTAINS(run_cell(by_hand, "glsl")->device, "llvmpipe");
+}
+
+static void test_every_blend_mode_agrees_with_c(void)
+{
+    for (int mode = 0; mode <= 8; mode++) {
+        g_autoptr(Run) run = breakeven(
+            "check blend --set height=9,width=13,mode=%d --variant opencl,glsl,cpp,image", mode);
+
+        CU_ASSERT(run_all_are(run, STATUS_OK, 4));
+        CU_ASSERT_EQUAL(run_cell(run, "image")->counters[COUNTER_LAUNCHES], 1);
+    }
+}
+
+static void test_only_the_result_of_a_chain_is_retrieved(void)
+{
+    const double image_bytes = 100 * 150 * 4 * sizeof(float);
+    g_autoptr(Run) run = breakeven("run composite --size small --processes 1 --rounds 2 --variant "
+                                   "image,image:transfers=naive");
+    const Result *planned = run_cell(run, "image");
+
+    CU_ASSERT_EQUAL(planned->counters[COUNTER_UPLOAD_BYTES], 2 * image_bytes);
+    CU_ASSERT_EQUAL(planned->counters[COUNTER_DOWNLOAD_BYTES], image_bytes);
+    CU_ASSERT_EQUAL(run_cell(run, "image:transfers=naive")->counters[COUNTER_DOWNLOAD_BYTES],
+                    3 * image_bytes);
+    CU_ASSERT(planned->phases_ns[PHASE_UPLOAD] > 0 && planned->phases_ns[PHASE_KERNEL] > 0 &&
+              planned->phases_ns[PHASE_DOWNLOAD] > 0);
+}
+
+static void test_other_peoples_classes(void)
+{
+    static const char *const variants[] = { "image", "image:stage=fragment",
+                                            "image:target=opencl:shape=gpu", "image:target=cpu" };
+    g_autofree char *wanted = output_of_original("styles.cpp");
+    g_autoptr(Run) explained = breakeven("explain --variant image " FIXTURES "styles.cpp");
+
+    check_marked_lines("styles.cpp", "// offloaded", explained->outcome->out, "is offloaded");
+    for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
+        g_autofree char *said = run_translated("styles.cpp", variants[i], "", wanted);
+
+        CU_ASSERT_FALSE(g_regex_match_simple("^styles.cpp.*this loop runs on the host", said,
+                                             G_REGEX_MULTILINE, 0));
+    }
+}
+
+/* The limit makes tiles of a few rows. */
+static void test_spans_padding_tiles_and_a_host_that_looks_in(void)
+{
+    static const char *const cases[][2] = { { "image", "BREAKEVEN_GL_LIMIT=200" },
+                                            { "image:stage=fragment:unswitch=no",
+                                              "BREAKEVEN_GL_LIMIT=200" },
+                                            { "image:target=opencl", "BREAKEVEN_MEMORY=shared" } };
+    g_autofree char *wanted = output_of_original("library.cpp");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *said = run_translated("library.cpp", cases[i][0], cases[i][1], wanted);
+
+        CU_ASSERT_FALSE(g_regex_match_simple("^(blend|filters).hpp", said, G_REGEX_MULTILINE, 0));
+    }
+}
+
+static void test_what_stays_on_the_host_is_right_and_explained(void)
+{
+    g_autofree char *wanted = output_of_original("refusals.cpp");
+    g_autofree char *said = run_translated("refusals.cpp", "image", "", wanted);
+    g_autoptr(Outcome) without = run_program(
+        "env LD_LIBRARY_PATH=build/lib __EGL_VENDOR_LIBRARY_DIRS=/nonexistent @translated");
+
+    check_marked_lines("refusals.cpp", "// host: ", said, NULL);
+    CU_ASSERT(prints_the_same(without->out, wanted));
+    ASSERT_CONTAINS(without->err, "runs on the host: EGL ");
+}
+
+static void test_without_egl_the_glsl_targets_are_unavailable(void)
+{
+    g_autoptr(Run) run = breakeven(
+        "__EGL_VENDOR_LIBRARY_DIRS=/nonexistent check erosion --size mini --variant image,glsl");
+
+    CU_ASSERT(run_all_are(run, STATUS_UNAVAILABLE, 2));
+    ASSERT_CONTAINS(run_cell(run, "image")->reason, "libegl-mesa0");
+}
+
+static void test_the_text_around_a_loop_is_kept(void)
+{
+    scratch_write("twice.hpp",
+                  "\xef\xbb\xbf#pragma once\r\ntemplate <class T> void twice(T *a, int n) {\r\n"
+                  "  if (n > 1)\r\n#pragma GCC unroll 2\r\n  for (int i = 0; i < n; i++) a[i] *= "
+                  "2; // \xc3\xa9\r\n  else *a = 7;\r\n}\r\n");
+    scratch_write("mine.cpp", "#include \"twice.hpp\"\n#include \"twice.hpp\"\nextern \"C\" void "
+                              "mine(int n, float *a) { twice(a, n); }\n");
+    scratch_write("mine.c",
+                  "void mine(int n, float a[n]) { for (int i = 0; i < n; i++) a[i] *= 2; }\n");
+    scratch_write("none.cpp", "int none() { return 1; }\n");
+    g_autoptr(Run) run = breakeven("check @mine.c --size 999 --variant image");
+    g_autoptr(Run) text = breakeven("translate --variant image @mine.cpp");
+    g_autoptr(Run) refused = breakeven("translate --variant image @none.cpp");
+
+    CU_ASSERT(run_is_offloaded(run));
+    ASSERT_CONTAINS(text->outcome->out, "  for (int i = 0; i < n; i++) a[i] *= 2; // \xc3\xa9");
+    CU_ASSERT_EQUAL(refused->status, 3);
+}
+
+SUITE(image, TEST(test_the_workloads_are_right_and_offloaded),
+      TEST(test_every_blend_mode_agrees_with_c), TEST(test_only_the_result_of_a_chain_is_retrieved),
+      TEST(test_other_peoples_classes), TEST(test_spans_padding_tiles_and_a_host_that_looks_in),
+      TEST(test_what_stays_on_the_host_is_right_and_explained),
+      TEST(test_without_egl_the_glsl_targets_are_unavailable),
+      TEST(test_the_text_around_a_loop_is_kept));

@@ -1,0 +1,102 @@
+/* breakeven-image: the program behind the manifest image.ini. */
+#include "devices/protocol.h"
+#include "signature/error.h"
+#include "translators/c/command.h"
+#include "translators/image/usage.h"
+#include "translators/image/write/write.h"
+
+#include <stdio.h>
+
+typedef enum {
+    OPTION_TARGET,
+    OPTION_STAGE,
+    OPTION_TRANSFERS,
+    OPTION_UNSWITCH,
+    OPTION_SHAPE,
+    OPTION_THREADS,
+    OPTION_TRACE,
+    N_OPTIONS
+} Option;
+
+static const Choice options[N_OPTIONS] = {
+    [OPTION_TARGET] = { "target", "Where loops run", "glsl|opencl|cpu|auto" },
+    [OPTION_STAGE] = { "stage", "Which kind of shader to write", "compute|fragment" },
+    [OPTION_TRANSFERS] = { "transfers", "Whether images stay on the device", "planned|naive" },
+    [OPTION_UNSWITCH] = { "unswitch", "Write a program for each mode", "yes|no" },
+    [OPTION_SHAPE] = { "shape", "What OpenCL kernels are shaped for", "auto|cpu|gpu" },
+    [OPTION_THREADS] = { "threads", "How many the host has", "1" },
+    [OPTION_TRACE] = { "trace", "Print the IR after each stage", "no|yes" },
+};
+
+static void report_stages(const Site *site)
+{
+    const Mode *mode = region_best_mode(site->region);
+
+    if (mode->shader != NULL && mode->shader->note != NULL) {
+        fprintf(stderr, "%s: note: this is a compute shader, since %s\n", site->place,
+                mode->shader->note);
+    }
+}
+
+/* Says what is left to the host. Returns whether there is any loop to speak of. */
+static bool report(const Survey *survey, bool explains)
+{
+    bool has_any = false;
+
+    for (guint i = 0; i < survey->routines->len; i++) {
+        const Routine *routine = survey->routines->pdata[i];
+
+        for (guint k = 0; routine->is_reached && k < routine->sites->len; k++) {
+            const Site *site = routine->sites->pdata[k];
+
+            has_any = true;
+            if (!explains && site->region != NULL) {
+                report_stages(site);
+            } else if (!explains && !site->is_quiet) {
+                fprintf(stderr, "%s: warning: this %s " MARK_ON_HOST "%s\n", site->place,
+                        cursor_is_loop(site->statement) ? "loop" : "call", site->reason);
+            }
+        }
+    }
+    return has_any;
+}
+
+static char *translate(const Command *command, const Source *source, int *status, GError **error)
+{
+    g_autoptr(GString) trace = g_string_new(NULL);
+    Target target = command_chose(command, OPTION_TARGET, "glsl")     ? TARGET_GLSL
+                    : command_chose(command, OPTION_TARGET, "opencl") ? TARGET_OPENCL
+                    : command_chose(command, OPTION_TARGET, "cpu")    ? TARGET_CPU
+                                                                      : TARGET_AUTO;
+    Settings settings = {
+        .target = target,
+        .is_fragment = command_chose(command, OPTION_STAGE, "fragment"),
+        .unswitches = command_chose(command, OPTION_UNSWITCH, "yes"),
+        .plans_transfers =
+            target != TARGET_CPU && command_chose(command, OPTION_TRANSFERS, "planned"),
+        .shapes = { [SHAPE_CPU] = !command_chose(command, OPTION_SHAPE, "gpu"),
+                    [SHAPE_GPU] = !command_chose(command, OPTION_SHAPE, "cpu") },
+        .threads = (int)g_ascii_strtoll(command->values[OPTION_THREADS], NULL, 10),
+        .trace = command_chose(command, OPTION_TRACE, "yes") ? trace : NULL,
+    };
+    g_autoptr(Survey) survey = survey_new(source->unit, &settings);
+
+    if (!report(survey, command->explains)) {
+        signature_fail(error, "%s: it has no loop to translate", source->unit->path);
+        *status = EXIT_REFUSED;
+        return NULL;
+    }
+    g_autoptr(GPtrArray) hooks = retrieval_plan(survey);
+    char *text =
+        command->explains ? write_explanation(survey, hooks) : write_file(survey, hooks, error);
+
+    fputs(trace->str, stderr);
+    return text;
+}
+
+int main(int argc, char **argv)
+{
+    static const Translator image = { "image", options, N_OPTIONS, LANGUAGE_CPP, translate };
+
+    return command_main(&image, argc, argv);
+}
