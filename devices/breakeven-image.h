@@ -114,7 +114,12 @@ void be_lent(void);
 
 namespace breakeven
 {
-typedef const volatile void *Address;
+typedef void *Address;
+
+template <class T> Address at(T &object)
+{
+    return const_cast<void *>(static_cast<const volatile void *>(__builtin_addressof(object)));
+}
 
 /* Each instance of a template has a key of its own. */
 template <long long> struct Value;
@@ -126,7 +131,7 @@ template <class...> const void *key()
 }
 
 /* The loop might not have followed a pointer that is null, so what lies behind one is 0. */
-template <class T> T load(BeCall *call, Address object, long long offset)
+template <class T> T load(BeCall *call, const void *object, long long offset)
 {
     T value = T();
 
@@ -137,13 +142,13 @@ template <class T> T load(BeCall *call, Address object, long long offset)
     return value;
 }
 
-template <class T> void store(BeCall *call, Address object, long long offset, T value)
+template <class T> void store(BeCall *call, const void *object, long long offset, T value)
 {
     T old = load<T>(call, object, offset);
 
     if (object != nullptr && __builtin_memcmp(&old, &value, sizeof value) != 0) {
         be_host_writes(call, (const char *)object + offset, sizeof value);
-        __builtin_memcpy((char *)object + offset, &value, sizeof value);
+        __builtin_memcpy((char *)const_cast<void *>(object) + offset, &value, sizeof value);
     }
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define FIXTURES "tests/image/fixtures/"
-#define LINKING "-Ibuild/include -Lbuild/lib -lbreakeven -fopenmp"
+#define LINKING "-I" FIXTURES " -Ibuild/include -Lbuild/lib -lbreakeven -fopenmp"
 
 /* Each line is a word and some numbers. The first of those may differ by rounding. */
 static bool prints_the_same(const char *text, const char *wanted)
@@ -27,12 +27,26 @@ static bool prints_the_same(const char *text, const char *wanted)
     return *wanted != '\0' && g_strv_length(lines) == g_strv_length(others);
 }
 
+/* Runs the program `@built`, whose output is longer than an Outcome keeps, and sets `out` to that.
+ */
+static Outcome *run_built(const char *environment, char **out)
+{
+    Outcome *ran =
+        run_program("env LD_LIBRARY_PATH=build/lib %s sh -c 'exec \"$0\" >\"$1\"' @built @printed",
+                    environment);
+
+    *out = outcome_succeeded(ran) ? read_text(scratch_path("printed")) : g_strdup("");
+    return ran;
+}
+
 static char *output_of_original(const char *name)
 {
-    g_autoptr(Outcome) built = run_program("c++ " FIXTURES "%s -o @original", name);
-    g_autoptr(Outcome) ran = run_program("@original");
+    char *out = NULL;
+    g_autoptr(Outcome) built = run_program("c++ " FIXTURES "%s -o @built", name);
+    g_autoptr(Outcome) ran = run_built("", &out);
 
-    return g_strdup(outcome_succeeded(built) && outcome_succeeded(ran) ? ran->out : "");
+    CU_ASSERT(outcome_succeeded(built));
+    return out;
 }
 
 /* Returns what the translator and the program said on stderr. The caller frees it. */
@@ -41,14 +55,13 @@ static char *run_translated(const char *name, const char *variant, const char *e
 {
     g_autoptr(Run) translated =
         breakeven("translate --variant %s " FIXTURES "%s -o @translated.cpp", variant, name);
-    g_autoptr(Outcome) built =
-        run_program("c++ -Wall -Werror @translated.cpp -o @translated " LINKING);
-    g_autoptr(Outcome) ran =
-        run_program("env LD_LIBRARY_PATH=build/lib %s @translated", environment);
+    g_autoptr(Outcome) built = run_program("c++ -Wall -Werror @translated.cpp -o @built " LINKING);
+    g_autofree char *out = NULL;
+    g_autoptr(Outcome) ran = run_built(environment, &out);
 
     CU_ASSERT_EQUAL(translated->status, 0);
     ASSERT_TEXT(built->err, "");
-    CU_ASSERT(outcome_succeeded(ran) && prints_the_same(ran->out, wanted));
+    CU_ASSERT(prints_the_same(out, wanted));
     return g_strconcat(translated->outcome->err, ran->err, NULL);
 }
 
@@ -151,11 +164,11 @@ static void test_what_stays_on_the_host_is_right_and_explained(void)
 {
     g_autofree char *wanted = output_of_original("refusals.cpp");
     g_autofree char *said = run_translated("refusals.cpp", "image", "", wanted);
-    g_autoptr(Outcome) without = run_program(
-        "env LD_LIBRARY_PATH=build/lib __EGL_VENDOR_LIBRARY_DIRS=/nonexistent @translated");
+    g_autofree char *out = NULL;
+    g_autoptr(Outcome) without = run_built("__EGL_VENDOR_LIBRARY_DIRS=/nonexistent", &out);
 
     check_marked_lines("refusals.cpp", "// host: ", said, NULL);
-    CU_ASSERT(prints_the_same(without->out, wanted));
+    CU_ASSERT(prints_the_same(out, wanted));
     ASSERT_CONTAINS(without->err, "runs on the host: EGL ");
 }
 

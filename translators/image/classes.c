@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Each costs a parse of the whole file. */
-#define MAX_PROBES 6
+#define MAX_PROBES 24
 
 struct Classes {
     const Unit *unit;
@@ -33,7 +33,7 @@ CXCursor classes_probe(Classes *classes, CXType type, const char *body)
 {
     g_autofree char *name = type_spelled(type, false);
     g_autofree char *lines = g_strdup_printf(
-        "\ntypedef %s breakeven_type;\nvoid breakeven_probe(breakeven_type &object) "
+        "\nusing breakeven_type = %s;\nvoid breakeven_probe(breakeven_type &object) "
         "{ typedef breakeven_type Type; %s }\n",
         name != NULL ? name : "", body);
 

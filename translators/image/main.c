@@ -28,33 +28,37 @@ static const Choice options[N_OPTIONS] = {
     [OPTION_TRACE] = { "trace", "Print the IR after each stage", "no|yes" },
 };
 
-static void report_stages(const Site *site)
+/* Returns NULL if there is nothing to say. The caller frees the text. */
+static char *remark_on(const Site *site)
 {
-    const Mode *mode = region_best_mode(site->region);
+    const Shader *shader = site->region != NULL ? region_best_mode(site->region)->shader : NULL;
 
-    if (mode->shader != NULL && mode->shader->note != NULL) {
-        fprintf(stderr, "%s: note: this is a compute shader, since %s\n", site->place,
-                mode->shader->note);
+    if (site->region == NULL && !site->is_quiet) {
+        return g_strdup_printf("%s: warning: this %s " MARK_ON_HOST "%s\n", site->place,
+                               cursor_is_loop(site->statement) ? "loop" : "call", site->reason);
     }
+    return shader != NULL && shader->note != NULL
+               ? g_strdup_printf("%s: note: this is a compute shader, since %s\n", site->place,
+                                 shader->note)
+               : NULL;
 }
 
-/* Says what is left to the host. Returns whether there is any loop to speak of. */
+/* Says what is left to the host, once for all instances. Returns whether there is any loop at all.
+ */
 static bool report(const Survey *survey, bool explains)
 {
+    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool has_any = false;
 
     for (guint i = 0; i < survey->routines->len; i++) {
         const Routine *routine = survey->routines->pdata[i];
 
         for (guint k = 0; routine->is_reached && k < routine->sites->len; k++) {
-            const Site *site = routine->sites->pdata[k];
+            char *remark = explains ? NULL : remark_on(routine->sites->pdata[k]);
 
             has_any = true;
-            if (!explains && site->region != NULL) {
-                report_stages(site);
-            } else if (!explains && !site->is_quiet) {
-                fprintf(stderr, "%s: warning: this %s " MARK_ON_HOST "%s\n", site->place,
-                        cursor_is_loop(site->statement) ? "loop" : "call", site->reason);
+            if (remark != NULL && g_hash_table_add(said, remark)) {
+                fputs(remark, stderr);
             }
         }
     }

@@ -9,7 +9,6 @@
 #include "translators/core/loops.h"
 #include "translators/core/simplify.h"
 #include "translators/core/walk.h"
-#include "translators/image/usage.h"
 
 /* A nest that always has fewer iterations is left alone. */
 #define LEAST_ITERATIONS 256
@@ -237,8 +236,10 @@ static bool check_independence(const Region *region, Mode *mode, Model *model, c
                 label);
         }
         mode_add_guard(
-            region, mode, holds, region->lowered->place,
-            module_printf(region->module, "one iteration uses what another stores to '%s'", label));
+            region, mode, holds,
+            region_snag(region,
+                        module_printf(region->module,
+                                      "one iteration uses what another stores to '%s'", label)));
     }
     return true;
 }
@@ -265,10 +266,27 @@ static bool guard_against_snags(const Region *region, Mode *mode, Model *model)
             return false;
         }
         if (snag != NULL) {
-            mode_add_guard(region, mode, holds, snag->place, snag->reason);
+            mode_add_guard(region, mode, holds, snag);
         }
     }
     return true;
+}
+
+/* A variable from outside that the loops assign before they read it can then be each iteration's.
+ */
+static void drop_unread_values(Module *module, const Block *body)
+{
+    Block *rest = module_list(module);
+
+    for (guint i = body->len; i-- > 0;) {
+        Stmt *stmt = body->pdata[i];
+
+        if (stmt->kind == STMT_DECLARE && stmt->var->rank == 0 &&
+            !block_reads_first(rest, stmt->var)) {
+            stmt->value = NULL;
+        }
+        g_ptr_array_insert(rest, 0, stmt);
+    }
 }
 
 /* A count of trips is never negative, which a loop from 0 has no need of. Most also fit an int. */
@@ -319,7 +337,7 @@ static int find_depth(const Region *region, Mode *mode, Stmt *rows)
     for (guint i = 0; i < trial.guards->len; i++) {
         const Guard *guard = trial.guards->pdata[i];
 
-        mode_add_guard(region, mode, guard->holds, guard->place, guard->reason);
+        mode_add_guard(region, mode, guard->holds, guard->snag);
     }
     columns->is_parallel = true;
     return 2;
@@ -379,12 +397,12 @@ bool nest_settle(Region *region, Mode *mode)
     Block *body = mode->function->body;
 
     mode->refusal = sure_snag(region, body);
-    mode->is_small = !walk_stmts(body, is_long, &(double){ 1 }) &&
-                     (mode->refusal == NULL || !cursor_is_loop(region->statement));
+    mode->is_small = !walk_stmts(body, is_long, &(double){ 1 }) && mode->refusal == NULL;
     if (!mode_has_nest(mode) || !take_outputs(region, mode)) {
         return false;
     }
     pass_sweep(module);
+    drop_unread_values(module, body);
     pass_narrow(module);
     walk_stmts(body, plain_limit, module);
     Stmt *rows = find_loop(region, mode, body, true);

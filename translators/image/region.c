@@ -34,8 +34,7 @@ const char *label_of(const Var *var)
     return var->origin != NULL ? ((const Origin *)var->origin)->label : var->name;
 }
 
-void mode_add_guard(const Region *region, Mode *mode, const Expr *holds, const char *place,
-                    const char *reason)
+void mode_add_guard(const Region *region, Mode *mode, const Expr *holds, const Snag *snag)
 {
     bool is_needless = expr_is_integer(holds, true);
 
@@ -45,22 +44,28 @@ void mode_add_guard(const Region *region, Mode *mode, const Expr *holds, const c
     if (!is_needless) {
         Guard *guard = module_allocate(region->module, sizeof *guard);
 
-        *guard = (Guard){ holds, place, reason };
+        *guard = (Guard){ holds, snag };
         g_ptr_array_add(mode->guards, guard);
     }
 }
 
+const Snag *region_snag(const Region *region, const char *reason)
+{
+    Snag *snag = module_allocate(region->module, sizeof *snag);
+
+    *snag =
+        (Snag){ NULL, region->lowered->place, module_printf(region->module, "%s", reason), false };
+    return snag;
+}
+
 bool mode_refuse(const Region *region, Mode *mode, const char *format, ...)
 {
-    Snag *refusal = module_allocate(region->module, sizeof *refusal);
     va_list args;
 
     va_start(args, format);
     g_autofree char *reason = g_strdup_vprintf(format, args);
     va_end(args);
-    *refusal =
-        (Snag){ NULL, region->lowered->place, module_printf(region->module, "%s", reason), false };
-    mode->refusal = mode->refusal != NULL ? mode->refusal : refusal;
+    mode->refusal = mode->refusal != NULL ? mode->refusal : region_snag(region, reason);
     return false;
 }
 
@@ -183,7 +188,7 @@ static void settle(Region *region, Mode *mode, guint n_waiting)
         const Expr *test = fixed_part(region, search.found->value);
 
         if (snag != NULL) {
-            mode_add_guard(region, mode, expr_not(module, test), snag->place, snag->reason);
+            mode_add_guard(region, mode, expr_not(module, test), snag);
             assume(module, mode->function->body, test, false);
             continue;
         }
@@ -200,6 +205,22 @@ static void settle(Region *region, Mode *mode, guint n_waiting)
         trace(region, "settling the nest");
     }
     g_ptr_array_add(region->modes, mode);
+}
+
+/* A snag in every iteration takes the loop's step with it, and what is left of the loop is a guard.
+ */
+static void blame_guard(const Region *region)
+{
+    Mode *mode = (Mode *)region_best_mode(region);
+
+    for (guint i = 0; mode->is_small && mode->refusal == NULL && i < region->modes->len; i++) {
+        const Mode *other = region->modes->pdata[i];
+        const Guard *guard =
+            other->guards->len > 0 ? other->guards->pdata[other->guards->len - 1] : NULL;
+
+        mode->refusal =
+            guard != NULL && block_is_loop_free(other->function->body) ? guard->snag : NULL;
+    }
 }
 
 Region *region_new(Classes *classes, CXCursor function, CXCursor statement,
@@ -222,6 +243,7 @@ Region *region_new(Classes *classes, CXCursor function, CXCursor statement,
     simplify(region);
     snags_disprove(region, lowered->function->body); /* once, for all modes */
     settle(region, mode_new(region, NULL, expr_integer(module, TYPE_BOOL, true)), 0);
+    blame_guard(region);
     return region;
 }
 

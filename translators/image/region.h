@@ -6,6 +6,9 @@
 #include "translators/core/shader.h"
 #include "translators/image/lowered.h"
 
+/* No image is so wide. */
+#define LONGER_THAN_A_ROW 65536
+
 typedef enum { TARGET_GLSL, TARGET_OPENCL, TARGET_CPU, TARGET_AUTO } Target;
 
 typedef struct {
@@ -37,8 +40,7 @@ typedef struct {
 /* What has to hold as the nest starts, or else the host runs the loops. */
 typedef struct {
     const Expr *holds;
-    const char *place;
-    const char *reason; /* for the user, if it does not */
+    const Snag *snag; /* for the user, if it does not */
 } Guard;
 
 typedef struct {
@@ -64,6 +66,7 @@ typedef struct {
     GHashTable *outputs; /* of Cell, by Var */
     const Expr *lost;    /* the value of a variable that merging spans has lost track of */
     GPtrArray *modes;    /* the first whose `when` holds is the one to run */
+    bool may_be_row;     /* a loop on the host may come to it for every row, so it has to be long */
 } Region;
 
 /* The caller frees the result with region_free(). */
@@ -79,8 +82,10 @@ bool mode_has_nest(const Mode *mode);
 /* Whether it is plain, and uses only parameters. */
 bool region_keeps(const Region *region, const Expr *expr);
 
-void mode_add_guard(const Region *region, Mode *mode, const Expr *holds, const char *place,
-                    const char *reason);
+void mode_add_guard(const Region *region, Mode *mode, const Expr *holds, const Snag *snag);
+
+/* Returns a snag that stands for no statement, and is about the region as a whole. */
+const Snag *region_snag(const Region *region, const char *reason);
 
 /* Gives the mode a refusal, unless it has one, and returns false. */
 bool mode_refuse(const Region *region, Mode *mode, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -81,7 +81,6 @@ static enum CXChildVisitResult find_store(CXCursor cursor, CXCursor parent G_GNU
                : CXChildVisit_Recurse;
 }
 
-/* One row is too little for a launch, and the loop around it would make one for every row. */
 static bool is_one_row(const Mode *mode)
 {
     const Stmt *loop = mode->function->body->pdata[0];
@@ -107,12 +106,12 @@ static Site *try_site(Walker walker, CXCursor statement)
             walker.is_nested ||
             (cursor_is_loop(statement) && clang_visitChildren(statement, find_store, NULL) == 0);
         walker.routine->is_stranded |= mode->refusal->needs_caller;
-    } else if (mode->is_small || (walker.is_nested && is_one_row(mode))) {
-        site->reason = g_strdup(mode->is_small ? "it is too short"
-                                               : "it is one row of a loop that stays there");
+    } else if (mode->is_small) {
+        site->reason = g_strdup("it is too short");
     } else {
+        region->may_be_row = walker.is_nested && is_one_row(mode);
+        walker.routine->has_region |= !region->may_be_row;
         site->region = g_steal_pointer(&region);
-        walker.routine->has_region = true;
     }
     g_ptr_array_add(walker.routine->sites, site);
     return site;
@@ -165,7 +164,7 @@ static bool walk_loop(Walker walker, CXCursor parent, CXCursor loop)
     walker.routine->is_stranded |= site == NULL;
     walker.is_nested = true;
     if (site != NULL && (site->region != NULL || has_openmp(unit, head))) {
-        return site->region != NULL;
+        return site->region != NULL && !site->region->may_be_row;
     }
     bool has_region = walk_children(walker, loop);
 
@@ -189,7 +188,7 @@ static bool walk_call(Walker walker, CXCursor parent, CXCursor statement, CXCurs
 
     walker.routine->is_stranded |= is_stranded && !can_try;
     if (site != NULL && site->region != NULL) {
-        return true;
+        return !site->region->may_be_row;
     }
     if (callee != NULL) {
         g_ptr_array_add(walker.routine->callees, callee);

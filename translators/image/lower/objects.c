@@ -74,15 +74,18 @@ static GArray *parts_of(Lowerer *lowerer, Value object)
     return parts;
 }
 
-/* The extents of an array are expressions of its field too. */
+/* The extents of an array, and the arguments of a template, are expressions of its field too. */
 static CXCursor initialiser_of_field(CXCursor field)
 {
     CXCursor last = last_operand(field);
+    Form form = form_of(type_of(field));
+    unsigned name_at = 0;
 
-    return form_of(type_of(field)) != FORM_ARRAY || last.kind == CXCursor_InitListExpr ||
-                   form_of(type_of(last)) == FORM_ARRAY
-               ? last
-               : clang_getNullCursor();
+    clang_getExpansionLocation(clang_getCursorLocation(field), NULL, NULL, NULL, &name_at);
+    bool is_of_type =
+        (form == FORM_ARRAY || form == FORM_CLASS) && form_of(type_of(last)) == FORM_NUMBER;
+
+    return is_of_type || cursor_span(last).start < name_at ? clang_getNullCursor() : last;
 }
 
 /* A field's own initialiser sees the object as `this`. */

@@ -153,7 +153,7 @@ static void copy_object(Lowerer *lowerer, Value to, Value from)
 {
     g_autoptr(GArray) leaves = classes_leaves(lowerer->classes, to.type, MAX_LEAVES);
     g_autoptr(GPtrArray) read = g_ptr_array_new();
-    const Aim *source = pointer_only_aim(from.pointer);
+    const Aim *source = from.is_place ? pointer_only_aim(from.pointer) : NULL;
 
     if (leaves == NULL || !from.is_place || !is_same_type(to.type, from.type) ||
         (is_closure(to.type) && leaves->len > 0 && (source == NULL || source->storage->is_host))) {

@@ -107,7 +107,8 @@ Value lower_this(Lowerer *lowerer)
     Frame *frame = lowerer->frame;
 
     if (frame->self == NULL && frame->caller == NULL) {
-        frame->self = root_for(lowerer, clang_getNullCursor(), "this", "this", frame->self_type);
+        frame->self = root_for(lowerer, clang_getNullCursor(), "this", "breakeven::at(*this)",
+                               frame->self_type);
     } else if (frame->self == NULL) {
         snag(lowerer, "'this' cannot be traced");
         return value_unknown(lowerer, frame->self_type);
@@ -162,8 +163,10 @@ static Value lower_outer_variable(Lowerer *lowerer, CXCursor variable)
 
     if (is_made_anew(lowerer, variable, initialiser, spelled != NULL)) {
         Value copy = object_new(lowerer, name, type_of(variable));
+        CXCursor place = lowerer->place;
 
         initialise(lowerer, copy, initialiser);
+        lowerer->place = place;
         pointer_only_aim(copy.pointer)->storage->is_frozen = true;
         return copy;
     }
@@ -173,7 +176,7 @@ static Value lower_outer_variable(Lowerer *lowerer, CXCursor variable)
         return value_unknown(lowerer, type_of(variable));
     }
     g_autofree char *address =
-        g_strdup_printf("__builtin_addressof(%s%s)", is_local ? "" : "::", spelled);
+        g_strdup_printf("breakeven::at(%s%s)", is_local ? "" : "::", spelled);
     Value place = place_for(NULL, variable);
 
     place.pointer =

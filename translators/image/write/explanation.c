@@ -70,6 +70,11 @@ static void explain_nest(GString *out, const Region *region, const Mode *mode)
         out, mode->shader != NULL && mode->shader->note != NULL ? ", since %s\n" : "\n",
         mode->shader != NULL ? mode->shader->note : "");
     explain_arrays(out, mode);
+    if (region->may_be_row) {
+        g_string_append(out,
+                        "      left to the host below " G_STRINGIFY(
+                            LONGER_THAN_A_ROW) " iterations, since a loop around it stays there\n");
+    }
     for (guint i = 0; i < mode->outputs->len; i++) {
         const Output *output = mode->outputs->pdata[i];
 
@@ -81,7 +86,8 @@ static void explain_nest(GString *out, const Region *region, const Mode *mode)
         const Guard *guard = mode->guards->pdata[i];
         g_autofree char *test = text_of(region, mode, expr_not(region->module, guard->holds));
 
-        g_string_append_printf(out, "      left to the host if %s: %s\n", test, guard->reason);
+        g_string_append_printf(out, "      left to the host if %s: %s\n", test,
+                               guard->snag->reason);
     }
 }
 

@@ -2,7 +2,7 @@
  * Writes the translated file: the kernels; the original, with a stub before each loop; and last,
  * where every type has been declared, what sends each stub to the kernel for its instance.
  *
- *     if (breakeven_loop_1(be_scope.call, breakeven::key<Pixel>(), &out, &in)) {} else
+ *     if (breakeven_loop_1(be_scope.call, breakeven::key<Pixel>(), at(out), at(in))) {} else
  *     for (...)
  */
 #include "translators/image/write/write.h"
@@ -153,9 +153,8 @@ static void write_hook(Writer *writer, const Hook *hook)
     const Unit *unit = writer->survey->unit;
     Edits *edits = files_edits(writer->files, hook->routine->text.file);
     const char *brace = hook->needs_braces ? "{ " : "";
-    g_autofree char *object = hook->name != NULL
-                                  ? g_strdup_printf("__builtin_addressof(%s)", hook->name)
-                                  : g_strdup("nullptr");
+    g_autofree char *object =
+        hook->name != NULL ? g_strdup_printf("breakeven::at(%s)", hook->name) : g_strdup("nullptr");
 
     switch (hook->kind) {
     case HOOK_SCOPE:

@@ -202,8 +202,9 @@ static void print_guards(Runner *runner, const Mode *mode)
     const Stmt *loop = mode->function->body->pdata[0];
 
     printer_block(printer, mode->derived);
-    printer_write(printer, "if (%e <= 0 || %e <= 0) ",
+    printer_write(printer, "if (%e < %e || %e < 1) ",
                   expr_cast(printer->module, TYPE_I64, loop->limit),
+                  number(runner, runner->region->may_be_row ? LONGER_THAN_A_ROW : 1),
                   expr_cast(printer->module, TYPE_I64,
                             (mode->depth > 1 ? (const Stmt *)loop->body->pdata[0] : loop)->limit));
     print_decline(runner, NULL, NULL);
@@ -211,7 +212,7 @@ static void print_guards(Runner *runner, const Mode *mode)
         const Guard *guard = mode->guards->pdata[i];
 
         printer_write(printer, "if (%e) ", expr_not(printer->module, guard->holds));
-        print_decline(runner, guard->place, guard->reason);
+        print_decline(runner, guard->snag->place, guard->snag->reason);
     }
 }
 
