@@ -257,3 +257,13 @@ bool module_has_wide_atomics(const Module *module)
 {
     return any_stmt(module, is_wide_atomic, NULL);
 }
+
+static bool has_target(Stmt *stmt, void *var)
+{
+    return stmt->target != NULL && stmt->target->var == var;
+}
+
+bool block_assigns(const Block *block, const Var *var)
+{
+    return walk_stmts(block, has_target, (Var *)var);
+}

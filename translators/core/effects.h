@@ -40,6 +40,9 @@ bool expr_may_trap(const Expr *expr);
 /* Whether `block` may assign the scalar `var`, or any element of the array. */
 bool block_writes(const Block *block, const Var *var);
 
+/* Whether it has an assignment to `var`, other than a declaration or the step of a loop. */
+bool block_assigns(const Block *block, const Var *var);
+
 /* Whether `call`, which may be any expression or NULL, is a call that may write the array. */
 bool call_writes(const Expr *call, const Var *var);
 

@@ -240,7 +240,7 @@ static void print_interface(Printer *printer, const Shader *shader)
     for (guint i = 0; i < shader->uniforms->len; i++) {
         const Var *var = ((const Stmt *)shader->uniforms->pdata[i])->var;
 
-        printer_write(printer, "%t %v;\n", var->type, var);
+        printer_write(printer, "%t %vgiven;\n", var->type, var);
     }
     printer_write(printer, "};\n");
     for (guint i = 0; i < shader->views->len; i++) {
@@ -261,6 +261,7 @@ static void print_interface(Printer *printer, const Shader *shader)
     }
 }
 
+/* The uniforms are read first, since a driver keeps a choice as a branch if one side reads any. */
 static void print_main(Printer *printer, const Shader *shader)
 {
     printer_write(printer, "\nvoid main()\n{\nivec2 be_at = be_tile.xy + ivec2(%s.xy);\n",
@@ -270,6 +271,11 @@ static void print_main(Printer *printer, const Shader *shader)
                                : "if (be_at.x >= be_tile.z || be_at.y >= be_tile.w) return;\n");
     printer_write(printer, "int %v = be_at.y, %v = be_at.x;\n", shader->counters[0],
                   shader->counters[1]);
+    for (guint i = 0; i < shader->uniforms->len; i++) {
+        const Var *var = ((const Stmt *)shader->uniforms->pdata[i])->var;
+
+        printer_write(printer, "%t %v = %vgiven;\n", var->type, var, var);
+    }
     printer_block(printer, shader->body);
     for (guint i = 0; shader->is_fragment && i < shader->views->len; i++) {
         const View *view = shader->views->pdata[i];
@@ -287,9 +293,12 @@ static void print_main(Printer *printer, const Shader *shader)
 static void give_name(GHashTable *names, const Var *var)
 {
     if (var != NULL && !g_hash_table_contains(names, var) &&
-        (g_str_has_prefix(var->name, "gl") || g_str_has_prefix(var->name, "be") ||
-         strstr(var->name, "__") != NULL || g_str_has_suffix(var->name, "_"))) {
-        g_hash_table_insert(names, (Var *)var, g_strdup_printf("be_%u_", g_hash_table_size(names)));
+        g_regex_match_simple("^(gl|be)(_|$)|_(_|$)", var->name, 0, 0)) {
+        GString *name = g_string_new(var->name);
+
+        g_string_replace(name, "_", "", 0);
+        g_string_append_printf(name, "%uv_", g_hash_table_size(names));
+        g_hash_table_insert(names, (Var *)var, g_string_free(name, FALSE));
     }
 }
 
@@ -314,6 +323,7 @@ char *emit_glsl(Module *module, const Shader *shader, const char **flaw)
     Emitter emitter = { { &glsl, module, text, 0, names }, shader, library, defined, NULL };
 
     walk_stmts(shader->body, name_declared, names);
+    walk_stmts(shader->uniforms, name_declared, names);
     give_name(names, shader->counters[0]);
     give_name(names, shader->counters[1]);
     for (guint i = 0; i < shader->views->len; i++) {

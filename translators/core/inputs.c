@@ -138,14 +138,9 @@ static bool add_reads(Reader *reader, const Knowledge *known, const Expr *expr)
     return ok;
 }
 
-static bool is_assigned(Stmt *stmt, void *var)
-{
-    return stmt->target != NULL && stmt->target->var == var;
-}
-
 static bool is_changed_in(const Expr *expr, void *block)
 {
-    return expr->var != NULL && walk_stmts(block, is_assigned, expr->var);
+    return expr->var != NULL && block_assigns(block, expr->var);
 }
 
 /* A test of a variable tells nothing once that has been assigned. */

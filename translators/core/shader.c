@@ -198,6 +198,48 @@ static bool use_uniforms(Stmt *stmt, void *maker)
     return false;
 }
 
+static bool find_texel(const Expr *expr, void *found)
+{
+    bool is = expr->kind == EXPR_ELEMENT && expr->n_operands == 2 &&
+              expr->operands[0]->n_operands > 0 && expr_is_plain(expr->operands[0]);
+
+    *(const Expr **)found = is ? expr->operands[0] : NULL;
+    return is;
+}
+
+static bool is_assigned_in(const Expr *expr, void *block)
+{
+    return expr->var != NULL && block_assigns(block, expr->var);
+}
+
+/* A driver fetches a texel once for all its components only if it sees one variable for its place.
+ */
+static void name_texels(Module *module, Block *block)
+{
+    const Expr *texel = NULL;
+
+    for (guint i = 0; i < block->len; i++) {
+        Stmt *stmt = block->pdata[i];
+        Block *rest = module_list(module);
+
+        if (!walk_own_exprs(stmt, find_texel, (void *)&texel)) {
+            name_texels(module, stmt->body);
+            name_texels(module, stmt->otherwise);
+            continue;
+        }
+        for (guint k = i; k < (walk_expr(texel, is_assigned_in, block) ? i + 1 : block->len); k++) {
+            g_ptr_array_add(rest, block->pdata[k]);
+        }
+        Block *named = module_list(module);
+
+        if (stmt->kind == STMT_ASSIGN || stmt->kind == STMT_DECLARE ||
+            !walk_expr(texel, is_assigned_in, block)) {
+            block_replace_expr(module, rest, texel, block_let(module, named, "at", texel));
+            g_ptr_array_insert(block, (gint)i, named->pdata[0]);
+        }
+    }
+}
+
 /* The passes work on a module's functions. */
 static void clean_up(const Maker *maker)
 {
@@ -271,6 +313,7 @@ Shader *shader_new(const HostCode *code, bool is_fragment, const char **flaw)
     }
     rewrite_exprs(module, shader->body, narrow, &maker);
     walk_stmts(shader->body, use_uniforms, &maker);
+    name_texels(module, shader->body);
     g_autofree char *source = emit_glsl(module, shader, flaw);
 
     shader->source = source != NULL ? module_printf(module, "%s", source) : NULL;

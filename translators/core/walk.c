@@ -220,7 +220,12 @@ static bool rename_declared(Stmt *stmt, void *context)
         if (twin == NULL) {
             twin = module_allocate(renaming->module, sizeof *twin);
             *twin = *stmt->var;
-            twin->name = module_fresh_name(renaming->module, stmt->var->name);
+            g_autofree char *stem = g_strdup(twin->name);
+
+            for (size_t end = strlen(stem); end > 1 && g_ascii_isdigit(stem[end - 1]);) {
+                stem[--end] = '\0';
+            }
+            twin->name = module_fresh_name(renaming->module, stem);
             g_hash_table_insert(renaming->twins, stmt->var, twin);
         }
         stmt->var = twin;
