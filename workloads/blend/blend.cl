@@ -1,17 +1,20 @@
 /* The alpha lane blends towards 1, which is the overlay rule, so all four lanes do the same. */
 #define BLEND(type, mode, base, layer, alpha, is_alpha) \
     type strength = 2 * layer - 1; \
-    type soft = base + strength * select(base * (1 - base), sqrt(base) - base, strength > 0); \
     type both = base * layer; \
-    type other = mode == 1 ? fmin(base + layer, 1) \
-               : mode == 2 ? both \
-               : mode == 3 ? base + layer - both \
-               : mode == 4 ? select(1 - 2 * (1 - base) * (1 - layer), 2 * both, base < 0.5f) \
-               : mode == 5 ? fmin(base, layer) \
-               : mode == 6 ? fmax(base, layer) \
-               : mode == 7 ? fabs(base - layer) \
-                           : base + layer - 2 * both; \
-    type blended = select(mode == 0 ? soft : other, (type)1, is_alpha); \
+    type blended; \
+    switch (mode) { \
+    case 0: blended = base + strength * select(base * (1 - base), sqrt(base) - base, strength > 0); break; \
+    case 1: blended = fmin(base + layer, 1); break; \
+    case 2: blended = both; break; \
+    case 3: blended = base + layer - both; break; \
+    case 4: blended = select(1 - 2 * (1 - base) * (1 - layer), 2 * both, base < 0.5f); break; \
+    case 5: blended = fmin(base, layer); break; \
+    case 6: blended = fmax(base, layer); break; \
+    case 7: blended = fabs(base - layer); break; \
+    default: blended = base + layer - 2 * both; break; \
+    } \
+    blended = select(blended, (type)1, is_alpha); \
     return base + alpha * (blended - base)
 
 float4 blend_pixel(int mode, float4 base, float4 layer)
@@ -19,7 +22,7 @@ float4 blend_pixel(int mode, float4 base, float4 layer)
     BLEND(float4, mode, base, layer, layer.w, (int4)(0, 0, 0, -1));
 }
 
-float16 blend_four(int mode, float16 base, float16 layer)
+__attribute__((always_inline)) float16 blend_four(int mode, float16 base, float16 layer)
 {
     int4 is_alpha = (int4)(0, 0, 0, -1);
 
@@ -27,8 +30,8 @@ float16 blend_four(int mode, float16 base, float16 layer)
           (int16)(is_alpha, is_alpha, is_alpha, is_alpha));
 }
 
-__kernel void blend(int pixels, int mode, __global const float4 *restrict base,
-                    __global const float4 *restrict layer, __global float4 *restrict out)
+__attribute__((always_inline)) void blend_share(int pixels, int mode, __global const float4 *restrict base,
+                                                __global const float4 *restrict layer, __global float4 *restrict out)
 {
     int fours = BE_CPU_SHAPE ? pixels / 4 : 0;
 
@@ -38,5 +41,15 @@ __kernel void blend(int pixels, int mode, __global const float4 *restrict base,
     }
     FOR_SHARE(i, pixels - 4 * fours) {
         out[4 * fours + i] = blend_pixel(mode, base[4 * fours + i], layer[4 * fours + i]);
+    }
+}
+
+/* A loop for each mode, so that none has a switch in it. */
+__kernel void blend(int pixels, int mode, __global const float4 *restrict base,
+                    __global const float4 *restrict layer, __global float4 *restrict out)
+{
+#define MODE(number) case number: blend_share(pixels, number, base, layer, out); break;
+    switch (mode) {
+        MODE(0) MODE(1) MODE(2) MODE(3) MODE(4) MODE(5) MODE(6) MODE(7) MODE(8)
     }
 }
