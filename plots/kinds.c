@@ -77,6 +77,7 @@ void caption_append_conditions(GString *caption, const Grid *grid)
         }
         last = conditions;
     }
+    grid_append_renderer(grid, caption);
 }
 
 bool check_baseline(const Grid *grid, const char *baseline, GError **error)

@@ -160,6 +160,9 @@ static void append_cells(GString *page, const Grid *grid, const char *baseline)
     for (guint i = 0; i < grid->conditions->len; i++) {
         html_element(page, "p class=\"faint\"", "%s", (const char *)grid->conditions->pdata[i]);
     }
+    if (grid->renderer != NULL) {
+        html_element(page, "p class=\"faint\"", "GLSL renderer: %s", grid->renderer);
+    }
     html_table(page, columns);
 }
 

@@ -63,6 +63,9 @@ static void add_rows(Grid *grid, Selection selection)
 
             grid->n_replaced += !g_hash_table_insert(row->cells, cell->variant, cell);
             texts_add_once(grid->conditions, cell->origin->conditions);
+            if (g_strcmp0(cell->target, "glsl") == 0 && cell->device != NULL) {
+                grid->renderer = cell->device;
+            }
         }
     }
 }
@@ -209,6 +212,13 @@ void grid_free(Grid *grid)
     g_ptr_array_unref(grid->variants);
     g_ptr_array_unref(grid->conditions);
     g_free(grid);
+}
+
+void grid_append_renderer(const Grid *grid, GString *out)
+{
+    if (grid->renderer != NULL) {
+        g_string_append_printf(out, "\nGLSL renderer: %s", grid->renderer);
+    }
 }
 
 GPtrArray *grid_split(const Grid *grid)

@@ -34,6 +34,7 @@ typedef struct {
     GPtrArray *rows;       /* of GridRow, in the order measured */
     GPtrArray *variants;   /* their labels, in the order given to the run */
     GPtrArray *conditions; /* the distinct ones among the rows' origins */
+    const char *renderer;  /* what ran the GLSL cells, which the conditions do not say; or NULL */
     unsigned n_common;
     unsigned n_replaced; /* cells hidden by a later measurement of the same cell */
 } Grid;
@@ -50,6 +51,9 @@ Grid *grid_select(const Results *results, Selection selection);
 
 void grid_free(Grid *grid);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grid, grid_free)
+
+/* Appends a line break and the renderer's name, if the grid has GLSL cells. */
+void grid_append_renderer(const Grid *grid, GString *out);
 
 /* Returns a Grid for each of the conditions. Means are taken within those. */
 GPtrArray *grid_split(const Grid *grid);

@@ -47,8 +47,10 @@ static void append_cells(GString *out, const Grid *grid, Columns *columns, CellC
             is_first = false;
         }
     }
-    g_string_append_printf(out, "%s%s\n\n", out->len > 0 ? "\n" : "",
+    g_string_append_printf(out, "%s%s", out->len > 0 ? "\n" : "",
                            (const char *)grid->conditions->pdata[0]);
+    grid_append_renderer(grid, out);
+    g_string_append(out, "\n\n");
     columns_render(columns, out);
 }
 

@@ -196,9 +196,11 @@ static void append_sweep(GString *out, const Grid *grid)
 
     append_sizes(out, breakevens);
     table_append_notes(out, grid, status_is_failure);
-    g_string_append_printf(out, "\n%s, program caches: %s\n\n",
+    g_string_append_printf(out, "\n%s, program caches: %s",
                            (const char *)grid->conditions->pdata[0],
                            ((const Result *)cells->pdata[0])->cold ? "empty" : "filled");
+    grid_append_renderer(grid, out);
+    g_string_append(out, "\n\n");
     columns_render(verdicts, out);
     for (guint i = 0; i < notes->len; i++) {
         g_string_append_printf(out, "%s%s\n", i == 0 ? "\n" : "", (const char *)notes->pdata[i]);

@@ -20,6 +20,22 @@ static void test_means_cover_the_common_set(void)
     CU_ASSERT(matches_golden(table, "tests/results/format-1/table.txt"));
 }
 
+static void test_glsl_cells_are_not_credited_to_the_opencl_device(void)
+{
+    g_autoptr(Results) results = results_load("tests/results/format-1", NULL);
+
+    REQUIRE(results != NULL);
+    Result *cell = results->cells->pdata[1];
+    g_free(cell->target);
+    g_free(cell->device);
+    cell->target = g_strdup("glsl");
+    cell->device = g_strdup("a renderer");
+
+    g_autoptr(Grid) grid = grid_new(results);
+    g_autofree char *table = table_of_timings(grid, "serial");
+    CU_ASSERT(strstr(table, "\nGLSL renderer: a renderer\n") != NULL);
+}
+
 static void test_quantities_have_three_digits(void)
 {
     ASSERT_TEXT(quantity_time(12.34).text, "12.3 ns");
@@ -29,4 +45,6 @@ static void test_quantities_have_three_digits(void)
     ASSERT_TEXT(quantity_ratio(0.01234).text, "0.0123x");
 }
 
-SUITE(table, TEST(test_means_cover_the_common_set), TEST(test_quantities_have_three_digits));
+SUITE(table, TEST(test_means_cover_the_common_set),
+      TEST(test_glsl_cells_are_not_credited_to_the_opencl_device),
+      TEST(test_quantities_have_three_digits));
