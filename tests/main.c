@@ -117,7 +117,7 @@ static bool make_room(Lane *lanes, unsigned limit)
         int status = -1;
         pid_t child = wait(&status);
 
-        if (child < 0) {
+        if (child <= 0) {
             return false;
         }
         for (unsigned i = 0; i < N_LANES; i++) {

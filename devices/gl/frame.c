@@ -130,7 +130,7 @@ static bool is_aligned(const Tiling *tiling)
         const BeView *view = &tiling->shader->views[i];
 
         is &= g_array_index(tiling->placed, BeArray, view->array).offset %
-                  (view->element_bytes * view->components) ==
+                  ((long long)view->element_bytes * view->components) ==
               0;
     }
     return is;

@@ -115,7 +115,7 @@ static void test_every_blend_mode_agrees_with_c(void)
 
 static void test_only_the_result_of_a_chain_is_retrieved(void)
 {
-    const double image_bytes = 100 * 150 * 4 * sizeof(float);
+    const double image_bytes = sizeof(float) * 4 * 100 * 150;
     g_autoptr(Run) run = breakeven("run composite --size small --processes 1 --rounds 2 --variant "
                                    "image,image:transfers=naive");
     const Result *planned = run_cell(run, "image");

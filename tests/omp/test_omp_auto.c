@@ -121,8 +121,10 @@ static void test_without_a_useful_device_teams_keep_their_threads_and_opencl_is_
                     here);
     g_autoptr(Outcome) on_pocl = run_program("env OMP_NUM_THREADS=3 @team");
     g_autoptr(Outcome) on_gpu = run_program("env BREAKEVEN_CALIBRATION=@fast.ini @team");
-    g_autoptr(Run) forms = breakeven(
-        "check " FIXTURES "forms.c -DONLY_SPECIFIED --size 600 --threads 3 --variant " AUTO);
+    /* A scheduler that learns would try the device, or not, as the measured times fall. */
+    g_autoptr(Run) forms =
+        breakeven("BREAKEVEN_LEARN=no check " FIXTURES
+                  "forms.c -DONLY_SPECIFIED --size 600 --threads 3 --variant " AUTO);
 
     REQUIRE(translated->status == 0 && text_matches(built->err, "", true));
     ASSERT_TEXT(on_pocl->out, "3 6 0");

@@ -133,6 +133,7 @@ static Type result_type(Op op, const Expr *a, const Expr *b)
     case SORT_LAUNCH:
         return TYPE_I64;
     case SORT_SELECT:
+        g_assert(b != NULL);
         return b->type;
     default:
         return a->type;

@@ -82,9 +82,10 @@ const Expr *condition_to_spare(Model *model, const Var *array, const Var *witnes
 
 static int depth_of(const Access *access, const Stmt *loop)
 {
-    int depth = access->depth;
+    int depth = access->depth - 1;
 
-    while (depth-- > 0 && access->loops[depth]->var != loop->var) {
+    while (depth >= 0 && access->loops[depth]->var != loop->var) {
+        depth--;
     }
     return depth;
 }

@@ -351,7 +351,9 @@ const Expr *expr_find_atom(Module *module, const Expr *expr,
     for (int i = 0; found == NULL && i < sum.count; i++) {
         const Expr *atom = sum.terms[i].atom;
 
-        found = accept(atom, context) ? atom : NULL;
+        if (accept(atom, context)) {
+            return atom;
+        }
         for (int side = 1; found == NULL && is_choice(atom) && side <= 2; side++) {
             found = expr_find_atom(module, atom->operands[side], accept, context);
         }

@@ -367,9 +367,8 @@ static Block *try_loop(Region *region, const Stmt *loop)
     Module *module = region->module;
     Merger merger = { .region = region, .module = module, .place = region->lowered->place };
 
-    if (!trip_follow(module, loop, &merger.trip) ||
-        (merger.inner = only_loop(merger.trip.body)) == NULL ||
-        block_leaves_by(merger.inner->body, STMT_CONTINUE)) {
+    merger.inner = trip_follow(module, loop, &merger.trip) ? only_loop(merger.trip.body) : NULL;
+    if (merger.inner == NULL || block_leaves_by(merger.inner->body, STMT_CONTINUE)) {
         return NULL;
     }
     for (guint i = 0; i < merger.trip.carried->len; i++) {

@@ -77,9 +77,9 @@ static bool load_functions(void)
         library != NULL ? (PFNEGLGETPROCADDRESSPROC)dlsym(library, "eglGetProcAddress") : NULL;
     bool ok = find != NULL;
 
-#define LOAD(table, prefix, name, type) ok = ok && (table.name = (type)find(prefix #name)) != NULL;
-#define LOAD_EGL(name, capitals) LOAD(egl, "egl", name, PFNEGL##capitals##PROC)
-#define LOAD_GL(name, capitals) LOAD(gl, "gl", name, PFNGL##capitals##PROC)
+#define LOAD(slot, symbol, type) ok = ok && ((slot) = (type)find(symbol)) != NULL;
+#define LOAD_EGL(name, capitals) LOAD(egl.name, "egl" #name, PFNEGL##capitals##PROC)
+#define LOAD_GL(name, capitals) LOAD(gl.name, "gl" #name, PFNGL##capitals##PROC)
     FOR_EACH_EGL(LOAD_EGL)
     FOR_EACH_GL(LOAD_GL)
     return ok || unavailable("EGL cannot be loaded");
@@ -200,7 +200,7 @@ const Renderer *gl_renderer(GError **error)
     return &renderer;
 }
 
-static bool bind(const Binding *binding)
+static bool make_current(const Binding *binding)
 {
     egl.BindAPI(binding->api);
     return egl.MakeCurrent(binding->display, binding->surfaces[0], binding->surfaces[1],
@@ -215,7 +215,7 @@ bool context_enter(GError **error)
                         { egl.GetCurrentSurface(EGL_DRAW), egl.GetCurrentSurface(EGL_READ) },
                         egl.GetCurrentContext(),
                         egl.QueryAPI() };
-    if (!bind(&ours)) {
+    if (!make_current(&ours)) {
         egl.BindAPI(theirs.api);
         g_mutex_unlock(&lock);
         return device_fail(error, DEVICE_ERROR_FAILED,
@@ -227,7 +227,7 @@ bool context_enter(GError **error)
 void context_leave(void)
 {
     theirs.display = theirs.context != EGL_NO_CONTEXT ? theirs.display : ours.display;
-    bind(&theirs);
+    make_current(&theirs);
     g_mutex_unlock(&lock);
 }
 

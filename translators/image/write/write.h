@@ -25,7 +25,7 @@ const GPtrArray *write_runner(Prologue *prologue, Region *region, const char *na
 
 /* targets.c: adds the mode's kernel, and returns C++ that runs it and is 0 if it has not. */
 const char *write_nest(Prologue *prologue, Region *region, Mode *mode, GError **error);
-void offload_free(void *offload);
+void offload_free(void *data);
 
 /* shading.c: does the first part of that for GLSL. */
 void write_shading(GString *out, const Mode *mode, const char *place);

@@ -62,7 +62,6 @@ static bool scratch_fill(Scratch *scratch)
             return false;
         }
         g_ptr_array_add(scratch->copies, copy);
-        scratch->arrays[i] = scratch->originals[i];
         if (span->first < span->end) {
             scratch->arrays[i].host = copy + (start - (uintptr_t)copy) % ALIGNMENT - span->first;
         }
@@ -115,8 +114,8 @@ Artefact *tune_artefact(const Request *request, const char *compiler, const BeAr
                         const void *const *scalars, GError **error)
 {
     size_t count = request->nest->n_arrays;
-    g_auto(Scratch) scratch = { count, arrays, g_new(BeArray, count), g_new0(BeSpan, count),
-                                g_ptr_array_new_with_free_func(g_free) };
+    g_auto(Scratch) scratch = { count, arrays, g_memdup2(arrays, count * sizeof *arrays),
+                                g_new0(BeSpan, count), g_ptr_array_new_with_free_func(g_free) };
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) log = g_string_new(NULL);
     Artefact *best = build_artefact(request, compiler, seen, error);
