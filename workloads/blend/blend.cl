@@ -30,8 +30,9 @@ __attribute__((always_inline)) float16 blend_four(int mode, float16 base, float1
           (int16)(is_alpha, is_alpha, is_alpha, is_alpha));
 }
 
-__attribute__((always_inline)) void blend_share(int pixels, int mode, __global const float4 *restrict base,
-                                                __global const float4 *restrict layer, __global float4 *restrict out)
+/* No `restrict` here: inlining it leaves an intrinsic that Oclgrind cannot run. */
+__attribute__((always_inline)) void blend_share(int pixels, int mode, __global const float4 *base,
+                                                __global const float4 *layer, __global float4 *out)
 {
     int fours = BE_CPU_SHAPE ? pixels / 4 : 0;
 
