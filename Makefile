@@ -43,7 +43,8 @@ CORE := $(BUILD)/lib/libbreakeven-core.so
 SHARED := $(addprefix $(BUILD)/share/breakeven/,workloads variants recipes)
 HARNESS := $(BUILD)/bin/breakeven $(addprefix $(BUILD)/libexec/breakeven-,worker probe calibrate) \
     $(RUNTIME) $(METER) $(SHARED) $(BUILD)/include/breakeven.h \
-    $(BUILD)/include/breakeven-image.h $(BUILD)/lib/pkgconfig/breakeven.pc $(BUILD)/share/man/man1/breakeven.1
+    $(BUILD)/include/breakeven-image.h $(BUILD)/include/breakeven-steps.h \
+    $(BUILD)/lib/pkgconfig/breakeven.pc $(BUILD)/share/man/man1/breakeven.1
 JIT := $(BUILD)/lib/libbreakeven-poly.so
 TRANSLATORS := $(addprefix $(BUILD)/libexec/breakeven-,omp poly image) $(CORE) $(JIT) \
     $(BUILD)/lib/libbreakeven-poly-compiler.so $(BUILD)/include/breakeven-poly.h \
@@ -163,14 +164,14 @@ $(BUILD)/libexec/breakeven-probe: $(call objects,harness/probe/*.c devices/cache
 $(BUILD)/libexec/breakeven-calibrate: $(call objects,devices/calibrate/*.c devices/*.c)
 	$(call link,-lOpenCL -ldl)
 
-$(BUILD)/libexec/breakeven-omp: $(call objects,translators/omp/*.c translators/c/*.c) $(COMMON) $(CORE)
+$(BUILD)/libexec/breakeven-omp: $(call objects,translators/omp/*.c translators/c/*.c translators/access/*.c) $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
-$(BUILD)/libexec/breakeven-poly: $(call objects,translators/poly/*.c translators/c/*.c) \
+$(BUILD)/libexec/breakeven-poly: $(call objects,translators/poly/*.c translators/c/*.c translators/access/*.c) \
     $(call objects,devices/calibration.c devices/error.c) $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
-$(BUILD)/libexec/breakeven-image: $(call objects,translators/image/*.c translators/image/*/*.c) \
+$(BUILD)/libexec/breakeven-image: $(call objects,translators/image/*.c translators/image/*/*.c translators/access/*.c) \
     $(call objects,$(patsubst %,translators/c/%.c,command directive edits mathematics source syntax usage)) \
     $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
@@ -191,6 +192,7 @@ $(BUILD)/lib/libbreakeven-mono.so: translators/cil/host/exports.map \
 	$(call link,$(shared) -ldl)
 
 $(CIL): $(call objects,translators/cil/*.c translators/cil/decompiler/*.c) translators/cil/exports.map \
+    $(call objects,translators/access/*.c $(patsubst %,signature/%.c,error formula formula_parse scalar)) \
     $(CORE) $(RUNTIME) $(JIT)
 	$(call link,$(shared) $(OWN_LIBS) -lbreakeven-core -lbreakeven-poly -lbreakeven -ljansson)
 
@@ -220,6 +222,7 @@ $(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c tests/ci
 
 $(BUILD)/include/breakeven.h: devices/breakeven.h
 $(BUILD)/include/breakeven-image.h: devices/breakeven-image.h
+$(BUILD)/include/breakeven-steps.h: devices/breakeven-steps.h
 $(BUILD)/include/breakeven-poly.h: translators/poly/breakeven-poly.h
 $(BUILD)/include/breakeven-mono.h: translators/cil/host/breakeven-mono.h
 $(BUILD)/include/%.h:

@@ -186,21 +186,6 @@ struct Ending {
     }
 };
 
-template <class T> T min(T a, T b)
-{
-    return a < b ? a : b;
-}
-
-template <class T> T max(T a, T b)
-{
-    return a > b ? a : b;
-}
-
-template <class T> T popcount(T a)
-{
-    return (T)(sizeof a == 8 ? __builtin_popcountll((unsigned long long)a)
-                             : __builtin_popcount((unsigned)a));
-}
 } // namespace breakeven
 #endif
 

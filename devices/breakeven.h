@@ -12,8 +12,8 @@
  *
  * Threads may make calls at the same time, each its own. The environment chooses the rest:
  * BREAKEVEN_DEVICE (an index, or part of a name), BREAKEVEN_MEMORY (copy or shared),
- * BREAKEVEN_SHAPE (auto, cpu or gpu), BREAKEVEN_CALIBRATION (a file), BREAKEVEN_LEARN (disk,
- * process or no) and BREAKEVEN_CACHE_DIR.
+ * BREAKEVEN_DEVICE_MEMORY (bytes), BREAKEVEN_SHAPE (auto, cpu or gpu), BREAKEVEN_CALIBRATION (a
+ * file), BREAKEVEN_LEARN (disk, process or no) and BREAKEVEN_CACHE_DIR.
  *
  * Translated files include this header before their own first line, so it pulls in no header of
  * the C library, and leaves `bool` to them.
@@ -152,15 +152,18 @@ void be_launch(BeCall *call, const char *kernel, BeRange range, size_t n_args, c
  * the device lacks. The host code around it does the same, and gets what the host lacks.
  */
 
+#define BE_MAY_BE_UNUSED __attribute__((__unused__))
+
 /* Memory of different families does not overlap, unless one of them is this. */
 enum { BE_ANY_FAMILY = 0 };
 
 enum {
-    BE_IN_BOUNDS = 1,   /* the spans are sure to lie in the array; else they are cut to its size */
-    BE_READS_ANY = 2,   /* no span is known, so the whole array stands for it */
-    BE_WRITES_ANY = 4,  /* likewise */
-    BE_FETCHED = 8,     /* it returns to the host as the region ends */
-    BE_MOVES_WHOLE = 16 /* all of it goes up, and all comes down if any is written */
+    BE_IN_BOUNDS = 1,    /* the spans are sure to lie in the array; else they are cut to its size */
+    BE_READS_ANY = 2,    /* no span is known, so the whole array stands for it */
+    BE_WRITES_ANY = 4,   /* likewise */
+    BE_FETCHED = 8,      /* it returns to the host as the region ends */
+    BE_MOVES_WHOLE = 16, /* all of it goes up, and all comes down if any is written */
+    BE_DEVICE_ONLY = 32  /* the host's share of a step does without it */
 };
 
 /* In bytes from an array's start. */
@@ -168,6 +171,69 @@ typedef struct {
     long long first;
     long long end;
 } BeSpan;
+
+typedef enum {
+    BE_BOOL = 1,
+    BE_I8,
+    BE_U8,
+    BE_I16,
+    BE_U16,
+    BE_I32,
+    BE_U32,
+    BE_I64,
+    BE_U64,
+    BE_F32,
+    BE_F64
+} BeType;
+
+/* The first `row_bytes` of every `pitch_bytes` in a span; or all of it, if they are 0. */
+typedef struct {
+    BeSpan span;
+    long long row_bytes;
+    long long pitch_bytes;
+    int is_written;
+} BePiece;
+
+enum { BE_MAX_PIECES = 8 };
+
+typedef enum {
+    BE_GLOBAL,
+    BE_HOST, /* kernels use the host's own memory */
+    BE_CONSTANT,
+    BE_LOCAL,  /* kernels copy tiles of it for themselves */
+    BE_IMAGE,  /* of rows of `pitch` elements; the offset is then in rows */
+    BE_COMPACT /* only elements `phase`, `phase + pitch` and so on, side by side */
+} BeSpace;
+
+/* Where the second form of a region's kernels expects an array; see be_is_placed(). */
+typedef struct {
+    BeSpace space;
+    BeType type;
+    long long pitch;
+    long long phase;
+    int is_on_trial; /* it is used only if it proves faster */
+} BePlace;
+
+typedef enum {
+    BE_NO_REDUCTION,
+    BE_ADD,
+    BE_MUL,
+    BE_BIT_AND,
+    BE_BIT_XOR,
+    BE_BIT_OR,
+    BE_AND,
+    BE_OR,
+    BE_MIN,
+    BE_MAX
+} BeOperator;
+
+/* Elements that iterations only update, in any order. */
+typedef struct {
+    BeOperator op;
+    BeType type;
+    long long first;
+    long long count;
+} BeReduction;
 
 /* An array, and what some code does with it. */
 typedef struct {
@@ -181,6 +247,10 @@ typedef struct {
     BeSpan written;
     BeArg memory; /* be_region() sets these two: the array begins `offset` bytes into `memory` */
     long long offset;
+    BePlace place;
+    BeReduction reduction; /* only for be_step() */
+    int n_pieces; /* the library's, and starts as 0; past the limit, only the spans count */
+    BePiece pieces[BE_MAX_PIECES];
 } BeArray;
 
 static __inline__ long long be_min(long long a, long long b)
@@ -196,6 +266,12 @@ static __inline__ long long be_max(long long a, long long b)
 /* Each widens a span to hold the elements from `first` up to `end`. */
 void be_reads(BeArray *array, long long first, long long end, size_t element_bytes);
 void be_writes(BeArray *array, long long first, long long end, size_t element_bytes);
+
+/* Likewise for `rows` rows, which are `pitch` elements apart and begin and end there. */
+void be_reads_rows(BeArray *array, long long first, long long end, long long rows, long long pitch,
+                   size_t element_bytes);
+void be_writes_rows(BeArray *array, long long first, long long end, long long rows, long long pitch,
+                    size_t element_bytes);
 
 /* An offloaded loop, in static storage. */
 typedef struct {
@@ -214,6 +290,16 @@ typedef struct {
 BeCall *be_region(BeCall *call, BeRegion *region, const char *obstacle, size_t n_arrays,
                   BeArray *arrays);
 int be_region_end(BeCall *call, BeRegion *region, size_t n_arrays, const BeArray *arrays);
+
+/* Prints "PLACE: remark: TEXT", unless that place has had a remark. */
+void be_remark(const BeRegion *region, const char *text);
+
+/* Whether the region's arrays are where their `place` says. If not, all are in global memory. */
+int be_is_placed(const BeCall *call);
+
+/* Whether the device has room for these at once. Without a device, be_region() is left to say so.
+ */
+int be_fits(size_t n_arrays, const BeArray *arrays);
 
 /*
  * Starts a call whose regions neither print nor end the process when they fail. be_finish() says
@@ -358,6 +444,16 @@ typedef struct {
 /* Each thread takes its own items, and then what is left of the others'. The last result is -1. */
 void be_deal(BeShare *shares, int n_threads, long long items);
 long long be_take(BeShare *shares, int n_threads, int thread);
+int be_thread_number(void) __asm__("omp_get_thread_num");
+
+/* A vector of `n` values, and the one that starts at a pointer. */
+#define BE_VECTOR(type, n) type __attribute__((__vector_size__((n) * sizeof(type))))
+#define BE_VECTOR_AT(n, pointer)                                                                   \
+    (*__extension__({                                                                              \
+        typedef BE_VECTOR(__typeof__(+*(pointer)), n)                                              \
+            __attribute__((__aligned__(1), __may_alias__)) BeVector;                               \
+        (BeVector *)(pointer);                                                                     \
+    }))
 
 /* Host memory with undefined contents, until the block ends. It is kept for later calls. */
 void *be_borrow(long long count, size_t element_bytes)

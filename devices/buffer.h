@@ -1,7 +1,7 @@
 /* buffer.h: a stretch of host memory's presence on the device, in either memory mode. */
 #pragma once
 
-#include "devices/ranges.h"
+#include "devices/footprint.h"
 #include "devices/runtime.h"
 
 typedef struct {
@@ -14,6 +14,8 @@ typedef struct {
     bool is_uploading; /* a queued transfer may still be reading the host's memory */
     bool is_written;   /* a native host gave it to kernels to write */
     int family;
+    size_t image_width; /* 0 unless `memory` is an image */
+    BeType image_type;
     Ranges *current; /* where the device has the latest values */
     Ranges *dirty;   /* where only the device has them */
 } Buffer;
@@ -25,10 +27,19 @@ typedef struct {
 Buffer *buffer_new(const Runtime *runtime, Range host, uintptr_t origin, size_t size_bytes,
                    GError **error);
 Buffer *buffer_new_in_place(const Runtime *runtime, Range host, GError **error);
+Buffer *buffer_new_image(const Runtime *runtime, BeType type, size_t width, size_t height,
+                         GError **error);
 
 /* Each queues the transfers, if any, that bring one side up to date within `range`. */
 bool buffer_upload(Buffer *buffer, Range range, GError **error);
 bool buffer_download(Buffer *buffer, Range range, GError **error);
+
+/* Likewise within a set, whose regular rows go together. Each adds to `*moved_bytes`. */
+bool buffer_upload_all(Buffer *buffer, const Ranges *set, size_t *moved_bytes, GError **error);
+bool buffer_download_all(Buffer *buffer, const Ranges *set, size_t *moved_bytes, GError **error);
+
+/* Whether all of `range` is current. */
+bool buffer_has(const Buffer *buffer, Range range);
 
 /* Queues what makes `buffer` take the place of `part`, which lies within it. */
 bool buffer_absorb(Buffer *buffer, Buffer *part, GError **error);

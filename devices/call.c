@@ -1,6 +1,7 @@
 /* Begins and ends calls, and decides what a failure leads to. */
 #include "devices/call.h"
 
+#include "devices/pace.h"
 #include "devices/program.h"
 #include "devices/protocol.h"
 
@@ -11,7 +12,7 @@ void call_use_program(BeCall *call, BeProgram *program)
 {
     call->program = program;
     if (call->error == NULL) {
-        call->runtime = runtime_get(&call->error);
+        call->runtime = runtime_at(call->member, &call->error);
     }
     if (call->error == NULL) {
         program_build(program, call->runtime, &call->error);
@@ -36,6 +37,15 @@ BeCall *be_begin_quietly(void)
 
     call->is_quiet = true;
     return call;
+}
+
+BeCall *call_for_device(BeCall *call, size_t index)
+{
+    if (index > 0 && call->peers[index] == NULL) {
+        call->peers[index] = be_begin(NULL);
+        call->peers[index]->member = index;
+    }
+    return index > 0 ? call->peers[index] : call;
 }
 
 int be_has_launched(const BeCall *call)
@@ -73,6 +83,11 @@ bool call_download(BeCall *call, Buffer *buffer, GError **error)
 
 const char *be_finish(BeCall *call)
 {
+    for (size_t i = 1; i < MAX_DEVICES; i++) {
+        if (call->peers[i] != NULL && be_finish(call->peers[i]) != NULL && call->error == NULL) {
+            call->error = g_error_copy(call->peers[i]->error);
+        }
+    }
     if (call->error == NULL) {
         call_download(call, NULL, &call->error);
     } else {
@@ -87,6 +102,14 @@ const char *be_finish(BeCall *call)
 
 void be_free(BeCall *call)
 {
+    for (size_t i = 1; i < MAX_DEVICES; i++) {
+        g_clear_pointer(&call->peers[i], be_free);
+    }
+    for (guint i = 0; call->paces != NULL && i < call->paces->len; i++) {
+        pace_end_run(call->paces->pdata[i]);
+    }
+    g_clear_pointer(&call->paces, g_ptr_array_unref);
+    g_clear_pointer(&call->compacted, g_array_unref);
     g_ptr_array_unref(call->buffers);
     claim_free(call->claim);
     g_clear_pointer(&call->ends, g_hash_table_unref);

@@ -58,10 +58,9 @@ static double bytes_within(const Ranges *ranges, Range range)
 static void add_array(Traffic *traffic, const BeCall *call, const BeArray *array,
                       const Footprint *footprint)
 {
-    bool moves_whole = array->flags & BE_MOVES_WHOLE;
-    Range used = moves_whole ? footprint->whole : footprint->used;
-    Range needed = array->is_filled && !moves_whole ? footprint->read : used;
-    Range written = moves_whole && range_size(footprint->written) > 0 ? used : footprint->written;
+    Range used = footprint->used;
+    Range needed = array->is_filled ? footprint->read : used;
+    Range written = footprint->written;
 
     traffic->used_bytes += (double)range_size(used);
     traffic->largest_bytes = MAX(traffic->largest_bytes, (double)range_size(used));

@@ -39,6 +39,8 @@ static void read_capabilities(Device *device)
     cl_uint vector_floats = 1;
     cl_bool unified = CL_FALSE;
     cl_uint alignment_bits = 0;
+    cl_bool has_images = CL_FALSE;
+    size_t image_sides[2] = { 0, 0 };
 
     QUERY(device, CL_DEVICE_TYPE, type);
     QUERY(device, CL_DEVICE_SINGLE_FP_CONFIG, fp32);
@@ -52,6 +54,10 @@ static void read_capabilities(Device *device)
     QUERY(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, device->cache_bytes);
     QUERY(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, device->constant_bytes);
     QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, device->max_group);
+    QUERY(device, CL_DEVICE_IMAGE_SUPPORT, has_images);
+    QUERY(device, CL_DEVICE_IMAGE2D_MAX_WIDTH, image_sides[0]);
+    QUERY(device, CL_DEVICE_IMAGE2D_MAX_HEIGHT, image_sides[1]);
+    device->max_image_side = has_images == CL_TRUE ? MIN(image_sides[0], image_sides[1]) : 0;
     device->kind = type & CL_DEVICE_TYPE_CPU   ? "cpu"
                    : type & CL_DEVICE_TYPE_GPU ? "gpu"
                                                : "accelerator";
@@ -69,6 +75,7 @@ static Device *device_new(cl_platform_id platform, cl_device_id id)
     Device *device = g_new0(Device, 1);
 
     device->id = id;
+    device->platform_id = platform;
     device->name = device_text(id, CL_DEVICE_NAME);
     device->driver = device_text(id, CL_DRIVER_VERSION);
     device->version = device_text(id, CL_DEVICE_VERSION);
@@ -170,6 +177,47 @@ int devices_choose(const GPtrArray *devices, const char *wanted, GError **error)
                     wanted, list->str);
     }
     return index;
+}
+
+static size_t add_once(int team[MAX_DEVICES], size_t count, int index)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (team[i] == index) {
+            return count;
+        }
+    }
+    if (count < MAX_DEVICES) {
+        team[count++] = index;
+    }
+    return count;
+}
+
+size_t devices_choose_team(const GPtrArray *devices, const char *wanted, int team[MAX_DEVICES],
+                           GError **error)
+{
+    bool is_default = wanted == NULL || *wanted == '\0';
+    /* A name may have a '+' of its own. */
+    bool is_one = is_default || devices_choose(devices, wanted, NULL) >= 0;
+    g_auto(GStrv) words = is_one ? g_strdupv((char *[]){ (char *)(is_default ? "" : wanted), NULL })
+                                 : g_strsplit(wanted, "+", -1);
+    size_t count = 0;
+
+    for (char **word = words; *word != NULL; word++) {
+        int index = devices_choose(
+            devices, is_default || *g_strstrip(*word) != '\0' ? *word : wanted, error);
+
+        if (index < 0) {
+            return 0;
+        }
+        count = add_once(team, count, index);
+    }
+    for (guint i = 0; is_default && i < devices->len; i++) {
+        if (((const Device *)devices->pdata[i])->platform_id ==
+            ((const Device *)devices->pdata[team[0]])->platform_id) {
+            count = add_once(team, count, (int)i);
+        }
+    }
+    return count;
 }
 
 bool device_meets(const Device *device, unsigned needs, GError **error)

@@ -5,6 +5,7 @@
 
 typedef struct {
     cl_device_id id;
+    cl_platform_id platform_id;
     char *name;
     char *platform;
     char *platform_version;
@@ -21,6 +22,7 @@ typedef struct {
     cl_ulong local_bytes;
     cl_ulong cache_bytes;
     cl_ulong constant_bytes;
+    size_t max_image_side; /* 0 if it has no images */
     size_t max_group;
     size_t alignment_bytes;
     size_t vector_bytes; /* of its native vectors of floats */
@@ -35,6 +37,16 @@ GPtrArray *devices_list(void);
  * first device, else any. Returns -1 on failure.
  */
 int devices_choose(const GPtrArray *devices, const char *wanted, GError **error);
+
+#define MAX_DEVICES 8
+
+/*
+ * Sets the indices of the devices that share a split loop, and returns how many there are, or 0 on
+ * failure. `wanted` may join several with '+'. NULL or "" means the default, and then the rest of
+ * its platform.
+ */
+size_t devices_choose_team(const GPtrArray *devices, const char *wanted, int team[MAX_DEVICES],
+                           GError **error);
 
 /* Fails, as unavailable, unless the device has all that a BeProgram's `needs` name. */
 bool device_meets(const Device *device, unsigned needs, GError **error);

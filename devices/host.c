@@ -1,6 +1,6 @@
 /* Keeps the host and the device coherent while translated code runs between its regions. */
 #include "devices/breakeven-image.h"
-#include "devices/resident.h"
+#include "devices/room.h"
 
 #include <malloc.h>
 
@@ -91,6 +91,11 @@ static void touch_memory(BeCall *call, Range range, int family, Touch touch)
     KEEP_ERRNO;
     bool must_wait = false;
 
+    for (size_t i = 1; call != NULL && i < MAX_DEVICES; i++) {
+        if (call->peers[i] != NULL) {
+            touch_memory(call->peers[i], range, family, touch);
+        }
+    }
     for (guint i = call != NULL ? call->buffers->len : 0; i-- > 0;) {
         Buffer *buffer = call->buffers->pdata[i];
         bool is_related =
@@ -146,7 +151,7 @@ void be_host_uses(BeCall *call, size_t n_arrays, const BeArray *arrays)
         Touch touch = i < n_arrays ? TOUCH_READ : array->is_filled ? TOUCH_OVERWRITE : TOUCH_WRITE;
         Footprint footprint;
 
-        if (resident_footprint(array, &footprint)) {
+        if (footprint_locate(array, &footprint)) {
             touch_memory(call, touch == TOUCH_READ ? footprint.read : footprint.written,
                          BE_ANY_FAMILY, touch);
         } else {
@@ -161,16 +166,18 @@ void be_advance(BeCall *call, size_t n_arrays, const BeArray *arrays)
     KEEP_ERRNO;
     const Runtime *runtime = call != NULL ? runtime_get(NULL) : NULL;
 
-    if (runtime == NULL || runtime->shares_memory) {
+    if (runtime == NULL || runtime->shares_memory || call->paces != NULL) {
         return;
     }
     call->runtime = runtime;
     for (size_t i = 0; i < n_arrays; i++) {
         Footprint footprint;
-        Buffer *buffer =
-            resident_footprint(&arrays[i], &footprint) && range_size(footprint.written) > 0
-                ? resident_cover(call, footprint.whole, arrays[i].family, NULL)
-                : NULL;
+        Buffer *buffer = footprint_locate(&arrays[i], &footprint) &&
+                                 range_size(footprint.written) > 0 &&
+                                 room_is_ample(call, footprint.whole)
+
+                             ? resident_cover(call, footprint.whole, arrays[i].family, NULL)
+                             : NULL;
 
         if (buffer != NULL) {
             buffer_upload(buffer, footprint.written, NULL);

@@ -105,7 +105,7 @@ void be_return_stack(BeCall *call, size_t n_arrays, const BeArray *arrays)
     for (size_t i = 0; call != NULL && i < n_arrays; i++) {
         Footprint footprint;
 
-        if (resident_footprint(&arrays[i], &footprint) &&
+        if (footprint_locate(&arrays[i], &footprint) &&
             range_overlaps(footprint.used, own_stack())) {
             resident_return(call, footprint.used);
         }

@@ -50,7 +50,7 @@ BeRange be_spread(const BeCall *call, size_t iterations, size_t item_bytes)
     }
     const Device *device = call->runtime->device;
     size_t per_unit = be_cpu_shape(call) ? CPU_ITEMS_PER_UNIT : GPU_ITEMS_PER_UNIT;
-    size_t affordable = SPREAD_SCRATCH_BYTES / MAX(item_bytes, 1);
+    size_t affordable = MIN(SPREAD_SCRATCH_BYTES, device->memory_bytes / 16) / MAX(item_bytes, 1);
     size_t items = MIN(iterations, MAX(MIN(device->units * per_unit, affordable), 1));
     bool has_groups = !be_cpu_shape(call) && affordable >= GPU_GROUP;
 

@@ -3,11 +3,11 @@
 #include "devices/learning.h"
 
 #include "devices/binaries.h"
+#include "devices/clock.h"
 #include "devices/machine.h"
 #include "devices/protocol.h"
 
 #include <string.h>
-#include <time.h>
 
 struct Learner {
     GMutex lock;
@@ -26,17 +26,20 @@ static _Thread_local struct {
     double start_ns;
 } pending;
 
-static double now_ns(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
-}
-
 static bool is_set_to(const char *value)
 {
     return g_strcmp0(g_getenv(ENV_LEARN), value) == 0;
+}
+
+char *learning_path(const char *kind, const char *key)
+{
+    if (is_set_to("no") || is_set_to("process") || protocol_number(ENV_LINK_BYTES_PER_S) > 0) {
+        return NULL;
+    }
+    g_autofree char *machine = machine_key();
+    g_autofree char *facts = g_strjoin("\n", kind, machine, key, NULL);
+
+    return binaries_path_of(facts);
 }
 
 static Learner *learner_new(const BeKernel *kernel)
@@ -45,11 +48,8 @@ static Learner *learner_new(const BeKernel *kernel)
     Learner *learner = g_new0(Learner, 1);
 
     learner->kernel = is_set_to("no") ? NULL : kernel;
-    if (learner->kernel != NULL && !is_set_to("process")) {
-        g_autofree char *machine = machine_key();
-        g_autofree char *facts = g_strjoin("\n", "history", machine, kernel->key, NULL);
-
-        learner->path = binaries_path_of(facts);
+    learner->path = learning_path("history", kernel->key);
+    if (learner->path != NULL) {
         g_autoptr(GBytes) stored = binaries_load(learner->path);
 
         if (stored != NULL && g_bytes_get_size(stored) == sizeof learner->history) {

@@ -18,3 +18,7 @@ void learning_end(Learner *learner, const Turn *turn, BeTarget target);
  */
 void learning_before_kernels(BeCall *call);
 void learning_after_kernels(BeCall *call);
+
+/* Returns where to keep what is learnt of `key`; or NULL if it must not be, as behind an emulated
+ * link. */
+char *learning_path(const char *kind, const char *key);

@@ -52,9 +52,9 @@ static void append_folder(GString *facts, const char *folder)
 char *machine_key(void)
 {
     static const char *const settings[] = {
-        ENV_DEVICE,        ENV_PINNED_DEVICE,      ENV_MEMORY,
-        "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES",    "OPENCL_VENDOR_PATH",
-        "POCL_DEVICES",    "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
+        ENV_DEVICE,     ENV_PINNED_DEVICE,      ENV_PINNED_TEAM,        ENV_DEVICE_MEMORY,
+        ENV_MEMORY,     "OCL_ICD_VENDORS",      "OCL_ICD_FILENAMES",    "OPENCL_VENDOR_PATH",
+        "POCL_DEVICES", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
     };
     const char *vendors = g_getenv("OCL_ICD_VENDORS");
     g_autoptr(GString) facts = g_string_new(NULL);
@@ -145,7 +145,7 @@ static void read_given(Calibration *calibration, const char *path)
     }
 }
 
-Calibration machine_calibration(void)
+static Calibration find_calibration(void)
 {
     unsigned threads = calibration_threads();
     Calibration calibration = calibration_default(threads);
@@ -165,6 +165,20 @@ Calibration machine_calibration(void)
     } else if (!g_file_get_contents(path, &text, NULL, NULL) ||
                !calibration_from_text(&calibration, text, true, NULL)) {
         remove(path); /* the next process measures anew */
+    }
+    return calibration;
+}
+
+/* The meter is not there while the machine is measured, so an emulated link is never stored. */
+Calibration machine_calibration(void)
+{
+    Calibration calibration = find_calibration();
+    double bytes_per_ns = protocol_number(ENV_LINK_BYTES_PER_S) / 1e9;
+
+    if (bytes_per_ns > 0) {
+        calibration.transfer_bytes_per_ns = MIN(calibration.transfer_bytes_per_ns, bytes_per_ns);
+        calibration.transfer_start_ns =
+            MAX(calibration.transfer_start_ns, protocol_number(ENV_LINK_LATENCY_NS));
     }
     return calibration;
 }

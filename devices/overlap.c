@@ -8,6 +8,23 @@ typedef bool (*Locator)(const BeArray *array, Footprint *footprint);
 
 static _Thread_local char message[256];
 
+static const char *say_unknown(const BeArray *array)
+{
+    g_snprintf(message, sizeof message,
+               "the size of '%s' is not known, as this file did not allocate it", array->name);
+    return message;
+}
+
+const char *overlap_find_unknown(size_t n_arrays, const BeArray *arrays)
+{
+    for (size_t i = 0; i < n_arrays; i++) {
+        if (!footprint_locate(&arrays[i], &(Footprint){ 0 })) {
+            return say_unknown(&arrays[i]);
+        }
+    }
+    return NULL;
+}
+
 static const char *find(size_t n_arrays, const BeArray *arrays, Locator locate)
 {
     Footprint kept[MAX_KEPT + 2];
@@ -16,10 +33,7 @@ static const char *find(size_t n_arrays, const BeArray *arrays, Locator locate)
         Footprint *own = &kept[MIN(i, MAX_KEPT + 1)];
 
         if (!locate(&arrays[i], own)) {
-            g_snprintf(message, sizeof message,
-                       "the size of '%s' is not known, as this file did not allocate it",
-                       arrays[i].name);
-            return message;
+            return say_unknown(&arrays[i]);
         }
         for (size_t k = 0; k < i; k++) {
             Footprint *other = &kept[MIN(k, MAX_KEPT)];
@@ -41,17 +55,17 @@ static const char *find(size_t n_arrays, const BeArray *arrays, Locator locate)
 bool overlap_footprint(const BeArray *array, Footprint *footprint)
 {
     if (array->size_bytes >= 0 || (array->flags & (BE_IN_BOUNDS | BE_READS_ANY | BE_WRITES_ANY))) {
-        return resident_footprint(array, footprint);
+        return footprint_locate(array, footprint);
     }
     BeArray trusted = *array;
 
     trusted.flags |= BE_IN_BOUNDS;
-    return resident_footprint(&trusted, footprint);
+    return footprint_locate(&trusted, footprint);
 }
 
 const char *overlap_find_for_device(size_t n_arrays, const BeArray *arrays)
 {
-    return find(n_arrays, arrays, resident_footprint);
+    return find(n_arrays, arrays, footprint_locate);
 }
 
 const char *be_find_overlap(size_t n_arrays, const BeArray *arrays)

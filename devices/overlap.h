@@ -3,9 +3,12 @@
 
 #include "devices/resident.h"
 
-/* As resident_footprint(), but an array of unknown size is judged by its spans, if it has them. */
+/* As footprint_locate(), but an array of unknown size is judged by its spans, if it has them. */
 bool overlap_footprint(const BeArray *array, Footprint *footprint);
 
 /* As be_find_overlap(), but spans that may pass an array's end need its size: they will be moved.
  */
 const char *overlap_find_for_device(size_t n_arrays, const BeArray *arrays);
+
+/* Likewise, but it looks only for an array whose size is needed and not known. */
+const char *overlap_find_unknown(size_t n_arrays, const BeArray *arrays);

@@ -4,65 +4,109 @@
 #define MAX_IDLE 256
 
 typedef struct {
-    const Runtime *runtime;
     void *memory;
-    size_t size_bytes;
+    Form form;
 } Idle;
 
-static GMutex lock;
-static GQueue idle = G_QUEUE_INIT; /* of Idle, most recently used first */
-static size_t idle_bytes;
-static size_t taken_bytes;
-static size_t peak_bytes;
+typedef struct {
+    GQueue idle; /* of Idle, most recently used first */
+    size_t idle_bytes;
+    size_t taken_bytes;
+    size_t peak_bytes;
+} Pool;
 
-static void *remove_idle(GList *link)
+static GMutex lock;
+static GHashTable *pools; /* by Runtime */
+
+static Pool *pool_of(const Runtime *runtime)
+{
+    pools = pools != NULL ? pools : g_hash_table_new(NULL, NULL);
+    if (!g_hash_table_contains(pools, runtime)) {
+        g_hash_table_insert(pools, (Runtime *)runtime, g_new0(Pool, 1));
+    }
+    return g_hash_table_lookup(pools, runtime);
+}
+
+static void *remove_idle(Pool *pool, GList *link)
 {
     g_autofree Idle *entry = link->data;
 
-    g_queue_delete_link(&idle, link);
-    idle_bytes -= entry->size_bytes;
+    g_queue_delete_link(&pool->idle, link);
+    pool->idle_bytes -= entry->form.size_bytes;
     return entry->memory;
 }
 
 /* A caller with ever-changing sizes holds at most twice what it ever needed at once. */
-static void make_room(const Device *device)
+static void make_room(Pool *pool, const Runtime *runtime)
 {
-    size_t limit_bytes = MIN(2 * peak_bytes, device->memory_bytes / 2);
+    size_t limit_bytes = MIN(2 * pool->peak_bytes, runtime->device->memory_bytes / 4 * 3);
 
-    while (idle.tail != NULL &&
-           (idle.length > MAX_IDLE || idle_bytes + taken_bytes > limit_bytes)) {
-        const Transport *transport = ((const Idle *)idle.tail->data)->runtime->transport;
-
-        transport->release(remove_idle(idle.tail));
+    while (pool->idle.tail != NULL &&
+           (pool->idle.length > MAX_IDLE || pool->idle_bytes + pool->taken_bytes > limit_bytes)) {
+        runtime->transport->release(remove_idle(pool, pool->idle.tail));
     }
 }
 
-void *pool_take(const Runtime *runtime, size_t size_bytes, GError **error)
+static void *allocate_image(const Runtime *runtime, Form form, GError **error)
+{
+    /* A device may flush a real channel's denormals, so every element goes as its bits. */
+    size_t unit = type_bytes(form.image_type);
+    const cl_image_format format = { unit == 8 ? CL_RG : CL_R, unit == 1   ? CL_UNSIGNED_INT8
+                                                               : unit == 2 ? CL_UNSIGNED_INT16
+                                                                           : CL_UNSIGNED_INT32 };
+    const cl_image_desc shape = {
+        .image_type = CL_MEM_OBJECT_IMAGE2D,
+        .image_width = form.image_width,
+        .image_height = form.size_bytes / unit / form.image_width,
+    };
+    cl_int status = CL_SUCCESS;
+    cl_mem image =
+        clCreateImage(runtime->context, CL_MEM_READ_ONLY, &format, &shape, NULL, &status);
+
+    return opencl_check(status, "clCreateImage", error) ? image : NULL;
+}
+
+static void *allocate(Pool *pool, const Runtime *runtime, Form form, GError **error)
+{
+    if (pool->taken_bytes > runtime->device->memory_bytes) {
+        device_fail(error, DEVICE_ERROR_UNAVAILABLE,
+                    "it needs %zu bytes or more at once, and '%s' has %zu", pool->taken_bytes,
+                    runtime->device->name, (size_t)runtime->device->memory_bytes);
+        return NULL;
+    }
+    make_room(pool, runtime);
+    return form.image_width > 0 ? allocate_image(runtime, form, error)
+                                : runtime->transport->allocate(runtime, form.size_bytes, error);
+}
+
+void *pool_take(const Runtime *runtime, Form form, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    Pool *pool = pool_of(runtime);
 
-    taken_bytes += size_bytes;
-    peak_bytes = MAX(peak_bytes, taken_bytes);
-    for (GList *link = idle.head; link != NULL; link = link->next) {
-        const Idle *entry = link->data;
+    pool->taken_bytes += form.size_bytes;
+    pool->peak_bytes = MAX(pool->peak_bytes, pool->taken_bytes);
+    for (GList *link = pool->idle.head; link != NULL; link = link->next) {
+        const Form *other = &((const Idle *)link->data)->form;
 
-        if (entry->size_bytes == size_bytes && entry->runtime == runtime) {
-            return remove_idle(link);
+        if (other->size_bytes == form.size_bytes && other->image_width == form.image_width &&
+            other->image_type == form.image_type) {
+            return remove_idle(pool, link);
         }
     }
-    make_room(runtime->device);
-    void *memory = runtime->transport->allocate(runtime, size_bytes, error);
+    void *memory = allocate(pool, runtime, form, error);
 
-    taken_bytes -= memory == NULL ? size_bytes : 0;
+    pool->taken_bytes -= memory == NULL ? form.size_bytes : 0;
     return memory;
 }
 
-void pool_give_back(const Runtime *runtime, void *memory, size_t size_bytes)
+void pool_give_back(const Runtime *runtime, void *memory, Form form)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    Idle entry = { runtime, memory, size_bytes };
+    Pool *pool = pool_of(runtime);
+    Idle entry = { memory, form };
 
-    taken_bytes -= size_bytes;
-    idle_bytes += size_bytes;
-    g_queue_push_head(&idle, g_memdup2(&entry, sizeof entry));
+    pool->taken_bytes -= form.size_bytes;
+    pool->idle_bytes += form.size_bytes;
+    g_queue_push_head(&pool->idle, g_memdup2(&entry, sizeof entry));
 }

@@ -4,10 +4,20 @@
  */
 #pragma once
 
+#include "devices/footprint.h"
 #include "devices/runtime.h"
 
-/* Returns an allocation of exactly `size_bytes`, with undefined contents. */
-void *pool_take(const Runtime *runtime, size_t size_bytes, GError **error);
+typedef struct {
+    size_t size_bytes;
+    size_t image_width; /* 0 for a plain buffer */
+    BeType image_type;
+} Form;
+
+/*
+ * Returns an allocation of exactly that form, with undefined contents. It fails rather than let
+ * those of one device, idle ones included, pass that device's memory.
+ */
+void *pool_take(const Runtime *runtime, Form form, GError **error);
 
 /* Queued commands may still be using `memory`. */
-void pool_give_back(const Runtime *runtime, void *memory, size_t size_bytes);
+void pool_give_back(const Runtime *runtime, void *memory, Form form);

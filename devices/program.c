@@ -4,24 +4,22 @@
 #include "devices/binaries.h"
 
 typedef struct {
+    GMutex lock; /* also guards a kernel's arguments, from being set until it is queued */
     cl_program program;
     GError *failure;
     GHashTable *kernels; /* cl_kernel by name */
-
 } Built;
 
-/* Guards every Built, and a kernel's arguments from being set until it is queued. */
-static GMutex lock;
-
-static Built *built_of(BeProgram *program)
+static Built *built_of(BeProgram *program, const Runtime *runtime)
 {
-    if (program->built == NULL) {
-        Built *built = g_new0(Built, 1);
+    if (g_atomic_pointer_get(&program->built) == NULL) {
+        Built *fresh = g_new0(Built, MAX_DEVICES);
 
-        built->kernels = g_hash_table_new(g_str_hash, g_str_equal);
-        program->built = built;
+        if (!g_atomic_pointer_compare_and_exchange(&program->built, NULL, fresh)) {
+            g_free(fresh);
+        }
     }
-    return program->built;
+    return (Built *)g_atomic_pointer_get(&program->built) + runtime->index;
 }
 
 static cl_program build_from_binary(const Runtime *runtime, const char *path, const char *options)
@@ -116,10 +114,11 @@ static cl_program build(const BeProgram *wanted, const Runtime *runtime, GError 
 
 bool program_build(BeProgram *program, const Runtime *runtime, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    Built *built = built_of(program);
+    Built *built = built_of(program, runtime);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&built->lock);
 
     if (built->program == NULL && built->failure == NULL) {
+        built->kernels = g_hash_table_new(g_str_hash, g_str_equal);
         built->program = build(program, runtime, &built->failure);
     }
     if (built->failure != NULL) {
@@ -146,8 +145,9 @@ static cl_kernel find_kernel(Built *built, const char *name, GError **error)
 bool program_launch(BeProgram *program, const Runtime *runtime, const char *name,
                     const BeRange *range, size_t n_args, const KernelArg *args, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    cl_kernel kernel = find_kernel(program->built, name, error);
+    Built *built = built_of(program, runtime);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&built->lock);
+    cl_kernel kernel = find_kernel(built, name, error);
 
     if (kernel == NULL) {
         return false;

@@ -1,11 +1,22 @@
-/* protocol.h: how the harness and code running under it speak. Nothing here needs linking. */
+/* protocol.h: how the harness and code running under it speak.  Nothing of ours needs linking. */
 #pragma once
+
+#include <glib.h>
 
 /* The index of the only device to show. The meter enforces it on code that is not ours. */
 #define ENV_PINNED_DEVICE "BREAKEVEN_PINNED_DEVICE"
 
+/* Beside that, for code that splits its work: all its devices, as in "0+1". The meter hides none.
+ */
+#define ENV_PINNED_TEAM "BREAKEVEN_PINNED_TEAM"
+
+/* The link that the meter emulates. Each is a plain number. */
+#define ENV_LINK_BYTES_PER_S "BREAKEVEN_LINK_BYTES_PER_S"
+#define ENV_LINK_LATENCY_NS "BREAKEVEN_LINK_LATENCY_NS"
+
 #define ENV_DEVICE "BREAKEVEN_DEVICE"
 #define ENV_MEMORY "BREAKEVEN_MEMORY"
+#define ENV_DEVICE_MEMORY "BREAKEVEN_DEVICE_MEMORY"
 #define ENV_SHAPE "BREAKEVEN_SHAPE"
 #define ENV_GL_DEVICE "BREAKEVEN_GL_DEVICE"
 #define ENV_GL_LIMIT "BREAKEVEN_GL_LIMIT"
@@ -25,5 +36,16 @@
 /* A line on stderr that contains this names work that was not offloaded. */
 #define MARK_ON_HOST "runs on the host: "
 
+/* One that contains this says how offloaded work departs from what was asked for. */
+#define MARK_REMARK ": remark: "
+
 /* A process that ends after a line that starts with this lacks a device or one of its features. */
 #define MARK_UNAVAILABLE "breakeven: unavailable: "
+
+/* Returns 0 if the variable is not set. */
+static inline double protocol_number(const char *name)
+{
+    const char *text = g_getenv(name);
+
+    return text != NULL ? g_ascii_strtod(text, NULL) : 0;
+}

@@ -15,6 +15,7 @@ typedef struct {
 
 /* Of Range: in order, none empty, and with a gap between any two. */
 typedef GArray Ranges;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ranges, g_array_unref)
 
 /* These are inline because every call of a translated loop compares each pair of its arrays. */
 static inline Range range_of(const void *start, size_t size_bytes)
@@ -55,3 +56,17 @@ bool ranges_overlap(const Ranges *ranges, Range range);
 /* Returns the first stretch of `within` that is in the set, or that is not. It may be empty. */
 Range ranges_first_inside(const Ranges *ranges, Range within);
 Range ranges_first_outside(const Ranges *ranges, Range within);
+
+/* Each takes time in proportion to the two lengths. The caller frees the result. */
+
+Ranges *ranges_common(const Ranges *a, const Ranges *b);
+Ranges *ranges_without(const Ranges *a, const Ranges *b);
+
+/* Likewise, but each changes `ranges`. */
+void ranges_add_all(Ranges *ranges, const Ranges *others);
+void ranges_remove_all(Ranges *ranges, const Ranges *others);
+
+bool ranges_meet(const Ranges *a, const Ranges *b);
+Ranges *ranges_of(Range range);
+Range ranges_hull(const Ranges *ranges);
+size_t ranges_size(const Ranges *ranges);

@@ -3,7 +3,9 @@
 
 #include "devices/learning.h"
 #include "devices/overlap.h"
+#include "devices/placement.h"
 #include "devices/protocol.h"
+#include "devices/room.h"
 
 #include <stdio.h>
 
@@ -12,6 +14,19 @@ void be_report(const char *place, int *has_reported, const char *subject, const 
     KEEP_ERRNO;
     if (g_atomic_int_compare_and_exchange(has_reported, 0, 1)) {
         fprintf(stderr, "%s: warning: %s " MARK_ON_HOST "%s\n", place, subject, reason);
+    }
+}
+
+void be_remark(const BeRegion *region, const char *text)
+{
+    KEEP_ERRNO;
+    static GMutex lock;
+    static GHashTable *remarked;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+    remarked = remarked != NULL ? remarked : g_hash_table_new(NULL, NULL);
+    if (g_hash_table_add(remarked, (char *)g_intern_string(region->place))) {
+        fprintf(stderr, "%s" MARK_REMARK "%s\n", region->place, text);
     }
 }
 
@@ -55,7 +70,8 @@ int be_describe_device(const char *place, BeDevice *device)
     return true;
 }
 
-/* What lies between the elements that are written goes up too, as it will come down with them. */
+/* A loop that comes back for more rows is likely to go on, and then keeping count would cost most.
+ */
 static bool upload(BeCall *call, BeArray *array, const Footprint *footprint)
 {
     Buffer *buffer = resident_cover(call, footprint->whole, array->family, &call->error);
@@ -63,13 +79,15 @@ static bool upload(BeCall *call, BeArray *array, const Footprint *footprint)
     if (buffer == NULL) {
         return false;
     }
+    Grain grain = call->grain == GRAIN_HULL && !ranges_overlap(buffer->current, footprint->used)
+                      ? GRAIN_THRIFTY
+                      : call->grain;
+    g_autoptr(Ranges) needed =
+        buffer_has(buffer, footprint->used) ? NULL : footprint_needed(array, grain);
+
     array->memory.data = buffer;
     array->offset = (long long)((uintptr_t)array->host - buffer->origin);
-    return buffer_upload(buffer,
-                         array->flags & BE_MOVES_WHOLE ? footprint->whole
-                         : array->is_filled            ? footprint->read
-                                                       : footprint->used,
-                         &call->error);
+    return needed == NULL || buffer_upload_all(buffer, needed, &call->moved_bytes, &call->error);
 }
 
 /* A loop that comes back for another part of an input is likely to go on, so it gets the rest at
@@ -84,63 +102,163 @@ static void read_ahead(const BeCall *call, BeArray *array, Footprint *footprint)
         if (range_overlaps(buffer->host, footprint->read) &&
             range_size(ranges_first_outside(buffer->current, footprint->read)) > 0) {
             be_reads(array, 0, array->size_bytes, 1);
-            resident_footprint(array, footprint);
+            footprint_locate(array, footprint);
             return;
         }
     }
 }
 
 /* A buffer or a block of the heap may hold several arrays, so neither tells be_discard() this. */
-static void note_end(BeCall *call, const BeArray *array, const Footprint *footprint)
+void region_note_ends(BeCall *call, size_t n_arrays, const BeArray *arrays)
 {
-    uintptr_t end = array->size_bytes >= 0 ? (uintptr_t)array->host + (size_t)array->size_bytes
-                    : (array->flags & BE_IN_BOUNDS) ? footprint->used.end
-                                                    : 0;
+    for (const BeArray *array = arrays; !call->is_one_region && array < arrays + n_arrays;
+         array++) {
+        Footprint footprint;
 
-    call->ends = call->ends != NULL ? call->ends : g_hash_table_new(NULL, NULL);
-    if (end > (uintptr_t)g_hash_table_lookup(call->ends, array->host)) {
-        g_hash_table_insert(call->ends, (void *)array->host, (void *)end);
+        footprint_locate(array, &footprint);
+        uintptr_t end = array->size_bytes >= 0 ? (uintptr_t)array->host + (size_t)array->size_bytes
+                        : (array->flags & BE_IN_BOUNDS) ? footprint.used.end
+                                                        : 0;
+
+        call->ends = call->ends != NULL ? call->ends : g_hash_table_new(NULL, NULL);
+        if (end > (uintptr_t)g_hash_table_lookup(call->ends, array->host)) {
+            g_hash_table_insert(call->ends, (void *)array->host, (void *)end);
+        }
     }
 }
 
 /* Buffers may merge as they are made, so none is handed out until all are there. */
-void region_place(BeCall *call, size_t n_arrays, BeArray *arrays)
+static bool upload_all(BeCall *call, size_t n_arrays, BeArray *arrays, Footprint *footprints)
 {
-    g_autofree Footprint *footprints = g_new(Footprint, n_arrays);
-    const char *overlap = overlap_find_for_device(n_arrays, arrays);
-    bool ok = overlap == NULL || device_fail(&call->error, DEVICE_ERROR_FAILED, "%s", overlap);
+    bool ok = true;
 
-    for (size_t i = 0; ok && i < n_arrays; i++) {
-        resident_footprint(&arrays[i], &footprints[i]);
-        if (!call->is_one_region) {
-            note_end(call, &arrays[i], &footprints[i]);
-        }
-        if (range_size(footprints[i].whole) <= call->runtime->device->max_buffer_bytes) {
+    room_suffices(call->runtime, n_arrays, footprints);
+    room_make(call, n_arrays, footprints);
+    for (size_t i = 0; call->grain == GRAIN_HULL && i < n_arrays; i++) {
+        if (arrays[i].size_bytes > 0 &&
+            range_size(footprints[i].whole) >= (size_t)arrays[i].size_bytes) {
             read_ahead(call, &arrays[i], &footprints[i]);
-        } else if (!(arrays[i].flags & BE_MOVES_WHOLE)) { /* the part that is used may still fit */
-            footprints[i].whole = footprints[i].used;
         }
-    }
-    if (ok) {
-        resident_claim(call, n_arrays, arrays);
     }
     for (size_t i = 0; ok && i < n_arrays; i++) {
         ok = range_size(footprints[i].used) == 0 ||
              resident_cover(call, footprints[i].whole, arrays[i].family, &call->error) != NULL;
     }
     for (size_t i = 0; ok && i < n_arrays; i++) {
-        arrays[i].memory = (BeArg){ .kind = ARG_BUFFER };
         ok = range_size(footprints[i].used) == 0 || upload(call, &arrays[i], &footprints[i]);
+    }
+    return ok;
+}
+
+void region_furnish(BeCall *call, BeRegion *region, size_t n_arrays, BeArray *arrays)
+{
+    g_autofree Footprint *footprints = g_new(Footprint, n_arrays + 1);
+
+    for (size_t i = 0; i < n_arrays; i++) {
+        arrays[i].memory = (BeArg){ .kind = ARG_BUFFER };
+        footprint_locate(&arrays[i], &footprints[i]);
+        if (call->grain != GRAIN_HULL && call->runtime->shares_memory) { /* the rest is another's */
+            footprints[i].whole = footprints[i].used;
+        }
+    }
+    if (placement_divert(call, region, n_arrays, arrays, footprints) &&
+        upload_all(call, n_arrays, arrays, footprints)) {
+        placement_copy(call, region, n_arrays, arrays);
     }
 }
 
-/* Running a half-done region again on the host would give a wrong answer. */
-static void fall_back(BeCall *call, BeRegion *region)
+static void place(BeCall *call, BeRegion *region, size_t n_arrays, BeArray *arrays)
 {
+    const char *overlap = overlap_find_for_device(n_arrays, arrays);
+
+    if (overlap != NULL) {
+        device_fail(&call->error, DEVICE_ERROR_FAILED, "%s", overlap);
+        return;
+    }
+    region_note_ends(call, n_arrays, arrays);
+    for (size_t i = 1; i < MAX_DEVICES; i++) {
+        if (call->peers[i] != NULL) {
+            resident_return_all(call->peers[i]);
+        }
+    }
+    call->grain = GRAIN_HULL;
+    resident_claim(call, n_arrays, arrays);
+    region_furnish(call, region, n_arrays, arrays);
+}
+
+void region_place(BeCall *call, size_t n_arrays, BeArray *arrays)
+{
+    place(call, NULL, n_arrays, arrays);
+}
+
+static void drop_scratch(BeCall *call)
+{
+    for (guint i = call->buffers->len; i-- > 0;) {
+        if (range_size(((const Buffer *)call->buffers->pdata[i])->host) == 0) {
+            g_ptr_array_remove_index_fast(call->buffers, i);
+        }
+    }
+}
+
+/* What is marked has to be what went up, or more of what is current. */
+static void mark_written(const BeCall *call, const BeArray *array, Range hull)
+{
+    Buffer *buffer = (Buffer *)array->memory.data;
+
+    if (array->is_filled || (call->grain == GRAIN_HULL && buffer_has(buffer, hull))) {
+        buffer_mark_written(buffer, hull);
+        return;
+    }
+    g_autoptr(Ranges) written = footprint_written(array, MAX(call->grain, GRAIN_THRIFTY));
+
+    ranges_add_all(buffer->dirty, written);
+}
+
+void region_settle(BeCall *call, size_t n_arrays, const BeArray *arrays)
+{
+    placement_end(call, n_arrays, arrays);
+    for (size_t i = 0; call->error == NULL && call->has_launched && i < n_arrays; i++) {
+        const Buffer *buffer = arrays[i].memory.data;
+        Footprint footprint;
+
+        if (buffer != NULL && range_size(buffer->host) > 0 &&
+            footprint_locate(&arrays[i], &footprint) && range_size(footprint.written) > 0) {
+            mark_written(call, &arrays[i], footprint.written);
+        }
+    }
+    drop_scratch(call);
+}
+
+bool region_undo(BeCall *call, size_t n_arrays, const BeArray *arrays)
+{
+    call_wait(call, NULL);
+    drop_scratch(call);
+    for (size_t i = 0; call->has_launched && i < n_arrays; i++) {
+        Footprint footprint;
+
+        footprint_locate(&arrays[i], &footprint);
+        for (guint k = 0; k < call->buffers->len; k++) {
+            Buffer *buffer = call->buffers->pdata[k];
+
+            if (range_overlaps(buffer->host, footprint.written) &&
+                (buffer->is_in_place || ranges_overlap(buffer->dirty, footprint.written))) {
+                return false;
+            }
+            ranges_remove(buffer->current, footprint.written);
+        }
+    }
+    call->has_launched = false;
+    return true;
+}
+
+static void fall_back(BeCall *call, BeRegion *region, size_t n_arrays, const BeArray *arrays)
+{
+    bool is_undone = region_undo(call, n_arrays, arrays);
+
     if (call->is_quiet) {
         return;
     }
-    if (call->has_launched) {
+    if (!is_undone) {
         call_exit(call);
     }
     g_autoptr(GError) cause = g_steal_pointer(&call->error);
@@ -170,11 +288,11 @@ BeCall *be_region(BeCall *call, BeRegion *region, const char *obstacle, size_t n
     }
     call_use_program(call, region->program);
     if (call->error == NULL) {
-        region_place(call, n_arrays, arrays);
+        place(call, region, n_arrays, arrays);
         learning_before_kernels(call);
     }
     if (call->error != NULL) {
-        fall_back(call, region);
+        fall_back(call, region, n_arrays, arrays);
         return NULL;
     }
     return call;
@@ -186,11 +304,13 @@ BeArray be_temporary(BeCall *call, long long size_bytes)
     return (BeArray){ .memory = be_scratch(call, (size_t)MAX(size_bytes, 0)) };
 }
 
-static void drop_scratch(BeCall *call)
+void region_fetch(BeCall *call, size_t n_arrays, const BeArray *arrays)
 {
-    for (guint i = call->buffers->len; i-- > 0;) {
-        if (range_size(((const Buffer *)call->buffers->pdata[i])->host) == 0) {
-            g_ptr_array_remove_index_fast(call->buffers, i);
+    for (size_t i = 0; i < n_arrays; i++) {
+        Footprint footprint;
+
+        if ((arrays[i].flags & BE_FETCHED) && footprint_locate(&arrays[i], &footprint)) {
+            resident_return(call, footprint.used);
         }
     }
 }
@@ -199,32 +319,18 @@ int be_region_end(BeCall *call, BeRegion *region, size_t n_arrays, const BeArray
 {
     KEEP_ERRNO;
     learning_after_kernels(call);
-    if (call->error != NULL) {
-        fall_back(call, region);
-        return false;
+    if (call->error == NULL) {
+        region_settle(call, n_arrays, arrays);
     }
-    drop_scratch(call);
-    for (size_t i = 0; call->has_launched && i < n_arrays; i++) {
-        Footprint footprint;
-
-        if (arrays[i].memory.data != NULL && resident_footprint(&arrays[i], &footprint)) {
-            bool is_whole = (arrays[i].flags & BE_MOVES_WHOLE) && range_size(footprint.written) > 0;
-
-            buffer_mark_written((Buffer *)arrays[i].memory.data,
-                                is_whole ? footprint.whole : footprint.written);
-        }
+    if (call->error != NULL) {
+        fall_back(call, region, n_arrays, arrays);
+        return false;
     }
     if (call->is_one_region) {
         be_end(call);
         return true;
     }
-    for (size_t i = 0; i < n_arrays; i++) {
-        Footprint footprint;
-
-        if ((arrays[i].flags & BE_FETCHED) && resident_footprint(&arrays[i], &footprint)) {
-            resident_return(call, footprint.used);
-        }
-    }
+    region_fetch(call, n_arrays, arrays);
     /* A driver may hold queued work back until it is asked for, and the host is moving on. */
     call->runtime->transport->flush(call->runtime);
     return true;

@@ -1,60 +1,8 @@
 /* Finds room on the device for the host memory that translated code uses. */
 #include "devices/resident.h"
 
-#include "devices/heap.h"
-
 /* An element is then as well aligned on the device as it is on the host. */
 #define ORIGIN_ALIGNMENT 128
-
-static void widen(BeSpan *span, long long first, long long end, size_t element_bytes)
-{
-    bool was_empty = span->first >= span->end;
-
-    if (first < end) {
-        first *= (long long)element_bytes;
-        end *= (long long)element_bytes;
-        *span = (BeSpan){ was_empty ? first : MIN(span->first, first),
-                          was_empty ? end : MAX(span->end, end) };
-    }
-}
-
-void be_reads(BeArray *array, long long first, long long end, size_t element_bytes)
-{
-    widen(&array->read, first, end, element_bytes);
-}
-
-void be_writes(BeArray *array, long long first, long long end, size_t element_bytes)
-{
-    widen(&array->written, first, end, element_bytes);
-}
-
-static Range locate(const BeArray *array, BeSpan span, bool is_any, Range extent)
-{
-    uintptr_t host = (uintptr_t)array->host;
-    Range range = { host + (uintptr_t)span.first, host + (uintptr_t)span.end };
-
-    if (array->flags & BE_IN_BOUNDS) {
-        return range;
-    }
-    return is_any || range.start > range.end ? extent : range_common(range, extent);
-}
-
-bool resident_footprint(const BeArray *array, Footprint *footprint)
-{
-    bool is_looked_up = array->size_bytes < 0 && !(array->flags & BE_IN_BOUNDS);
-    Range extent = is_looked_up ? heap_find(array->host)
-                                : range_of(array->host, (size_t)MAX(array->size_bytes, 0));
-
-    *footprint = (Footprint){ 0 };
-    if (array->host == NULL) { /* an optional array, which the code then does not use */
-        return true;
-    }
-    footprint->read = locate(array, array->read, array->flags & BE_READS_ANY, extent);
-    footprint->written = locate(array, array->written, array->flags & BE_WRITES_ANY, extent);
-    footprint->used = range_hull(footprint->read, footprint->written);
-    footprint->whole = range_hull(footprint->used, extent);
-    return !is_looked_up || range_size(extent) > 0;
-}
 
 void resident_return_all(BeCall *call)
 {
@@ -68,12 +16,7 @@ void resident_claim(BeCall *call, size_t n_arrays, const BeArray *arrays)
     for (size_t i = 0; i < n_arrays;) {
         Footprint footprint;
 
-        resident_footprint(&arrays[i++], &footprint);
-        if (arrays[i - 1].flags & BE_MOVES_WHOLE) {
-            footprint.used = footprint.whole;
-            footprint.written =
-                range_size(footprint.written) > 0 ? footprint.whole : footprint.written;
-        }
+        footprint_locate(&arrays[i++], &footprint);
         if (!claim_try(call->claim, footprint.used, footprint.written)) {
             resident_return_all(call);
             claim_wait(call->claim, footprint.used, footprint.written);
@@ -91,7 +34,8 @@ static Buffer *new_resident(const Runtime *runtime, Range range, bool has_grown,
     if (runtime->shares_memory) {
         return buffer_new_in_place(runtime, range, error);
     }
-    if (has_grown && size_bytes <= runtime->device->max_buffer_bytes / 2) {
+    if (has_grown && size_bytes <= MIN(runtime->device->max_buffer_bytes / 2,
+                                       runtime->device->memory_bytes / 16)) {
         size_bytes += size_bytes / 2;
     }
     return buffer_new(runtime, range, origin, size_bytes, error);

@@ -6,17 +6,7 @@
 #pragma once
 
 #include "devices/call.h"
-
-/* What a BeArray says, in addresses. */
-typedef struct {
-    Range read;
-    Range written;
-    Range used;  /* holds both */
-    Range whole; /* holds that, and the array's extent where it is known */
-} Footprint;
-
-/* Returns false if it depends on the array's extent, and that cannot be found. */
-bool resident_footprint(const BeArray *array, Footprint *footprint);
+#include "devices/footprint.h"
 
 /* Waits until no other thread's call has what these arrays use, and claims it. */
 void resident_claim(BeCall *call, size_t n_arrays, const BeArray *arrays);

@@ -1,11 +1,18 @@
-/* Sets up the one device, context and queue that all calls of a process share. */
+/* Sets up the devices, each with the context and queue that all calls of a process share. */
 #include "devices/runtime.h"
 
 #include "devices/protocol.h"
 
 #include <pthread.h>
 
-static Runtime runtime = { .transport = &opencl_transport };
+typedef struct {
+    Runtime runtime;
+    gsize is_opened;
+    GError *failure;
+} Member;
+
+static Member team[MAX_DEVICES];
+static size_t team_size;
 static GPtrArray *devices;
 static GError *failure;
 static gint is_set_up;
@@ -35,25 +42,46 @@ static const char *wanted_device(void)
     if (pinned == NULL) {
         return g_getenv(ENV_DEVICE);
     }
+    if (g_getenv(ENV_PINNED_TEAM) != NULL) {
+        return g_getenv(ENV_PINNED_TEAM);
+    }
     return devices->len == 1 ? "0" : pinned; /* the meter may have hidden the others */
 }
 
-static bool open_device(GError **error)
+static bool open_device(Runtime *runtime, GError **error)
 {
     cl_int status = CL_SUCCESS;
 
-    devices = devices_list();
-    int index = devices_choose(devices, wanted_device(), error);
-    if (index < 0) {
-        return false;
-    }
-    runtime.device = devices->pdata[index];
-    runtime.context = clCreateContext(NULL, 1, &runtime.device->id, NULL, NULL, &status);
+    runtime->context = clCreateContext(NULL, 1, &runtime->device->id, NULL, NULL, &status);
     if (!opencl_check(status, "clCreateContext", error)) {
         return false;
     }
-    runtime.queue = clCreateCommandQueue(runtime.context, runtime.device->id, 0, &status);
+    runtime->queue = clCreateCommandQueue(runtime->context, runtime->device->id, 0, &status);
     return opencl_check(status, "clCreateCommandQueue", error);
+}
+
+static const Runtime *open_member(Member *member, GError **error)
+{
+    if (g_once_init_enter(&member->is_opened)) {
+        open_device(&member->runtime, &member->failure);
+        g_once_init_leave(&member->is_opened, true);
+    }
+    if (member->failure != NULL) {
+        g_propagate_error(error, g_error_copy(member->failure));
+        return NULL;
+    }
+    return &member->runtime;
+}
+
+static bool read_memory_limit(guint64 *limit_bytes, GError **error)
+{
+    const char *text = g_getenv(ENV_DEVICE_MEMORY);
+
+    *limit_bytes = G_MAXUINT64;
+    return text == NULL || *text == '\0' ||
+           g_ascii_string_to_unsigned(text, 10, 1, G_MAXUINT64, limit_bytes, NULL) ||
+           device_fail(error, DEVICE_ERROR_FAILED,
+                       ENV_DEVICE_MEMORY " is '%s', but it is a number of bytes", text);
 }
 
 /* A driver's threads do not survive fork(), so a child that used it would hang. */
@@ -72,13 +100,30 @@ static void set_up(void)
     static const char *const shapes[] = { "auto", "cpu", "gpu", NULL };
     const char *memory = read_setting(ENV_MEMORY, memories, &failure);
     const char *shape = memory != NULL ? read_setting(ENV_SHAPE, shapes, &failure) : NULL;
+    guint64 limit_bytes = 0;
+    int indices[MAX_DEVICES];
 
-    if (shape == NULL || !open_device(&failure)) {
+    if (shape == NULL || !read_memory_limit(&limit_bytes, &failure)) {
         return;
     }
-    runtime.shares_memory = g_str_equal(memory, "shared") && runtime.device->shares_memory;
-    runtime.cpu_shape =
-        g_str_equal(g_str_equal(shape, "auto") ? runtime.device->kind : shape, "cpu");
+    devices = devices_list();
+    team_size = devices_choose_team(devices, wanted_device(), indices, &failure);
+    for (size_t i = 0; i < team_size; i++) {
+        Device *device = devices->pdata[indices[i]];
+
+        device->memory_bytes = MIN(device->memory_bytes, limit_bytes);
+        device->max_buffer_bytes = MIN(device->max_buffer_bytes, limit_bytes);
+        team[i].runtime = (Runtime){
+            .transport = &opencl_transport,
+            .device = device,
+            .shares_memory = g_str_equal(memory, "shared") && device->shares_memory,
+            .cpu_shape = g_str_equal(g_str_equal(shape, "auto") ? device->kind : shape, "cpu"),
+            .index = i,
+        };
+    }
+    if (team_size == 0 || open_member(&team[0], &failure) == NULL) {
+        return;
+    }
     pthread_atfork(NULL, NULL, give_up_in_child);
     g_atomic_int_set(&is_set_up, true);
 }
@@ -92,7 +137,17 @@ const Runtime *runtime_get(GError **error)
         g_propagate_error(error, g_error_copy(failure));
         return NULL;
     }
-    return &runtime;
+    return &team[0].runtime;
+}
+
+size_t runtime_count(void)
+{
+    return runtime_get(NULL) != NULL ? team_size : 0;
+}
+
+const Runtime *runtime_at(size_t index, GError **error)
+{
+    return runtime_get(error) != NULL ? open_member(&team[index], error) : NULL;
 }
 
 bool runtime_is_set_up(void)

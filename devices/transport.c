@@ -48,4 +48,23 @@ static bool finish(const Runtime *runtime, GError **error)
     return opencl_check(clFinish(runtime->queue), "clFinish", error);
 }
 
-const Transport opencl_transport = { allocate, release, write_to, read_from, copy, flush, finish };
+static bool move_rows(const Runtime *runtime, void *memory, Rows rows, void *host, bool is_upload,
+                      GError **error)
+{
+    const size_t pitch = rows.pitch_bytes;
+    const size_t there[] = { rows.at, 0, 0 };
+    const size_t here[] = { 0, 0, 0 };
+    const size_t region[] = { rows.size_bytes, rows.count, 1 };
+
+    return is_upload ? opencl_check(clEnqueueWriteBufferRect(runtime->queue, memory, CL_FALSE,
+                                                             there, here, region, pitch, 0, pitch,
+                                                             0, host, 0, NULL, NULL),
+                                    "clEnqueueWriteBufferRect", error)
+                     : opencl_check(clEnqueueReadBufferRect(runtime->queue, memory, CL_FALSE, there,
+                                                            here, region, pitch, 0, pitch, 0, host,
+                                                            0, NULL, NULL),
+                                    "clEnqueueReadBufferRect", error);
+}
+
+const Transport opencl_transport = { allocate, release, write_to, read_from,
+                                     copy,     flush,   finish,   move_rows };

@@ -5,6 +5,14 @@
 
 typedef struct Runtime Runtime;
 
+/* `count` stretches of `size_bytes`, which are `pitch_bytes` apart on both sides. */
+typedef struct {
+    size_t at; /* in the device's memory */
+    size_t size_bytes;
+    size_t count;
+    size_t pitch_bytes;
+} Rows;
+
 /* A `memory` is the interface's own handle. A transfer may be queued until `finish`. */
 typedef struct {
     void *(*allocate)(const Runtime *runtime, size_t size_bytes, GError **error);
@@ -17,6 +25,9 @@ typedef struct {
                  size_t size_bytes, GError **error);
     void (*flush)(const Runtime *runtime);
     bool (*finish)(const Runtime *runtime, GError **error);
+    /* NULL if rows have to go one by one. */
+    bool (*move_rows)(const Runtime *runtime, void *memory, Rows rows, void *host, bool is_upload,
+                      GError **error);
 } Transport;
 
 extern const Transport opencl_transport;

@@ -113,7 +113,7 @@ static Range used_by(const BeArray *array)
 {
     Footprint footprint;
 
-    resident_footprint(array, &footprint);
+    footprint_locate(array, &footprint);
     return footprint.used;
 }
 

@@ -57,6 +57,21 @@ static cl_int counted(cl_int status, MeterPhase phase, size_t size_bytes, cl_eve
     return timed(status, phase, own, event);
 }
 
+/* A transfer, as it began. */
+typedef struct {
+    cl_command_queue queue;
+    int64_t start_ns;
+} Crossing;
+
+static cl_int crossed(cl_int status, Crossing crossing, MeterPhase phase, size_t size_bytes,
+                      cl_event own, cl_event *event)
+{
+    if (status == CL_SUCCESS) {
+        link_end(crossing.queue, phase, size_bytes, crossing.start_ns);
+    }
+    return counted(status, phase, size_bytes, own, event);
+}
+
 static size_t volume(const size_t *region)
 {
     return region != NULL ? region[0] * region[1] * region[2] : 0;
@@ -92,20 +107,22 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks
                            size_t size_bytes, const void *host, WAITS)
 {
     cl_event own = NULL;
+    Crossing crossing = { queue, link_begin(queue) };
     cl_int status =
         next->clEnqueueWriteBuffer(queue, buffer, blocks, offset, size_bytes, host, PASS_WAITS);
 
-    return counted(status, METER_UPLOAD, size_bytes, own, event);
+    return crossed(status, crossing, METER_UPLOAD, size_bytes, own, event);
 }
 
 static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
                           size_t size_bytes, void *host, WAITS)
 {
     cl_event own = NULL;
+    Crossing crossing = { queue, link_begin(queue) };
     cl_int status =
         next->clEnqueueReadBuffer(queue, buffer, blocks, offset, size_bytes, host, PASS_WAITS);
 
-    return counted(status, METER_DOWNLOAD, size_bytes, own, event);
+    return crossed(status, crossing, METER_DOWNLOAD, size_bytes, own, event);
 }
 
 static cl_int write_rect(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
@@ -114,11 +131,12 @@ static cl_int write_rect(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
                          const void *host, WAITS)
 {
     cl_event own = NULL;
+    Crossing crossing = { queue, link_begin(queue) };
     cl_int status =
         next->clEnqueueWriteBufferRect(queue, buffer, blocks, origin, host_origin, region, row,
                                        slice, host_row, host_slice, host, PASS_WAITS);
 
-    return counted(status, METER_UPLOAD, volume(region), own, event);
+    return crossed(status, crossing, METER_UPLOAD, volume(region), own, event);
 }
 
 static cl_int read_rect(cl_command_queue queue, cl_mem buffer, cl_bool blocks, const size_t *origin,
@@ -126,11 +144,12 @@ static cl_int read_rect(cl_command_queue queue, cl_mem buffer, cl_bool blocks, c
                         size_t host_row, size_t host_slice, void *host, WAITS)
 {
     cl_event own = NULL;
+    Crossing crossing = { queue, link_begin(queue) };
     cl_int status =
         next->clEnqueueReadBufferRect(queue, buffer, blocks, origin, host_origin, region, row,
                                       slice, host_row, host_slice, host, PASS_WAITS);
 
-    return counted(status, METER_DOWNLOAD, volume(region), own, event);
+    return crossed(status, crossing, METER_DOWNLOAD, volume(region), own, event);
 }
 
 static cl_int write_image(cl_command_queue queue, cl_mem image, cl_bool blocks,
@@ -138,20 +157,22 @@ static cl_int write_image(cl_command_queue queue, cl_mem image, cl_bool blocks,
                           const void *host, WAITS)
 {
     cl_event own = NULL;
+    Crossing crossing = { queue, link_begin(queue) };
     cl_int status = next->clEnqueueWriteImage(queue, image, blocks, origin, region, row, slice,
                                               host, PASS_WAITS);
 
-    return counted(status, METER_UPLOAD, image_bytes(image, region), own, event);
+    return crossed(status, crossing, METER_UPLOAD, image_bytes(image, region), own, event);
 }
 
 static cl_int read_image(cl_command_queue queue, cl_mem image, cl_bool blocks, const size_t *origin,
                          const size_t *region, size_t row, size_t slice, void *host, WAITS)
 {
     cl_event own = NULL;
+    Crossing crossing = { queue, link_begin(queue) };
     cl_int status = next->clEnqueueReadImage(queue, image, blocks, origin, region, row, slice, host,
                                              PASS_WAITS);
 
-    return counted(status, METER_DOWNLOAD, image_bytes(image, region), own, event);
+    return crossed(status, crossing, METER_DOWNLOAD, image_bytes(image, region), own, event);
 }
 
 /* Copies and fills are the device's work, though they are no launches. */
@@ -161,6 +182,16 @@ static cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t
     cl_event own = NULL;
     cl_int status =
         next->clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size_bytes, PASS_WAITS);
+
+    return timed(status, METER_KERNEL, own, event);
+}
+
+static cl_int copy_to_image(cl_command_queue queue, cl_mem from, cl_mem to, size_t offset,
+                            const size_t *origin, const size_t *region, WAITS)
+{
+    cl_event own = NULL;
+    cl_int status =
+        next->clEnqueueCopyBufferToImage(queue, from, to, offset, origin, region, PASS_WAITS);
 
     return timed(status, METER_KERNEL, own, event);
 }
@@ -176,7 +207,8 @@ static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pat
 }
 
 /* Mapping downloads, unless the contents are discarded. Unmapping uploads what may be written. */
-static void *book_mapping(Mapping mapping, cl_map_flags flags, cl_event own, cl_event *event)
+static void *book_mapping(Mapping mapping, Crossing crossing, cl_map_flags flags, cl_event own,
+                          cl_event *event)
 {
     if (mapping.mapped == NULL) {
         return NULL;
@@ -184,6 +216,7 @@ static void *book_mapping(Mapping mapping, cl_map_flags flags, cl_event own, cl_
     bool moves = !memory_is_in_place(mapping.memory);
     if (moves && !(flags & CL_MAP_WRITE_INVALIDATE_REGION)) {
         ledger_add_command(METER_DOWNLOAD, mapping.size_bytes);
+        link_end(crossing.queue, METER_DOWNLOAD, mapping.size_bytes, crossing.start_ns);
     }
     if (moves && (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION))) {
         g_mutex_lock(&lock);
@@ -198,10 +231,11 @@ static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, c
                         size_t offset, size_t size_bytes, WAITS, cl_int *status)
 {
     cl_event own = NULL;
+    Crossing crossing = { queue, link_begin(queue) };
     void *mapped = next->clEnqueueMapBuffer(queue, buffer, blocks, flags, offset, size_bytes,
                                             PASS_WAITS, status);
 
-    return book_mapping((Mapping){ buffer, mapped, size_bytes }, flags, own, event);
+    return book_mapping((Mapping){ buffer, mapped, size_bytes }, crossing, flags, own, event);
 }
 
 static void *map_image(cl_command_queue queue, cl_mem image, cl_bool blocks, cl_map_flags flags,
@@ -209,10 +243,12 @@ static void *map_image(cl_command_queue queue, cl_mem image, cl_bool blocks, cl_
                        WAITS, cl_int *status)
 {
     cl_event own = NULL;
+    Crossing crossing = { queue, link_begin(queue) };
     void *mapped = next->clEnqueueMapImage(queue, image, blocks, flags, origin, region, row, slice,
                                            PASS_WAITS, status);
 
-    return book_mapping((Mapping){ image, mapped, image_bytes(image, region) }, flags, own, event);
+    return book_mapping((Mapping){ image, mapped, image_bytes(image, region) }, crossing, flags,
+                        own, event);
 }
 
 /* Returns the size of the mapping if it was made for writing, and otherwise 0. */
@@ -240,8 +276,10 @@ static cl_int unmap(cl_command_queue queue, cl_mem memory, void *mapped, WAITS)
     if (size_bytes == 0) {
         return next->clEnqueueUnmapMemObject(queue, memory, mapped, n_waits, waits, event);
     }
+    Crossing crossing = { queue, link_begin(queue) };
     cl_int status = next->clEnqueueUnmapMemObject(queue, memory, mapped, PASS_WAITS);
-    return counted(status, METER_UPLOAD, size_bytes, own, event);
+
+    return crossed(status, crossing, METER_UPLOAD, size_bytes, own, event);
 }
 
 void commands_install(cl_icd_dispatch *dispatch)
@@ -255,6 +293,7 @@ void commands_install(cl_icd_dispatch *dispatch)
     dispatch->clEnqueueWriteImage = write_image;
     dispatch->clEnqueueReadImage = read_image;
     dispatch->clEnqueueCopyBuffer = copy_buffer;
+    dispatch->clEnqueueCopyBufferToImage = copy_to_image;
     dispatch->clEnqueueFillBuffer = fill_buffer;
     dispatch->clEnqueueMapBuffer = map_buffer;
     dispatch->clEnqueueMapImage = map_image;

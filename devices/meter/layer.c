@@ -36,6 +36,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
     visibility_install(&dispatch);
     setup_install(&dispatch);
     commands_install(&dispatch);
+    capacity_install(&dispatch);
     *num_entries_ret = MIN(num_entries, (cl_uint)(sizeof dispatch / sizeof(void *)));
     *layer_dispatch_ret = &dispatch;
     ledger_activate();

@@ -131,6 +131,10 @@ void breakeven_meter_add(const MeterEntry *entry)
         totals.renderer = *entry->renderer;
     }
     g_mutex_unlock(&lock);
+    if (entry->phase == METER_UPLOAD || entry->phase == METER_DOWNLOAD) {
+        link_end(NULL, entry->phase, (size_t)entry->size_bytes,
+                 ledger_clock_ns() - entry->elapsed_ns);
+    }
 }
 
 void breakeven_meter_read(MeterReading *reading)
@@ -140,6 +144,7 @@ void breakeven_meter_read(MeterReading *reading)
     }
     g_mutex_lock(&lock);
     *reading = totals;
+    reading->peak_bytes = (int64_t)capacity_peak_bytes();
     for (guint i = 0; totals.is_active && i < pending->len; i++) {
         reading->is_unfinished |= g_array_index(pending, Pending, i).phase != METER_UPLOAD;
     }

@@ -27,6 +27,7 @@ typedef struct {
     bool misses_times;  /* the device did not time some command */
     bool is_unfinished; /* a kernel or a download was still running */
     int64_t builds;
+    int64_t peak_bytes;               /* of the memory that one device has had allocated at once */
     int64_t commands[N_METER_PHASES]; /* uploads, launches and downloads */
     int64_t bytes[N_METER_PHASES];
     int64_t elapsed_ns[N_METER_PHASES];
@@ -48,3 +49,26 @@ typedef struct {
 
 typedef void (*MeterAdd)(const MeterEntry *entry);
 #define METER_ADD "breakeven_meter_add"
+
+#define METER_MAX_LOOPS 16
+#define METER_MAX_SHARES 512
+
+/* The offloaded share of every `every`th turn of a loop that was split, from the first on. */
+typedef struct {
+    char place[128];
+    int64_t n_turns;
+    int64_t every;
+    float shares[METER_MAX_SHARES];
+} MeterLoop;
+
+typedef struct {
+    int n_loops;
+    MeterLoop loops[METER_MAX_LOOPS];
+} MeterShares;
+
+typedef void (*MeterAddShare)(const char *place, double share);
+#define METER_ADD_SHARE "breakeven_meter_add_share"
+
+/* Gives those since the last time. */
+typedef void (*MeterReadShares)(MeterShares *shares);
+#define METER_READ_SHARES "breakeven_meter_read_shares"

@@ -109,6 +109,7 @@ static cl_mem book_creation(cl_mem memory, cl_mem_flags flags, int64_t start_ns)
     if (uploads) {
         next->clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof size_bytes, &size_bytes, NULL);
         ledger_add_command(METER_UPLOAD, size_bytes);
+        link_end(NULL, METER_UPLOAD, size_bytes, start_ns);
     }
     return memory;
 }
@@ -118,8 +119,10 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size_
 {
     int64_t start_ns = ledger_clock_ns();
 
-    return book_creation(next->clCreateBuffer(context, flags, size_bytes, host, status), flags,
-                         start_ns);
+    return book_creation(
+        capacity_admit(context, next->clCreateBuffer(context, flags, size_bytes, host, status),
+                       status),
+        flags, start_ns);
 }
 
 static cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
@@ -127,8 +130,10 @@ static cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_imag
 {
     int64_t start_ns = ledger_clock_ns();
 
-    return book_creation(next->clCreateImage(context, flags, format, shape, host, status), flags,
-                         start_ns);
+    return book_creation(
+        capacity_admit(context, next->clCreateImage(context, flags, format, shape, host, status),
+                       status),
+        flags, start_ns);
 }
 
 static cl_mem create_image_2d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
@@ -136,9 +141,11 @@ static cl_mem create_image_2d(cl_context context, cl_mem_flags flags, const cl_i
 {
     int64_t start_ns = ledger_clock_ns();
 
-    return book_creation(
-        next->clCreateImage2D(context, flags, format, width, height, pitch, host, status), flags,
-        start_ns);
+    return book_creation(capacity_admit(context,
+                                        next->clCreateImage2D(context, flags, format, width, height,
+                                                              pitch, host, status),
+                                        status),
+                         flags, start_ns);
 }
 
 static void *allocate_shared(cl_context context, cl_svm_mem_flags flags, size_t size_bytes,
@@ -150,6 +157,7 @@ static void *allocate_shared(cl_context context, cl_svm_mem_flags flags, size_t 
 
 static cl_int release_memory(cl_mem memory)
 {
+    capacity_release(memory);
     return TIMED(next->clReleaseMemObject(memory));
 }
 

@@ -91,7 +91,7 @@ static cl_context context_from_type(const cl_context_properties *properties,
 
 void visibility_install(cl_icd_dispatch *dispatch)
 {
-    if (getenv(ENV_PINNED_DEVICE) != NULL) {
+    if (getenv(ENV_PINNED_DEVICE) != NULL && getenv(ENV_PINNED_TEAM) == NULL) {
         dispatch->clGetPlatformIDs = get_platforms;
         dispatch->clGetDeviceIDs = get_devices;
         dispatch->clCreateContextFromType = context_from_type;

@@ -1,6 +1,7 @@
 /* Loads EGL, and makes a context that needs no display. */
 #include "devices/gl/egl/context.h"
 
+#include "devices/metered.h"
 #include "devices/protocol.h"
 
 #include <EGL/egl.h>
@@ -12,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define MAX_DEVICES 32
+#define MAX_RENDERERS 32
 #define MAX_SIDE 8192
 
 /* llvmpipe ends all loops of an invocation once they have made this many trips together. */
@@ -46,7 +47,7 @@ GlFunctions gl;
 static Device device;
 static Renderer renderer = { .runtime = { .transport = &gl_transport, .device = &device } };
 static GError *failure;
-static MeterAdd meter;
+
 static MeterRenderer metered;
 
 static GMutex lock;
@@ -88,13 +89,13 @@ static bool load_functions(void)
 static bool open_display(void)
 {
     const char *wanted = g_getenv(ENV_GL_DEVICE);
-    EGLDeviceEXT devices[MAX_DEVICES];
+    EGLDeviceEXT devices[MAX_RENDERERS];
     EGLint count = 0;
     guint64 index = 0;
 
     if (wanted == NULL || *wanted == '\0') {
         ours.display = egl.GetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
-    } else if (egl.QueryDevicesEXT(MAX_DEVICES, devices, &count) && count > 0 &&
+    } else if (egl.QueryDevicesEXT(MAX_RENDERERS, devices, &count) && count > 0 &&
                g_ascii_string_to_unsigned(wanted, 10, 0, (guint64)count - 1, &index, NULL)) {
         ours.display = egl.GetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, devices[index], NULL);
     } else {
@@ -150,19 +151,6 @@ static void describe(void)
     renderer.max_trips = metered.is_cpu ? LLVMPIPE_TRIPS : INFINITY;
 }
 
-/* The harness has loaded the meter already, if it measures. */
-static void find_meter(void)
-{
-    const char *layers = g_getenv("OPENCL_LAYERS");
-    g_auto(GStrv) paths = g_strsplit(layers != NULL ? layers : "", ":", -1);
-
-    for (char **path = paths; meter == NULL && *path != NULL; path++) {
-        void *layer = dlopen(*path, RTLD_NOW | RTLD_NOLOAD);
-
-        meter = layer != NULL ? (MeterAdd)dlsym(layer, METER_ADD) : NULL;
-    }
-}
-
 /* A driver's threads do not survive fork(), so a child that used it would hang. */
 static void give_up_in_child(void)
 {
@@ -177,7 +165,6 @@ static void set_up(void)
 {
     int64_t began_ns = now_ns();
 
-    find_meter();
     if (load_functions() && open_display() && make_context() && context_enter(&failure)) {
         start_ns = began_ns;
         describe();
@@ -240,9 +227,7 @@ bool context_settle(MeterEntry entry, const char *what, GError **error)
     entry.elapsed_ns = end_ns - start_ns;
     entry.renderer = &metered;
     start_ns = end_ns;
-    if (meter != NULL) {
-        meter(&entry);
-    }
+    metered_add(&entry);
     return status == GL_NO_ERROR ||
            (status == GL_OUT_OF_MEMORY
                 ? device_fail(error, DEVICE_ERROR_FAILED, "OpenGL has no memory to %s", what)

@@ -1,0 +1,12 @@
+/* trial.h: times a region with and without its placement, a few times each, and keeps the faster.
+ */
+#pragma once
+
+#include "devices/call.h"
+
+/* Returns whether the arrays are to be placed this time. */
+bool trial_choose(BeCall *call, const BeRegion *region);
+
+/* If this turn is timed, each waits for the device. The region uses so many bytes. */
+void trial_start(BeCall *call);
+void trial_stop(BeCall *call, size_t used_bytes);
