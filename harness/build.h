@@ -50,3 +50,9 @@ GPtrArray *build_tools(const Build *build, const Site *site);
 
 /* Makes all `builds`, on every core. Only translate steps, which are timed, run alone. */
 void build_make_all(const GPtrArray *builds, const Site *site);
+
+/* Whether it shares its work among all the devices that it is given. */
+static inline bool build_splits(const Build *build)
+{
+    return g_strcmp0(build->target, "split") == 0;
+}

@@ -40,6 +40,7 @@ Cell *cell_new(const Plan *plan, const Case *measured, guint variant_index)
 
 void cell_free(Cell *cell)
 {
+    json_decref(cell->shares);
     g_array_unref(cell->samples);
     g_string_free(cell->reason, TRUE);
     g_free(cell);
@@ -93,6 +94,28 @@ static Sample take_sample(const Report *report)
     return sample;
 }
 
+/* Foreign code can reach the report, so its counts are held to the arrays' sizes. */
+static json_t *list_shares(const MeterShares *shares)
+{
+    json_t *list = json_array();
+
+    for (int i = 0; i < MIN(shares->n_loops, METER_MAX_LOOPS); i++) {
+        const MeterLoop *loop = &shares->loops[i];
+        g_autofree char *place = g_strndup(loop->place, sizeof loop->place);
+        g_autofree char *name = g_path_get_basename(place);
+        int64_t count = loop->n_turns > 0 ? (loop->n_turns - 1) / MAX(loop->every, 1) + 1 : 0;
+        json_t *values = json_array();
+
+        for (int64_t k = 0; k < MIN(count, METER_MAX_SHARES); k++) {
+            json_array_append_new(values, json_from_number(round(1e3 * loop->shares[k]) / 1e3));
+        }
+        json_array_append_new(list, json_pack("{so sI sI so}", "loop", json_from_text(name),
+                                              "steps", (json_int_t)loop->n_turns, "every",
+                                              (json_int_t)loop->every, "offloaded", values));
+    }
+    return list;
+}
+
 static void absorb(Cell *cell, const Report *report)
 {
     bool can_meter = platform_meter(cell->plan->site.platform, cell->build->environment) != NULL;
@@ -106,6 +129,9 @@ static void absorb(Cell *cell, const Report *report)
     cell->misses_times |= report->misses_times;
     cell->max_error = fmax(cell->max_error, report->max_error);
     cell->compared = report->compared;
+    cell->device_bytes = fmax(cell->device_bytes, report->device_bytes);
+    json_decref(cell->shares);
+    cell->shares = list_shares(&report->shares);
     for (int i = 0; i < N_COUNTERS; i++) {
         cell->counters[i] = fmax(cell->counters[i], report->counters[i]);
     }
@@ -123,6 +149,7 @@ static void add_process(Cell *cell, const Dispatch *dispatch)
     const Options *options = cell->plan->site.options;
 
     log_append_marked(cell->reason, dispatch->reason->str, MARK_ON_HOST);
+    log_append_marked(cell->reason, dispatch->reason->str, MARK_REMARK);
     cell->schedule = dispatch->exchange->report.schedule;
     cell->is_settled = true;
     if (cell->needs_priming) {

@@ -38,6 +38,8 @@ typedef struct {
     double max_error;
     double compared;
     double counters[N_COUNTERS];
+    double device_bytes;
+    json_t *shares; /* the last process's, as in a Result; or NULL */
 } Cell;
 
 /* A cell whose build failed is finished from the start. The caller ends with cell_free(). */

@@ -1,6 +1,8 @@
 /* Sums a finished cell up as a record. The process is the sample: its rounds are not independent.
  */
 #include "harness/cell.h"
+
+#include "devices/protocol.h"
 #include "harness/log.h"
 #include "harness/machine.h"
 #include "harness/paths.h"
@@ -73,13 +75,16 @@ static void describe_place(Result *result, const Cell *cell)
         result->device = g_strndup(cell->renderer.name, sizeof cell->renderer.name);
         result->device_kind = g_strdup(cell->renderer.is_cpu ? "cpu" : "gpu");
     } else if (g_str_equal(result->target, "opencl")) {
-        result->device = g_strdup(json_text_at(device, "name"));
+        const char *team = build_splits(cell->build) ? cell->plan->site.platform->team_names : NULL;
+
+        result->device = g_strdup(team != NULL ? team : json_text_at(device, "name"));
         result->device_kind = g_strdup(json_text_at(device, "kind"));
     } else if (g_str_equal(result->target, "cpu")) {
         result->device = g_strdup(machine_cpu_name());
         result->device_kind = g_strdup("host");
     }
     result->memory = g_strdup(cell->plan->site.options->memory);
+    result->emulated_link = g_strdup(cell->plan->site.options->emulation.link);
     result->threads = cell->plan->site.platform->threads;
 }
 
@@ -99,6 +104,9 @@ static void add_counters(Result *result, const Cell *cell)
         result->counters[i] = is_transfer && cell->misses_bytes ? NAN : cell->counters[i];
     }
     result->rebuilds = cell->counters[COUNTER_BUILDS] > 0;
+    result->device_bytes =
+        g_str_equal(result->target, "opencl") && !cell->misses_bytes ? cell->device_bytes : NAN;
+    json_array_extend(result->shares, cell->shares);
 }
 
 /* Returns the median of the double that lies `offset` bytes into each Sample. */
@@ -183,7 +191,9 @@ static void add_measurements(Result *result, const Cell *cell, GString *reason)
         g_str_equal(result->target, "opencl")) {
         log_append_line(reason, "it launched no kernel, so all of it ran on the host");
     }
-    result->partly_on_host = reason->len > 0;
+    result->partly_on_host =
+        reason->len > 0 && g_regex_match_simple("^(?!.*" MARK_REMARK ")", reason->str,
+                                                G_REGEX_RAW | G_REGEX_MULTILINE, 0);
     if (cell->excused) {
         log_append_line(reason, "excused: it misses the reference, but is about as near to the "
                                 "answer in double as the reference is");

@@ -80,6 +80,10 @@ static GStrv worker_environment(const Site *site, const Build *build, const char
     GStrv environment = g_strdupv(build->environment);
 
     environment = g_environ_setenv(environment, ENV_MEMORY, site->options->memory, TRUE);
+    environment = emulation_environment(&site->options->emulation, environment);
+    if (build_splits(build) && site->platform->team != NULL) {
+        environment = g_environ_setenv(environment, ENV_PINNED_TEAM, site->platform->team, TRUE);
+    }
     if (g_strcmp0(g_environ_getenv(environment, ENV_LEARN), "no") != 0) {
         environment = g_environ_setenv(environment, ENV_LEARN, "process", TRUE);
     }
@@ -166,6 +170,7 @@ static void judge(Dispatch *dispatch, JobKind kind, const Outcome *outcome, cons
         dispatch->status = report->status;
         g_string_assign(dispatch->reason, report->reason);
         log_append_marked(dispatch->reason, outcome->err, MARK_ON_HOST);
+        log_append_marked(dispatch->reason, outcome->err, MARK_REMARK);
     }
 }
 

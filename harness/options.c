@@ -56,9 +56,13 @@ static void register_flags(Options *options, GOptionContext *context)
         { CHECK | RUN, list, "save", (void *)&options->save_texts, "NAME=FILE",
           "Write an array's right contents as .npy, .png, .txt or .csv" },
         { ALL, list, "device", (void *)&options->device_texts, "LIST",
-          "Indices, kinds or parts of names (a GPU, else PoCL)" },
+          "Indices, kinds or parts of names; 0+1 has target=split use both (a GPU, else PoCL)" },
         { ALL, text, "memory", (void *)&options->memory, "copy|shared",
           "Give the device its own buffers, or share the host's (copy)" },
+        { ALL, text, "device-memory", (void *)&options->emulation.memory_text, "BYTES",
+          "Let a device have only this much memory, as in 64M" },
+        { ALL, text, "link", (void *)&options->emulation.link_text, "RATE,LATENCY",
+          "Emulate a bus to the device, as in 8GB/s,20us; results say so" },
         { ALL, list, "threads", (void *)&options->thread_texts, "LIST",
           "Threads for the host and for a CPU device, as in 4 or 1,2,4 (all cores)" },
         { CHECK, G_OPTION_ARG_INT, "processes", &options->schedule.processes, "N",
@@ -213,6 +217,20 @@ static bool settle_resume(Options *options, GError **error)
                                  error);
 }
 
+static bool settle_emulation(Options *options, GError **error)
+{
+    bool has_link = options->emulation.link_text != NULL;
+
+    if (has_link && options->no_meter) {
+        return harness_fail(error, "the meter emulates --link, so that cannot go with --no-meter");
+    }
+    if (has_link && !g_str_equal(options->memory, "copy")) {
+        return harness_fail(error,
+                            "--link needs --memory copy, since shared memory crosses no link");
+    }
+    return emulation_settle(&options->emulation, error);
+}
+
 static bool settle(Options *options, GError **error)
 {
     static const char *const memories[] = { "copy", "shared", NULL };
@@ -228,7 +246,8 @@ static bool settle(Options *options, GError **error)
         options->inputs != NULL ? named_files_parse("--save", options->save_texts, error) : NULL;
     return options->saves != NULL &&
            harness_check_choice("memory mode", options->memory, memories, error) &&
-           settle_threads(options, error) && settle_devices(options, error) &&
+           settle_emulation(options, error) && settle_threads(options, error) &&
+           settle_devices(options, error) &&
            check_count("--processes", options->schedule.processes, 1, MAX_PROCESSES, error) &&
            check_count("--warmup", options->schedule.warmup, 0, MAX_ROUNDS, error) &&
            check_count("--rounds", options->schedule.rounds, 1, MAX_ROUNDS, error) &&
@@ -273,6 +292,8 @@ void options_append_flags(const Options *options, const char *device, int thread
     source_options_append_flags(&options->source, command);
     shell_append_flag(command, "--device", device);
     shell_append_flag(command, "--memory", g_str_equal(options->memory, "copy") ? NULL : "shared");
+    shell_append_flag(command, "--device-memory", options->emulation.memory_text);
+    shell_append_flag(command, "--link", options->emulation.link);
     append_if_changed(command, "--threads", threads, machine_cores());
     append_if_changed(command, "--warmup", options->schedule.warmup, usual->warmup);
     append_if_changed(command, "--rounds", options->schedule.rounds, usual->rounds);
@@ -289,6 +310,7 @@ void options_clear(Options *options)
         g_strfreev(lists[i]);
     }
     source_options_clear(&options->source);
+    emulation_clear(&options->emulation);
     g_clear_pointer(&options->inputs, g_array_unref);
     g_clear_pointer(&options->saves, g_array_unref);
     g_clear_pointer(&options->thread_counts, g_array_unref);

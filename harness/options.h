@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/command.h"
+#include "harness/emulation.h"
 #include "harness/inputs.h"
 #include "harness/worker/job.h"
 
@@ -41,6 +42,7 @@ typedef struct {
     char *baseline;
     GStrv sizes;
     char *memory;
+    Emulation emulation;
     char *out;
     char *resume;
     char *shard_text;

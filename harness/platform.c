@@ -31,6 +31,7 @@ static GStrv base_environment(const PlatformChoice *choice, const char *meter)
 
     /* A manifest may set these, but what the user's shell has must not change a result. */
     environment = g_environ_unsetenv(environment, ENV_PINNED_DEVICE);
+    environment = g_environ_unsetenv(environment, ENV_PINNED_TEAM);
     environment = g_environ_unsetenv(environment, ENV_SHAPE);
     environment = g_environ_unsetenv(environment, "OMP_PROC_BIND");
     environment = g_environ_unsetenv(environment, "OMP_PLACES");
@@ -80,6 +81,24 @@ static json_t *ask_probe(const PlatformChoice *choice, char *const *environment,
     return answer;
 }
 
+static void note_team(Platform *platform, const json_t *members)
+{
+    g_autoptr(GString) indices = g_string_new(NULL);
+    g_autoptr(GString) names = g_string_new(NULL);
+
+    for (size_t i = 0; i < json_array_size(members); i++) {
+        size_t index = (size_t)json_integer_value(json_array_get(members, i));
+
+        g_string_append_printf(indices, "%s%zu", i > 0 ? "+" : "", index);
+        g_string_append_printf(names, "%s%s", i > 0 ? " + " : "",
+                               json_text_at(json_array_get(platform->devices, index), "name"));
+    }
+    if (json_array_size(members) > 1) {
+        platform->team = g_strdup(indices->str);
+        platform->team_names = g_strdup(names->str);
+    }
+}
+
 Platform *platform_probe(const PlatformChoice *choice, GError **error)
 {
     g_autoptr(Platform) platform = g_new0(Platform, 1);
@@ -94,6 +113,7 @@ Platform *platform_probe(const PlatformChoice *choice, GError **error)
     platform->devices = json_incref(json_object_get(answer, "devices"));
     platform->device = json_array_get(platform->devices, (size_t)chosen);
     platform->can_meter = json_is_true(json_object_get(answer, "meter"));
+    note_team(platform, json_object_get(answer, "team"));
     if (choice->no_meter) {
         platform->environment = g_environ_unsetenv(platform->environment, ENV_LAYERS);
     }
@@ -122,6 +142,8 @@ void platform_free(Platform *platform)
     g_strfreev(platform->environment);
     g_free(platform->meter);
     g_free(platform->wanted);
+    g_free(platform->team);
+    g_free(platform->team_names);
     g_free(platform->problem);
     g_free(platform);
 }

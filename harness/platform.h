@@ -15,6 +15,8 @@ typedef struct {
     int threads;
     json_t *devices;      /* a list of descriptions */
     const json_t *device; /* the chosen one, or NULL */
+    char *team;           /* if target=split has several devices, their indices, as in "0+1" */
+    char *team_names;     /* and their names */
     char *problem;        /* why there is none */
     char *meter;          /* its path */
     bool can_meter;       /* the loader takes layers */

@@ -134,6 +134,18 @@ static void add_campaign(json_t *run, const Plan *plan)
     json_object_set_new(run, "sources", describe_sources(plan));
 }
 
+static void add_emulation(json_t *run, const Plan *plan)
+{
+    const Emulation *emulation = &plan->site.options->emulation;
+
+    if (emulation->link != NULL) {
+        json_object_set_new(run, "emulated_link", json_string(emulation->link));
+    }
+    if (emulation->memory_bytes > 0) {
+        json_object_set_new(run, "device_memory_bytes", json_from_number(emulation->memory_bytes));
+    }
+}
+
 json_t *provenance_describe(const Plan *plan)
 {
     const Options *options = plan->site.options;
@@ -147,6 +159,7 @@ json_t *provenance_describe(const Plan *plan)
     json_object_set_new(run, "cflags", json_from_text(source_options_cflags(&options->source)));
     json_object_set_new(run, "device", json_pack("O?", plan->site.platform->device));
     json_object_set_new(run, "memory", json_string(options->memory));
+    add_emulation(run, plan);
     json_object_set_new(run, "threads", json_integer(plan->site.platform->threads));
     json_object_set_new(run, "seed", json_integer(options->seed));
     json_object_set_new(run, "variants", list_variants(plan));

@@ -216,6 +216,7 @@ static bool judge(const Recipe *recipe, const char *tool, const Outcome *outcome
 
     if (outcome_succeeded(outcome)) {
         log_append_marked(verdict->reason, log, MARK_ON_HOST);
+        log_append_marked(verdict->reason, log, MARK_REMARK);
         return true;
     }
     if (outcome->end == END_NOT_STARTED && strchr(tool, '/') == NULL) {

@@ -16,10 +16,14 @@ static void digest_words(GChecksum *sum, char *const *words)
 static char *digest_plan(const Plan *plan)
 {
     const Options *options = plan->site.options;
-    char *const *lists[] = { options->sizes, options->source.sets, options->thread_texts,
+    char *const *lists[] = { options->sizes,
+                             options->source.sets,
+                             options->thread_texts,
                              options->device_texts,
                              (char *[]){ (char *)purpose_names[options->purpose], options->memory,
-                                         (char *)source_options_cflags(&options->source), NULL } };
+                                         (char *)source_options_cflags(&options->source),
+                                         options->emulation.link, NULL },
+                             (char *[]){ options->emulation.memory_text, NULL } };
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
 
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {

@@ -14,6 +14,7 @@ const Kind kinds[] = {
     { "first", "The first call against later ones", draw_first, FOR_RUNS },
     { "bytes", "Bytes moved in a call", draw_bytes, FOR_RUNS },
     { "launches", "Kernels launched in a call", draw_launches, FOR_RUNS },
+    { "share", "The part of each step that a split gave to devices", draw_share, FOR_RUNS },
     { "scaling", "Speedup against the number of threads", draw_scaling, FOR_RUNS },
     { "option", "Time against the value of a variant's option", draw_option, FOR_RUNS },
     { "roofline", "Arithmetic rate against the machine's measured limits", draw_roofline,

@@ -37,6 +37,7 @@ GPtrArray *draw_bytes(const Grid *grid, const Look *look, GError **error);
 GPtrArray *draw_launches(const Grid *grid, const Look *look, GError **error);
 GPtrArray *draw_size(const Grid *grid, const Look *look, GError **error);
 GPtrArray *draw_size_first(const Grid *grid, const Look *look, GError **error);
+GPtrArray *draw_share(const Grid *grid, const Look *look, GError **error);
 GPtrArray *draw_scaling(const Grid *grid, const Look *look, GError **error);
 GPtrArray *draw_option(const Grid *grid, const Look *look, GError **error);
 GPtrArray *draw_roofline(const Grid *grid, const Look *look, GError **error);

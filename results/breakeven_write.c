@@ -20,6 +20,7 @@ static json_t *new_line(const char *type, const Curve *curve, const char *param)
     json_object_set_new(line, "device", json_from_text(first->cell->device));
     json_object_set_new(line, "device_kind", json_from_text(first->cell->device_kind));
     json_object_set_new(line, "memory", json_from_text(first->cell->memory));
+    json_object_set_new(line, "emulated_link", json_from_text(first->cell->emulated_link));
     json_object_set_new(line, "threads", json_from_number(first->cell->threads));
     json_object_set_new(line, "cold", json_boolean(first->cell->cold));
     return line;

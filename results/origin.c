@@ -2,6 +2,7 @@
 #include "results/origin.h"
 
 #include "results/json.h"
+#include "results/quantity.h"
 
 G_GNUC_PRINTF(1, 2)
 static const char *intern(const char *format, ...)
@@ -12,6 +13,18 @@ static const char *intern(const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, args);
     va_end(args);
     return g_intern_string(text);
+}
+
+/* Whatever names the conditions thus says "emulated", and nothing compares across that unmarked. */
+static const char *describe_memory(const json_t *run)
+{
+    const char *link = json_text_at(run, "emulated_link");
+    double limit_bytes = json_number_at(run, "device_memory_bytes");
+
+    return intern("memory: %s%s%s%s%s", json_text_at(run, "memory"),
+                  limit_bytes > 0 ? " within " : "",
+                  limit_bytes > 0 ? quantity_bytes(limit_bytes).text : "",
+                  *link != '\0' ? " over an emulated link of " : "", link);
 }
 
 Origin origin_of(const json_t *run)
@@ -30,7 +43,7 @@ Origin origin_of(const json_t *run)
         json_is_object(device)
             ? intern("device: %s (%s)", json_text_at(device, "name"), json_text_at(device, "kind"))
             : intern("device: none");
-    facets[FACET_MEMORY] = intern("memory: %s", json_text_at(run, "memory"));
+    facets[FACET_MEMORY] = describe_memory(run);
     facets[FACET_THREADS] =
         intern("threads: %g", json_number_value(json_object_get(run, "threads")));
     origin.conditions =

@@ -48,7 +48,8 @@ typedef struct {
     char *device_kind;
     char *target;
     char *memory;
-    json_t *size; /* the value of each scalar, by name */
+    char *emulated_link; /* "" if the link is real */
+    json_t *size;        /* the value of each scalar, by name */
     Status status;
     char *reason;
     char *reproduce;
@@ -66,6 +67,8 @@ typedef struct {
     double translate_ns;
     double phases_ns[N_PHASES];
     double counters[N_COUNTERS];
+    double device_bytes; /* the most that one device had allocated */
+    json_t *shares; /* for each loop that was split: its place, and the offloaded shares by turn */
 
     double threads;
     double processes;

@@ -48,13 +48,20 @@ static json_t *list_devices(const char *wanted)
 {
     g_autoptr(GPtrArray) devices = devices_list();
     g_autoptr(GError) error = NULL;
-    int chosen = devices_choose(devices, wanted, &error);
+    int team[MAX_DEVICES] = { 0 };
+    size_t team_size = devices_choose_team(devices, wanted, team, &error);
     json_t *list = json_array();
+    json_t *members = json_array();
+
+    for (size_t i = 0; i < team_size; i++) {
+        json_array_append_new(members, json_integer(team[i]));
+    }
 
     for (guint i = 0; i < devices->len; i++) {
         json_array_append_new(list, describe(devices->pdata[i], i));
     }
-    return json_pack("{so si so sb}", "devices", list, "chosen", chosen, "problem",
+    return json_pack("{so si so so sb}", "devices", list, "chosen", team_size > 0 ? team[0] : -1,
+                     "team", members, "problem",
                      json_from_text(error != NULL ? error->message : ""), "meter",
                      meter_is_active());
 }

@@ -89,6 +89,8 @@ typedef struct {
     bool misses_bytes;
     bool misses_times;
     double counters[N_COUNTERS]; /* the most in any warm call */
+    double device_bytes;
+    MeterShares shares; /* of the last round */
     Round rounds[MAX_ROUNDS];
 } Report;
 

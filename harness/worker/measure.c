@@ -10,6 +10,7 @@
 typedef struct {
     Worker *worker;
     MeterRead read_meter;
+    MeterReadShares read_shares;
     MeterReading reading; /* of the last round */
     Tally tally;
     int rounds; /* of any kind, so far */
@@ -84,6 +85,7 @@ static bool run_round(Series *series, Round *round)
     series->read_meter(&series->reading); /* discards what happened between calls */
     int64_t elapsed_ns = worker_call(worker, series->copies);
     series->read_meter(&series->reading);
+    series->read_shares(&worker->report->shares);
 
     marshal_ns += worker_call_hook(worker, worker->marshal_out, series->copies);
     *round = metering_round(&series->reading, elapsed_ns, series->copies);
@@ -166,7 +168,8 @@ static bool run_warm_calls(Series *series)
 
 bool job_measure(Worker *worker)
 {
-    Series series = { worker, metering_open(worker->job->meter), .copies = 1 };
+    Series series = { worker, metering_open(worker->job->meter),
+                      metering_open_shares(worker->job->meter), .copies = 1 };
     Report *report = worker->report;
     Round first;
 

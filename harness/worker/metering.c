@@ -11,12 +11,30 @@ static void read_nothing(MeterReading *reading)
     *reading = (MeterReading){ .is_active = false };
 }
 
-MeterRead metering_open(const char *path)
+static void read_no_shares(MeterShares *shares)
+{
+    shares->n_loops = 0;
+}
+
+static void *look_up(const char *path, const char *name)
 {
     void *layer = *path != '\0' ? dlopen(path, RTLD_NOW) : NULL;
-    MeterRead read = layer != NULL ? (MeterRead)dlsym(layer, METER_READ) : NULL;
+
+    return layer != NULL ? dlsym(layer, name) : NULL;
+}
+
+MeterRead metering_open(const char *path)
+{
+    MeterRead read = (MeterRead)look_up(path, METER_READ);
 
     return read != NULL ? read : read_nothing;
+}
+
+MeterReadShares metering_open_shares(const char *path)
+{
+    MeterReadShares read = (MeterReadShares)look_up(path, METER_READ_SHARES);
+
+    return read != NULL ? read : read_no_shares;
 }
 
 Round metering_round(const MeterReading *reading, int64_t elapsed_ns, int calls)
@@ -51,6 +69,7 @@ void metering_count(Report *report, const MeterReading *reading, int calls, bool
 
     report->has_launched |= counts[COUNTER_LAUNCHES] > 0;
     report->misses_bytes |= reading->misses_bytes;
+    report->device_bytes = (double)reading->peak_bytes;
     report->renderer = *reading->renderer.name != '\0' ? reading->renderer : report->renderer;
     report->misses_times |= reading->misses_times;
     for (int i = 0; is_warm && i < N_COUNTERS; i++) {

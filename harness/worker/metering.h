@@ -6,6 +6,7 @@
 
 /* Returns the function that reads the meter at `path`, or one that reads nothing if that is "". */
 MeterRead metering_open(const char *path);
+MeterReadShares metering_open_shares(const char *path);
 
 /* Returns the per-call times of a round of `calls` that took `elapsed_ns` in all. */
 Round metering_round(const MeterReading *reading, int64_t elapsed_ns, int calls);
