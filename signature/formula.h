@@ -34,13 +34,14 @@ typedef enum {
     FORMULA_AND,
     FORMULA_OR,
     FORMULA_CHOOSE,
+    FORMULA_ELEMENT, /* name[operand]; only formula_scan_with_arrays() gives one */
 } FormulaKind;
 
 typedef struct Formula Formula;
 struct Formula {
     FormulaKind kind;
     Number number;        /* FORMULA_NUMBER */
-    char *name;           /* FORMULA_NAME */
+    char *name;           /* FORMULA_NAME and FORMULA_ELEMENT */
     Formula *operands[3]; /* unused ones are NULL */
 };
 
@@ -52,6 +53,9 @@ Formula *formula_parse(const char *text, GError **error);
 
 /* Parses the longest formula that starts at `*text`, and moves `*text` past it. */
 Formula *formula_scan(const char **text, GError **error);
+
+/* Likewise, but it may hold elements of arrays, and so cannot be evaluated here. */
+Formula *formula_scan_with_arrays(const char **text, GError **error);
 
 /* Each skips blanks, and moves `*text` past what it recognises. The caller frees the name. */
 bool formula_scan_symbol(const char **text, const char *symbol);

@@ -10,6 +10,7 @@ typedef struct {
     const char *at;
     int terms;
     GError **error;
+    bool has_arrays;
 } Parser;
 
 /* A symbol stands before those that are its prefixes. */
@@ -177,9 +178,13 @@ static Formula *parse_term(Parser *parser)
     if (formula_scan_symbol(&parser->at, "(")) {
         return parse_call(parser, name);
     }
-    Formula *formula = node(FORMULA_NAME, NULL);
+    bool is_element = parser->has_arrays && formula_scan_symbol(&parser->at, "[");
+    g_autoptr(Formula) formula = node(is_element ? FORMULA_ELEMENT : FORMULA_NAME, NULL);
+
     formula->name = g_steal_pointer(&name);
-    return formula;
+    return !is_element || parse_operand(parser, &formula->operands[0], "]")
+               ? g_steal_pointer(&formula)
+               : NULL;
 }
 
 /* Returns the index of the operator that comes next, or -1. */
@@ -229,13 +234,23 @@ static Formula *parse_choice(Parser *parser)
     return g_steal_pointer(&formula);
 }
 
-Formula *formula_scan(const char **text, GError **error)
+static Formula *scan(const char **text, bool has_arrays, GError **error)
 {
-    Parser parser = { .at = *text, .error = error };
+    Parser parser = { .at = *text, .error = error, .has_arrays = has_arrays };
     Formula *formula = parse_choice(&parser);
 
     *text = skip_blanks(parser.at);
     return formula;
+}
+
+Formula *formula_scan(const char **text, GError **error)
+{
+    return scan(text, false, error);
+}
+
+Formula *formula_scan_with_arrays(const char **text, GError **error)
+{
+    return scan(text, true, error);
 }
 
 Formula *formula_parse(const char *text, GError **error)

@@ -4,5 +4,7 @@
 typedef struct {
     const char *name;
     const char *summary;
-    const char *choices; /* with '|' between them, the default first; or the default of a count */
+    /* With '|' between them, the default first; or the default of a count. A last one in capitals
+     * stands for values that the translator checks. */
+    const char *choices;
 } Choice;

@@ -36,6 +36,9 @@ static bool settle_option(const Command *command, size_t index, GError **error)
                signature_fail(error, "%s: '%s' is a count from 1 up, not '%s'",
                               command->translator->name, option->name, *value);
     }
+    if (g_ascii_isupper(*choices[g_strv_length(choices) - 1])) {
+        return true;
+    }
     if (g_strv_contains((const char *const *)choices, *value)) {
         return true;
     }
@@ -112,4 +115,18 @@ int command_main(const Translator *translator, int argc, char **argv)
         fprintf(stderr, "%s\n", error->message);
     }
     return status;
+}
+
+bool command_read_distribution(const Command *command, size_t target, size_t placement,
+                               size_t balance, Distribution *distribution, int *status,
+                               GError **error)
+{
+    bool ok = distribution_read(distribution, command->values[target], command->values[placement],
+                                command->values[balance], error);
+
+    if (!ok) {
+        g_prefix_error(error, "%s: ", command->translator->name);
+        *status = EXIT_BAD_INPUT;
+    }
+    return ok;
 }

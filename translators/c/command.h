@@ -3,6 +3,7 @@
 
 #include "translators/c/choice.h"
 #include "translators/c/source.h"
+#include "translators/core/distribute/distribution.h"
 
 enum { EXIT_FAULT = 1, EXIT_BAD_INPUT = 2, EXIT_REFUSED = 3 };
 
@@ -31,3 +32,8 @@ bool command_chose(const Command *command, size_t option, const char *value);
 
 /* Does all of main()'s work, and returns its status. */
 int command_main(const Translator *translator, int argc, char **argv);
+
+/* Reads the three options at those indices. On failure, it sets `status` too. */
+bool command_read_distribution(const Command *command, size_t target, size_t placement,
+                               size_t balance, Distribution *distribution, int *status,
+                               GError **error);

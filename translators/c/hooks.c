@@ -27,10 +27,11 @@ typedef struct {
     const Site *site; /* at hand */
 } Writer;
 
-Hooks hooks_new(const Program *program, bool is_scheduled)
+Hooks hooks_new(const Program *program, bool is_scheduled, bool splits)
 {
     return (Hooks){ program,
                     is_scheduled,
+                    splits,
                     surveyor_new(program),
                     edits_new(),
                     g_string_new(NULL),
@@ -182,7 +183,8 @@ static void write_site(const Writer *writer, const Step *step)
     }
     /* In a loop, the kernel that needs it is never far off, and it may need only a part. */
     if (region != NULL && site->kind == SITE_STATEMENT && site->after != 0 && !site->in_loop &&
-        site->code.kind != CXCursor_DeclStmt && !site->may_return && !writer->hooks->is_scheduled) {
+        site->code.kind != CXCursor_DeclStmt && !site->may_return && !writer->hooks->is_scheduled &&
+        !writer->hooks->splits) {
         append_notice(writer, after, region, "be_advance", step);
         add_as_statement(writer, site->after, RANK_AFTER, after);
     }

@@ -8,6 +8,7 @@
 typedef struct {
     const Program *program;
     bool is_scheduled;
+    bool splits; /* so it is not known beforehand what a device will need */
     Surveyor *surveyor;
     Edits *edits;
     GString *prologue;    /* the functions that the edits call */
@@ -19,7 +20,7 @@ typedef struct {
  * If it `is_scheduled`, nothing is uploaded early. Nor does a function get a call where the device
  * can never pay: its teams then keep their threads, which could not share one.
  */
-Hooks hooks_new(const Program *program, bool is_scheduled);
+Hooks hooks_new(const Program *program, bool is_scheduled, bool splits);
 void hooks_clear(Hooks *hooks);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Hooks, hooks_clear)
 

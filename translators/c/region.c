@@ -61,7 +61,10 @@ Region *region_new(Frame *frame, Origins *origins, const Construct *construct, c
         g_ptr_array_extend(all, (Block *)also, NULL, NULL);
     }
     g_ptr_array_extend(all, frame->function->body, NULL, NULL);
-    region->code = (HostCode){ module, frame->function, footprints_find(module, all), params };
+    region->code = (HostCode){ .module = module,
+                               .function = frame->function,
+                               .footprints = footprints_find(module, all),
+                               .params = params };
     region->captures = frame->captures;
     region->helpers_capture = frame->lowering->helpers_capture;
     return region;

@@ -9,6 +9,7 @@
 struct Region {
     HostCode code;       /* its function is the last in its module */
     GPtrArray *captures; /* of Capture, which give the function its parameters */
+    const char *counter; /* of a parallel loop, as the user calls it; else NULL */
     bool helpers_capture;
     bool needs_heap; /* only the run time's record of allocations can bound one of its arrays */
 };

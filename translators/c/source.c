@@ -16,6 +16,7 @@ typedef enum { OPENMP_NONE, OPENMP_MACRO_ONLY, OPENMP_FULL } Openmp;
 static void mark_free(void *mark)
 {
     directive_free(((Mark *)mark)->directive);
+    wording_free(((Mark *)mark)->wording);
     g_free(mark);
 }
 
@@ -38,6 +39,16 @@ static Unit *parse_with(const char *path, const char *text, const char *const *f
     return unit_parse(path, text, (const char *const *)all, error);
 }
 
+static void read_wording(Source *source, Mark *mark, const char *text)
+{
+    g_autoptr(GError) cause = NULL;
+
+    mark->wording = wording_parse(text, mark->pragma.line, &cause);
+    if (cause != NULL && source->bad_wording == NULL) {
+        mark_fail(source, mark, cause->message, &source->bad_wording);
+    }
+}
+
 static void add_marks(Source *source, CXFile file)
 {
     g_autoptr(GArray) pragmas = unit_pragmas(source->unit, file);
@@ -47,12 +58,16 @@ static void add_marks(Source *source, CXFile file)
         const char *text = g_array_index(pragmas, Pragma, i).text;
         g_autofree char *owner = formula_scan_name(&text);
 
-        *mark = (Mark){ file, g_array_index(pragmas, Pragma, i), NULL, false, MARKER_NONE };
+        *mark = (Mark){ file, g_array_index(pragmas, Pragma, i), NULL, false, MARKER_NONE, NULL };
         mark->pragma.text = NULL;
         mark->directive =
             source->has_openmp && g_strcmp0(owner, "omp") == 0 ? directive_parse(text) : NULL;
-        if (source->has_openmp && g_strcmp0(owner, "breakeven") == 0) {
-            g_autofree char *keyword = formula_scan_name(&text);
+        g_autofree char *keyword =
+            g_strcmp0(owner, "breakeven") == 0 ? formula_scan_name(&text) : NULL;
+
+        if (g_strcmp0(keyword, "access") == 0) {
+            read_wording(source, mark, text);
+        } else if (source->has_openmp) {
 
             mark->marker = g_strcmp0(keyword, "offload") == 0 ? MARKER_OFFLOAD
                            : g_strcmp0(keyword, "host") == 0  ? MARKER_HOST
@@ -145,20 +160,32 @@ static bool read_directives(Source *source, const char *const *flags, GError **e
     return true;
 }
 
-/* A marker that stood on nothing would quietly keep every loop on the host. */
-static bool check_markers(const Source *source, GError **error)
+/* Returns the first mark after the one at `index` that is no annotation, or NULL. */
+static const Mark *mark_after(const Source *source, guint index)
 {
+    while (++index < source->marks->len) {
+        if (((const Mark *)source->marks->pdata[index])->wording == NULL) {
+            return source->marks->pdata[index];
+        }
+    }
+    return NULL;
+}
+
+/* A marker that stood on nothing would quietly keep every loop on the host. */
+static bool check_markers(Source *source, GError **error)
+{
+    if (source->bad_wording != NULL) {
+        g_propagate_error(error, g_steal_pointer(&source->bad_wording));
+        return false;
+    }
     for (guint i = 0; i < source->marks->len; i++) {
         const Mark *mark = source->marks->pdata[i];
-        const Mark *next = i + 1 < source->marks->len ? source->marks->pdata[i + 1] : NULL;
+        const Mark *next = mark_after(source, i);
 
         if (mark->marker != MARKER_NONE &&
             (next == NULL || next->directive == NULL || next->pragma.next != mark->pragma.next)) {
-            g_autofree char *text =
-                unit_diagnostic(source->unit, mark_location(source, mark), "error",
-                                "this marker must stand right before a '#pragma omp'");
-
-            return signature_fail(error, "%s", text);
+            return mark_fail(source, mark, "this marker must stand right before a '#pragma omp'",
+                             error);
         }
     }
     return true;
@@ -215,7 +242,8 @@ Source *source_read(const char *path, const char *entry, const char *const *flag
                         notes_new(),
                         clang_getNullCursor(),
                         false,
-                        has_openmp };
+                        has_openmp,
+                        NULL };
     if (language == LANGUAGE_CPP) {
         return g_steal_pointer(&source);
     }
@@ -232,6 +260,7 @@ void source_free(Source *source)
     if (source == NULL) {
         return;
     }
+    g_clear_error(&source->bad_wording);
     g_ptr_array_unref(source->notes);
     g_hash_table_unref(source->uses);
     g_hash_table_unref(source->unsure);
@@ -288,6 +317,14 @@ GPtrArray *source_marks_of(const Source *source, CXCursor cursor)
 CXSourceLocation mark_location(const Source *source, const Mark *mark)
 {
     return clang_getLocationForOffset(source->unit->clang, mark->file, mark->pragma.start);
+}
+
+bool mark_fail(const Source *source, const Mark *mark, const char *message, GError **error)
+{
+    g_autofree char *text =
+        unit_diagnostic(source->unit, mark_location(source, mark), "error", message);
+
+    return signature_fail(error, "%s", text);
 }
 
 bool source_is_threadprivate(const Source *source, CXCursor variable)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "signature/notes.h"
+#include "translators/access/wording.h"
 #include "translators/c/directive.h"
 
 /* What `#pragma breakeven offload` and `host` say of the construct after them. */
@@ -16,6 +17,7 @@ typedef struct {
     Directive *directive; /* NULL if it is not OpenMP's */
     bool binds_next;      /* nothing may come between it and its statement */
     Marker marker;
+    Wording *wording; /* of a `#pragma breakeven access`; else NULL */
 } Mark;
 
 typedef enum { LANGUAGE_C, LANGUAGE_OPENMP, LANGUAGE_CPP } Language;
@@ -29,6 +31,7 @@ typedef struct {
     CXCursor entry;     /* which they are about; a null cursor if there are none */
     bool has_chosen;    /* some construct is marked to be offloaded, so the rest are not */
     bool has_openmp;
+    GError *bad_wording; /* the first */
 } Source;
 
 /* The code of the error for a file that is valid C, but whose directives clang rejects. */
@@ -57,5 +60,8 @@ unsigned source_start_of(const Source *source, CXCursor statement);
 GPtrArray *source_marks_of(const Source *source, CXCursor cursor);
 
 CXSourceLocation mark_location(const Source *source, const Mark *mark);
+
+/* Sets `error` to a diagnostic at the mark, and returns false. */
+bool mark_fail(const Source *source, const Mark *mark, const char *message, GError **error);
 
 bool source_is_threadprivate(const Source *source, CXCursor variable);

@@ -3,7 +3,9 @@
 
 #include "translators/core/build.h"
 #include "translators/core/fold.h"
-#include "translators/core/footprint.h"
+#include "translators/core/walk.h"
+
+#include <string.h>
 
 static long long size_of(const Input *input, const BeCilValue *values)
 {
@@ -43,59 +45,119 @@ static int slot_for(Arrays *arrays, const Decompiled *code, const Facts *facts, 
     return (int)arrays->count++;
 }
 
-/* Returns false if any element may be meant. */
-static bool add_boxes(BeArray *array, void (*widen)(BeArray *, long long, long long, size_t),
-                      const GPtrArray *boxes, Type type, GHashTable *bound, Module *scratch)
+typedef struct {
+    const Edition *edition;
+    Arrays *arrays;
+    GHashTable *bound;
+    Module *scratch;
+} Describer;
+
+/* The range of an annotation may read an array of integers, which is still on the host. */
+static const Expr *load(Module *module, const Expr *expr, void *context)
 {
-    long long count = array->size_bytes / (long long)type_size(type);
+    const Describer *describer = context;
+    const Expr *index =
+        expr->kind == EXPR_ELEMENT ? expr_fold(module, expr->operands[0], describer->bound) : NULL;
+    guint at = 0;
+    int64_t bits = 0;
+
+    if (index == NULL || index->kind != EXPR_CONSTANT ||
+        !g_ptr_array_find(describer->edition->code.function->params, expr->var, &at)) {
+        return expr;
+    }
+    const BeArray *array = &describer->arrays->list[describer->arrays->slots[at]];
+    size_t size_bytes = type_size(expr->type);
+
+    if (index->integer < 0 || index->integer >= array->size_bytes / (long long)size_bytes) {
+        return expr;
+    }
+    memcpy(&bits, (const char *)array->host + (size_t)index->integer * size_bytes, size_bytes);
+    return expr_integer(module, expr->type, bits);
+}
+
+static const Expr *evaluate(const Describer *describer, const Expr *expr)
+{
+    bool may_load = describer->edition->code.annotations != NULL;
+
+    return expr_fold(describer->scratch,
+                     may_load ? rewrite_expr(describer->scratch, expr, load, (Describer *)describer)
+                              : expr,
+                     describer->bound);
+}
+
+typedef void (*Widener)(BeArray *, long long, long long, long long, long long, size_t);
+
+/* Returns false if any element may be meant. */
+static bool add_boxes(const Describer *describer, BeArray *array, Widener widen,
+                      const Footprint *footprint, const GPtrArray *boxes)
+{
+    size_t element_bytes = type_size(footprint->array->type);
+    long long count = array->size_bytes / (long long)element_bytes;
 
     for (guint i = 0; boxes != NULL && i < boxes->len; i++) {
         const Box *box = boxes->pdata[i];
 
-        if (expr_is_integer(expr_fold(scratch, box->when, bound), false)) {
+        if (expr_is_integer(evaluate(describer, box->when), false)) {
             continue;
         }
-        const Expr *first = expr_fold(scratch, box->first, bound);
-        const Expr *end = expr_fold(scratch, box->end, bound);
+        const Expr *first = evaluate(describer, box->first);
+        const Expr *end = evaluate(describer, box->end);
 
         if (first->kind != EXPR_CONSTANT || end->kind != EXPR_CONSTANT) {
             return false;
         }
+        const Expr *rows = first->integer >= 0 && end->integer <= count
+                               ? box_count_rows(describer->scratch, footprint, box)
+                               : NULL;
+
         widen(array, CLAMP(first->integer, 0, count), CLAMP(end->integer, 0, count),
-              type_size(type));
+              (long long)expr_estimate(describer->scratch, rows, describer->bound, 1),
+              (long long)expr_estimate(describer->scratch, footprint->strides[0], describer->bound,
+                                       0),
+              element_bytes);
     }
     return boxes != NULL;
 }
 
-static void add_footprint(BeArray *array, const Footprint *footprint, bool may_be_filled,
-                          GHashTable *bound, Module *scratch)
+static void add_footprint(const Describer *describer, BeArray *array, const Footprint *footprint,
+                          bool may_be_filled)
 {
-    Type type = footprint->array->type;
-
     array->flags |=
-        add_boxes(array, be_reads, footprint->reads, type, bound, scratch) ? 0 : BE_READS_ANY;
-    array->flags |=
-        add_boxes(array, be_writes, footprint->writes, type, bound, scratch) ? 0 : BE_WRITES_ANY;
+        add_boxes(describer, array, be_reads_rows, footprint, footprint->reads) ? 0 : BE_READS_ANY;
+    array->flags |= add_boxes(describer, array, be_writes_rows, footprint, footprint->writes)
+                        ? 0
+                        : BE_WRITES_ANY;
     array->is_filled = may_be_filled && !(array->flags & BE_WRITES_ANY) &&
                        footprint->is_filled != NULL &&
-                       expr_is_integer(expr_fold(scratch, footprint->is_filled, bound), true);
+                       expr_is_integer(evaluate(describer, footprint->is_filled), true);
 }
 
-static void add_footprints(const Decompiled *code, const Edition *edition, const BeCilValue *values,
-                           Arrays *arrays, Module *scratch)
+void arrays_describe(Arrays *arrays, const Decompiled *code, const Edition *edition,
+                     GHashTable *bound, Module *scratch)
 {
-    const Function *function = module_entry(edition->version->module);
-    g_autoptr(GHashTable) bound = facts_bind(code, function, values, scratch);
-    g_autofree int *n_views = g_new0(int, arrays->count + 1);
+    const Describer describer = { edition, arrays, bound, scratch };
+    const ArrayPlace *places = edition->kernels.places;
+    g_autofree int *n_views = g_new0(int, arrays->count);
 
+    for (BeArray *array = arrays->list; array < arrays->list + arrays->count; array++) {
+        *array =
+            (BeArray){ .name = array->name, .host = array->host, .size_bytes = array->size_bytes };
+    }
+    arrays->list[arrays->count - 1].flags = edition->may_fault ? BE_READS_ANY | BE_WRITES_ANY : 0;
     for (guint i = 0; i < code->params->len; i++) {
-        const Footprint *footprint = footprint_of(edition->footprints, function->params->pdata[i]);
+        const Var *param = edition->code.function->params->pdata[i];
+        const Footprint *footprint = footprint_of(edition->code.footprints, param);
         int slot = arrays->slots[i];
 
         if (footprint != NULL) {
             /* An iteration that fails leaves its elements as they were. */
-            add_footprint(&arrays->list[slot], footprint,
-                          n_views[slot]++ == 0 && edition->version->n_kept == 0, bound, scratch);
+            add_footprint(&describer, &arrays->list[slot], footprint,
+                          n_views[slot]++ == 0 && !edition->may_fault);
+        }
+        if (places != NULL && places[i].space != SPACE_GLOBAL) {
+            arrays->list[slot].place = (BePlace){ (BeSpace)places[i].space, (BeType)param->type,
+                                                  evaluate(&describer, places[i].pitch)->integer,
+                                                  places[i].phase, places[i].is_on_trial };
         }
     }
 }
@@ -115,13 +177,12 @@ Arrays *arrays_new(const Decompiled *code, const Edition *edition, BeCilValue *v
                                ? slot_for(arrays, code, &edition->version->facts, i, values)
                                : -1;
     }
-    add_footprints(code, edition, values, arrays, scratch);
     arrays->slots[n_params] = (int)arrays->count;
     arrays->list[arrays->count++] =
-        (BeArray){ .name = "fault",
-                   .host = &arrays->fault,
-                   .size_bytes = sizeof arrays->fault,
-                   .flags = edition->version->n_kept > 0 ? BE_READS_ANY | BE_WRITES_ANY : 0 };
+        (BeArray){ .name = "fault", .host = &arrays->fault, .size_bytes = sizeof arrays->fault };
+    g_autoptr(GHashTable) bound = facts_bind(code, edition->code.function, values, scratch);
+
+    arrays_describe(arrays, code, edition, bound, scratch);
     return arrays;
 }
 

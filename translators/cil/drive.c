@@ -9,6 +9,7 @@
 
 typedef struct {
     BeCall *call;
+    const char *prefix;
     Module *scratch;
     GHashTable *bound;  /* a constant for each scalar */
     GHashTable *arrays; /* a BeArray for each of the others */
@@ -58,7 +59,7 @@ BeArg drive_scalar(const Expr *constant, Module *scratch)
 static void launch(Driver *driver, const Stmt *stmt)
 {
     const Expr *call = stmt->value;
-    g_autofree char *name = g_strconcat(KERNEL_PREFIX "_", call->callee->name, NULL);
+    g_autofree char *name = g_strconcat(driver->prefix, "_", call->callee->name, NULL);
     g_autofree BeArg *arguments = g_new(BeArg, 2 * (size_t)call->n_operands + 1);
     size_t items = (size_t)evaluate(driver, stmt->limit)->integer;
     size_t count = 0;
@@ -131,11 +132,11 @@ static void run_block(Driver *driver, const Block *block)
     }
 }
 
-bool drive_launches(BeCall *call, const Function *host, GHashTable *bound, const Arrays *arrays,
-                    Module *scratch)
+bool drive_launches(BeCall *call, const Function *host, const char *prefix, GHashTable *bound,
+                    const Arrays *arrays, Module *scratch)
 {
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    Driver driver = { call, scratch, bound, places, false };
+    Driver driver = { call, prefix, scratch, bound, places, false };
 
     for (guint i = 0; i < host->params->len; i++) {
         if (arrays->slots[i] >= 0) {

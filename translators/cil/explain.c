@@ -72,12 +72,15 @@ static void append_stages(GString *out, BeCil *method, bool has_all)
     g_autofree char *lifted = module_to_text(method->code->module);
     g_autofree char *settled = explain_version(method, version);
     Shape shape = g_strcmp0(g_getenv(ENV_SHAPE), "gpu") == 0 ? SHAPE_GPU : SHAPE_CPU;
-    g_autoptr(Module) shaped = NULL;
+    Edition edition = { .version = version, .shape = shape };
     g_autoptr(GError) error = NULL;
-    g_autofree char *kernels = method->code->form != FORM_NEST
-                                   ? offload_source(method, version, shape, &shaped, &error)
-                                   : NULL;
+    g_autoptr(GString) accesses = g_string_new(NULL);
+    g_autofree char *kernels =
+        method->code->form != FORM_NEST && edition_describe(method, &edition, &error)
+            ? edition_shape(method, &edition, &error)
+            : NULL;
 
+    kernels_clear(&edition.kernels);
     if (!has_all) {
         g_string_append(out, kernels != NULL ? kernels : settled);
         return;
@@ -86,6 +89,10 @@ static void append_stages(GString *out, BeCil *method, bool has_all)
     append_section(out, "IR as it is decompiled, with .NET's checks", lifted);
     g_string_append_printf(out, "What follows is for a call whose arrays are long enough.\n\n%s",
                            settled);
+    if (kernels != NULL) {
+        offload_append_accesses(accesses, "", &edition.code);
+        append_section(out, "How it uses its arrays", accesses->str);
+    }
     if (kernels != NULL || error != NULL) {
         append_section(out,
                        shape == SHAPE_CPU ? "OpenCL, shaped for a CPU" : "OpenCL, shaped for a GPU",

@@ -18,6 +18,25 @@ bool method_has_option(const BeCil *method, const char *option)
     return g_strv_contains((const char *const *)options, option);
 }
 
+static const char *value_among(char *const *options, const char *start, const char *otherwise)
+{
+    for (; *options != NULL; options++) {
+        if (g_str_has_prefix(*options, start)) {
+            return *options + strlen(start);
+        }
+    }
+    return otherwise;
+}
+
+bool method_read_distribution(BeCil *method, GError **error)
+{
+    g_auto(GStrv) options = g_strsplit(method->options, " ", -1);
+
+    return distribution_read(&method->distribution, value_among(options, "target=", ""),
+                             value_among(options, "placement=", "auto"),
+                             value_among(options, "balance=", "adaptive"), error);
+}
+
 static bool is_guarded(const Input *input)
 {
     return input != NULL && (input->is_null_tested || is_guarded(input->parent));

@@ -1,20 +1,28 @@
 /* method.h: a decompiled method with its versions, and the ways to run one. */
 #pragma once
 
+#include "devices/breakeven-steps.h"
 #include "translators/cil/version.h"
-#include "translators/core/passes.h"
+#include "translators/core/distribute/offload.h"
 #include "translators/core/work.h"
 #include "translators/poly/breakeven-poly.h"
 
 /* A version, and what is made from it when it is first needed. */
 typedef struct {
     const Version *version;
-    const GPtrArray *footprints;
-    Module *shaped;
+    HostCode code; /* its footprints are NULL until then */
+    Kernels kernels;
+    Shape shape;
+    bool may_fault; /* it keeps a check */
+
+    int sliced; /* the pair of bounds that the parallel loop has, or -1 if it cannot be divided */
+    BeStep streamed;
+    BeStep split;
     BeProgram program;
     BeRegion region;
     BeNest nest;
-    char *failure; /* why it could not be made */
+    char *failure;           /* why it could not be made */
+    bool has_bad_annotation; /* which is then why */
 } Edition;
 
 struct BeCil {
@@ -22,7 +30,9 @@ struct BeCil {
     Decompiled *code; /* NULL if it is refused */
     char *refusal;
     char *name;
+    char *digest; /* of its description */
     char *options;
+    Distribution distribution;
     BeCilInput *inputs;
 
     BeKernel kernel;
@@ -38,6 +48,9 @@ struct BeCil {
 
 /* Whether the options have this "name=value". */
 bool method_has_option(const BeCil *method, const char *option);
+
+/* Sets its `distribution` from them. */
+bool method_read_distribution(BeCil *method, GError **error);
 
 /* Returns NULL, or why the method cannot run with these values. The caller frees it. */
 char *method_check_values(const BeCil *method, const BeCilValue *values);
@@ -57,6 +70,10 @@ typedef struct {
     int32_t fault;
 } Arrays;
 
+/* Sets their footprints anew, as they are with the scalars in `bound`. */
+void arrays_describe(Arrays *arrays, const Decompiled *code, const Edition *edition,
+                     GHashTable *bound, Module *scratch);
+
 Arrays *arrays_new(const Decompiled *code, const Edition *edition, BeCilValue *values,
                    Module *scratch);
 
@@ -64,18 +81,31 @@ Arrays *arrays_new(const Decompiled *code, const Edition *edition, BeCilValue *v
  * arrays. */
 double arrays_count_bytes(const Decompiled *code, const BeCilValue *values, double *used_bytes);
 
-/* offload.c: returns the kernels for one shape, and sets `shaped`; or NULL. The caller frees both.
+/* kernels.c: gives an edition that has its version its code, annotations included. */
+bool edition_describe(const BeCil *method, Edition *edition, GError **error);
+
+/* Then gives it kernels of its shape, and returns their source, which the caller frees; or NULL. */
+char *edition_shape(const BeCil *method, Edition *edition, GError **error);
+
+/* Runs the kernels for arrays that are on the device. Returns false if they cannot be worked out.
  */
-char *offload_source(const BeCil *method, const Version *version, Shape shape, Module **shaped,
-                     GError **error);
+bool edition_launch(const Edition *edition, BeCall *call, GHashTable *bound, const Arrays *arrays,
+                    Module *scratch);
+
+/* steps.c: sets up the edition's two steps. */
+void steps_prepare(const BeCil *method, Edition *edition);
+
+/* Runs one of them, and returns whether it did. `host` is NULL for the one that streams. */
+bool steps_run(BeCil *method, Edition *edition, BeCall *call, const BeCilValue *values,
+               Arrays *arrays, const BeCilHost *host);
 
 /* offload.c and nest.c: each returns what be_cil_run() does. The caller frees the reason. */
-int offload_run(BeCil *method, BeCilValue *values, char **reason);
+int offload_run(BeCil *method, BeCilValue *values, const BeCilHost *host, char **reason);
 int nest_run(BeCil *method, BeCilValue *values, char **reason);
 
 /* drive.c: runs a host function that only launches. Returns false if it holds anything else. */
-bool drive_launches(BeCall *call, const Function *host, GHashTable *bound, const Arrays *arrays,
-                    Module *scratch);
+bool drive_launches(BeCall *call, const Function *host, const char *prefix, GHashTable *bound,
+                    const Arrays *arrays, Module *scratch);
 
 /* Returns a constant as it lies in memory. */
 BeArg drive_scalar(const Expr *constant, Module *scratch);
@@ -83,5 +113,3 @@ BeArg drive_scalar(const Expr *constant, Module *scratch);
 /* explain.c: the caller frees each result. */
 char *explain_method(BeCil *method, bool has_all);
 char *explain_version(const BeCil *method, const Version *version);
-
-#define KERNEL_PREFIX "cil"

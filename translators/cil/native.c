@@ -44,16 +44,19 @@ BeCil *be_cil_new(const char *description, const char *options)
 {
     BeCil *method = g_new0(BeCil, 1);
     g_autoptr(GError) error = NULL;
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, description, -1);
+
+    method->digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, description, -1);
 
     method->options = g_strdup(options);
-    method->kernel.key = g_strconcat(digest, " ", options, NULL);
+    method->kernel.key = g_strconcat(method->digest, " ", options, NULL);
     method->metadata = metadata_read(description, &error);
     const CilMethod *first = method->metadata != NULL ? method->metadata->methods->pdata[0] : NULL;
 
     method->name = first != NULL ? g_strconcat(first->owner->name, ".", first->name, NULL)
                                  : g_strdup("a method");
-    method->code = first != NULL ? decompile(method->metadata, &error) : NULL;
+    method->code = first != NULL && method_read_distribution(method, &error)
+                       ? decompile(method->metadata, &error)
+                       : NULL;
     if (method->code == NULL) {
         method->refusal = g_strdup(error->message);
         return method;
@@ -108,16 +111,20 @@ void be_cil_done(BeCil *method)
     be_chosen_done(&method->kernel);
 }
 
-int be_cil_run(BeCil *method, BeCilValue *values, const char **reason)
+int be_cil_split(BeCil *method, BeCilValue *values, const BeCilHost *host, const char **reason)
 {
     char *text = method_check_values(method, values);
-    int outcome =
-        text != NULL
-            ? BE_CIL_NOT_RUN
-            : (method->code->form == FORM_NEST ? nest_run : offload_run)(method, values, &text);
+    int outcome = text != NULL                      ? BE_CIL_NOT_RUN
+                  : method->code->form == FORM_NEST ? nest_run(method, values, &text)
+                                                    : offload_run(method, values, host, &text);
 
     *reason = hand_out(text);
     return outcome;
+}
+
+int be_cil_run(BeCil *method, BeCilValue *values, const char **reason)
+{
+    return be_cil_split(method, values, NULL, reason);
 }
 
 const char *be_cil_explain(BeCil *method, int has_all)

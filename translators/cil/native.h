@@ -33,12 +33,13 @@ typedef struct {
 
 /* What a run leads to, unless it is a Fault. */
 enum {
-    BE_CIL_NOT_RUN = -1, /* nothing has been changed */
-    BE_CIL_BROKEN = -2,  /* the device failed part-way */
+    BE_CIL_NOT_RUN = -1,        /* nothing has been changed */
+    BE_CIL_BROKEN = -2,         /* the device failed part-way */
+    BE_CIL_BAD_ANNOTATION = -3, /* nothing has been changed */
 };
 
-/* `options` is "checks=on|off", "locality=yes|no" and "trace=no|yes", or poly's, with spaces
- * between. */
+/* `options` is "checks=on|off", "locality=yes|no", "trace=no|yes" and those of a Distribution, or
+ * poly's, with spaces between. */
 BeCil *be_cil_new(const char *description, const char *options);
 
 /* Returns NULL, or the method, offset and reason. The text lasts. */
@@ -58,6 +59,16 @@ void be_cil_done(BeCil *method);
 
 /* Runs a parallel loop on the device, or a nest through poly. `reason` may be set to NULL. */
 int be_cil_run(BeCil *method, BeCilValue *values, const char **reason);
+
+/* How the library runs its own share of a loop. It is called on the thread that asked. */
+typedef struct {
+    /* With `from` and `to` for one pair of the bounds; or as it is, if that is -1. */
+    void (*run)(int pair, int64_t from, int64_t to, int workers);
+    int is_whole; /* it cannot be divided */
+} BeCilHost;
+
+/* Does as be_cil_run(), but shares a parallel loop with the host. */
+int be_cil_split(BeCil *method, BeCilValue *values, const BeCilHost *host, const char **reason);
 
 /* Returns its CIL, IR and OpenCL, or else only the OpenCL. */
 const char *be_cil_explain(BeCil *method, int has_all);

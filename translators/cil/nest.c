@@ -1,7 +1,6 @@
 /* Hands a sequential method to poly's just-in-time compiler. */
 #include "translators/cil/method.h"
 
-#include "translators/core/footprint.h"
 #include "translators/core/schedule/sizes.h"
 #include "translators/core/text.h"
 
@@ -13,7 +12,7 @@ static void prepare(const BeCil *method, Edition *edition, BeCilValue *values)
     BeNestParam *params = module_allocate(module, function->params->len * sizeof *params);
     size_t n_sizes = 0;
 
-    edition->footprints = footprints_find(module, function->body);
+    edition_describe(method, edition, NULL);
     const Arrays *arrays = arrays_new(method->code, edition, values, module);
 
     for (guint i = 0; i < function->params->len; i++) {
@@ -31,6 +30,7 @@ static void prepare(const BeCil *method, Edition *edition, BeCilValue *values)
                   .options = method->options,
                   .target = method_has_option(method, "target=cpu")      ? BE_NEST_CPU
                             : method_has_option(method, "target=opencl") ? BE_NEST_OPENCL
+                            : method->distribution.splits                ? BE_NEST_SPLIT
                                                                          : BE_NEST_AUTO,
                   .params = params,
                   .n_params = function->params->len,
@@ -45,7 +45,7 @@ static Edition *prepared_edition(BeCil *method, BeCilValue *values, BeWork *work
     Edition *edition = method_edition(method, values);
 
     *work = method_work(method, values);
-    if (edition->footprints == NULL && edition->version->n_kept == 0) {
+    if (edition->code.footprints == NULL && edition->version->n_kept == 0) {
         prepare(method, edition, values);
     }
     return edition;

@@ -1,4 +1,5 @@
 /* Emits the C that describes arrays, their footprints and the work on them to the run time. */
+#include "devices/breakeven.h"
 #include "translators/core/build.h"
 #include "translators/core/effects.h"
 #include "translators/core/emit_host.h"
@@ -70,8 +71,13 @@ static void print_flags(Printer *printer, const GPtrArray *footprints, bool is_f
                   is_fetched ? " | BE_FETCHED" : "");
 }
 
+G_STATIC_ASSERT((int)TYPE_BOOL == (int)BE_BOOL && (int)TYPE_F64 == (int)BE_F64);
+G_STATIC_ASSERT((int)SPACE_COMPACT == (int)BE_COMPACT);
+
 static void print_array(HostEmitter *emitter, guint index)
 {
+    static const char *const spaces[] = { "BE_GLOBAL", "BE_HOST",  "BE_CONSTANT",
+                                          "BE_LOCAL",  "BE_IMAGE", "BE_COMPACT" };
     Printer *printer = &emitter->printer;
     const Var *array = param_at(emitter, index);
     const HostParam *param = &emitter->code->params[index];
@@ -89,17 +95,81 @@ static void print_array(HostEmitter *emitter, guint index)
     printer_write(printer, ", .family = %e",
                   expr_integer(printer->module, TYPE_I32, param->family));
     print_flags(printer, footprints, param->is_fetched);
-    printer_write(printer, emitter->moves_whole ? " | BE_MOVES_WHOLE },\n" : " },\n");
+    printer_write(printer, emitter->moves_whole ? " | BE_MOVES_WHOLE" : "");
+    if (emitter->places != NULL && emitter->places[index].space != SPACE_GLOBAL) {
+        const ArrayPlace *place = &emitter->places[index];
+
+        printer_write(printer, ",\n    .place = { %s, (BeType)%e, %e, %e, %s }",
+                      spaces[place->space], expr_integer(printer->module, TYPE_I32, array->type),
+                      place->pitch, expr_i64(printer->module, place->phase),
+                      place->is_on_trial ? "1" : "0");
+    }
+    printer_write(printer, " },\n");
 }
 
-static void print_boxes(Printer *printer, const char *function, const Var *array,
+static void print_boxes(Printer *printer, const char *function, const Footprint *footprint,
                         const GPtrArray *boxes)
 {
+    const Var *array = footprint->array;
+
     for (guint i = 0; boxes != NULL && i < boxes->len; i++) {
         const Box *box = boxes->pdata[i];
+        const Expr *rows = box_count_rows(printer->module, footprint, box);
 
-        printer_write(printer, "if (%e) %s(%v, %e, %e, sizeof(%t));\n", box->when, function, array,
-                      box->first, box->end, array->type);
+        printer_write(printer, "if (%e) %s%s(%v, %e, %e, ", box->when, function,
+                      rows != NULL ? "_rows" : "", array, box->first, box->end);
+        if (rows != NULL) {
+            printer_write(printer, "%e, %e, ", rows, footprint->strides[0]);
+        }
+        printer_write(printer, "sizeof(%t));\n", array->type);
+    }
+}
+
+/* Returns how many BeArrays come before that of the parameter at `end`. */
+static const Expr *count_before(const HostEmitter *emitter, guint end)
+{
+    int count = 0;
+
+    for (guint i = 0; i < end; i++) {
+        count += is_storage(emitter, i);
+    }
+    return expr_integer(emitter->printer.module, TYPE_I32, count);
+}
+
+const Expr *host_count_arrays(const HostEmitter *emitter)
+{
+    return count_before(emitter, emitter->code->function->params->len);
+}
+
+/* Returns NULL unless the parameter is used, and has a BeArray. */
+static const Footprint *footprint_at(const HostEmitter *emitter, guint index)
+{
+    const Footprint *footprint = footprint_of(emitter->code->footprints, param_at(emitter, index));
+
+    return footprint != NULL && is_storage(emitter, emitter->code->params[index].storage)
+               ? footprint
+               : NULL;
+}
+
+void host_print_pointers(HostEmitter *emitter)
+{
+    for (guint i = 0; i < emitter->code->function->params->len; i++) {
+        if (footprint_at(emitter, i) != NULL) {
+            printer_write(&emitter->printer,
+                          "BE_MAY_BE_UNUSED __typeof__(&be_arrays[0]) %v = &be_arrays[%e];\n",
+                          param_at(emitter, i),
+                          count_before(emitter, emitter->code->params[i].storage));
+        }
+    }
+}
+
+void host_print_arguments(HostEmitter *emitter, guint count)
+{
+    for (guint i = 0; i < count; i++) {
+        if (is_storage(emitter, i) || param_at(emitter, i)->rank == 0) {
+            printer_write(&emitter->printer, param_at(emitter, i)->rank > 0 ? ", %vhost" : ", %v",
+                          param_at(emitter, i));
+        }
     }
 }
 
@@ -107,35 +177,30 @@ const Expr *host_print_arrays(HostEmitter *emitter)
 {
     Printer *printer = &emitter->printer;
     guint n_params = emitter->code->function->params->len;
-    g_autofree int *slots = g_new0(int, n_params);
-    int count = 0;
+    const Expr *count = host_count_arrays(emitter);
 
     printer_write(printer, "BeArray be_arrays[] = {\n");
     for (guint i = 0; i < n_params; i++) {
         if (is_storage(emitter, i)) {
-            slots[i] = count++;
             print_array(emitter, i);
         }
     }
-    printer_write(printer, count > 0 ? "};\n" : "{ .name = NULL },\n};\n");
+    printer_write(printer, count->integer > 0 ? "};\n" : "{ .name = NULL },\n};\n");
+    host_print_pointers(emitter);
     for (guint i = 0; i < n_params; i++) {
-        guint storage = emitter->code->params[i].storage;
-        const Footprint *footprint = footprint_of(emitter->code->footprints, param_at(emitter, i));
+        const Footprint *footprint = footprint_at(emitter, i);
+        g_autoptr(GPtrArray) together =
+            footprint != NULL ? footprints_in(emitter, emitter->code->params[i].storage) : NULL;
 
-        if (footprint != NULL && is_storage(emitter, storage)) {
-            g_autoptr(GPtrArray) together = footprints_in(emitter, storage);
-
-            printer_write(printer, "BeArray *%v = &be_arrays[%e];\n", footprint->array,
-                          expr_integer(printer->module, TYPE_I32, slots[storage]));
-            print_boxes(printer, "be_reads", footprint->array, footprint->reads);
-            print_boxes(printer, "be_writes", footprint->array, footprint->writes);
-            if (footprint->is_filled != NULL && together->len == 1) {
-                printer_write(printer, "%v->is_filled = %e;\n", footprint->array,
-                              footprint->is_filled);
-            }
+        if (footprint != NULL) {
+            print_boxes(printer, "be_reads", footprint, footprint->reads);
+            print_boxes(printer, "be_writes", footprint, footprint->writes);
+        }
+        if (footprint != NULL && footprint->is_filled != NULL && together->len == 1) {
+            printer_write(printer, "%v->is_filled = %e;\n", footprint->array, footprint->is_filled);
         }
     }
-    return expr_integer(printer->module, TYPE_I32, count);
+    return count;
 }
 
 void host_print_work(HostEmitter *emitter)
@@ -169,12 +234,15 @@ static bool take_scalar(const Expr *expr, void *context)
     return false;
 }
 
-static void take_for_boxes(Taking *taking, const GPtrArray *boxes)
+static void take_for_boxes(Taking *taking, const Footprint *footprint, const GPtrArray *boxes)
 {
+    walk_expr(footprint->strides[0], take_scalar, taking);
     for (guint i = 0; boxes != NULL && i < boxes->len; i++) {
         const Box *box = boxes->pdata[i];
 
         walk_expr(box->when, take_scalar, taking);
+        walk_expr(box->low[0], take_scalar, taking);
+        walk_expr(box->high[0], take_scalar, taking);
         walk_expr(box->first, take_scalar, taking);
         walk_expr(box->end, take_scalar, taking);
     }
@@ -182,9 +250,9 @@ static void take_for_boxes(Taking *taking, const GPtrArray *boxes)
 
 char *emit_notice(const HostCode *code, const char *name, const char *callee, bool *is_taken)
 {
-    HostEmitter emitter = {
-        { &host_dialect, code->module, g_string_new(NULL), 0, NULL }, code, is_taken, false
-    };
+    HostEmitter emitter = { .printer = { &host_dialect, code->module, g_string_new(NULL), 0, NULL },
+                            .code = code,
+                            .is_taken = is_taken };
     Taking taking = { code->function, is_taken };
 
     for (guint i = 0; i < code->function->params->len; i++) {
@@ -195,8 +263,8 @@ char *emit_notice(const HostCode *code, const char *name, const char *callee, bo
             walk_expr(array->extents[dim], take_scalar, &taking);
         }
         if (footprint != NULL && is_taken[code->params[i].storage]) {
-            take_for_boxes(&taking, footprint->reads);
-            take_for_boxes(&taking, footprint->writes);
+            take_for_boxes(&taking, footprint, footprint->reads);
+            take_for_boxes(&taking, footprint, footprint->writes);
             walk_expr(footprint->is_filled, take_scalar, &taking);
         }
     }

@@ -18,7 +18,11 @@ static bool print_expr(Printer *printer, const Expr *expr)
 {
     const Expr *const *operands = expr->operands;
 
-    g_assert(expr->kind != EXPR_ELEMENT);
+    if (expr->kind == EXPR_ELEMENT) { /* only the range of an annotation reads an array here */
+        printer_write(printer, "((const %t *)%vhost)[%e]", stored_type(expr->var), expr->var,
+                      operands[0]);
+        return true;
+    }
     switch (expr->kind == EXPR_OP ? expr->op : N_OPS) {
     case OP_SPREAD:
         printer_write(printer,
@@ -56,7 +60,7 @@ static void print_launch(HostEmitter *emitter, const Stmt *launch)
     const Expr *call = launch->value;
 
     printer_write(printer, "%s(be_call, \"%s_%s\", be_group(be_call, (size_t)%e)",
-                  call->n_operands > 0 ? "BE_LAUNCH" : "be_launch", emitter->code->function->name,
+                  call->n_operands > 0 ? "BE_LAUNCH" : "be_launch", emitter->prefix,
                   call->callee->name, launch->limit);
     for (int i = 0; i < call->n_operands; i++) {
         const Var *var = call->operands[i]->var;
@@ -94,13 +98,45 @@ const Dialect host_dialect = {
     .print_stmt = print_stmt,
 };
 
-static void print_launches(HostEmitter *emitter, Module *shaped)
+static char *prefix_of(const HostCode *code, bool is_placed)
+{
+    return g_strconcat(code->function->name, is_placed ? "_placed" : "", NULL);
+}
+
+static void print_form(HostEmitter *emitter, Module *shaped, bool is_placed)
 {
     Module *own = emitter->printer.module;
+    g_autofree char *prefix = prefix_of(emitter->code, is_placed);
 
+    emitter->prefix = prefix;
     emitter->printer.module = shaped;
     printer_block(&emitter->printer, module_entry(shaped)->body);
     emitter->printer.module = own;
+    emitter->prefix = NULL;
+}
+
+static void print_shape(HostEmitter *emitter, const Kernels *kernels, Shape shape)
+{
+    if (kernels->placed[shape] != NULL) {
+        printer_write(&emitter->printer, "if (be_is_placed(be_call)) {\n");
+        print_form(emitter, kernels->placed[shape], true);
+        printer_write(&emitter->printer, "} else {\n");
+    }
+    print_form(emitter, kernels->shaped[shape], false);
+    printer_write(&emitter->printer, kernels->placed[shape] != NULL ? "}\n" : "");
+}
+
+void host_print_launches(HostEmitter *emitter, const Kernels *kernels)
+{
+    if (kernels->shaped[SHAPE_CPU] == NULL || kernels->shaped[SHAPE_GPU] == NULL) {
+        print_shape(emitter, kernels, kernels->shaped[SHAPE_CPU] != NULL ? SHAPE_CPU : SHAPE_GPU);
+        return;
+    }
+    printer_write(&emitter->printer, "if (be_cpu_shape(be_call)) {\n");
+    print_shape(emitter, kernels, SHAPE_CPU);
+    printer_write(&emitter->printer, "} else {\n");
+    print_shape(emitter, kernels, SHAPE_GPU);
+    printer_write(&emitter->printer, "}\n");
 }
 
 static void print_choice(HostEmitter *emitter, const Offload *offload, const Expr *count)
@@ -120,133 +156,187 @@ static void print_choice(HostEmitter *emitter, const Offload *offload, const Exp
                   count, count);
 }
 
-static void print_kernel(Printer *printer, const Offload *offload)
+void host_print_key(Printer *printer, const HostCode *code, const Kernels *kernels)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
 
     for (Shape shape = 0; shape < N_SHAPES; shape++) {
-        g_autofree char *text = module_to_text(
-            offload->shaped[shape] != NULL ? offload->shaped[shape] : offload->code.module);
+        g_autofree char *text =
+            module_to_text(kernels->shaped[shape] != NULL ? kernels->shaped[shape] : code->module);
 
         g_checksum_update(digest, (const guchar *)text, -1);
     }
-    printer_write(printer, "static BeKernel %s_kernel = { \"%s\", NULL };\n",
-                  offload->code.function->name, g_checksum_get_string(digest));
+    printer_string(printer, g_checksum_get_string(digest));
 }
 
+void host_print_remark(Printer *printer, const char *name, const char *member, const char *text)
+{
+    if (text != NULL) {
+        printer_write(printer, "be_remark(&%s%s, ", name, member);
+        printer_string(printer, text);
+        printer_write(printer, ");\n");
+    }
+}
+
+static bool has_kernels(const Kernels *kernels)
+{
+    return kernels->shaped[SHAPE_CPU] != NULL || kernels->shaped[SHAPE_GPU] != NULL;
+}
+
+/* `program` is NULL if it always goes by slices. */
 static void print_offload(GString *out, const Offload *offload, const char *program)
 {
-    HostEmitter emitter = { { &host_dialect, offload->code.module, out, 0, NULL },
-                            &offload->code,
-                            NULL,
-                            offload->moves_whole };
+    HostEmitter emitter = { .printer = { &host_dialect, offload->code.module, out, 0, NULL },
+                            .code = &offload->code,
+                            .moves_whole = offload->moves_whole,
+                            .places = offload->kernels.places };
     Printer *printer = &emitter.printer;
     const char *name = offload->code.function->name;
 
-    printer_write(printer, "\nstatic BeRegion %s_region = { ", name);
-    printer_string(printer, offload->place);
-    printer_write(printer, ", &%s, 0 };\n", program);
+    if (program != NULL) {
+        printer_write(printer, "\nstatic BeRegion %s_region = { ", name);
+        printer_string(printer, offload->place);
+        printer_write(printer, ", &%s, 0 };\n", program);
+    }
     if (offload->is_scheduled) {
-        print_kernel(printer, offload);
+        printer_write(printer, "static BeKernel %s_kernel = { ", name);
+        host_print_key(printer, &offload->code, &offload->kernels);
+        printer_write(printer, ", NULL };\n");
     }
     host_print_head(&emitter, "int", name);
-    const Expr *count = host_print_arrays(&emitter);
+    const Expr *count =
+        program != NULL || offload->is_scheduled ? host_print_arrays(&emitter) : NULL;
 
     if (offload->is_scheduled) {
         print_choice(&emitter, offload, count);
     }
-    printer_write(printer,
-                  "be_call = be_region(be_call, &%s_region, %s, %e, be_arrays);\nif (be_call == "
-                  "NULL) return 0;\n",
-                  name, offload->obstacle, count);
-    if (offload->shaped[SHAPE_CPU] != NULL && offload->shaped[SHAPE_GPU] != NULL) {
-        printer_write(printer, "if (be_cpu_shape(be_call)) {\n");
-        print_launches(&emitter, offload->shaped[SHAPE_CPU]);
-        printer_write(printer, "} else {\n");
-        print_launches(&emitter, offload->shaped[SHAPE_GPU]);
-        printer_write(printer, "}\n");
-    } else {
-        print_launches(&emitter,
-                       offload->shaped[offload->shaped[SHAPE_CPU] != NULL ? SHAPE_CPU : SHAPE_GPU]);
+    if (offload->slice != NULL) {
+        printer_write(printer, program != NULL ? "if (!be_fits(%e, be_arrays)) " : "", count);
+        printer_write(printer, "return %s(be_call", offload->slice->code.function->name);
+        host_print_arguments(&emitter, offload->code.function->params->len);
+        printer_write(printer, ");\n");
     }
-    printer_write(printer, "return be_region_end(be_call, &%s_region, %e, be_arrays);\n}\n", name,
-                  count);
+    if (program != NULL) {
+        host_print_remark(printer, name, "_region", offload->kernels.remark);
+        printer_write(printer,
+                      "be_call = be_region(be_call, &%s_region, %s, %e, be_arrays);\nif (be_call "
+                      "== NULL) return 0;\n",
+                      name, offload->obstacle, count);
+        host_print_launches(&emitter, &offload->kernels);
+        printer_write(printer, "return be_region_end(be_call, &%s_region, %e, be_arrays);\n", name,
+                      count);
+    }
+    printer_write(printer, "}\n");
 }
+
+/* An Offload's slice, or else all of it. */
+typedef struct {
+    const Offload *offload;
+    const HostCode *code;
+    const Kernels *kernels;
+} Unit;
 
 /* As C. Loops share a program only if they need the same, so that one's needs hold back no other.
  */
-static char *needs_of(const Offload *offload)
+static char *needs_of(const Kernels *kernels)
 {
     const Module *module =
-        offload->shaped[offload->shaped[SHAPE_CPU] != NULL ? SHAPE_CPU : SHAPE_GPU];
+        kernels->shaped[kernels->shaped[SHAPE_CPU] != NULL ? SHAPE_CPU : SHAPE_GPU];
 
     return g_strconcat(module_uses_type(module, TYPE_F64) ? "BE_NEEDS_FP64" : "0",
                        module_has_wide_atomics(module) ? " | BE_NEEDS_ATOMICS64" : "",
-                       offload->shaped[SHAPE_GPU] == NULL   ? " | BE_ONLY_CPU_SHAPE"
-                       : offload->shaped[SHAPE_CPU] == NULL ? " | BE_ONLY_GPU_SHAPE"
+                       kernels->shaped[SHAPE_GPU] == NULL   ? " | BE_ONLY_CPU_SHAPE"
+                       : kernels->shaped[SHAPE_CPU] == NULL ? " | BE_ONLY_GPU_SHAPE"
                                                             : "",
                        NULL);
 }
 
-static char *program_source(const GPtrArray *offloads)
+static void append_kernels(GString *source, const HostCode *code, Module *shaped, bool is_placed)
+{
+    g_autofree char *prefix = prefix_of(code, is_placed);
+    g_autofree char *kernels = shaped != NULL ? emit_opencl(shaped, prefix) : g_strdup("");
+
+    g_string_append(source, kernels);
+}
+
+static char *program_source(const GArray *units)
 {
     GString *source = g_string_new(NULL);
 
     for (Shape shape = 0; shape < N_SHAPES; shape++) {
         g_string_append(source, shape == SHAPE_CPU ? "#if BE_CPU_SHAPE\n" : "#else\n");
-        for (guint i = 0; i < offloads->len; i++) {
-            const Offload *offload = offloads->pdata[i];
-            g_autofree char *kernels =
-                offload->shaped[shape] != NULL
-                    ? emit_opencl(offload->shaped[shape], offload->code.function->name)
-                    : g_strdup("");
+        for (guint i = 0; i < units->len; i++) {
+            const Unit *unit = &g_array_index(units, Unit, i);
 
-            g_string_append(source, kernels);
+            append_kernels(source, unit->code, unit->kernels->shaped[shape], false);
+            append_kernels(source, unit->code, unit->kernels->placed[shape], true);
         }
     }
     return g_string_free(g_string_append(source, "#endif"), FALSE);
 }
 
-static void print_program(GString *out, const GPtrArray *offloads, const char *name,
-                          const char *needs)
+static void print_program(GString *out, const GArray *units, const char *needs)
 {
-    const Offload *first = offloads->pdata[0];
-    Printer printer = { &host_dialect, first->code.module, out, 0, NULL };
-    g_autofree char *source = program_source(offloads);
+    const Unit *first = (const Unit *)units->data;
+    Printer printer = { &host_dialect, first->code->module, out, 0, NULL };
+    g_autofree char *name = g_strconcat(first->code->function->name, "_program", NULL);
+    g_autofree char *source = program_source(units);
 
     printer_write(&printer, "\nstatic BeProgram %s = {\n", name);
-    printer_string(&printer, first->place);
+    printer_string(&printer, first->offload->place);
     printer_write(&printer, ",\n");
     printer_lines(&printer, source);
     printer_write(&printer, ",\n%s,\nNULL,\n};\n", needs);
-    for (guint i = 0; i < offloads->len; i++) {
-        print_offload(out, offloads->pdata[i], name);
+    for (const Unit *unit = first; unit < first + units->len; unit++) {
+        if (unit->code != &unit->offload->code) {
+            host_print_step(out, unit->offload, name);
+        }
+        if (unit->code == &unit->offload->code || !has_kernels(&unit->offload->kernels)) {
+            print_offload(out, unit->offload, has_kernels(&unit->offload->kernels) ? name : NULL);
+        }
     }
 }
 
-char *emit_offloads(const GPtrArray *offloads)
+static void print_programs(GString *out, GArray *left)
 {
-    g_autoptr(GPtrArray) left = g_ptr_array_copy((GPtrArray *)offloads, NULL, NULL);
-    GString *out = g_string_new(NULL);
-
-    g_ptr_array_set_free_func(left, NULL);
     while (left->len > 0) {
-        g_autofree char *needs = needs_of(left->pdata[0]);
-        g_autofree char *program =
-            g_strconcat(((const Offload *)left->pdata[0])->code.function->name, "_program", NULL);
-        g_autoptr(GPtrArray) alike = g_ptr_array_new();
+        g_autofree char *needs = needs_of(g_array_index(left, Unit, 0).kernels);
+        g_autoptr(GArray) alike = g_array_new(FALSE, FALSE, sizeof(Unit));
 
         for (guint i = 0; i < left->len && alike->len < MAX_LOOPS_A_PROGRAM;) {
-            g_autofree char *own = needs_of(left->pdata[i]);
+            g_autofree char *own = needs_of(g_array_index(left, Unit, i).kernels);
 
             if (g_str_equal(own, needs)) {
-                g_ptr_array_add(alike, g_ptr_array_steal_index(left, i));
+                g_array_append_vals(alike, &g_array_index(left, Unit, i), 1);
+                g_array_remove_index(left, i);
             } else {
                 i++;
             }
         }
-        print_program(out, alike, program, needs);
+        print_program(out, alike, needs);
     }
+}
+
+/* Slices have programs of their own, which are built only if they are needed. */
+char *emit_offloads(const GPtrArray *offloads)
+{
+    g_autoptr(GArray) slices = g_array_new(FALSE, FALSE, sizeof(Unit));
+    g_autoptr(GArray) wholes = g_array_new(FALSE, FALSE, sizeof(Unit));
+    GString *out = g_string_new(NULL);
+
+    for (guint i = 0; i < offloads->len; i++) {
+        const Offload *offload = offloads->pdata[i];
+
+        if (offload->slice != NULL) {
+            g_array_append_vals(
+                slices, (&(Unit){ offload, &offload->slice->code, &offload->slice->kernels }), 1);
+        }
+        if (has_kernels(&offload->kernels)) {
+            g_array_append_vals(wholes, (&(Unit){ offload, &offload->code, &offload->kernels }), 1);
+        }
+    }
+    print_programs(out, slices);
+    print_programs(out, wholes);
     return g_string_free(out, FALSE);
 }
 

@@ -4,16 +4,16 @@
  */
 #include "translators/core/build.h"
 #include "translators/core/cfamily.h"
+#include "translators/core/distribute/placement.h"
 #include "translators/core/effects.h"
-#include "translators/core/emit.h"
 #include "translators/core/loops.h"
 
 typedef struct {
     Printer printer;
     const Function *function;
-    const char
-        *spaces;      /* a letter a parameter: g for a global array, p a private one, s a scalar */
-    GString *program; /* the functions that are finished */
+    const char *spaces;  /* a letter a parameter: g, c or p for a global, constant or private array,
+                            s for a scalar */
+    GString *program;    /* the functions that are finished */
     GHashTable *emitted; /* their names */
     const char *prefix;  /* of every name in the program */
 } Emitter;
@@ -21,12 +21,36 @@ typedef struct {
 static void emit_function(const Emitter *caller, const Function *function, const char *name,
                           const char *spaces);
 
-static bool is_global(const Emitter *emitter, const Var *array)
+static char space_of(const Emitter *emitter, const Var *array)
 {
     guint index = 0;
 
-    return g_ptr_array_find(emitter->function->params, array, &index) &&
-           emitter->spaces[index] == 'g';
+    return (char)(g_ptr_array_find(emitter->function->params, array, &index)
+                      ? emitter->spaces[index]
+                      : 'p');
+}
+
+static bool is_global(const Emitter *emitter, const Var *array)
+{
+    return space_of(emitter, array) == 'g';
+}
+
+static const char *qualifier_of(const Emitter *emitter, const Var *array)
+{
+    return is_global(emitter, array)         ? "__global "
+           : space_of(emitter, array) == 'c' ? "__constant "
+                                             : "";
+}
+
+/* An image holds each element's bits. */
+static void print_texel(Printer *printer, const Expr *element)
+{
+    Type type = stored_type(element->var);
+
+    printer_write(printer, type_size(type) >= 4 ? "as_%t(" : "((%t)", type);
+    printer_write(printer, "%s_texel(%v, %voffset, (long)(%e)).%s)",
+                  ((const Emitter *)printer)->prefix, element->var, element->var,
+                  element->operands[0], type_size(type) == 8 ? "xy" : "x");
 }
 
 static void print_call(Emitter *emitter, const Expr *call)
@@ -36,9 +60,8 @@ static void print_call(Emitter *emitter, const Expr *call)
     for (int i = 0; i < call->n_operands; i++) {
         const Expr *argument = call->operands[i];
 
-        g_string_append(spaces, argument->kind != EXPR_SLICE        ? "s"
-                                : is_global(emitter, argument->var) ? "g"
-                                                                    : "p");
+        g_string_append_c(spaces,
+                          argument->kind != EXPR_SLICE ? 's' : space_of(emitter, argument->var));
     }
     g_autofree char *name =
         g_strdup_printf("%s_%s_%s_helper", emitter->prefix, call->callee->name, spaces->str);
@@ -58,6 +81,8 @@ static bool print_expr(Printer *printer, const Expr *expr)
 
     if (expr->kind == EXPR_CALL) {
         print_call((Emitter *)printer, expr);
+    } else if (expr->kind == EXPR_ELEMENT && expr->var->space == SPACE_IMAGE) {
+        print_texel(printer, expr);
     } else if (expr->kind == EXPR_OP && op_info(expr->op)->sort == SORT_LAUNCH) {
         printer_write(printer, "(long)%s(0)", queries[expr->op]);
     } else {
@@ -162,7 +187,7 @@ static const Dialect opencl = {
 
 static void print_pointer_type(Emitter *emitter, const Var *array)
 {
-    printer_write(&emitter->printer, "%s%s%t *", is_global(emitter, array) ? "__global " : "",
+    printer_write(&emitter->printer, "%s%s%t *", qualifier_of(emitter, array),
                   block_writes(emitter->function->body, array) ? "" : "const ", stored_type(array));
 }
 
@@ -178,8 +203,11 @@ static void print_params(Emitter *emitter)
         printer_write(printer, i > 0 ? ", " : "");
         if (param->rank == 0) {
             printer_write(printer, "%t %v", stored_type(param), param);
+        } else if (param->space == SPACE_IMAGE) {
+            printer_write(printer, "__read_only image2d_t %v, long %voffset", param, param);
         } else if (function->kind == FUNCTION_KERNEL) {
-            printer_write(printer, "__global char *restrict %vbuffer, long %voffset", param, param);
+            printer_write(printer, "%schar *restrict %vbuffer, long %voffset",
+                          qualifier_of(emitter, param), param, param);
         } else {
             print_pointer_type(emitter, param);
             printer_write(printer, "%v", param);
@@ -193,10 +221,10 @@ static void print_arrays(Emitter *emitter)
     for (guint i = 0; i < emitter->function->params->len; i++) {
         const Var *param = emitter->function->params->pdata[i];
 
-        if (param->rank > 0) {
+        if (param->rank > 0 && param->space != SPACE_IMAGE) {
             print_pointer_type(emitter, param);
-            printer_write(&emitter->printer, "%v = (__global void *)(%vbuffer + %voffset);\n",
-                          param, param, param);
+            printer_write(&emitter->printer, "%v = (%svoid *)(%vbuffer + %voffset);\n", param,
+                          qualifier_of(emitter, param), param, param);
         }
     }
 }
@@ -225,6 +253,29 @@ static void emit_function(const Emitter *caller, const Function *function, const
     g_string_append(caller->program, out->str);
 }
 
+static void emit_kernel(const Emitter *top, const Function *kernel)
+{
+    g_autofree char *name = g_strconcat(top->prefix, "_", kernel->name, NULL);
+    g_autofree char *spaces = g_strnfill(kernel->params->len, 'g');
+
+    for (guint i = 0; i < kernel->params->len; i++) {
+        spaces[i] = ((const Var *)kernel->params->pdata[i])->space == SPACE_CONSTANT ? 'c' : 'g';
+    }
+    emit_function(top, kernel, name, spaces);
+}
+
+static bool has_images(const Module *module)
+{
+    const GPtrArray *params = module_entry(module)->params;
+
+    for (guint i = 0; i < params->len; i++) {
+        if (((const Var *)params->pdata[i])->space == SPACE_IMAGE) {
+            return true;
+        }
+    }
+    return false;
+}
+
 char *emit_opencl(Module *module, const char *prefix)
 {
     g_autoptr(GHashTable) emitted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -242,14 +293,20 @@ char *emit_opencl(Module *module, const char *prefix)
         g_string_append(top.program,
                         "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n");
     }
+    if (has_images(module)) {
+        g_string_append_printf(top.program,
+                               "#ifdef __IMAGE_SUPPORT__\nuint4 %s_texel(__read_only image2d_t "
+                               "image, long offset, long at)\n{\n"
+                               "    const sampler_t edge = CLK_NORMALIZED_COORDS_FALSE | "
+                               "CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;\n"
+                               "    return read_imageui(image, edge, (int2)((int)at, (int)((at >> "
+                               "%d) + offset)));\n}\n",
+                               prefix, IMAGE_PITCH_BITS);
+    }
     for (guint i = 0; i < module->functions->len; i++) {
-        const Function *function = module->functions->pdata[i];
-        g_autofree char *name = g_strconcat(prefix, "_", function->name, NULL);
-        g_autofree char *spaces = g_strnfill(function->params->len, 'g');
-
-        if (function->kind == FUNCTION_KERNEL) {
-            emit_function(&top, function, name, spaces);
+        if (((const Function *)module->functions->pdata[i])->kind == FUNCTION_KERNEL) {
+            emit_kernel(&top, module->functions->pdata[i]);
         }
     }
-    return g_string_free(top.program, FALSE);
+    return g_string_free(g_string_append(top.program, has_images(module) ? "#endif\n" : ""), FALSE);
 }

@@ -8,6 +8,7 @@
 #include "translators/core/emit_host.h"
 #include "translators/core/loops.h"
 #include "translators/core/updates.h"
+#include "translators/core/walk.h"
 
 /* Enough to even out unequal iterations, and few enough for each to be long. */
 #define ITEMS_PER_THREAD 8
@@ -15,36 +16,48 @@
 /* Several vectors at once hide the latency of adding into one. */
 #define REDUCTION_BYTES 128
 
-static const char heading[] =
-    "#include <breakeven.h>\n"
-    "#include <tgmath.h>\n"
-    "#define min(a, b) ({ __auto_type x = (a); __auto_type y = (b); x < y ? x : y; })\n"
-    "#define max(a, b) ({ __auto_type x = (a); __auto_type y = (b); x > y ? x : y; })\n"
-    "#define popcount(a) (sizeof(a) == 8 ? __builtin_popcountll(a) : __builtin_popcount(a))\n"
-    "#define VECTOR(T, n) T __attribute__((vector_size(n * sizeof(T))))\n"
-    "#define AT(n, p) (*({ typedef VECTOR(__typeof__(+*(p)), n) "
-    "__attribute__((aligned(1), may_alias)) V; (V *)(p); }))\n"
-    "int omp_get_thread_num(void);\n";
-
 typedef struct {
     Printer printer;
-    const Expr *threads;
+    const char *prefix;
+    const char *threads;
 } Emitter;
+
+/* The code may stand in a user's file, so it names no header's function and keeps no macro. */
+static void print_function_of(Printer *printer, const Expr *expr)
+{
+    const OpInfo *info = op_info(expr->op);
+
+    if (expr->op == OP_MIN || expr->op == OP_MAX) {
+        printer_write(printer,
+                      "__extension__({ %t be_a = %e; %t be_b = %e; be_a %s be_b ? be_a : be_b; })",
+                      expr->type, expr->operands[0], expr->type, expr->operands[1],
+                      expr->op == OP_MIN ? "<" : ">");
+        return;
+    }
+    printer_write(printer, "%s__builtin_%s%s", info->sort == SORT_CLASS ? "!!" : "", info->name,
+                  info->sort == SORT_MATH && expr->type == TYPE_F32       ? "f"
+                  : expr->op == OP_POPCOUNT && type_size(expr->type) == 8 ? "ll"
+                                                                          : "");
+    printer_arguments(printer, expr);
+}
 
 static bool print_expr(Printer *printer, const Expr *expr)
 {
-    const Expr *threads = ((const Emitter *)printer)->threads;
+    const Emitter *emitter = (const Emitter *)printer;
 
     if (expr->kind == EXPR_CALL) {
-        printer_write(printer, "be_%s_", expr->callee->name);
+        printer_write(printer, "%s_%s", emitter->prefix, expr->callee->name);
         printer_arguments(printer, expr);
     } else if (expr->kind == EXPR_OP && expr->op == OP_SPREAD) {
-        printer_write(printer, "%e",
-                      expr_binary(printer->module, OP_MIN, expr->operands[0],
-                                  expr_i64(printer->module, threads->integer * ITEMS_PER_THREAD)));
+        printer_write(printer, "be_min(%e, " G_STRINGIFY(ITEMS_PER_THREAD) "LL * %s)",
+                      expr->operands[0], emitter->threads);
+    } else if (expr->kind == EXPR_OP && expr->op == OP_UNITS) {
+        printer_write(printer, "(long long)%s", emitter->threads);
     } else if (expr->kind == EXPR_OP && op_info(expr->op)->sort == SORT_LAUNCH) {
         g_assert(expr->op == OP_ITEM || expr->op == OP_ITEMS);
         printer_write(printer, "be_%s", op_info(expr->op)->name);
+    } else if (expr->kind == EXPR_OP && op_info(expr->op)->symbol == NULL) {
+        print_function_of(printer, expr);
     } else {
         return false;
     }
@@ -53,21 +66,36 @@ static bool print_expr(Printer *printer, const Expr *expr)
 
 static void print_launch(Printer *printer, const Stmt *launch)
 {
-    const Expr *threads = ((const Emitter *)printer)->threads;
+    const Emitter *emitter = (const Emitter *)printer;
 
-    printer_write(printer, "if (%e > 0) {\nBeShare be_shares[%e];\nbe_deal(be_shares, %e, %e);\n",
-                  launch->limit, threads, threads, launch->limit);
-    printer_write(printer, "#pragma omp parallel num_threads(%e) if(%e > 1)\n", threads,
-                  launch->limit);
     printer_write(printer,
-                  "for (long long be_item; (be_item = be_take(be_shares, %e, "
-                  "omp_get_thread_num())) >= 0;) {\n",
-                  threads);
-    printer_write(printer, "be_%s_(be_item, %e", launch->value->callee->name, launch->limit);
+                  "if (%e > 0) {\nconst int be_threads = %s;\nBeShare "
+                  "be_shares[be_threads];\nbe_deal(be_shares, be_threads, %e);\n",
+                  launch->limit, emitter->threads, launch->limit);
+    printer_write(printer, "#pragma omp parallel num_threads(be_threads) if(%e > 1)\n",
+                  launch->limit);
+    printer_write(printer, "for (long long be_item; (be_item = be_take(be_shares, be_threads, "
+                           "be_thread_number())) >= 0;) {\n");
+    printer_write(printer, "%s_%s(be_item, %e", emitter->prefix, launch->value->callee->name,
+                  launch->limit);
     for (int i = 0; i < launch->value->n_operands; i++) {
         printer_write(printer, ", %e", launch->value->operands[i]);
     }
     printer_write(printer, ");\n}\n}\n");
+}
+
+static void print_atomic(Printer *printer, const Stmt *stmt)
+{
+    Type type = stored_type(stmt->target->var);
+
+    printer_write(printer, "%t %v;\n{\n%t *be_place = &%e;\n%t be_new;\n", type, stmt->var, type,
+                  stmt->target, type);
+    printer_write(printer, "__atomic_load(be_place, &%v, __ATOMIC_RELAXED);\ndo {\nbe_new = %e;\n",
+                  stmt->var, stmt->value);
+    printer_write(printer,
+                  "} while (!__atomic_compare_exchange(be_place, &%v, &be_new, 1, "
+                  "__ATOMIC_SEQ_CST, __ATOMIC_RELAXED));\n}\n",
+                  stmt->var);
 }
 
 static void print_simd(Printer *printer, const Stmt *loop)
@@ -113,8 +141,8 @@ static bool print_stmt(Printer *printer, const Stmt *stmt)
 {
     const Var *var = stmt->var;
 
-    if (stmt->kind == STMT_LAUNCH) {
-        print_launch(printer, stmt);
+    if (stmt->kind == STMT_LAUNCH || stmt->kind == STMT_ATOMIC) {
+        (stmt->kind == STMT_LAUNCH ? print_launch : print_atomic)(printer, stmt);
         return true;
     }
     if (stmt->kind == STMT_DECLARE && var->rank > 0 && is_large(printer->module, var)) {
@@ -136,8 +164,8 @@ static void print_function(Printer *printer, const Function *function)
 {
     bool is_kernel = function->kind == FUNCTION_KERNEL;
 
-    printer_write(printer, "\nstatic %s%t be_%s_(%s", is_kernel ? "__attribute__((noinline)) " : "",
-                  function->result, function->name,
+    printer_write(printer, "\nstatic %s%t %s_%s(%s", is_kernel ? "__attribute__((noinline)) " : "",
+                  function->result, ((const Emitter *)printer)->prefix, function->name,
                   is_kernel                    ? "long long be_item, long long be_items"
                   : function->params->len == 0 ? "void"
                                                : "");
@@ -156,31 +184,43 @@ static void print_function(Printer *printer, const Function *function)
     printer_write(printer, "}\n");
 }
 
-char *emit_thread_functions(Module *module, int threads)
+static bool declares_vector(Stmt *stmt, void *unused G_GNUC_UNUSED)
+{
+    return stmt->kind == STMT_DECLARE && stmt->var->is_vector;
+}
+
+static void append_vector_macros(GString *out, const Module *module, bool defines)
+{
+    bool has_vectors = false;
+
+    for (guint i = 0; i < module->functions->len; i++) {
+        has_vectors |= walk_stmts(((const Function *)module->functions->pdata[i])->body,
+                                  declares_vector, NULL);
+    }
+    for (int lanes = 2; has_vectors && lanes <= 16; lanes *= 2) {
+        if (defines) {
+            g_string_append_printf(out,
+                                   "#define vload%d(zero, p) BE_VECTOR_AT(%d, p)\n#define "
+                                   "vstore%d(v, zero, p) (BE_VECTOR_AT(%d, p) = (v))\n",
+                                   lanes, lanes, lanes, lanes);
+        } else {
+            g_string_append_printf(out, "#undef vload%d\n#undef vstore%d\n", lanes, lanes);
+        }
+    }
+}
+
+char *emit_threads(Module *module, const char *prefix, const char *threads)
 {
     Dialect dialect = host_dialect;
-    Emitter emitter = { { &dialect, module, g_string_new(NULL), 0, NULL },
-                        expr_integer(module, TYPE_I32, threads) };
+    Emitter emitter = { { &dialect, module, g_string_new(NULL), 0, NULL }, prefix, threads };
 
-    dialect.vector = "VECTOR(%t, %s)";
+    dialect.vector = "BE_VECTOR(%t, %s)";
     dialect.print_expr = print_expr;
     dialect.print_stmt = print_stmt;
+    append_vector_macros(emitter.printer.out, module, true);
     for (guint i = 0; i < module->functions->len; i++) {
         print_function(&emitter.printer, module->functions->pdata[i]);
     }
+    append_vector_macros(emitter.printer.out, module, false);
     return g_string_free(emitter.printer.out, FALSE);
-}
-
-char *emit_threads(Module *module, int threads)
-{
-    g_autofree char *functions = emit_thread_functions(module, threads);
-    GString *out = g_string_new(heading);
-
-    for (int lanes = 2; lanes <= 16; lanes *= 2) {
-        g_string_append_printf(
-            out,
-            "#define vload%d(zero, p) AT(%d, p)\n#define vstore%d(v, zero, p) (AT(%d, p) = (v))\n",
-            lanes, lanes, lanes, lanes);
-    }
-    return g_string_free(g_string_append(out, functions), FALSE);
 }

@@ -375,3 +375,12 @@ bool footprint_writes(const Footprint *footprint)
 {
     return footprint->writes == NULL || footprint->writes->len > 0;
 }
+
+const Expr *box_count_rows(Module *module, const Footprint *footprint, const Box *box)
+{
+    if (footprint->rank < 2 || box->low[0] == NULL || expr_equal(box->low[0], box->high[0])) {
+        return NULL;
+    }
+    return expr_binary(module, OP_ADD, expr_binary(module, OP_SUB, box->high[0], box->low[0]),
+                       expr_i64(module, 1));
+}

@@ -41,3 +41,6 @@ const Footprint *footprint_of(const GPtrArray *footprints, const Var *array);
 
 bool footprint_reads(const Footprint *footprint);
 bool footprint_writes(const Footprint *footprint);
+
+/* Returns how many rows of `strides[0]` a box has, or NULL if it is plainly one stretch. */
+const Expr *box_count_rows(Module *module, const Footprint *footprint, const Box *box);

@@ -27,6 +27,16 @@ typedef struct {
     unsigned column;
 } Position;
 
+/* Where a kernel finds an array; as a BeSpace. */
+typedef enum {
+    SPACE_GLOBAL,
+    SPACE_HOST,
+    SPACE_CONSTANT,
+    SPACE_LOCAL,
+    SPACE_IMAGE,
+    SPACE_COMPACT
+} Space;
+
 /* A scalar, or a dense row-major array. Arrays that are parameters do not overlap where written. */
 typedef struct {
     const char *name; /* unique in its function; letters, digits and '_' */
@@ -36,6 +46,7 @@ typedef struct {
     bool is_local;                    /* an array that the work-items of a group share */
     bool is_vector;     /* an array for a register, used only by a simd loop over all of it */
     const void *origin; /* the front end's; it is not in the text */
+    Space space;        /* of a parameter; nor is this */
 } Var;
 
 typedef enum {

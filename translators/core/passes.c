@@ -69,6 +69,18 @@ const Pass passes_for_threads[] = {
     { "promote", pass_promote },       { NULL, NULL },
 };
 
+const Pass passes_for_own_loops_on_threads[] = {
+    { "jam", pass_jam },
+    { "flatten", pass_flatten },
+    { "outline", pass_outline },
+    { "reductions", pass_reductions },
+    { "outline", pass_outline }, /* likewise */
+    { "stretches", pass_stretches },
+    { "borders", pass_borders },
+    { "hoist", pass_hoist },
+    { NULL, NULL },
+};
+
 static bool inspect(const Module *module, const char *after, GString *trace, GError **error)
 {
     if (trace != NULL) {

@@ -58,6 +58,9 @@ extern const Pass *const passes_for_shape[N_SHAPES];
 extern const Pass *const passes_after_optimising[N_SHAPES];
 extern const Pass passes_for_threads[];
 
+/* For emit_threads() too, from loops that the optimiser has not had. */
+extern const Pass passes_for_own_loops_on_threads[];
+
 /*
  * Runs `passes`, up to the one without a name, and validates the IR before the first and after
  * each. If `trace` is not NULL, the IR is appended to it at the same points.

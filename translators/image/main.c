@@ -14,17 +14,21 @@ typedef enum {
     OPTION_UNSWITCH,
     OPTION_SHAPE,
     OPTION_THREADS,
+    OPTION_PLACEMENT,
+    OPTION_BALANCE,
     OPTION_TRACE,
     N_OPTIONS
 } Option;
 
 static const Choice options[N_OPTIONS] = {
-    [OPTION_TARGET] = { "target", "Where loops run", "glsl|opencl|cpu|auto" },
+    [OPTION_TARGET] = { "target", "Where loops run", "glsl|opencl|cpu|auto|split" },
     [OPTION_STAGE] = { "stage", "Which kind of shader to write", "compute|fragment" },
     [OPTION_TRANSFERS] = { "transfers", "Whether images stay on the device", "planned|naive" },
     [OPTION_UNSWITCH] = { "unswitch", "Write a program for each mode", "yes|no" },
     [OPTION_SHAPE] = { "shape", "What OpenCL kernels are shaped for", "auto|cpu|gpu" },
     [OPTION_THREADS] = { "threads", "How many the host has", "1" },
+    [OPTION_PLACEMENT] = { "placement", PLACEMENT_SUMMARY, PLACEMENT_CHOICES },
+    [OPTION_BALANCE] = { "balance", BALANCE_SUMMARY, BALANCE_CHOICES },
     [OPTION_TRACE] = { "trace", "Print the IR after each stage", "no|yes" },
 };
 
@@ -68,10 +72,11 @@ static bool report(const Survey *survey, bool explains)
 static char *translate(const Command *command, const Source *source, int *status, GError **error)
 {
     g_autoptr(GString) trace = g_string_new(NULL);
-    Target target = command_chose(command, OPTION_TARGET, "glsl")     ? TARGET_GLSL
-                    : command_chose(command, OPTION_TARGET, "opencl") ? TARGET_OPENCL
-                    : command_chose(command, OPTION_TARGET, "cpu")    ? TARGET_CPU
-                                                                      : TARGET_AUTO;
+    Target target = command_chose(command, OPTION_TARGET, "glsl") ? TARGET_GLSL
+
+                    : command_chose(command, OPTION_TARGET, "cpu")  ? TARGET_CPU
+                    : command_chose(command, OPTION_TARGET, "auto") ? TARGET_AUTO
+                                                                    : TARGET_OPENCL;
     Settings settings = {
         .target = target,
         .is_fragment = command_chose(command, OPTION_STAGE, "fragment"),
@@ -83,6 +88,11 @@ static char *translate(const Command *command, const Source *source, int *status
         .threads = (int)g_ascii_strtoll(command->values[OPTION_THREADS], NULL, 10),
         .trace = command_chose(command, OPTION_TRACE, "yes") ? trace : NULL,
     };
+
+    if (!command_read_distribution(command, OPTION_TARGET, OPTION_PLACEMENT, OPTION_BALANCE,
+                                   &settings.distribution, status, error)) {
+        return NULL;
+    }
     g_autoptr(Survey) survey = survey_new(source->unit, &settings);
 
     if (!report(survey, command->explains)) {

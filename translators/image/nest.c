@@ -386,7 +386,11 @@ static bool describe(Region *region, Mode *mode)
             footprint->is_in_bounds = true; /* be_vet() sees to it that the memory is there */
         }
     }
-    mode->code = (HostCode){ module, function, footprints, params };
+    mode->code = (HostCode){ .module = module,
+                             .function = function,
+                             .footprints = footprints,
+                             .params = params,
+                             .is_by_rectangle = true };
     return !g_ptr_array_find(used, region->lost->var, NULL) ||
            mode_refuse(region, mode, "it uses a value that one of its spans has left behind");
 }

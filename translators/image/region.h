@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "translators/core/emit.h"
+#include "translators/core/distribute/offload.h"
 #include "translators/core/shader.h"
 #include "translators/image/lowered.h"
 
@@ -18,7 +18,8 @@ typedef struct {
     bool plans_transfers;
     bool shapes[N_SHAPES];
     int threads;
-    GString *trace; /* NULL, or where the IR goes after each stage */
+    Distribution distribution; /* target=split is TARGET_OPENCL, but for this */
+    GString *trace;            /* NULL, or where the IR goes after each stage */
 } Settings;
 
 /* A number or half of a pointer in the host's memory, which the loops use as a scalar. */

@@ -38,3 +38,6 @@ bool program_calls_in_parallel(const Program *program, CXCursor function);
 
 /* Returns "file:line" for a construct. The caller frees it. */
 char *program_place(const Program *program, const Construct *construct);
+
+/* annotations.c: fails, at its line, for one that stands on no loop or does not suit its loop. */
+bool program_bind_annotations(const Program *program, GError **error);

@@ -110,7 +110,11 @@ void region_lower(const Source *source, Origins *origins, Construct *construct, 
         construct_refuse(construct, lowering.refused_at, lowering.refusal);
         return;
     }
+    ForParts parts = lower_for_parts(frame, construct->statement);
+    g_autofree char *counter = cursor_name(loop_counter(&parts));
+
     construct->region = region_new(frame, origins, construct, NULL);
+    construct->region->counter = module_printf(module, "%s", counter);
     module = NULL;
     check_bounds(source, origins, construct);
 }

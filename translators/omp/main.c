@@ -12,16 +12,20 @@ typedef enum {
     OPTION_TRANSFERS,
     OPTION_SHAPE,
     OPTION_LOCALITY,
+    OPTION_PLACEMENT,
+    OPTION_BALANCE,
     OPTION_TRACE,
     N_OPTIONS
 } Option;
 
 static const Choice options[N_OPTIONS] = {
-    [OPTION_TARGET] = { "target", "Where loops run", "opencl|cpu|auto" },
+    [OPTION_TARGET] = { "target", "Where loops run", "opencl|cpu|auto|split" },
     [OPTION_EMIT] = { "emit", "What to write", "opencl|hmpp|target" },
     [OPTION_TRANSFERS] = { "transfers", "Whether arrays stay on the device", "planned|naive" },
     [OPTION_SHAPE] = { "shape", "What kernels are shaped for", "auto|cpu|gpu" },
     [OPTION_LOCALITY] = { "locality", "Let the polyhedral optimiser tile loops", "yes|no" },
+    [OPTION_PLACEMENT] = { "placement", PLACEMENT_SUMMARY, PLACEMENT_CHOICES },
+    [OPTION_BALANCE] = { "balance", BALANCE_SUMMARY, BALANCE_CHOICES },
     [OPTION_TRACE] = { "trace", "Print the IR after each pass", "no|yes" },
 };
 
@@ -58,6 +62,12 @@ static bool report(const Program *program, bool explains)
 
 static char *translate(const Command *command, const Source *source, int *status, GError **error)
 {
+    Distribution distribution;
+
+    if (!command_read_distribution(command, OPTION_TARGET, OPTION_PLACEMENT, OPTION_BALANCE,
+                                   &distribution, status, error)) {
+        return NULL;
+    }
     if (command_chose(command, OPTION_TARGET, "cpu")) { /* the source says how to use threads */
         return g_strdup(command->explains
                             ? "With target=cpu, every loop is left to OpenMP's threads.\n"
@@ -67,8 +77,9 @@ static char *translate(const Command *command, const Source *source, int *status
     bool is_target = command_chose(command, OPTION_EMIT, "target");
     bool is_scheduled = command_chose(command, OPTION_TARGET, "auto");
 
-    if (is_scheduled && (is_hmpp || is_target)) {
-        signature_fail(error, "target=auto needs emit=opencl: directives cannot ask the scheduler");
+    if ((is_scheduled || distribution.splits) && (is_hmpp || is_target)) {
+        signature_fail(error, "target=%s needs emit=opencl: directives cannot ask the scheduler",
+                       command->values[OPTION_TARGET]);
         *status = EXIT_BAD_INPUT;
         return NULL;
     }
@@ -81,7 +92,13 @@ static char *translate(const Command *command, const Source *source, int *status
                          command_chose(command, OPTION_LOCALITY, "yes"),
                          { [SHAPE_CPU] = !command_chose(command, OPTION_SHAPE, "gpu"),
                            [SHAPE_GPU] = !command_chose(command, OPTION_SHAPE, "cpu") },
-                         command_chose(command, OPTION_TRACE, "yes") ? trace : NULL };
+                         command_chose(command, OPTION_TRACE, "yes") ? trace : NULL,
+                         distribution };
+
+    if (!program_bind_annotations(program, error)) {
+        *status = EXIT_BAD_INPUT;
+        return NULL;
+    }
 
     if (!report(program, command->explains)) {
         signature_fail(error, "%s: it has no '#pragma omp parallel for' to translate",

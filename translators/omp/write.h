@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "translators/core/distribute/offload.h"
 #include "translators/omp/constructs.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     bool optimises;       /* regions are offered to the polyhedral optimiser */
     bool shapes[N_SHAPES];
     GString *trace; /* if not NULL, it receives the IR after each pass */
+    Distribution distribution;
 } WriteOptions;
 
 /* Returns the kernels, then the source with calls put in. It fails only on a fault of our own. */

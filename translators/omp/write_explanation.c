@@ -85,9 +85,9 @@ static void append_tiling(GString *out, const Region *region, const WriteOptions
                           int *optimiser_runs)
 {
     for (Shape shape = 0; shape < N_SHAPES; shape++) {
-        g_autoptr(Module) tiled = options->shapes[shape]
-                                      ? shaping_tile(region->code.module, shape, optimiser_runs)
-                                      : NULL;
+        g_autoptr(Module) tiled =
+            options->shapes[shape] ? shaping_tile(region->code.module, shape, true, optimiser_runs)
+                                   : NULL;
 
         if (tiled != NULL) {
             g_string_append_printf(out, "      | is tiled for a %s\n",
@@ -110,6 +110,7 @@ static void append_construct(GString *out, const Program *program, const Constru
             construct->directive->condition != NULL ? " if " : "",
             construct->directive->condition != NULL ? construct->directive->condition : "");
         append_footprints(out, construct->region);
+        offload_append_accesses(out, "      | ", &construct->region->code);
     } else if (construct->reason != NULL) {
         unsigned line = 0;
 
@@ -199,7 +200,9 @@ char *write_explanation(const Program *program, const WriteOptions *options, boo
     GString *out = g_string_new(
         options->is_scheduled ? "With target=auto, a loop is offloaded only when that is predicted "
                                 "to pay, and uploads wait for it.\n"
-                              : "");
+        : options->distribution.splits ? "With target=split, a device gets a slice of each loop, "
+                                         "and only what that slice uses.\n"
+                                       : "");
 
     for (guint i = 0; i < program->routines->len; i++) {
         const Routine *routine = program->routines->pdata[i];

@@ -15,7 +15,7 @@ extern "C" {
 /* Under target=auto, fewer operations than this are done sooner than a version could be found. */
 #define BE_NEST_LEAST_OPERATIONS 2e4
 
-enum { BE_NEST_AUTO, BE_NEST_CPU, BE_NEST_OPENCL };
+enum { BE_NEST_AUTO, BE_NEST_CPU, BE_NEST_OPENCL, BE_NEST_SPLIT };
 
 /* A parameter of the function in a nest's IR. */
 typedef struct {

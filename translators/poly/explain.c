@@ -2,6 +2,8 @@
 #include "translators/poly/scop.h"
 
 #include "devices/calibration.h"
+#include "translators/core/distribute/nest.h"
+#include "translators/core/text.h"
 #include "translators/poly/settings.h"
 
 #include <inttypes.h>
@@ -50,6 +52,31 @@ static GHashTable *suggest_sizes(const Source *source, const Scop *scop, GString
     return values;
 }
 
+/* Tiles would hide the patterns, so these are of the parallel loops as target=split has them. */
+static void explain_accesses(const Scop *scop, const char *place, const Goal *goal, GString *out)
+{
+    g_autoptr(Module) copy = module_copy(scop->code->module, NULL);
+    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
+    Goal own = *goal;
+    Optimised optimised;
+
+    own.values = values;
+    own.labels = NULL;
+    own.is_specialised = false;
+    settings_keep_steps(&own);
+    g_autoptr(GPtrArray) steps =
+        copy != NULL && optimise(copy, module_entry(copy), &own, &optimised, NULL)
+            ? nest_find_steps(copy, scop->code->params, place, NULL)
+            : NULL;
+
+    for (guint i = 0; steps != NULL && i < steps->len; i++) {
+        Offload *step = steps->pdata[i];
+
+        g_string_append_printf(out, "  Step %u, untiled, uses:\n", i + 1);
+        offload_append_accesses(out, "    ", &step->code);
+    }
+}
+
 static void explain_scop(const Source *source, const Scop *scop, const char *settings, GString *out)
 {
     g_autofree char *place = scop_place(source, scop);
@@ -71,6 +98,12 @@ static void explain_scop(const Source *source, const Scop *scop, const char *set
     g_string_append_printf(
         out, goal.hardware.shape == SHAPE_GPU ? ", on a GPU:\n" : ", on %d threads:\n",
         goal.hardware.threads);
+    g_autoptr(GString) accesses = g_string_new(NULL);
+
+    explain_accesses(scop, place, &goal, accesses);
+    if (settings_have(settings, OPTION_TARGET, "split")) {
+        settings_keep_steps(&goal);
+    }
     bool is_optimised =
         optimise(scop->code->module, (Function *)scop->code->function, &goal, &optimised, out);
 
@@ -81,6 +114,7 @@ static void explain_scop(const Source *source, const Scop *scop, const char *set
     if (is_optimised && !optimised.gains && settings_have(settings, OPTION_TARGET, "auto")) {
         g_string_append(out, "  That gains nothing, so it runs as written.\n");
     }
+    g_string_append(out, accesses->str);
 }
 
 char *survey_explain(const Survey *survey, const char *settings)

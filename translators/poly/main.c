@@ -23,9 +23,12 @@ static void report(const Survey *survey)
     }
 }
 
-static char *translate(const Command *command, const Source *source, int *status G_GNUC_UNUSED,
-                       GError **error G_GNUC_UNUSED)
+static char *translate(const Command *command, const Source *source, int *status, GError **error)
 {
+    if (!command_read_distribution(command, OPTION_TARGET, OPTION_PLACEMENT, OPTION_BALANCE,
+                                   &(Distribution){ 0 }, status, error)) {
+        return NULL;
+    }
     g_autofree char *settings = settings_to_text(command->values);
     g_autoptr(Survey) survey = survey_new(source, command->entry);
 

@@ -14,11 +14,13 @@ const Choice poly_options[N_OPTIONS] = {
     [MAY_VECTORISE] = { "vectorise", "Mark loops for vectors", "yes|no" },
     [MAY_SHARE] = { "parallel", "Share loops among threads", "yes|no" },
     [MAY_REASSOCIATE] = { "reassociate", "Reorder sums and products of reals", "yes|no" },
-    [OPTION_TARGET] = { "target", "Where loops run", "auto|cpu|opencl" },
+    [OPTION_TARGET] = { "target", "Where loops run", "auto|cpu|opencl|split" },
     [OPTION_SHAPE] = { "shape", "What kernels are shaped for", "auto|cpu|gpu" },
     [OPTION_TUNE] = { "tune", "Time several schedules, and keep the best", "no|yes" },
     [OPTION_ISL] = { "isl", "The operations that isl may take in each phase",
                      G_STRINGIFY(DEFAULT_ISL_OPERATIONS) },
+    [OPTION_PLACEMENT] = { "placement", PLACEMENT_SUMMARY, PLACEMENT_CHOICES },
+    [OPTION_BALANCE] = { "balance", BALANCE_SUMMARY, BALANCE_CHOICES },
     [OPTION_TRACE] = { "trace", "Explain each version as it is loaded", "no|yes" },
 };
 
@@ -59,4 +61,22 @@ void settings_apply(const char *text, Goal *goal)
         goal->may[liberty] = settings_have(text, (Option)liberty, "yes");
     }
     goal->max_operations = g_ascii_strtoull(operations, NULL, 10);
+}
+
+/* Each step is offered to the optimiser again, for each side. */
+void settings_keep_steps(Goal *goal)
+{
+    goal->hardware.is_device = true;
+    goal->hardware.shape = SHAPE_CPU;
+    goal->hardware.threads = MAX(goal->hardware.threads, 2);
+    goal->may[MAY_TILE] = goal->may[MAY_PACK] = false;
+}
+
+bool settings_distribution(const char *text, Distribution *distribution, GError **error)
+{
+    g_autofree char *target = value_of(text, OPTION_TARGET);
+    g_autofree char *placement = value_of(text, OPTION_PLACEMENT);
+    g_autofree char *balance = value_of(text, OPTION_BALANCE);
+
+    return distribution_read(distribution, target, placement, balance, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "translators/c/choice.h"
+#include "translators/core/distribute/distribution.h"
 #include "translators/core/schedule/optimise.h"
 
 /* The optimiser's liberties come first, in their own order. */
@@ -10,6 +11,8 @@ typedef enum {
     OPTION_SHAPE,
     OPTION_TUNE,
     OPTION_ISL,
+    OPTION_PLACEMENT,
+    OPTION_BALANCE,
     OPTION_TRACE,
     N_OPTIONS
 } Option;
@@ -23,3 +26,8 @@ bool settings_have(const char *text, Option option, const char *value);
 
 /* Sets the liberties and isl's allowance. */
 void settings_apply(const char *text, Goal *goal);
+
+/* Has the optimiser leave each parallel loop whole, as a step that can be divided. */
+void settings_keep_steps(Goal *goal);
+
+bool settings_distribution(const char *text, Distribution *distribution, GError **error);

@@ -75,9 +75,10 @@ static void print_nest(Printer *printer, const Scop *scop, const char *place, co
     printer_write(printer, ",\n");
     printer_string(printer, settings);
     printer_write(printer, ",\n%s,\n%s,\n%s_params,\n%e,\n%e,\n%e,\n0,\n0,\n};\n",
-                  settings_have(settings, OPTION_TARGET, "auto")  ? "BE_NEST_AUTO"
-                  : settings_have(settings, OPTION_TARGET, "cpu") ? "BE_NEST_CPU"
-                                                                  : "BE_NEST_OPENCL",
+                  settings_have(settings, OPTION_TARGET, "auto")    ? "BE_NEST_AUTO"
+                  : settings_have(settings, OPTION_TARGET, "cpu")   ? "BE_NEST_CPU"
+                  : settings_have(settings, OPTION_TARGET, "split") ? "BE_NEST_SPLIT"
+                                                                    : "BE_NEST_OPENCL",
                   settings_have(settings, OPTION_TUNE, "yes") ? "1" : "0", name,
                   expr_integer(module, TYPE_I32, n_params), count_slots(scop, n_params, false),
                   expr_integer(module, TYPE_I32, n_sizes));
@@ -97,9 +98,8 @@ static void print_scalars(Printer *printer, const Scop *scop, bool are_sizes)
 
 static void print_scop(GString *out, const Scop *scop, const char *place, const char *settings)
 {
-    HostEmitter emitter = {
-        { &host_dialect, scop->code->module, out, 0, NULL }, scop->code, NULL, false
-    };
+    HostEmitter emitter = { .printer = { &host_dialect, scop->code->module, out, 0, NULL },
+                            .code = scop->code };
     Printer *printer = &emitter.printer;
 
     print_params(printer, scop);
@@ -129,13 +129,14 @@ static void add_call(const Hooks *hooks, const Scop *scop)
 char *survey_write(const Survey *survey, const char *settings)
 {
     const Unit *unit = survey->source->unit;
-    g_auto(Hooks) hooks = hooks_new(survey->program, false);
+    bool splits = settings_have(settings, OPTION_TARGET, "split");
+    g_auto(Hooks) hooks = hooks_new(survey->program, false, splits);
     GString *out = g_string_new(heading);
 
     /* Hooks would cost the host's own code something, so they are only for those who want a device.
      */
-    for (guint i = 0;
-         settings_have(settings, OPTION_TARGET, "opencl") && i < survey->program->routines->len;
+    for (guint i = 0; (splits || settings_have(settings, OPTION_TARGET, "opencl")) &&
+                      i < survey->program->routines->len;
          i++) {
         const Routine *routine = survey->program->routines->pdata[i];
 

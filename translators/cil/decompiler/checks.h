@@ -18,6 +18,7 @@ typedef enum {
     FAULT_NULL,
     FAULT_ARITHMETIC,
     FAULT_ARGUMENT,
+    FAULT_ANNOTATION,
 } Fault;
 
 /* `index` is an i32 or an i64. */

@@ -197,6 +197,13 @@ static int count_leaves(CilType *type, int depth)
     return type->n_leaves;
 }
 
+static void read_annotation(Reader *reader, const json_t *object, void *entry)
+{
+    *(CilAnnotation *)entry =
+        (CilAnnotation){ text_at(reader, object, "text"), text_at(reader, object, "file"),
+                         (unsigned)count_at(object, "line"), flag_at(object, "shared") };
+}
+
 static void read_document(Reader *reader, const json_t *document)
 {
     static const char *const forms[] = { "for", "for2d", "local", "nest", NULL };
@@ -204,6 +211,7 @@ static void read_document(Reader *reader, const json_t *document)
     const json_t *types = json_object_get(document, "types");
     const json_t *fields = json_object_get(document, "fields");
     const json_t *methods = json_object_get(document, "methods");
+    const json_t *annotations = json_object_get(document, "annotations");
 
     metadata->types = allocate_all(metadata->memory, types, sizeof(CilType));
     metadata->fields = allocate_all(metadata->memory, fields, sizeof(CilField));
@@ -221,6 +229,9 @@ static void read_document(Reader *reader, const json_t *document)
     metadata->locals = metadata->form == FORM_LOCAL ? type_at(reader, document, "locals") : NULL;
     metadata->saturates = flag_at(document, "saturates");
     metadata->orders_zeros = flag_at(document, "orders_zeros");
+    metadata->uses_work_item = flag_at(document, "work_item");
+    metadata->annotations = allocate_all(metadata->memory, annotations, sizeof(CilAnnotation));
+    read_all(reader, annotations, metadata->annotations, read_annotation);
     reader->is_valid &= metadata->form <= FORM_NEST && metadata->methods->len > 0;
     for (guint i = 0; reader->is_valid && i < metadata->types->len; i++) {
         count_leaves(metadata->types->pdata[i], 0);

@@ -57,6 +57,14 @@ typedef struct {
     GHashTable *methods;
 } CilMethod;
 
+/* An attribute, in the words of a pragma. */
+typedef struct {
+    const char *text;
+    const char *file;
+    unsigned line;
+    bool is_shared; /* among the loops of a method */
+} CilAnnotation;
+
 /* How the first method is called. */
 typedef enum {
     FORM_FOR,   /* with a counter */
@@ -74,6 +82,8 @@ typedef struct {
     GPtrArray *types;
     GPtrArray *fields;
     GPtrArray *methods;
+    GPtrArray *annotations;
+    bool uses_work_item; /* so that its bounds are more than a range */
 } Metadata;
 
 /* The caller frees the result with metadata_free(). */

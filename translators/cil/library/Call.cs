@@ -6,7 +6,7 @@ using System.Runtime.InteropServices;
 
 namespace Hybrid
 {
-    internal sealed unsafe class Call
+    internal sealed unsafe partial class Call
     {
         // A field is read, changed on the device and written back, so such calls take turns.
         static readonly object writingBack = new object();
@@ -214,7 +214,7 @@ namespace Hybrid
                 return Outcome.NotRun;
             }
             fixed (NativeValue* first = values) {
-                outcome = Native.be_cil_run(kernel.Handle, first, out reason);
+                outcome = OnHost != null ? Split(first, out reason) : Native.be_cil_run(kernel.Handle, first, out reason);
             }
             Reason = Native.Text(reason);
             for (int i = 0; outcome >= Outcome.Done && i < held.Length; i++) {
@@ -266,6 +266,7 @@ namespace Hybrid
             case Outcome.Overflow: return new OverflowException();
             case Outcome.Null: return new NullReferenceException();
             case Outcome.Arithmetic: return new ArithmeticException();
+            case Outcome.FalseAnnotation: return new InvalidOperationException("An Access attribute is false: the loop uses an element outside its range, or the range does not move one way.");
             case Outcome.Argument: return new ArgumentException("The least value is greater than the greatest.");
             default: return null;
             }

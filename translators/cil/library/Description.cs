@@ -55,7 +55,24 @@ namespace Hybrid
             }
             Json = Object("form", Text(form.ToString().ToLowerInvariant()), "locals", locals,
                           "saturates", Flag(Truncate(1e30) > 0), "orders_zeros", Flag(1 / Largest(0.0, -1 / double.PositiveInfinity) > 0),
-                          "methods", List(methodTexts), "fields", List(fieldTexts), "types", List(typeTexts));
+                          "methods", List(methodTexts), "fields", List(fieldTexts), "types", List(typeTexts),
+                          "work_item", Flag(UsesWorkItem), "annotations", DescribeAnnotations(method));
+        }
+
+        static string Describe(AccessAttribute attribute, bool isShared) =>
+            Object("text", Text(attribute.Text), "file", Text(attribute.File), "line", Number(attribute.Line), "shared", Flag(isShared));
+
+        static string DescribeAnnotations(MethodInfo body)
+        {
+            var texts = new List<string>();
+
+            foreach (AccessAttribute attribute in body.DeclaringType != null ? AccessAttribute.On(body) : new AccessAttribute[0]) {
+                texts.Add(Describe(attribute, false));
+            }
+            foreach (MethodInfo around in AccessAttribute.MethodsAround(body)) {
+                texts.AddRange(Array.ConvertAll(AccessAttribute.On(around), attribute => Describe(attribute, attribute.MayBeIn(around))));
+            }
+            return texts.Count > 0 ? List(texts) : null;
         }
 
         // Run times differ in these, so this one is asked.

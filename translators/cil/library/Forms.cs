@@ -126,10 +126,8 @@ namespace Hybrid
                     locals[i] = Start();
                 }
             });
-            var call = new Call(kernel, new[] { Body.Target, locals }, Bounds);
-            Outcome outcome = call.Run();
+            Outcome outcome = RunWith(kernel, new[] { Body.Target, locals }, out reason);
 
-            reason = call.Reason;
             AsParallelForWould(() => Array.ForEach(locals, Finish));
             return outcome;
         }

@@ -13,6 +13,9 @@ namespace Hybrid
         protected static readonly ParallelOptions Unlimited = new ParallelOptions();
         static readonly ParallelOptions oneThread = new ParallelOptions { MaxDegreeOfParallelism = 1 };
 
+        bool splits;
+        Exception hostFailure;
+
         public Delegate Body;
         public long[] Bounds; // from and to, in each dimension
         public ParallelOptions Options = Unlimited;
@@ -28,12 +31,24 @@ namespace Hybrid
         // What the scheduler is shown, before there are any thread-local values.
         protected virtual object[] Arguments => new[] { Body.Target };
 
-        protected virtual Outcome RunOnDevice(Kernel kernel, out string reason)
+        protected virtual Outcome RunOnDevice(Kernel kernel, out string reason) => RunWith(kernel, Arguments, out reason);
+
+        protected Outcome RunWith(Kernel kernel, object[] arguments, out string reason)
         {
-            var call = new Call(kernel, Arguments, Bounds);
+            var call = new Call(kernel, arguments, Bounds);
+
+            if (splits) {
+                call.OnHost = (bounds, options) => {
+                    var slice = (Loop)MemberwiseClone();
+
+                    slice.Bounds = bounds;
+                    slice.RunOnThreads(options, kernel.UsesWorkItem);
+                };
+            }
             Outcome outcome = call.Run();
 
             reason = call.Reason;
+            hostFailure = call.HostFailure;
             return outcome;
         }
 
@@ -62,6 +77,12 @@ namespace Hybrid
             string reason;
             Outcome outcome = RunOnDevice(kernel, out reason);
 
+            if (hostFailure != null) {
+                throw hostFailure as AggregateException ?? new AggregateException(hostFailure);
+            }
+            if (outcome == Outcome.BadAnnotation) {
+                throw new InvalidOperationException(reason);
+            }
             if (outcome == Outcome.Broken) {
                 throw new InvalidOperationException($"{kernel.Name}: the device failed part-way: {reason}");
             }
@@ -107,6 +128,7 @@ namespace Hybrid
             if (reason == null && target == Target.Auto) {
                 return RunScheduled(kernel);
             }
+            splits = target == Target.Split;
             reason = reason ?? Offload(kernel);
             if (reason == null) {
                 return completed;

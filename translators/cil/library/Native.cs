@@ -11,7 +11,7 @@ namespace Hybrid
 
     internal enum Outcome
     {
-        Broken = -2, NotRun, Done, Index, Division, Overflow, Null, Arithmetic, Argument
+        BadAnnotation = -3, Broken, NotRun, Done, Index, Division, Overflow, Null, Arithmetic, Argument, FalseAnnotation
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -31,6 +31,16 @@ namespace Hybrid
         public int IsNull, Unused;
     }
 
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    internal delegate void SliceRunner(int pair, long from, long to, int workers);
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal struct NativeHost
+    {
+        public IntPtr Run;
+        public int IsWhole;
+    }
+
     internal static unsafe class Native
     {
         const string Library = "libbreakeven-cil.so";
@@ -43,6 +53,7 @@ namespace Hybrid
         [DllImport(Library)] public static extern Place be_cil_choose(IntPtr method, NativeValue* values);
         [DllImport(Library)] public static extern void be_cil_done(IntPtr method);
         [DllImport(Library)] public static extern Outcome be_cil_run(IntPtr method, NativeValue* values, out IntPtr reason);
+        [DllImport(Library)] public static extern Outcome be_cil_split(IntPtr method, NativeValue* values, NativeHost* host, out IntPtr reason);
         [DllImport(Library)] public static extern IntPtr be_cil_explain(IntPtr method, int hasAll);
 
         public static byte[] Bytes(string text) => Encoding.UTF8.GetBytes(text + "\0");

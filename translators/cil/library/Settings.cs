@@ -1,17 +1,28 @@
 // What the environment chooses. docs/cil.md lists it.
 using System;
+using System.Globalization;
 
 namespace Hybrid
 {
-    internal enum Target { Auto, OpenCL, Cpu, Serial }
+    internal enum Target { Auto, OpenCL, Cpu, Serial, Split }
 
     internal static class Settings
     {
-        public static readonly Target Target = (Target)Choose("TARGET", "auto", "opencl", "cpu", "serial");
+        public static readonly Target Target = (Target)Choose("TARGET", "auto", "opencl", "cpu", "serial", "split");
 
         public static readonly string Options = string.Join(" ",
             Option("checks", "on", "off"), Option("locality", "yes", "no"), Option("trace", "no", "yes"),
-            Option("reassociate", "yes", "no"), "target=" + Target.ToString().ToLowerInvariant());
+            Option("reassociate", "yes", "no"), "target=" + Target.ToString().ToLowerInvariant(),
+            Option("placement", "auto", "global", "host", "constant", "local", "image"), Balance());
+
+        static string Balance()
+        {
+            string text = Environment.GetEnvironmentVariable("BREAKEVEN_CIL_BALANCE");
+            double share;
+
+            return double.TryParse(text, NumberStyles.AllowDecimalPoint, CultureInfo.InvariantCulture, out share) && share <= 1
+                ? "balance=" + text : Option("balance", "adaptive", "fitted");
+        }
 
         static string Option(string name, params string[] choices) =>
             name + "=" + choices[Choose(name.ToUpperInvariant(), choices)];

@@ -34,7 +34,7 @@ static bool holds_loop(Stmt *stmt, void *unused G_GNUC_UNUSED)
 
 static bool make_sequential(Stmt *stmt, void *unused G_GNUC_UNUSED)
 {
-    stmt->is_parallel = stmt->may_reorder = false;
+    stmt->is_parallel = stmt->may_reorder = stmt->is_simd = false;
     return false;
 }
 
@@ -63,10 +63,11 @@ static bool is_worth_trying(const Module *region)
     return walk_stmts(module_entry(region)->body, holds_loop, NULL);
 }
 
-Module *shaping_tile(const Module *region, Shape shape, int *allowance)
+Module *shaping_tile(const Module *region, Shape shape, bool is_for_device, int *allowance)
 {
-    g_autoptr(Module) copy =
-        *allowance > 0 && is_worth_trying(region) ? module_copy(region, NULL) : NULL;
+    g_autoptr(Module) copy = allowance != NULL && *allowance > 0 && is_worth_trying(region)
+                                 ? module_copy(region, NULL)
+                                 : NULL;
     Goal goal = goal_for_host(SOME_THREADS);
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
     Optimised optimised;
@@ -80,22 +81,11 @@ Module *shaping_tile(const Module *region, Shape shape, int *allowance)
     goal.values = values;
     walk_stmts(function->body, guess_start, &(Guesses){ copy, values });
     goal.hardware.shape = shape;
-    goal.hardware.is_device = true;
+    goal.hardware.is_device = is_for_device;
     goal.may[MAY_REASSOCIATE] = false;
     walk_stmts(function->body, make_sequential, NULL);
     return optimise(copy, function, &goal, &optimised, NULL) && optimised.has_product &&
                    optimised.guard == NULL && optimised.shared >= LEAST_SHARED
                ? g_steal_pointer(&copy)
                : NULL;
-}
-
-Module *shaping_run(const Module *region, Shape shape, int *allowance, GString *trace,
-                    GError **error)
-{
-    g_autoptr(Module) shaped = shaping_tile(region, shape, allowance);
-    const Pass *passes = (shaped != NULL ? passes_after_optimising : passes_for_shape)[shape];
-
-    shaped = shaped != NULL ? shaped : module_copy(region, error);
-    return shaped != NULL && passes_run(shaped, passes, trace, error) ? g_steal_pointer(&shaped)
-                                                                      : NULL;
 }

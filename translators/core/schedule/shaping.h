@@ -1,4 +1,4 @@
-/* shaping.h: takes a region's IR to kernels for one kind of device. */
+/* shaping.h: offers a region whose loops the user has chosen to the polyhedral optimiser. */
 #pragma once
 
 #include "translators/core/passes.h"
@@ -7,11 +7,7 @@
 #define MAX_OPTIMISER_RUNS 48
 
 /*
- * Returns a copy that the optimiser has tiled, or NULL if it finds no product. Each run of
- * it is taken from `*allowance`. The caller frees each result with module_free().
+ * Returns a copy that the optimiser has tiled, or NULL if it finds no product. Each run of it is
+ * taken from `*allowance`, which may be NULL for none. The caller frees the result.
  */
-Module *shaping_tile(const Module *region, Shape shape, int *allowance);
-
-/* Returns a copy that has been through all passes. `allowance` is 0 to keep the user's loops. */
-Module *shaping_run(const Module *region, Shape shape, int *allowance, GString *trace,
-                    GError **error);
+Module *shaping_tile(const Module *region, Shape shape, bool is_for_device, int *allowance);

@@ -70,6 +70,11 @@ static void explain_nest(GString *out, const Region *region, const Mode *mode)
         out, mode->shader != NULL && mode->shader->note != NULL ? ", since %s\n" : "\n",
         mode->shader != NULL ? mode->shader->note : "");
     explain_arrays(out, mode);
+    offload_append_accesses(out, "      ",
+                            &(HostCode){ .module = mode->code.module,
+                                         .function = mode->code.function,
+                                         .footprints = mode->code.footprints,
+                                         .params = mode->code.params });
     if (region->may_be_row) {
         g_string_append(out,
                         "      left to the host below " G_STRINGIFY(

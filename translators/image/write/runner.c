@@ -236,7 +236,7 @@ static void print_outputs(Runner *runner, const Mode *mode)
 static bool print_mode(Runner *runner, Mode *mode, GError **error)
 {
     const char *call = write_nest(runner->prologue, runner->region, mode, error);
-    HostEmitter emitter = { runner->printer, &mode->code, NULL, false };
+    HostEmitter emitter = { .printer = runner->printer, .code = &mode->code };
     Printer *printer = &runner->printer;
 
     if (call == NULL) {

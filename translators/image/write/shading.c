@@ -91,9 +91,8 @@ void write_shading(GString *out, const Mode *mode, const char *place)
     static const char *const members[] = { "first_row", "end_row", "first_column", "end_column" };
     const Shader *shader = mode->shader;
     const char *name = mode->function->name;
-    HostEmitter emitter = {
-        { &host_dialect, shader->code.module, out, 0, NULL }, &shader->code, NULL, false
-    };
+    HostEmitter emitter = { .printer = { &host_dialect, shader->code.module, out, 0, NULL },
+                            .code = &shader->code };
     Printer *printer = &emitter.printer;
 
     print_shader(printer, shader, name, place);

@@ -12,69 +12,56 @@ static const Pass for_threads[] = {
 
 void offload_free(void *data)
 {
-    Offload *offload = data;
-
-    for (Shape shape = 0; shape < N_SHAPES; shape++) {
-        module_free(offload->shaped[shape]);
-    }
-    g_free(offload);
+    offload_clear(data);
+    g_free(data);
 }
 
 /* For a CPU, a window of constant size is written out, so that the loop along the row vectorises.
  */
-static Module *shaped(const Prologue *prologue, const Region *region, const Mode *mode,
-                      const Pass *passes, bool is_for_cpu, GError **error)
+static void tidy(Module *copy, Shape shape)
 {
-    region->module->functions->pdata[0] = mode->function;
-    g_autoptr(Module) copy = module_copy(region->module, error);
-
-    while (copy != NULL && is_for_cpu && pass_windows(copy)) {
+    while (shape != SHAPE_GPU && pass_windows(copy)) {
         pass_substitute(copy);
         pass_sweep(copy);
     }
-    if (copy != NULL) {
-        passes_clean_up(copy);
-        pass_narrow(copy);
-    }
-    if (copy == NULL || !passes_run(copy, passes, prologue->settings->trace, error)) {
-        g_prefix_error(error, "%s: a fault in the translator: ", region->lowered->place);
-        return NULL;
-    }
-    return g_steal_pointer(&copy);
+    passes_clean_up(copy);
+    pass_narrow(copy);
 }
 
 static bool add_offload(Prologue *prologue, const Region *region, const Mode *mode, GError **error)
 {
+    const Settings *settings = prologue->settings;
+    KernelGoal goal = { .distribution = settings->distribution,
+                        .shapes = { settings->shapes[SHAPE_CPU], settings->shapes[SHAPE_GPU] },
+                        .tidy = tidy,
+                        .trace = settings->trace };
     Offload *offload = g_new(Offload, 1);
-    bool ok = true;
 
     *offload = (Offload){ .code = mode->code,
                           .place = region->lowered->place,
                           .obstacle = "NULL",
-                          .is_scheduled = prologue->settings->target == TARGET_AUTO };
+                          .is_scheduled = settings->target == TARGET_AUTO };
     g_ptr_array_add(prologue->offloads, offload);
-    for (Shape shape = 0; ok && shape < N_SHAPES; shape++) {
-        if (prologue->settings->shapes[shape]) {
-            offload->shaped[shape] =
-                shaped(prologue, region, mode, passes_for_shape[shape], shape == SHAPE_CPU, error);
-            ok = offload->shaped[shape] != NULL;
-        }
-    }
-    return ok;
+    return offload_shape(offload, &goal, error);
 }
 
 static bool add_threads(Prologue *prologue, const Region *region, const Mode *mode, GError **error)
 {
-    g_autoptr(Module) module = shaped(prologue, region, mode, for_threads, true, error);
-    g_autofree char *functions =
-        module != NULL ? emit_thread_functions(module, prologue->settings->threads) : NULL;
+    g_autoptr(Module) copy = module_copy(region->module, error);
 
-    if (functions != NULL) {
-        g_string_append_printf(prologue->kernels,
-                               "\nnamespace breakeven { namespace threads_of_%s {\n%s} }\n",
-                               mode->function->name, functions);
+    if (copy != NULL) {
+        tidy(copy, SHAPE_THREADS);
     }
-    return functions != NULL;
+    if (copy == NULL || !passes_run(copy, for_threads, prologue->settings->trace, error)) {
+        g_prefix_error(error, "%s: a fault in the translator: ", region->lowered->place);
+        return false;
+    }
+    g_autofree char *functions =
+        emit_threads(copy, module_printf(copy, "%s_threads", mode->function->name),
+                     module_printf(copy, "%d", prologue->settings->threads));
+
+    g_string_append(prologue->kernels, functions);
+    return true;
 }
 
 /* A device's function takes one address for all arrays over the same bytes. */
@@ -106,10 +93,11 @@ const char *write_nest(Prologue *prologue, Region *region, Mode *mode, GError **
     const char *name =
         module_keep_name(module, module_printf(module, "breakeven_nest_%d", ++prologue->n_nests));
     const char *on_device = module_printf(module, "%s(%s)", name, arguments_for(mode, true));
-    const char *on_threads = module_printf(module, "(breakeven::threads_of_%s::be_%s_(%s), 1)",
-                                           name, name, arguments_for(mode, false));
+    const char *on_threads =
+        module_printf(module, "(%s_threads_%s(%s), 1)", name, name, arguments_for(mode, false));
 
     mode->function->name = name;
+    region->module->functions->pdata[0] = mode->function;
     switch (target) {
     case TARGET_GLSL:
         write_shading(prologue->kernels, mode, region->lowered->place);

@@ -2,7 +2,10 @@
 #include "translators/poly/compiler/generate.h"
 
 #include "translators/core/build.h"
+#include "translators/core/distribute/nest.h"
+#include "translators/core/distribute/placement.h"
 #include "translators/core/emit_host.h"
+#include "translators/core/schedule/shaping.h"
 #include "translators/core/text.h"
 #include "translators/poly/settings.h"
 
@@ -52,6 +55,9 @@ static Goal goal_for(const Request *request, GHashTable *values)
     if (request->device != NULL) {
         suit_device(request, &goal.hardware);
     }
+    if (request->is_in_steps) {
+        settings_keep_steps(&goal);
+    }
     goal.values = values;
     goal.is_specialised = !request->is_parametric;
     goal.tile_scale = candidates[request->candidate].tile_scale;
@@ -81,6 +87,7 @@ static guint storage_of(const BeNest *nest, const Function *function, guint inde
 static void print_entry(Printer *printer, const Request *request, const Expr *guard)
 {
     const Function *function = module_entry(printer->module);
+    bool has_call = request->device != NULL || request->is_in_steps;
 
     printer_write(
         printer, "\nint " ENTRY_NAME
@@ -99,58 +106,110 @@ static void print_entry(Printer *printer, const Request *request, const Expr *gu
     if (guard != NULL) {
         printer_write(printer, "if (!(%e)) return -1;\n", guard);
     }
-    printer_write(printer, request->device != NULL ? "return %s(be_call" : "be_%s_(",
-                  function->name);
+    printer_write(printer, has_call ? "return %s(be_call" : "be_%s(", function->name);
     for (guint i = 0; i < function->params->len; i++) {
-        if (request->device == NULL || storage_of(request->nest, function, i) == i) {
-            printer_write(printer, i > 0 || request->device != NULL ? ", %v" : "%v",
-                          function->params->pdata[i]);
+        if (!has_call || storage_of(request->nest, function, i) == i) {
+            printer_write(printer, i > 0 || has_call ? ", %v" : "%v", function->params->pdata[i]);
         }
     }
-    printer_write(printer, request->device != NULL ? ");\n}\n" : ");\nreturn 1;\n}\n");
+    printer_write(printer, has_call ? ");\n}\n" : ");\nreturn 1;\n}\n");
+}
+
+/* The result belongs to the module. */
+static HostParam *host_params(const BeNest *nest, Module *module)
+{
+    const Function *function = module_entry(module);
+    HostParam *params = module_allocate(module, (function->params->len + 1) * sizeof *params);
+
+    for (guint i = 0; i < function->params->len; i++) {
+        const BeNestParam *param = &nest->params[i];
+
+        params[i] = (HostParam){ param->label, param->family, storage_of(nest, function, i),
+                                 param->is_fetched };
+    }
+    return params;
+}
+
+static HostCode code_of(const BeNest *nest, Module *module)
+{
+    return (HostCode){ .module = module,
+                       .function = module_entry(module),
+                       .footprints = footprints_find(module, module_entry(module)->body),
+                       .params = host_params(nest, module) };
 }
 
 /* The footprints are those of the loops as they were written, which are the plainer. */
 static char *emit_for_device(const Request *request, Module *shaped, Shape shape)
 {
     g_autoptr(Module) written = module_from_text(request->nest->ir, NULL);
-    const Function *function = module_entry(written);
-    HostParam *params = module_allocate(written, (function->params->len + 1) * sizeof *params);
-    Offload offload = { .code = { written, function, footprints_find(written, function->body),
-                                  params },
+    Offload offload = { .code = code_of(request->nest, written),
                         .place = request->nest->place,
                         .obstacle = "NULL" };
     GPtrArray *offloads = module_list(written);
 
-    for (guint i = 0; i < function->params->len; i++) {
-        const BeNestParam *param = &request->nest->params[i];
-
-        params[i] = (HostParam){ param->label, param->family,
-                                 storage_of(request->nest, function, i), param->is_fetched };
-    }
-    offload.shaped[shape] = shaped;
+    offload.kernels.shaped[shape] = shaped;
     g_ptr_array_add(offloads, &offload);
-    g_autofree char *code = emit_offloads(offloads);
+    return emit_offloads(offloads);
+}
 
-    return g_strconcat("#include <breakeven.h>\n", code, NULL);
+static char *emit_in_steps(const Request *request, Module *module, GError **error)
+{
+    const char *settings = request->nest->options;
+    int optimiser_runs = settings_have(settings, (Option)MAY_PACK, "yes") ? MAX_OPTIMISER_RUNS : 0;
+    KernelGoal goal = { .shapes = { !settings_have(settings, OPTION_SHAPE, "gpu"),
+                                    !settings_have(settings, OPTION_SHAPE, "cpu") },
+                        .optimiser_runs = &optimiser_runs };
+
+    return settings_distribution(settings, &goal.distribution, error)
+               ? nest_emit_steps(module, host_params(request->nest, module), request->nest->place,
+                                 &goal, error)
+               : NULL;
+}
+
+static char *emit_code(const Request *request, Module *module, Shape shape, GError **error)
+{
+    if (request->is_in_steps) {
+        return emit_in_steps(request, module, error);
+    }
+    if (!passes_run(module,
+                    request->device != NULL ? passes_after_optimising[shape] : passes_for_threads,
+                    NULL, error)) {
+        return NULL;
+    }
+    return request->device != NULL
+               ? emit_for_device(request, module, shape)
+               : emit_threads(module, "be", module_printf(module, "%d", request->threads));
 }
 
 static char *emit(const Request *request, Module *module, const Goal *goal, const Expr *guard,
                   GError **error)
 {
-    if (!passes_run(module,
-                    request->device != NULL ? passes_after_optimising[goal->hardware.shape]
-                                            : passes_for_threads,
-                    NULL, error)) {
+    g_autofree char *code = emit_code(request, module, goal->hardware.shape, error);
+
+    if (code == NULL) {
         return NULL;
     }
-    g_autofree char *code = request->device != NULL
-                                ? emit_for_device(request, module, goal->hardware.shape)
-                                : emit_threads(module, request->threads);
-    Printer printer = { &host_dialect, module, g_string_new(code), 0, NULL };
+    Printer printer = { &host_dialect, module,
+                        g_string_append(g_string_new("#include <breakeven-steps.h>\n"), code), 0,
+                        NULL };
 
     print_entry(&printer, request, guard);
     return g_string_free(printer.out, FALSE);
+}
+
+/* Arrays are placed for one kernel at a time, which only steps have. */
+static bool has_places(const BeNest *nest)
+{
+    g_autoptr(Module) written = module_from_text(nest->ir, NULL);
+    HostCode code = code_of(nest, written);
+    Distribution distribution;
+
+    if (!settings_distribution(nest->options, &distribution, NULL) ||
+        (!distribution.chooses_places && distribution.space != SPACE_GLOBAL)) {
+        return true;
+    }
+    offload_describe(&code);
+    return placement_choose(&code, &(Distribution){ .space = SPACE_GLOBAL }) != NULL;
 }
 
 static Generated generate(const Request *request, Module *module, GError **error)
@@ -179,7 +238,13 @@ Generated be_nest_generate(const Request *request)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Module) module = module_from_text(request->nest->ir, &error);
-    Generated generated = module != NULL ? generate(request, module, &error) : (Generated){ 0 };
+    Request settled = *request;
+
+    if (module != NULL && request->device != NULL && has_places(request->nest)) {
+        settled.is_in_steps = true;
+        settled.device = NULL;
+    }
+    Generated generated = module != NULL ? generate(&settled, module, &error) : (Generated){ 0 };
 
     if (error != NULL) {
         g_free(generated.note);

@@ -23,6 +23,7 @@ typedef struct {
     const BeDevice *device; /* NULL for the host */
     int threads;
     int candidate;
+    bool is_in_steps; /* each of which be_step() runs; `device` is then NULL */
 } Request;
 
 /* The caller frees each text with g_free(). */

@@ -20,9 +20,12 @@
 
 #define SUBJECT "this nest, as it was written,"
 
+/* In steps, it is split, or streamed through a device that is too small for it. */
+typedef enum { ON_HOST, ON_DEVICE, IN_STEPS, N_SITES } Site;
+
 typedef struct Version {
     struct Version *next;
-    bool is_on_device;
+    Site site;
     int range; /* -1 if it is for these sizes alone */
     Entry entry;
     double shared; /* on one thread there is no telling, so it is 1 */
@@ -32,7 +35,7 @@ typedef struct Version {
 
 typedef struct {
     Version *versions; /* read without the lock */
-    int n_specialised[2];
+    int n_specialised[N_SITES];
     int has_reported;
     int has_noted;
     BeKernel kernel;
@@ -84,18 +87,17 @@ static int fall_back(const Call *call, const char *reason)
     return false;
 }
 
-static const Version *look_up(const Call *call, bool is_on_device)
+static const Version *look_up(const Call *call, Site site)
 {
     const Version *general = NULL;
 
     for (const Version *version = g_atomic_pointer_get(&call->state->versions); version != NULL;
          version = version->next) {
-        if (version->is_on_device == is_on_device && version->range < 0 &&
+        if (version->site == site && version->range < 0 &&
             memcmp(version->sizes, call->sizes, call->nest->n_sizes * sizeof *call->sizes) == 0) {
             return version;
         }
-        general = version->is_on_device == is_on_device && version->range == call->range ? version
-                                                                                         : general;
+        general = version->site == site && version->range == call->range ? version : general;
     }
     return general;
 }
@@ -107,10 +109,11 @@ static Artefact *obtain(const Call *call, const Request *request, GError **error
     Artefact *artefact = path != NULL ? artefact_read(path) : NULL;
 
     if (artefact == NULL && path != NULL) {
-        be_host_anything(call->nest->tunes ? call->scope : NULL); /* tuning copies from the host */
-        artefact = call->nest->tunes
-                       ? tune_artefact(request, compiler, call->arrays, call->scalars, error)
-                       : build_artefact(request, compiler, NULL, error);
+        bool tunes = call->nest->tunes && !request->is_in_steps;
+
+        be_host_anything(tunes ? call->scope : NULL); /* tuning copies from the host */
+        artefact = tunes ? tune_artefact(request, compiler, call->arrays, call->scalars, error)
+                         : build_artefact(request, compiler, NULL, error);
         if (artefact != NULL) {
             artefact_write(artefact, path);
         }
@@ -122,13 +125,13 @@ static void pass_on(const Call *call, const Version *version, const Artefact *ar
 {
     if (*artefact->trace != '\0') {
         fprintf(stderr, "%s: a version for %s sizes, on the %s:\n%s", call->nest->place,
-                version->range < 0 ? "these" : "any", version->is_on_device ? "device" : "host",
+                version->range < 0 ? "these" : "any", version->site != ON_HOST ? "device" : "host",
                 artefact->trace);
     }
     if (*artefact->note != '\0' && version->entry != NULL && !call->state->has_noted++) {
         fprintf(stderr, "%s: warning: %s\n", call->nest->place, artefact->note);
     } else if (*artefact->note != '\0' && version->entry == NULL &&
-               !(version->is_on_device && call->nest->target == BE_NEST_AUTO)) {
+               !(version->site != ON_HOST && call->nest->target == BE_NEST_AUTO)) {
         fall_back(call, artefact->note);
     }
 }
@@ -139,19 +142,20 @@ static void fill_in(const Call *call, Version *version)
     Request request = { call->nest,
                         call->sizes,
                         version->range >= 0,
-                        version->is_on_device ? &device : NULL,
+                        version->site == ON_DEVICE ? &device : NULL,
                         (int)calibration_threads(),
-                        0 };
+                        0,
+                        version->site == IN_STEPS };
     g_autoptr(GError) error = NULL;
     g_autoptr(Artefact) artefact =
-        !version->is_on_device || be_describe_device(call->nest->place, &device)
+        version->site != ON_DEVICE || be_describe_device(call->nest->place, &device)
             ? obtain(call, &request, &error)
             : NULL;
 
     if (artefact != NULL) {
         version->entry =
             g_bytes_get_size(artefact->library) > 0 ? artefact_load(artefact, &error) : NULL;
-        version->shared = request.threads > 1 || version->is_on_device ? artefact->shared : 1;
+        version->shared = request.threads > 1 || version->site != ON_HOST ? artefact->shared : 1;
         version->launches = artefact->launches;
         pass_on(call, version, artefact);
     }
@@ -161,16 +165,16 @@ static void fill_in(const Call *call, Version *version)
 }
 
 /* A version that could not be made is kept too, so that there is no attempt at every call. */
-static const Version *version_for(const Call *call, bool is_on_device)
+static const Version *version_for(const Call *call, Site site)
 {
-    const Version *found = look_up(call, is_on_device);
+    const Version *found = look_up(call, site);
 
     if (found != NULL) {
         return found;
     }
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 
-    found = look_up(call, is_on_device);
+    found = look_up(call, site);
     if (found != NULL) {
         return found;
     }
@@ -178,9 +182,8 @@ static const Version *version_for(const Call *call, bool is_on_device)
     Version *version = g_malloc0(sizeof *version + size_bytes);
 
     version->next = call->state->versions;
-    version->is_on_device = is_on_device;
-    version->range =
-        call->state->n_specialised[is_on_device]++ < MAX_SPECIALISED ? -1 : call->range;
+    version->site = site;
+    version->range = call->state->n_specialised[site]++ < MAX_SPECIALISED ? -1 : call->range;
     memcpy(version->sizes, call->sizes, size_bytes);
     fill_in(call, version);
     g_atomic_pointer_set(&call->state->versions, version);
@@ -189,15 +192,15 @@ static const Version *version_for(const Call *call, bool is_on_device)
 
 static bool suits_device(const Version *version)
 {
-    return version->is_on_device ? version->entry != NULL && version->shared >= LEAST_SHARED
-                                 : version->shared >= 0.5;
+    return version->site != ON_HOST ? version->entry != NULL && version->shared >= LEAST_SHARED
+                                    : version->shared >= 0.5;
 }
 
 /* The host's version shows how parallel the nest is, before OpenCL is set up to ask for another. */
 static const Version *choose(const Call *call, BeWork work)
 {
-    const Version *on_host = version_for(call, false);
-    const Version *on_device = look_up(call, true);
+    const Version *on_host = version_for(call, ON_HOST);
+    const Version *on_device = look_up(call, ON_DEVICE);
     const Version *guide = on_device != NULL ? on_device : on_host;
 
     work.launches = fmax(guide->launches, 1);
@@ -208,8 +211,17 @@ static const Version *choose(const Call *call, BeWork work)
         be_choose(NULL, &work, call->nest->n_arrays, call->arrays) != BE_ON_DEVICE) {
         return on_host;
     }
-    on_device = version_for(call, true);
+    on_device = version_for(call, ON_DEVICE);
     return suits_device(on_device) ? on_device : on_host;
+}
+
+static Site site_of(const Call *call)
+{
+    const BeNest *nest = call->nest;
+
+    return nest->target == BE_NEST_CPU                                               ? ON_HOST
+           : nest->target == BE_NEST_OPENCL && be_fits(nest->n_arrays, call->arrays) ? ON_DEVICE
+                                                                                     : IN_STEPS;
 }
 
 static int run(const Call *call, const BeWork *work)
@@ -223,9 +235,8 @@ static int run(const Call *call, const BeWork *work)
     if (obstacle != NULL) {
         return fall_back(call, obstacle);
     }
-    const Version *version = nest->target == BE_NEST_AUTO
-                                 ? choose(call, *work)
-                                 : version_for(call, nest->target == BE_NEST_OPENCL);
+    const Version *version =
+        nest->target == BE_NEST_AUTO ? choose(call, *work) : version_for(call, site_of(call));
     int outcome =
         version->entry != NULL ? version->entry(call->scope, call->arrays, call->scalars) : 0;
 
