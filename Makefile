@@ -3,6 +3,7 @@
 # make test       installs what is missing, and runs the tests (ONLY=suite runs one)
 # make test-slurm likewise, for ci/slurm-submit, against a Slurm of its own
 # make test-dotnet likewise, for the C# library on today's .NET; make nuget only packs that
+# make test-parsers likewise, for libFuzzer on each of our parsers (PARSERS=cil, SECONDS_EACH=600)
 # make lint       checks format, clang-tidy's rules and the scripts; make format mends the format
 # make harness    installs the least that it takes, and builds all but our translators
 # make install    copies everything into $(DESTDIR)$(PREFIX); or install-harness, or uninstall
@@ -55,9 +56,10 @@ TRANSLATORS += $(CIL) $(BUILD)/libexec/breakeven-cil $(BUILD)/lib/libbreakeven-m
     $(BUILD)/include/breakeven-mono.h $(if $(shell command -v mcs),$(ASSEMBLIES))
 TESTS := $(BUILD)/libexec/breakeven-tests
 
-.PHONY: all run test test-slurm test-dotnet nuget lint lint-packages format clean
+.PHONY: all run test test-slurm test-dotnet test-parsers nuget lint lint-packages format clean
 .PHONY: harness install install-harness uninstall deb
 .DELETE_ON_ERROR:
+.PRECIOUS: $(BUILD)/obj/%.o
 
 all: $(HARNESS) $(TRANSLATORS)
 
@@ -79,6 +81,16 @@ test-slurm:
 	@ci/install-packages run slurm
 	@$(MAKE) --no-print-directory -j$$(nproc) all
 	tests/slurm/run
+
+PARSERS ?= pragmas sizes cil npy text records
+SECONDS_EACH ?= 600
+SANITIZERS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+
+test-parsers:
+	@ci/install-packages run test sanitize
+	@$(MAKE) --no-print-directory -j$$(nproc) BUILD=$(BUILD)/parsers CC=$(LLVM)/bin/clang WARNINGS=-w \
+	    CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' $(PARSERS:%=$(BUILD)/parsers/libexec/parse-%)
+	tests/parsers/run $(BUILD)/parsers $(SECONDS_EACH) $(PARSERS)
 
 test-dotnet: nuget
 	tests/dotnet/run
@@ -150,7 +162,8 @@ define link
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) -Wl,--as-needed $1 $(BASE_LIBS)
 endef
 comma := ,
-shared = -shared -Wl,-soname,$(@F) -Wl,-z,defs $(addprefix -Wl$(comma)--version-script=,$(filter %.map,$^))
+shared = -shared -Wl,-soname,$(@F) $(if $(findstring -fsanitize,$(CFLAGS)),,-Wl$(comma)-z$(comma)defs) \
+    $(addprefix -Wl$(comma)--version-script=,$(filter %.map,$^))
 
 $(BUILD)/bin/breakeven: $(call objects,harness/main.c) $(COMMON)
 	$(call link,$(CLANG_LIBS) -ljansson -lpng)
@@ -215,10 +228,15 @@ $(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
 $(CORE): $(call objects,translators/core/*.c translators/core/*/*.c)
 	$(call link,$(shared) -lisl)
 
-$(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c tests/cil/program.c) \
-    $(call objects,devices/calibration.c devices/error.c devices/history.c devices/predict.c) \
+$(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c tests/cil/program.c tests/cil/body.c) \
+    $(call objects,devices/calibration.c devices/error.c devices/history.c devices/predict.c devices/balance.c) \
     $(COMMON) $(CORE) $(RUNTIME) $(CIL)
 	$(call link,$(OWN_LIBS) -lbreakeven-cil -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng -lcunit -ldl)
+
+$(BUILD)/libexec/parse-cil: $(call objects,tests/cil/body.c) $(CIL)
+$(BUILD)/libexec/parse-pragmas: $(call objects,translators/c/directive.c translators/access/wording.c) $(CORE)
+$(BUILD)/libexec/parse-%: $(call objects,tests/parsers/target.c) $(BUILD)/obj/tests/parsers/%.o $(COMMON)
+	$(call link,$(COMMON) -fsanitize=fuzzer $(OWN_LIBS) $(filter %.so,$^) $(CLANG_LIBS) -ljansson -lpng)
 
 $(BUILD)/include/breakeven.h: devices/breakeven.h
 $(BUILD)/include/breakeven-image.h: devices/breakeven-image.h

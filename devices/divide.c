@@ -5,11 +5,18 @@
 
 #include <math.h>
 
-/* Work below this is done before a device has heard of it. */
+/* Work below these is done before a device has heard of it. The first counts until it is timed. */
 #define LEAST_OPERATIONS 3e4
+#define LEAST_NS 3e4
 
 /* A smaller share gains less than the noise in what it rests on. */
 #define LEAST_SHARE 0.05
+
+/* A fitted share this near to the last one is not worth moving rows for. */
+#define FITTED_SLACK 0.02
+
+/* A curve is trusted this far beyond the most iterations that it was fitted to. */
+#define FITTED_REACH 1.1
 
 /* A probe is this part of the iterations. */
 #define PROBE_DIVISOR 16
@@ -259,12 +266,17 @@ static size_t largest_side(const double shares[MAX_DEVICES])
 
 static size_t share_as_fitted(const StepTurn *turn, double shares[MAX_DEVICES])
 {
+    double *last = turn->call->boundary.shares;
+
     for (size_t i = 0; i < MAX_DEVICES; i++) {
         const Fit *fit = &turn->measures.fits[i];
         double x = (double)turn->iterations;
 
         shares[i] = fit->least_x > 0 && x >= fit->least_x ? CLAMP(fit_at(fit, x), 0, 1) : 0;
         shares[i] = shares[i] > LEAST_SHARE && (shares[i] * x > 1 || x == 1) ? shares[i] : 0;
+        if (shares[i] > 0) {
+            shares[i] = last[i] = fabs(shares[i] - last[i]) < FITTED_SLACK ? last[i] : shares[i];
+        }
     }
     return largest_side(shares);
 }
@@ -326,15 +338,23 @@ static void run_shares(StepTurn *turn, const double shares[MAX_DEVICES], size_t 
            count_left(turn));
 }
 
+static bool is_small_work(const StepTurn *turn)
+{
+    double operations = turn->operations * (double)turn->iterations;
+
+    return turn->measures.host.operations > 0 ? rate_ns(&turn->measures.host, operations) < LEAST_NS
+                                              : operations < LEAST_OPERATIONS;
+}
+
 void turn_divide(StepTurn *turn)
 {
     double balance = turn->step->balance;
     Measures *measures = &turn->measures;
     double iterations = (double)turn->iterations;
     double shares[MAX_DEVICES] = { 0 };
-    bool is_small = balance < 0 && turn->operations * iterations < LEAST_OPERATIONS;
-    bool is_fitted =
-        balance == BE_FITTED && measures->is_fitted && iterations <= measures->fits[0].most_x;
+    bool is_small = balance < 0 && is_small_work(turn);
+    bool is_fitted = balance == BE_FITTED && measures->is_fitted &&
+                     iterations <= FITTED_REACH * measures->fits[0].most_x;
 
     if (is_small || (balance < 0 && !be_has_device(turn->step->region.place))) {
         run_on(turn, HOST, turn->iterations);

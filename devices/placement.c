@@ -125,8 +125,9 @@ static bool copy_to_image(BeCall *call, BeArray *array, Range used, GError **err
     const Device *device = call->runtime->device;
     const Buffer *source = array->memory.data;
     uintptr_t host = (uintptr_t)array->host;
-    size_t width = (size_t)MAX(array->place.pitch, 1);
-    size_t row_bytes = width * type_bytes(array->place.type);
+    size_t row_bytes = (size_t)MAX(array->place.pitch, 1) * type_bytes(array->place.type);
+    BeType texel = type_bytes(array->place.type) == 8 ? BE_U32 : array->place.type;
+    size_t width = row_bytes / type_bytes(texel);
     size_t first = (used.start - host) / row_bytes;
     size_t height = (used.end - host + row_bytes - 1) / row_bytes - first;
     Range rows = { host + first * row_bytes, host + (first + height) * row_bytes };
@@ -141,7 +142,7 @@ static bool copy_to_image(BeCall *call, BeArray *array, Range used, GError **err
                            "it is %zu by %zu, and no side of an image on '%s' is over %zu", height,
                            width, device->name, device->max_image_side);
     }
-    Buffer *image = buffer_new_image(call->runtime, array->place.type, width, height, error);
+    Buffer *image = buffer_new_image(call->runtime, texel, width, height, error);
 
     if (image == NULL) {
         return false;

@@ -51,9 +51,9 @@ static void *allocate_image(const Runtime *runtime, Form form, GError **error)
 {
     /* A device may flush a real channel's denormals, so every element goes as its bits. */
     size_t unit = type_bytes(form.image_type);
-    const cl_image_format format = { unit == 8 ? CL_RG : CL_R, unit == 1   ? CL_UNSIGNED_INT8
-                                                               : unit == 2 ? CL_UNSIGNED_INT16
-                                                                           : CL_UNSIGNED_INT32 };
+    const cl_image_format format = { CL_R, unit == 1   ? CL_UNSIGNED_INT8
+                                           : unit == 2 ? CL_UNSIGNED_INT16
+                                                       : CL_UNSIGNED_INT32 };
     const cl_image_desc shape = {
         .image_type = CL_MEM_OBJECT_IMAGE2D,
         .image_width = form.image_width,

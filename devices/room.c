@@ -97,13 +97,27 @@ static bool is_just_right(const Buffer *buffer, size_t count, const Footprint *f
     return is_wanted;
 }
 
+/* A buffer that `whole` overlaps is replaced by one that holds both, and lives until that is made.
+ */
+static size_t growth_bytes(const BeCall *call, const Footprint *footprint)
+{
+    Footprint joined = *footprint;
+
+    for (guint i = 0; i < call->buffers->len; i++) {
+        Range held = ((const Buffer *)call->buffers->pdata[i])->host;
+
+        joined.whole =
+            range_overlaps(held, footprint->whole) ? range_hull(joined.whole, held) : joined.whole;
+    }
+    return holder_of(call, footprint->whole) == NULL ? buffer_bytes(&joined) : 0;
+}
+
 void room_make(BeCall *call, size_t count, const Footprint *footprints)
 {
     size_t sum_bytes = resident_bytes(call);
 
     for (size_t i = 0; i < count; i++) {
-        sum_bytes +=
-            holder_of(call, footprints[i].whole) == NULL ? buffer_bytes(&footprints[i]) : 0;
+        sum_bytes += growth_bytes(call, &footprints[i]);
     }
     for (guint i = sum_bytes > budget_bytes(call->runtime) ? call->buffers->len : 0; i-- > 0;) {
         Buffer *buffer = call->buffers->pdata[i];

@@ -89,6 +89,24 @@ static bool shares_memory(const Round *round)
     return false;
 }
 
+/* Returns the call of a side's device, if it has one. */
+static BeCall *holder_at(const Round *round, size_t side)
+{
+    return side == HOST + 1 ? round->call : round->call->peers[side - 1];
+}
+
+static bool involves_devices(const Round *round)
+{
+    for (size_t side = HOST + 1; side < MAX_SIDES; side++) {
+        const BeCall *call = holder_at(round, side);
+
+        if (has_work(&round->parts[side]) || (call != NULL && call->buffers->len > 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool round_plan(Round *round, BeSlice slice, const long long counts[MAX_SIDES])
 {
     for (size_t i = 1; i <= MAX_SIDES; i++) {
@@ -102,17 +120,14 @@ bool round_plan(Round *round, BeSlice slice, const long long counts[MAX_SIDES])
                                      .slice = slice };
         slice.first = slice.end;
     }
+    if (!involves_devices(round)) {
+        return true;
+    }
     /* A buffer in the host's memory has no gaps for another side to write in. */
     if (shares_memory(round)) {
         return are_apart(round, GRAIN_HULL);
     }
     return are_apart(round, GRAIN_THRIFTY) || are_apart(round, GRAIN_ROWS);
-}
-
-/* Returns the call of a side's device, if it has one. */
-static BeCall *holder_at(const Round *round, size_t side)
-{
-    return side == HOST + 1 ? round->call : round->call->peers[side - 1];
 }
 
 /* Has a device bring to the host what other sides need, and forget what they will overwrite. */

@@ -269,6 +269,12 @@ double result_time_ns(const Result *result, Mode mode)
 char *result_name(const Result *result)
 {
     g_autofree char *size = result_size_text(result);
+    GString *name = g_string_new(NULL);
 
-    return g_strjoin("/", result->workload, result->variant, *size != '\0' ? size : NULL, NULL);
+    g_string_printf(name, "%s/%s%s%s", result->workload, result->variant, *size != '\0' ? "/" : "",
+                    size);
+    if (*result->emulated_link != '\0') {
+        g_string_append_printf(name, "/emulated %s", result->emulated_link);
+    }
+    return g_string_free(name, FALSE);
 }

@@ -113,5 +113,6 @@ const char *phase_name(Phase phase);
 /* Whether the status is a fault of the variant, rather than something it never tried. */
 bool status_is_failure(Status status);
 
-/* Returns, say, "heat/omp/n=100,steps=5". The caller frees the result with g_free(). */
+/* Returns, say, "heat/omp/n=100,steps=5", and then any emulated link. The caller frees the result
+ * with g_free(). */
 char *result_name(const Result *result);

@@ -65,7 +65,9 @@ void junit_finish(Junit *junit, const char *suite, GString *out)
 
 static void add_cell(const GridRow *row, const Result *cell, void *junit)
 {
-    g_autofree char *name = g_strchomp(g_strjoin(" ", cell->variant, row->size, row->where, NULL));
+    const char *where =
+        *cell->emulated_link != '\0' && *row->where == '\0' ? "emulated" : row->where;
+    g_autofree char *name = g_strchomp(g_strjoin(" ", cell->variant, row->size, where, NULL));
     g_autofree char *message = cell->status == STATUS_OK
                                    ? g_strdup(cell->reason)
                                    : g_strjoin(": ", status_name(cell->status), cell->reason, NULL);

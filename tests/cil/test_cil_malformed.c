@@ -1,42 +1,22 @@
 /* Bytes that no compiler would write are refused, with the place, and never crash the decompiler.
  */
+#include "tests/cil/body.h"
 #include "tests/omp/grammar.h"
 #include "tests/support.h"
-#include "translators/cil/native.h"
 
 #include <string.h>
 
 #define N_MUTANTS 4000
 
-/* The method is `void Body(int i)`, of a class with an int[] and a struct. Token 1 is of each kind.
- */
-static const char description[] =
-    "{\"form\":\"for\",\"types\":[{\"name\":\"Void\",\"kind\":\"void\"},{\"name\":\"Int32\","
-    "\"kind\":\"number\",\"scalar\":\"i32\"},"
-    "{\"name\":\"Owner\",\"kind\":\"object\"},{\"name\":\"Int32[]\",\"kind\":\"array\",\"element\":"
-    "1,\"rank\":1},"
-    "{\"name\":\"Double\",\"kind\":\"number\",\"scalar\":\"f64\"},{\"name\":\"Pair\",\"kind\":"
-    "\"struct\",\"size\":16,\"fields\":[2,3]},"
-    "{\"name\":\"Int32&\",\"kind\":\"pointer\",\"element\":1},{\"name\":\"System.Threading."
-    "Interlocked\",\"kind\":\"object\"}],"
-    "\"fields\":[{\"name\":\"data\",\"type\":3,\"owner\":2},{\"name\":\"pair\",\"type\":5,"
-    "\"owner\":2},"
-    "{\"name\":\"x\",\"type\":1,\"owner\":5},{\"name\":\"y\",\"type\":4,\"owner\":5,\"offset\":8}],"
-    "\"methods\":[{\"owner\":2,\"name\":\"Body\",\"this\":true,\"params\":[2,1],\"result\":0,"
-    "\"locals\":[1,4,5,3],\"code\":\"%s\","
-    "\"types\":{\"1\":1,\"2\":5},\"fields\":{\"1\":0,\"2\":1,\"3\":2,\"4\":3},\"methods\":{\"1\":1,"
-    "\"2\":0}},"
-    "{\"owner\":7,\"name\":\"Increment\",\"params\":[6],\"result\":1}]}";
-
 /* Returns why it is refused, or NULL once it has been taken all the way to OpenCL. */
 static const char *refusal_of(const guint8 *code, size_t size_bytes)
 {
-    g_autofree char *base64 = g_base64_encode(code, size_bytes);
-    g_autofree char *json = g_strdup_printf(description, base64);
-    BeCil *method = be_cil_new(json, "locality=no");
+    BeCil *method = body_new(code, size_bytes);
+    const char *refusal = g_intern_string(be_cil_refusal(method));
 
     CU_ASSERT(strstr(be_cil_explain(method, true), "a fault in the translator") == NULL);
-    return be_cil_refusal(method);
+    be_cil_free(method);
+    return refusal;
 }
 
 #define CASE(code, reason) { code, sizeof(code) - 1, reason }

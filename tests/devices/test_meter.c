@@ -45,7 +45,10 @@ static void test_only_the_selected_device_is_shown(void)
             results != NULL); /* the foreign host insists on just one */
     const char *name = ((const Result *)results->cells->pdata[0])->device;
     g_autofree char *line = g_strdup_printf("\n1: %s (cpu), selected\n", name);
-    g_autoptr(Outcome) by_name = run_program("sh @two.sh devices --device '%s'", name);
+    scratch_write("name", name); /* it may have an '@' in it */
+    scratch_write("by-name.sh", "sh \"$1\" devices --device \"$(cat \"$2\")\"");
+    g_autoptr(Outcome) by_name = run_program("sh @by-name.sh @two.sh @name");
+
     ASSERT_CONTAINS(listed->out, line);
     ASSERT_CONTAINS(listed->out, "fp64 yes");
     ASSERT_TEXT(by_name->out, listed->out);

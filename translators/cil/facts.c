@@ -86,6 +86,12 @@ Prover *prover_new(const Decompiled *code)
     return prover;
 }
 
+void prover_clear(Prover *prover)
+{
+    intervals_free(prover->intervals);
+    g_hash_table_unref(prover->numbers);
+}
+
 /* The module only lends its memory. */
 static const Expr *value_of_scalar(const Param *param, Type type, const BeCilValue *values,
                                    Module *module)

@@ -36,6 +36,9 @@ bool facts_is_claim(const Expr *expr);
 /* The result borrows `code`, and lasts as long as the process. */
 Prover *prover_new(const Decompiled *code);
 
+/* Frees what is not in the code's memory. */
+void prover_clear(Prover *prover);
+
 /* The result lasts until the next call.  */
 const Facts *prover_run(Prover *prover, const BeCilValue *values);
 

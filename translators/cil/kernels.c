@@ -66,6 +66,9 @@ bool edition_describe(const BeCil *method, Edition *edition, GError **error)
                         .function = function,
                         .footprints = footprints_find(module, function->body),
                         .params = list_params(method->code, edition->version) };
+    if (method->code->form == FORM_LOCAL) {
+        shares_describe(method->code, code);
+    }
     for (guint i = 0; method->code->form != FORM_NEST && i < given->len; i++) {
         if (!bind(method, code, given->pdata[i], error)) {
             return false;

@@ -92,6 +92,10 @@ char *edition_shape(const BeCil *method, Edition *edition, GError **error);
 bool edition_launch(const Edition *edition, BeCall *call, GHashTable *bound, const Arrays *arrays,
                     Module *scratch);
 
+/* shares.c: improves the footprints and accesses of a loop with thread-local values. */
+void shares_describe(const Decompiled *decompiled, HostCode *code);
+bool shares_hold_locals(const Decompiled *code, const Input *input);
+
 /* steps.c: sets up the edition's two steps. */
 void steps_prepare(const BeCil *method, Edition *edition);
 

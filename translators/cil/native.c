@@ -68,6 +68,24 @@ BeCil *be_cil_new(const char *description, const char *options)
     return method;
 }
 
+void be_cil_free(BeCil *method)
+{
+    if (method->code != NULL) {
+        prover_clear(method->prover);
+        g_ptr_array_unref(method->editions);
+    }
+    decompiled_free(method->code);
+    metadata_free(method->metadata);
+    g_free(method->refusal);
+    g_free(method->name);
+    g_free(method->digest);
+    g_free(method->options);
+    g_free((char *)method->kernel.key);
+    g_free(method->inputs);
+    g_free(method->sizes);
+    g_free(method);
+}
+
 const char *be_cil_refusal(const BeCil *method)
 {
     return method->refusal;

@@ -8,7 +8,7 @@
 
 #include "translators/core/ir.h"
 
-/* A method, decompiled or refused. It lasts as long as the process. */
+/* A method, decompiled or refused. Once it has run, it lasts as long as the process. */
 typedef struct BeCil BeCil;
 
 /* An Input, as the library needs it to find the value. */
@@ -41,6 +41,9 @@ enum {
 /* `options` is "checks=on|off", "locality=yes|no", "trace=no|yes" and those of a Distribution, or
  * poly's, with spaces between. */
 BeCil *be_cil_new(const char *description, const char *options);
+
+/* Only for a method that has never been run, or asked where it should. */
+void be_cil_free(BeCil *method);
 
 /* Returns NULL, or the method, offset and reason. The text lasts. */
 const char *be_cil_refusal(const BeCil *method);

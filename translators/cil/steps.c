@@ -63,13 +63,7 @@ static void describe_reductions(const Context *context, BeArray *list, GHashTabl
     }
 }
 
-/* The host has thread-local values of its own. */
-static bool holds_locals(const Decompiled *code, const Input *input)
-{
-    return code->form == FORM_LOCAL && input->kind == INPUT_ARRAY && input->field == NULL &&
-           input->parent == NULL;
-}
-
+/* The host has thread-local values of its own, so it does without the device's. */
 static void describe(BeSlice slice, BeArray *list)
 {
     const Context *context = slice.context;
@@ -83,7 +77,7 @@ static void describe(BeSlice slice, BeArray *list)
     arrays_describe(&arrays, code, context->edition, bound, scratch);
     for (guint i = 0; i < code->params->len; i++) {
         if (arrays.slots[i] >= 0 &&
-            holds_locals(code, ((const Param *)code->params->pdata[i])->input)) {
+            shares_hold_locals(code, ((const Param *)code->params->pdata[i])->input)) {
             list[arrays.slots[i]].flags |= BE_DEVICE_ONLY;
         }
     }

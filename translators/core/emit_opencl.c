@@ -42,15 +42,23 @@ static const char *qualifier_of(const Emitter *emitter, const Var *array)
                                              : "";
 }
 
-/* An image holds each element's bits. */
+/* An image holds each element's bits, in two texels if there are 64. */
 static void print_texel(Printer *printer, const Expr *element)
 {
     Type type = stored_type(element->var);
+    int halves = type_size(type) == 8 ? 2 : 1;
 
-    printer_write(printer, type_size(type) >= 4 ? "as_%t(" : "((%t)", type);
-    printer_write(printer, "%s_texel(%v, %voffset, (long)(%e)).%s)",
-                  ((const Emitter *)printer)->prefix, element->var, element->var,
-                  element->operands[0], type_size(type) == 8 ? "xy" : "x");
+    printer_write(printer,
+                  halves == 2            ? "as_%t((uint2)("
+                  : type_size(type) == 4 ? "as_%t(("
+                                         : "((%t)(",
+                  type);
+    for (int half = 0; half < halves; half++) {
+        printer_write(printer, "%s%s_texel(%v, %voffset, (long)(%e), %s, %s)", half > 0 ? ", " : "",
+                      ((const Emitter *)printer)->prefix, element->var, element->var,
+                      element->operands[0], halves == 2 ? "2" : "1", half > 0 ? "1" : "0");
+    }
+    printer_write(printer, "))");
 }
 
 static void print_call(Emitter *emitter, const Expr *call)
@@ -253,6 +261,16 @@ static void emit_function(const Emitter *caller, const Function *function, const
     g_string_append(caller->program, out->str);
 }
 
+static const char texel_function[] =
+    "#ifdef __IMAGE_SUPPORT__\n"
+    "uint %s_texel(__read_only image2d_t image, long offset, long at, int halves, int half_)\n"
+    "{\n"
+    "    const sampler_t edge = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | "
+    "CLK_FILTER_NEAREST;\n"
+    "    int2 place = (int2)((int)at * halves + half_, (int)((at >> %d) + offset));\n"
+    "    return read_imageui(image, edge, place).x;\n"
+    "}\n";
+
 static void emit_kernel(const Emitter *top, const Function *kernel)
 {
     g_autofree char *name = g_strconcat(top->prefix, "_", kernel->name, NULL);
@@ -294,14 +312,7 @@ char *emit_opencl(Module *module, const char *prefix)
                         "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n");
     }
     if (has_images(module)) {
-        g_string_append_printf(top.program,
-                               "#ifdef __IMAGE_SUPPORT__\nuint4 %s_texel(__read_only image2d_t "
-                               "image, long offset, long at)\n{\n"
-                               "    const sampler_t edge = CLK_NORMALIZED_COORDS_FALSE | "
-                               "CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;\n"
-                               "    return read_imageui(image, edge, (int2)((int)at, (int)((at >> "
-                               "%d) + offset)));\n}\n",
-                               prefix, IMAGE_PITCH_BITS);
+        g_string_append_printf(top.program, texel_function, prefix, IMAGE_PITCH_BITS);
     }
     for (guint i = 0; i < module->functions->len; i++) {
         if (((const Function *)module->functions->pdata[i])->kind == FUNCTION_KERNEL) {

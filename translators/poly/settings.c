@@ -66,7 +66,7 @@ void settings_apply(const char *text, Goal *goal)
 /* Each step is offered to the optimiser again, for each side. */
 void settings_keep_steps(Goal *goal)
 {
-    goal->hardware.is_device = true;
+    goal->hardware.is_device = goal->hardware.is_optional = true;
     goal->hardware.shape = SHAPE_CPU;
     goal->hardware.threads = MAX(goal->hardware.threads, 2);
     goal->may[MAY_TILE] = goal->may[MAY_PACK] = false;

@@ -26,7 +26,8 @@ typedef enum {
 
 typedef struct {
     Shape shape;
-    bool is_device; /* a parallel loop costs a launch */
+    bool is_device;   /* a parallel loop costs a launch */
+    bool is_optional; /* or else the run time keeps it on the host, where that would not pay */
     int threads;
     int vector_bytes;
     int n_vectors;       /* in registers */

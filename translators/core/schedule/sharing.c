@@ -9,6 +9,9 @@
 #define LEAST_LAUNCH_NS 40e3
 #define LEAST_TOTAL_NS 40e3
 
+/* What it takes the run time to decide about a step. */
+#define LEAST_STEP_NS 2e3
+
 #define MAX_GPU_LOOPS 3
 #define MIN_REDUCTION_TRIPS 16
 
@@ -25,8 +28,10 @@ bool group_wants_threads(const Group *group)
         return goal->may[MAY_SHARE] && group->n_shared < MAX_GPU_LOOPS;
     }
     return group->n_shared == 0 && goal->hardware.threads > 1 &&
-           work_ns >= (goal->hardware.is_device ? LEAST_LAUNCH_NS : LEAST_FORK_NS) &&
-           work_ns * group->repeats >= LEAST_TOTAL_NS;
+           (goal->hardware.is_optional
+                ? work_ns >= LEAST_STEP_NS
+                : work_ns >= (goal->hardware.is_device ? LEAST_LAUNCH_NS : LEAST_FORK_NS) &&
+                      work_ns * group->repeats >= LEAST_TOTAL_NS);
 }
 
 static bool is_carried(const Row *row, const Dependence *dependence)

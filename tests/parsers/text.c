@@ -1,0 +1,8 @@
+/* Grids of numbers in text. */
+#include "tests/parsers/target.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
+{
+    target_read_arrays("a.txt", data, size_bytes);
+    return 0;
+}
