@@ -36,7 +36,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
 # Programs take what they use from these archives, so the worker never loads libclang.
 COMMON := $(BUILD)/obj/common.a
 COMMON_OBJECTS := $(call objects,signature/*.c results/*.c results/*/*.c plots/*.c) \
-    $(filter-out %/main.o,$(call objects,harness/*.c harness/data/*.c harness/gate/*.c harness/worker/*.c))
+    $(filter-out %/main.o,$(call objects,harness/*.c harness/data/*.c harness/fuzz/*.c harness/gate/*.c harness/paper/*.c harness/worker/*.c))
 
 RUNTIME := $(BUILD)/lib/libbreakeven.so
 METER := $(BUILD)/lib/libbreakeven-meter.so

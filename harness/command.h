@@ -43,3 +43,4 @@ ExitStatus cmd_calibrate(Invocation *invocation, GError **error);
 ExitStatus cmd_history(Invocation *invocation, GError **error);
 ExitStatus cmd_export(Invocation *invocation, GError **error);
 ExitStatus cmd_merge(Invocation *invocation, GError **error);
+ExitStatus cmd_fuzz(Invocation *invocation, GError **error);

@@ -17,9 +17,10 @@
 #define RUN (1U << PURPOSE_RUN)
 #define SWEEP (1U << PURPOSE_SWEEP)
 #define GATE (1U << PURPOSE_GATE)
+#define FUZZ (1U << PURPOSE_FUZZ)
 #define ALL (CHECK | RUN | SWEEP | GATE)
 
-const char *const purpose_names[] = { "check", "run", "sweep", "gate", NULL };
+const char *const purpose_names[] = { "check", "run", "sweep", "gate", "fuzz", NULL };
 
 /* A check makes three calls: the first, and a warm one on each data set. */
 static const Schedule check_schedule = { .processes = 1, .warmup = 0, .rounds = 2, .batch = 1 };
@@ -43,6 +44,8 @@ static void register_flags(Options *options, GOptionContext *context)
         { SWEEP, list, "variant", (void *)&options->variants, "LIST",
           "Names or manifests, each with any :key=value (omp, or poly:target=opencl for a file "
           "without OpenMP)" },
+        { FUZZ, list, "variant", (void *)&options->variants, "LIST",
+          "Names or manifests, each with any :key=value" },
         { RUN | SWEEP, text, "baseline", (void *)&options->baseline, "VARIANT",
           "Compare with this variant, which is run too (serial)" },
         { CHECK, list, "size", (void *)&options->sizes, "SIZE",
@@ -55,15 +58,15 @@ static void register_flags(Options *options, GOptionContext *context)
           "Read an array, and its extents, from .npy, PNG or text" },
         { CHECK | RUN, list, "save", (void *)&options->save_texts, "NAME=FILE",
           "Write an array's right contents as .npy, .png, .txt or .csv" },
-        { ALL, list, "device", (void *)&options->device_texts, "LIST",
+        { ALL | FUZZ, list, "device", (void *)&options->device_texts, "LIST",
           "Indices, kinds or parts of names; 0+1 has target=split use both (a GPU, else PoCL)" },
-        { ALL, text, "memory", (void *)&options->memory, "copy|shared",
+        { ALL | FUZZ, text, "memory", (void *)&options->memory, "copy|shared",
           "Give the device its own buffers, or share the host's (copy)" },
-        { ALL, text, "device-memory", (void *)&options->emulation.memory_text, "BYTES",
+        { ALL | FUZZ, text, "device-memory", (void *)&options->emulation.memory_text, "BYTES",
           "Let a device have only this much memory, as in 64M" },
         { ALL, text, "link", (void *)&options->emulation.link_text, "RATE,LATENCY",
           "Emulate a bus to the device, as in 8GB/s,20us; results say so" },
-        { ALL, list, "threads", (void *)&options->thread_texts, "LIST",
+        { ALL | FUZZ, list, "threads", (void *)&options->thread_texts, "LIST",
           "Threads for the host and for a CPU device, as in 4 or 1,2,4 (all cores)" },
         { CHECK, G_OPTION_ARG_INT, "processes", &options->schedule.processes, "N",
           "Fresh processes for each cell (1)" },
@@ -81,22 +84,24 @@ static void register_flags(Options *options, GOptionContext *context)
           "Timed rounds in each process (10)" },
         { ALL, G_OPTION_ARG_DOUBLE, "budget", &options->budget_s, "SECONDS",
           "Make fewer calls where a cell would take longer (20)" },
-        { ALL, G_OPTION_ARG_DOUBLE, "timeout", &options->timeout_s, "SECONDS",
+        { ALL | FUZZ, G_OPTION_ARG_DOUBLE, "timeout", &options->timeout_s, "SECONDS",
           "Give up on a call after this long (300)" },
-        { ALL, G_OPTION_ARG_INT64, "seed", &options->seed, "N", "For inputs and order (1)" },
+        { ALL | FUZZ, G_OPTION_ARG_INT64, "seed", &options->seed, "N", "For inputs and order (1)" },
         { ALL, flag, "cold", &options->cold, NULL, "Start each process with empty program caches" },
         { ALL, flag, "no-meter", &options->no_meter, NULL,
           "Leave OpenCL unmetered, and its counters null" },
-        { CHECK, flag, "sanitize", &options->sanitize, NULL,
+        { CHECK | FUZZ, flag, "sanitize", &options->sanitize, NULL,
           "Run kernels under Oclgrind, to find races and invalid accesses" },
         { RUN, flag, "roofline", &options->roofline, NULL,
           "Measure memory bandwidth and peak arithmetic too, for the roofline figure" },
         { CHECK | RUN, flag, "dry-run", &options->dry_run, NULL,
           "Only list the cells, and estimate how long they would take" },
-        { ALL, flag, "strict", &options->strict, NULL,
+        { ALL | FUZZ, flag, "strict", &options->strict, NULL,
           "Fail on unsupported and unavailable cells too" },
         { ALL, text, "out", (void *)&options->out, "DIR",
           "Append the results here (a new folder under out/)" },
+        { FUZZ, text, "out", (void *)&options->out, "DIR",
+          "Keep failing programs here (a new folder under out/)" },
         { ALL & ~GATE, text, "resume", (void *)&options->resume, "DIR",
           "Measure only what this folder lacks; without WORK, repeat its command" },
         { ALL & ~GATE, text, "shard", (void *)&options->shard_text, "I/N",
@@ -115,7 +120,7 @@ static void register_flags(Options *options, GOptionContext *context)
     source_options_register(&options->source, context);
 }
 
-static bool check_count(const char *flag, int value, int least, int most, GError **error)
+bool options_check_count(const char *flag, int value, int least, int most, GError **error)
 {
     return (value >= least && value <= most) ||
            harness_fail(error, "%s must be from %d to %d, not %d", flag, least, most, value);
@@ -248,9 +253,10 @@ static bool settle(Options *options, GError **error)
            harness_check_choice("memory mode", options->memory, memories, error) &&
            settle_emulation(options, error) && settle_threads(options, error) &&
            settle_devices(options, error) &&
-           check_count("--processes", options->schedule.processes, 1, MAX_PROCESSES, error) &&
-           check_count("--warmup", options->schedule.warmup, 0, MAX_ROUNDS, error) &&
-           check_count("--rounds", options->schedule.rounds, 1, MAX_ROUNDS, error) &&
+           options_check_count("--processes", options->schedule.processes, 1, MAX_PROCESSES,
+                               error) &&
+           options_check_count("--warmup", options->schedule.warmup, 0, MAX_ROUNDS, error) &&
+           options_check_count("--rounds", options->schedule.rounds, 1, MAX_ROUNDS, error) &&
            check_seconds("--budget", options->budget_s, error) &&
            check_seconds("--timeout", options->timeout_s, error) &&
            source_options_settle(&options->source, error);
@@ -258,10 +264,12 @@ static bool settle(Options *options, GError **error)
 
 bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GError **error)
 {
+    bool is_timed = purpose != PURPOSE_CHECK && purpose != PURPOSE_FUZZ;
+
     *options = (Options){ .purpose = purpose,
-                          .is_timed = purpose != PURPOSE_CHECK,
+                          .is_timed = is_timed,
                           .invocation = invocation,
-                          .schedule = purpose != PURPOSE_CHECK ? run_schedule : check_schedule,
+                          .schedule = is_timed ? run_schedule : check_schedule,
                           .budget_s = 20,
                           .timeout_s = 300,
                           .seed = DEFAULT_SEED };

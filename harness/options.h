@@ -28,14 +28,14 @@ typedef struct {
     GPtrArray *notes;
 } SourceOptions;
 
-typedef enum { PURPOSE_CHECK, PURPOSE_RUN, PURPOSE_SWEEP, PURPOSE_GATE } Purpose;
+typedef enum { PURPOSE_CHECK, PURPOSE_RUN, PURPOSE_SWEEP, PURPOSE_GATE, PURPOSE_FUZZ } Purpose;
 
 /* The commands' names, by Purpose. Ends with NULL. */
 extern const char *const purpose_names[];
 
 typedef struct {
     Purpose purpose;
-    bool is_timed; /* all but `check` are */
+    bool is_timed; /* all but `check` and `fuzz` are */
     const Invocation *invocation;
     SourceOptions source;
     GStrv variants;
@@ -79,6 +79,8 @@ bool source_options_settle(SourceOptions *options, GError **error);
 
 /* Adds the flags of `purpose` to those that the invocation has, parses all, and checks ours. */
 bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GError **error);
+
+bool options_check_count(const char *flag, int value, int least, int most, GError **error);
 
 /* Returns the distinct items of a flag that may be repeated, and may list them with commas. */
 GPtrArray *options_split(char *const *texts);

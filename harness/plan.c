@@ -191,7 +191,7 @@ static bool load_work(Plan *plan, const GPtrArray *paths, GError **error)
     ok = ok && check_files_are_used(plan, "--input", options->inputs, error) &&
          check_files_are_used(plan, "--save", options->saves, error) && shard_keep(plan, error);
     for (guint i = 0; ok && !options->is_auto_size && options->purpose != PURPOSE_SWEEP &&
-                      i < plan->subjects->len;
+                      options->purpose != PURPOSE_FUZZ && i < plan->subjects->len;
          i++) {
         ok = add_cases(plan, plan->subjects->pdata[i], error);
     }

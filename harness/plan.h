@@ -35,7 +35,8 @@ typedef struct {
 
 /*
  * `work` names workloads, suites and files. `variants`, unless NULL, replaces those of the options.
- * Under `--size auto`, and for a sweep, there are no cases yet. The caller ends with plan_free().
+ * Under `--size auto`, and for `sweep` and `fuzz`, there are no cases yet. The caller ends with
+ * plan_free().
  */
 Plan *plan_new(const Options *options, GPtrArray *variants, char *const *work, GError **error);
 

@@ -14,7 +14,7 @@ static uint64_t next_random(uint64_t *state)
     return bits ^ (bits >> 31);
 }
 
-static uint64_t mix(uint64_t state, uint64_t more)
+uint64_t fill_mix(uint64_t state, uint64_t more)
 {
     return next_random(&state) ^ more;
 }
@@ -65,7 +65,7 @@ void fill_random(void *memory, size_t count, const Argument *argument, uint64_t 
                  unsigned stream)
 {
     const Element *element = &argument->element;
-    uint64_t state = mix(mix(seed, stream), g_str_hash(argument->name));
+    uint64_t state = fill_mix(fill_mix(seed, stream), g_str_hash(argument->name));
 
     for (int i = 0; i < element->n_fields; i++) {
         Scalar type = element->fields[i].type;
@@ -79,6 +79,6 @@ void fill_random(void *memory, size_t count, const Argument *argument, uint64_t 
         scalar_convert(type, &high);
         (scalar_is_real(type) ? fill_reals : fill_integers)(
             (char *)memory + element->fields[i].offset_bytes, count, element->size_bytes, type, low,
-            high, mix(mix(state, (uint64_t)i), 0));
+            high, fill_mix(fill_mix(state, (uint64_t)i), 0));
     }
 }

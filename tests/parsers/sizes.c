@@ -1,6 +1,6 @@
-/* Size expressions, worked out and searched. Each line is a note, whose first byte gives its kind.
+/* Size expressions, worked out. Each line is a note, whose first byte gives its kind.
  */
-#include "signature/search.h"
+#include "signature/size.h"
 #include "tests/parsers/target.h"
 
 static void resolve(const Signature *signature, SizeChoice choice)
@@ -35,7 +35,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
     }
     resolve(signature, size_choose_preset(signature, "small"));
     resolve(signature, size_choose_number(signature, 100));
-    resolve(signature, search_awkward_size(signature, AWKWARD_TINY));
     g_ptr_array_set_size(signature->notes, 0);
     return 0;
 }

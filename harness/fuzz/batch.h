@@ -1,0 +1,35 @@
+/* batch.h: checks generated programs under one variant, many in one build. */
+#pragma once
+
+#include "harness/fuzz/program.h"
+#include "harness/options.h"
+#include "harness/variant.h"
+#include "results/record.h"
+
+typedef struct {
+    const Options *options;
+    Variant *variant;
+    Language language;
+} Bench;
+
+/* What became of one program. */
+typedef struct {
+    Status status;
+    char
+        *reason; /* of a failure or a refusal; or else why a parallel loop ran on the host, or "" */
+    guint n_kernels;
+    bool has_launched;
+} Fate;
+
+/* Fails if no program is written in the variant's language. */
+bool bench_init(Bench *bench, const Options *options, Variant *variant, GError **error);
+
+/*
+ * Returns a Fate for each Genome, or fewer after an interrupt. The files are written to `folder`.
+ * Where they do not build, each half is tried alone.
+ */
+GArray *batch_run(const Bench *bench, const GPtrArray *genomes, const char *folder, GError **error);
+
+/* shrink.c: returns the simplest that it finds to fail in the same way. The caller frees it. */
+Genome *batch_shrink(const Bench *bench, const Genome *genome, Status status, const char *folder,
+                     GError **error);

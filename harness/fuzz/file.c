@@ -1,0 +1,89 @@
+/* Joins programs into one workload, so that a translator and its compilers start once for many. */
+#include "harness/fuzz/writer.h"
+
+/* The first is a permutation of the rows. */
+const Variable fuzzed_arrays[] = {
+    { "order", SCALAR_I32, 1, USE_READ, TAME_BOUND, LAYOUT_FLAT, NULL },
+    { "bytes", SCALAR_U8, 2, USE_READ, 0x1p8, LAYOUT_FLAT, NULL },
+    { "shorts", SCALAR_I16, 2, USE_READ, 0x1p15, LAYOUT_RECTANGULAR, NULL },
+    { "a", SCALAR_I32, 2, USE_ASSIGN, TAME_BOUND, LAYOUT_RECTANGULAR, NULL },
+    { "c", SCALAR_I32, 2, USE_ASSIGN, TAME_BOUND, LAYOUT_RECTANGULAR, NULL },
+    { "b", SCALAR_I64, 2, USE_SUM, SUM_BOUND, LAYOUT_FLAT, NULL },
+    { "u", SCALAR_U32, 2, USE_SUM, 0x1p32, LAYOUT_FLAT, NULL },
+    { "p", SCALAR_U8, 2, USE_ASSIGN, 0x1p8, LAYOUT_FLAT, NULL },
+    { "x", SCALAR_F32, 2, USE_ASSIGN, TAME_BOUND, LAYOUT_JAGGED, NULL },
+    { "y", SCALAR_F64, 2, USE_SUM, SUM_BOUND, LAYOUT_RECTANGULAR, NULL },
+    { "v", SCALAR_U32, 1, USE_SUM, 0x1p32, LAYOUT_FLAT, NULL },
+    { "w", SCALAR_F32, 1, USE_ASSIGN, TAME_BOUND, LAYOUT_FLAT, NULL },
+    { NULL, SCALAR_I32, 0, USE_READ, 0, LAYOUT_FLAT, NULL },
+};
+
+static const char *const openings[N_LANGUAGES] = {
+    "#include <math.h>\n\n"
+    "#pragma breakeven range a=-999:999 c=-999:999 b=-99999:99999 u=0:4294967295 x=-999:999 "
+    "y=-999:999 w=-99:99\n"
+    "#pragma breakeven tolerance 0\n\n",
+    "using System;\nusing System.Threading;\n\npublic static class Fuzzed\n{\n"
+    "static readonly object gate = new object();\n\n",
+    "#include <cmath>\n\n",
+};
+
+static const char helper[] = "static int distance(int from, int to)\n{\n"
+                             "    if (from > to) return from - to;\n"
+                             "    return to - from;\n}\n";
+
+static const char initialiser[] = ")\n{\n"
+                                  "    for (int i = 0; i < n; i++) {\n"
+                                  "        int other = bytes[i][0] % (i + 1);\n\n"
+                                  "        order[i] = order[other];\n"
+                                  "        order[other] = i;\n"
+                                  "        w[i] = truncf(w[i]);\n"
+                                  "        for (int j = 0; j < m; j++) {\n"
+                                  "            x[i][j] = truncf(x[i][j]);\n"
+                                  "            y[i][j] = trunc(y[i][j]);\n"
+                                  "        }\n    }\n}\n";
+
+const char *spell_results(Language language)
+{
+    return (const char *[]){ "int bins[" N_BINS "], long long totals[4]",
+                             "int[] bins, long[] totals",
+                             "int *bins, long long *totals" }[language];
+}
+
+static void append_head(GString *out, Language language, bool is_init)
+{
+    static const char *const linkages[N_LANGUAGES] = { "", "public static ", "extern \"C\" " };
+
+    g_string_append_printf(out, "\n%svoid " FUZZED "%s(int which, int n, int m", linkages[language],
+                           is_init ? "_init" : "");
+    for (const Variable *array = fuzzed_arrays; array->name != NULL; array++) {
+        Variable parameter = *array;
+
+        parameter.use = is_init ? USE_ASSIGN : parameter.use;
+        append_parameter(out, language, &parameter);
+    }
+    g_string_append_printf(out, ", %s", spell_results(language));
+}
+
+char *programs_join(const GPtrArray *programs, Language language)
+{
+    GString *out = g_string_new(openings[language]);
+
+    g_string_append(out, helper);
+    for (guint i = 0; i < programs->len; i++) {
+        program_shift(programs->pdata[i], count_lines(g_string_append_c(out, '\n')) + 1);
+        g_string_append(out, ((const Program *)programs->pdata[i])->text->str);
+    }
+    append_head(out, language, false);
+    g_string_append(out, ")\n{\n");
+    for (guint i = 0; i < programs->len; i++) {
+        g_string_append_printf(out, "    if (which == %u) %s\n", i,
+                               ((const Program *)programs->pdata[i])->call);
+    }
+    g_string_append(out, language == LANGUAGE_CSHARP ? "}\n}\n" : "}\n");
+    if (language == LANGUAGE_C) {
+        append_head(out, language, true);
+        g_string_append(out, initialiser);
+    }
+    return g_string_free(out, FALSE);
+}

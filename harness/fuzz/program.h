@@ -1,0 +1,38 @@
+/* program.h: generated programs, and the files that hold several. */
+#pragma once
+
+#include "harness/fuzz/genome.h"
+
+/* What the entry and the files are called. */
+#define FUZZED "fuzzed"
+
+typedef enum { LANGUAGE_C, LANGUAGE_CSHARP, LANGUAGE_CPP, N_LANGUAGES } Language;
+
+typedef struct {
+    guint first;
+    guint last;
+} Lines;
+
+/* One function. */
+typedef struct {
+    GString *text;
+    char *call;
+    GArray *kernels; /* of Lines, from 0 on: each parallel loop */
+    int n;           /* the extents that it is to be run with */
+    int m;
+} Program;
+
+/*
+ * Writes the program that the genome makes for translators of `audience`, in `language`, which is
+ * that or C. The caller frees the result with program_free().
+ */
+Program *program_write(Genome *genome, Language audience, Language language, const char *name);
+
+void program_free(Program *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
+
+/*
+ * file.c: returns a workload whose parameter `which` picks one of the Programs. It makes the lines
+ * of their kernels those of the file. The caller frees the result with g_free().
+ */
+char *programs_join(const GPtrArray *programs, Language language);

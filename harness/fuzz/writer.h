@@ -1,0 +1,154 @@
+/*
+ * writer.h: what the parts of the generator share.
+ *
+ * Every value is a whole number with a known bound, reals too, and is reduced before it could
+ * overflow or be rounded. So a program has one answer, in each language and in any order of its
+ * sums.
+ */
+#pragma once
+
+#include "harness/fuzz/program.h"
+#include "signature/scalar.h"
+
+/* What a reduced value keeps to; and what is added to a sum, which then stays exact. */
+#define TAME_BOUND 1000.0
+#define ADDEND_BOUND 0x1p20
+#define SUM_BOUND 0x1p51
+
+#define MAX_LOOPS 3
+#define N_BINS "8"
+
+typedef enum { USE_READ, USE_ASSIGN, USE_SUM } Use;
+
+/* How C# holds an array of two dimensions. */
+typedef enum { LAYOUT_FLAT, LAYOUT_RECTANGULAR, LAYOUT_JAGGED } Layout;
+
+typedef struct {
+    const char *name;
+    Scalar type;
+    int rank; /* an array is [n] or [n][m] */
+    Use use;
+    double bound;
+    Layout layout;
+    const char *family; /* arrays that may be one have the same; NULL if it is its name */
+
+} Variable;
+
+typedef enum { AXIS_ROWS, AXIS_COLUMNS } Axis;
+
+typedef struct {
+    const char *name;
+    Axis axis;
+    bool has_margin; /* it stays off both ends */
+} LoopCounter;
+
+typedef enum {
+    FOLD_NONE,
+    FOLD_TOTAL,
+    FOLD_TOP,
+    FOLD_MASK,
+    FOLD_WEIGHT,
+    FOLD_BINS,
+    FOLD_ATOMIC_BINS
+} Fold;
+
+#define MAX_TARGETS 3
+
+/* The parallel loop that is being written. An iteration has a row of each target, or one element.
+ */
+typedef struct {
+    const char *row;
+    const char *column; /* NULL if it has the whole row */
+    guint targets[MAX_TARGETS];
+    guint n_targets;
+    guint n_outside; /* variables */
+    Fold fold;
+} Kernel;
+
+typedef struct {
+    Genome *genome;
+    Language audience;
+    Language language;
+    Program *program;
+    GStringChunk *texts;
+    int indent;
+    int n_names;
+    GArray *variables; /* those in scope: the arrays, the host's scalars, and then locals */
+    LoopCounter counters[MAX_LOOPS];
+    int n_counters;
+    int n_open_loops;     /* that a `break` could leave */
+    const Kernel *kernel; /* NULL in host code */
+} Writer;
+
+typedef struct {
+    const char *text;
+    Scalar type;
+    double bound;
+} Term;
+
+/* file.c: the entry's arrays, without `bins` and `totals`. They end with a NULL name. */
+extern const Variable fuzzed_arrays[];
+
+/* Returns the parameters for those two. */
+const char *spell_results(Language language);
+
+/* program.c: moves its kernels down. */
+void program_shift(Program *program, guint n_lines);
+
+/* writer.c */
+
+/* Returns a number below `count`. */
+guint choose(Writer *writer, Gene gene, guint slot, guint count);
+
+/* Returns text that lasts as long as the writer. */
+const char *text_of(Writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+const char *fresh_name(Writer *writer, const char *stem);
+
+/* A line that ends with '{' indents what follows, up to one that starts with '}'. */
+void write_line(Writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+const char *spell(const Writer *writer, const char *c, const char *csharp, const char *cpp);
+const char *spell_type(Language language, Scalar type);
+void append_parameter(GString *out, Language language, const Variable *array);
+
+Variable *variable_at(const Writer *writer, guint index);
+guint count_lines(const GString *text);
+
+/* Returns its name, or its element there. `column` counts only for two dimensions. */
+const char *spell_place(Writer *writer, const Variable *variable, const char *row,
+                        const char *column);
+
+/* terms.c */
+Term term_new(Writer *writer, Gene parent, guint slot, Scalar type, int depth);
+Term term_tame(Writer *writer, Term term, double bound);
+const char *term_condition(Writer *writer, Gene parent, guint slot, int depth);
+
+/* Returns a variable, or an element of it that the current iteration may use. */
+const char *term_place(Writer *writer, Gene gene, guint index, int depth);
+
+/* loops.c: a loop that counts along an axis. */
+typedef struct {
+    LoopCounter counter;
+    const char *first;
+    const char *end;
+    int step;          /* -1 runs from `end - 1` down */
+    bool is_inclusive; /* it is written with <= */
+} Loop;
+
+/* Chooses one, and brings its counter into scope. A plain one's bounds use only `n` and `m`. */
+Loop loop_new(Writer *writer, Gene gene, Axis axis, bool is_plain);
+void loop_open(Writer *writer, const Loop *loop);
+
+/* statements.c */
+void write_statement(Writer *writer, Gene parent, guint slot, int depth);
+void write_store(Writer *writer, Gene parent, guint slot, guint index);
+
+/* Writes some statements. Their variables stay in scope. */
+void write_statements(Writer *writer, Gene gene, int depth);
+
+/* kernels.c */
+void write_kernel(Writer *writer, Gene gene);
+void write_fold(Writer *writer, Gene gene);
+
+/* Returns the name of the host's scalar that it reduces, or "". */
+const char *fold_name(Fold fold);
