@@ -4,6 +4,8 @@
 # make test-slurm likewise, for ci/slurm-submit, against a Slurm of its own
 # make test-dotnet likewise, for the C# library on today's .NET; make nuget only packs that
 # make test-parsers likewise, for libFuzzer on each of our parsers (PARSERS=cil, SECONDS_EACH=600)
+# make test-gpu   likewise, for the checks of every translator on each GPU present
+# make sanitize   likewise, for the tests under ASan and UBSan
 # make lint       checks format, clang-tidy's rules and the scripts; make format mends the format
 # make harness    installs the least that it takes, and builds all but our translators
 # make install    copies everything into $(DESTDIR)$(PREFIX); or install-harness, or uninstall
@@ -41,7 +43,7 @@ COMMON_OBJECTS := $(call objects,signature/*.c results/*.c results/*/*.c plots/*
 RUNTIME := $(BUILD)/lib/libbreakeven.so
 METER := $(BUILD)/lib/libbreakeven-meter.so
 CORE := $(BUILD)/lib/libbreakeven-core.so
-SHARED := $(addprefix $(BUILD)/share/breakeven/,workloads variants recipes)
+SHARED := $(addprefix $(BUILD)/share/breakeven/,workloads variants recipes papers)
 HARNESS := $(BUILD)/bin/breakeven $(addprefix $(BUILD)/libexec/breakeven-,worker probe calibrate) \
     $(RUNTIME) $(METER) $(SHARED) $(BUILD)/include/breakeven.h \
     $(BUILD)/include/breakeven-image.h $(BUILD)/include/breakeven-steps.h \
@@ -56,7 +58,7 @@ TRANSLATORS += $(CIL) $(BUILD)/libexec/breakeven-cil $(BUILD)/lib/libbreakeven-m
     $(BUILD)/include/breakeven-mono.h $(if $(shell command -v mcs),$(ASSEMBLIES))
 TESTS := $(BUILD)/libexec/breakeven-tests
 
-.PHONY: all run test test-slurm test-dotnet test-parsers nuget lint lint-packages format clean
+.PHONY: all run test test-slurm test-dotnet test-parsers test-gpu sanitize nuget lint lint-packages format clean
 .PHONY: harness install install-harness uninstall deb
 .DELETE_ON_ERROR:
 .PRECIOUS: $(BUILD)/obj/%.o
@@ -85,6 +87,17 @@ test-slurm:
 PARSERS ?= pragmas sizes cil npy text records
 SECONDS_EACH ?= 600
 SANITIZERS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+
+# The tests run what is in $(BUILD), so this builds there, and the next `make` builds it all again.
+sanitize:
+	@ci/install-packages run test
+	@$(MAKE) --no-print-directory -j$$(nproc) CFLAGS='$(SANITIZERS)' all $(TESTS)
+	tests/run-sanitized $(ONLY)
+
+test-gpu:
+	@ci/install-packages run
+	@$(MAKE) --no-print-directory -j$$(nproc) all
+	tests/run-on-devices gpu
 
 test-parsers:
 	@ci/install-packages run test sanitize
@@ -260,6 +273,7 @@ $(BUILD)/share/man/man1/breakeven.1: $(BUILD)/bin/breakeven ci/package/man-page
 $(BUILD)/share/breakeven/workloads: | workloads
 $(BUILD)/share/breakeven/variants: | translators
 $(BUILD)/share/breakeven/recipes: | harness/recipes
+$(BUILD)/share/breakeven/papers: | harness/papers
 $(SHARED):
 	@mkdir -p $(@D)
 	@ln -sfnr $| $@

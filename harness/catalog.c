@@ -15,6 +15,7 @@ static const struct {
     [CATALOG_WORKLOAD] = { "BREAKEVEN_WORKLOAD_PATH", "share/breakeven/workloads", "" },
     [CATALOG_SUITE] = { "BREAKEVEN_WORKLOAD_PATH", "share/breakeven/workloads", ".suite" },
     [CATALOG_VARIANT] = { "BREAKEVEN_VARIANT_PATH", "share/breakeven/variants", ".ini" },
+    [CATALOG_PAPER] = { "BREAKEVEN_PAPER_PATH", "share/breakeven/papers", ".ini" },
 };
 
 typedef struct {

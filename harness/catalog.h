@@ -1,4 +1,4 @@
-/* catalog.h: the workloads, suites and manifests that can be named without a path. */
+/* catalog.h: the workloads, suites, manifests and papers that can be named without a path. */
 #pragma once
 
 #include <glib.h>
@@ -8,6 +8,7 @@ typedef enum {
     CATALOG_WORKLOAD, /* NAME/NAME.c, in BREAKEVEN_WORKLOAD_PATH or among ours */
     CATALOG_SUITE,    /* NAME.suite, likewise */
     CATALOG_VARIANT,  /* NAME.ini, in BREAKEVEN_VARIANT_PATH or among ours */
+    CATALOG_PAPER,    /* NAME.ini, in BREAKEVEN_PAPER_PATH or among ours */
 } CatalogKind;
 
 /* Returns the path of the first entry called `name`, or NULL. The caller frees it. */

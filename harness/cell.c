@@ -78,8 +78,8 @@ static bool passes_at_smaller_size(const Cell *cell)
 
 static Sample take_sample(const Report *report)
 {
-    Sample sample = { g_array_new(FALSE, FALSE, sizeof(double)), report->first_ns, report->load_ns,
-                      report->rounds[0] };
+    Sample sample = { g_array_new(FALSE, FALSE, sizeof(double)), report->first_ns, NAN,
+                      report->load_ns, report->rounds[0] };
 
     for (int i = 0; i < report->schedule.rounds; i++) {
         g_array_append_val(sample.times_ns, report->rounds[i].elapsed_ns);
@@ -167,6 +167,33 @@ static void add_process(Cell *cell, const Dispatch *dispatch)
     cell->is_finished = !cell->is_open_ended && (int)cell->samples->len >= cell->schedule.processes;
 }
 
+/* A process that has had this size would still hold its buffers, so it takes another. */
+static void time_resized(Cell *cell, Reference *reference)
+{
+    const Site *site = &cell->plan->site;
+    const Reference *prelude = reference_prelude(reference);
+
+    if (prelude == NULL) {
+        return;
+    }
+    g_autoptr(Dispatch) dispatch = dispatch_new(JOB_MEASURE, site, reference->size,
+                                                reference->subject->reference, cell->build);
+    Job *job = &dispatch->exchange->job;
+
+    job->schedule = (Schedule){ .processes = 1, .rounds = 1, .batch = 1 };
+    job->may_excuse = cell->may_excuse;
+    job->has_prelude = true;
+    job->prelude = *prelude->size;
+    dispatch->prelude_fd = prelude->fd;
+    if (dispatch_run(dispatch, site, cell->build, reference->fd)) {
+        g_array_index(cell->samples, Sample, cell->samples->len - 1).resized_ns =
+            dispatch->exchange->report.first_ns;
+    } else if (process_interrupt() == 0 && !dispatch->exchange->report.is_float_miss) {
+        cell_fail(cell, dispatch->status,
+                  g_string_prepend(dispatch->reason, "around a change of size: ")->str);
+    }
+}
+
 void cell_step(Cell *cell, Reference *reference)
 {
     if (reference->status != STATUS_OK) {
@@ -190,6 +217,9 @@ void cell_step(Cell *cell, Reference *reference)
         add_process(cell, dispatch);
     } else {
         cell_fail(cell, dispatch->status, dispatch->reason->str);
+    }
+    if (dispatch->status == STATUS_OK && cell->plan->site.options->resized) {
+        time_resized(cell, reference);
     }
 }
 

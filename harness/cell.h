@@ -7,6 +7,7 @@
 typedef struct {
     GArray *times_ns; /* of double, a round each */
     double first_ns;
+    double resized_ns; /* NAN unless it was asked for */
     double load_ns;
     Round typical; /* the round nearest the median */
 } Sample;

@@ -139,6 +139,22 @@ static void add_phases(Result *result, const GArray *samples)
     }
 }
 
+static void add_resized(Result *result, const GArray *samples)
+{
+    g_autoptr(GArray) times_ns = g_array_new(FALSE, FALSE, sizeof(double));
+
+    for (guint i = 0; i < samples->len; i++) {
+        double time_ns = g_array_index(samples, Sample, i).resized_ns;
+
+        if (!isnan(time_ns)) {
+            g_array_append_val(times_ns, time_ns);
+            json_array_append_new(result->resized_samples_ns, json_from_number(time_ns));
+        }
+    }
+    result->resized_ns =
+        times_ns->len > 0 ? stats_median((const double *)times_ns->data, times_ns->len) : NAN;
+}
+
 static void add_timing(Result *result, const Cell *cell)
 {
     const GArray *samples = cell->samples;
@@ -183,6 +199,7 @@ static void add_measurements(Result *result, const Cell *cell, GString *reason)
     }
     if (cell->plan->site.options->is_timed && cell->samples->len > 0) {
         add_timing(result, cell);
+        add_resized(result, cell->samples);
         if (has_counters && !cell->misses_times) {
             add_phases(result, cell->samples);
         }

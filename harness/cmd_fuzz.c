@@ -17,6 +17,7 @@ typedef struct {
     int batch;
     int max_failures;
     gboolean no_shrink;
+    gboolean keeps;
 } Effort;
 
 typedef struct {
@@ -118,6 +119,7 @@ static bool try_batch(Hunt *hunt, GError **error)
     guint first = (guint)effort->first + hunt->tally.tried;
     guint size = MIN((guint)effort->batch, (guint)effort->programs - hunt->tally.tried);
     g_autoptr(GPtrArray) genomes = g_ptr_array_new_with_free_func((GDestroyNotify)genome_free);
+    g_autofree char *kept = g_strdup_printf("%s/from-%u", hunt->out, first);
     g_autofree char *title = g_strdup_printf("%s, programs %u to %u", hunt->bench.variant->label,
                                              first, first + size - 1);
 
@@ -125,7 +127,8 @@ static bool try_batch(Hunt *hunt, GError **error)
         g_ptr_array_add(genomes, genome_new((guint64)hunt->bench.options->seed, first + i));
     }
     progress_begin(hunt->progress, title);
-    g_autoptr(GArray) fates = batch_run(&hunt->bench, genomes, hunt->scratch, error);
+    g_autoptr(GArray) fates =
+        batch_run(&hunt->bench, genomes, effort->keeps ? kept : hunt->scratch, error);
     bool ok = fates != NULL;
 
     for (guint i = 0; ok && i < fates->len && hunt->tally.failed < (guint)effort->max_failures;
@@ -245,6 +248,7 @@ ExitStatus cmd_fuzz(Invocation *invocation, GError **error)
           "Leave a variant after so many (3)", "N" },
         { "no-shrink", 0, 0, G_OPTION_ARG_NONE, &effort.no_shrink,
           "Keep failing programs as they are", NULL },
+        { "keep", 0, 0, G_OPTION_ARG_NONE, &effort.keeps, "Keep the files of all programs", NULL },
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 

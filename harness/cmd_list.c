@@ -3,6 +3,7 @@
 #include "harness/command.h"
 #include "harness/error.h"
 #include "harness/manifest.h"
+#include "harness/paper/paper.h"
 #include "harness/workload.h"
 #include "results/columns.h"
 #include "signature/text.h"
@@ -64,7 +65,16 @@ static void add_variant(Columns *columns, const char *path)
     columns_add(columns, manifest != NULL ? manifest->summary : error->message);
 }
 
-static const char *const topics[] = { "workloads", "suites", "variants", NULL };
+static void add_paper(Columns *columns, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Paper) paper = paper_load(path, &error);
+
+    columns_add(columns, paper != NULL ? paper->authors : "");
+    columns_add(columns, paper != NULL ? paper->title : error->message);
+}
+
+static const char *const topics[] = { "workloads", "suites", "variants", "papers", NULL };
 
 static const struct {
     CatalogKind kind;
@@ -74,6 +84,7 @@ static const struct {
     { CATALOG_WORKLOAD, "workload|inputs|summary", add_workload },
     { CATALOG_SUITE, "suite|members|summary", add_suite },
     { CATALOG_VARIANT, "variant|options|summary", add_variant },
+    { CATALOG_PAPER, "paper|authors|title", add_paper },
 };
 
 static void append_section(GString *out, size_t index)

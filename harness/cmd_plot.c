@@ -21,12 +21,9 @@ static void describe_kinds(Invocation *invocation)
 static GPtrArray *find_kinds(char *const *texts, GError **error)
 {
     g_autoptr(GPtrArray) names = options_split(texts);
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    g_autoptr(GPtrArray) known = kind_names();
     g_autoptr(GPtrArray) found = g_ptr_array_new();
 
-    for (const Kind *kind = kinds; kind->name != NULL; kind++) {
-        g_ptr_array_add(known, (char *)kind->name);
-    }
     for (guint i = 0; i < names->len && !texts_contain(names, "all"); i++) {
         guint index = 0;
 

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 typedef enum {
     EXIT_FINE = 0,
@@ -27,6 +28,10 @@ bool invocation_parse(Invocation *invocation, guint least, guint most, GError **
 /* Adds a section to the help, before the example. */
 void invocation_describe(Invocation *invocation, const char *section);
 
+/* commands.c: runs the subcommand that `argv[1]` names. */
+ExitStatus commands_run(char **argv, GError **error);
+void commands_print_usage(FILE *stream);
+
 /* Each may set `error`, which main() prints. */
 ExitStatus cmd_list(Invocation *invocation, GError **error);
 ExitStatus cmd_devices(Invocation *invocation, GError **error);
@@ -44,3 +49,4 @@ ExitStatus cmd_history(Invocation *invocation, GError **error);
 ExitStatus cmd_export(Invocation *invocation, GError **error);
 ExitStatus cmd_merge(Invocation *invocation, GError **error);
 ExitStatus cmd_fuzz(Invocation *invocation, GError **error);
+ExitStatus cmd_paper(Invocation *invocation, GError **error);

@@ -192,13 +192,14 @@ bool dispatch_run(Dispatch *dispatch, const Site *site, const Build *build, int 
         return false;
     }
     dispatch->exchange->report.stage_start_ns = timer_now_ns();
-    g_autoptr(Outcome) outcome = process_run(&(Launch){ .argv = (char *[]){ worker, NULL },
-                                                        .folder = build->folder,
-                                                        .environment = environment,
-                                                        .fds = (int[]){ dispatch->fd, data_fd },
-                                                        .n_fds = 2,
-                                                        .is_overdue = is_overdue,
-                                                        .context = &watch });
+    g_autoptr(Outcome) outcome =
+        process_run(&(Launch){ .argv = (char *[]){ worker, NULL },
+                               .folder = build->folder,
+                               .environment = environment,
+                               .fds = (int[]){ dispatch->fd, data_fd, dispatch->prelude_fd },
+                               .n_fds = job->has_prelude ? 3 : 2,
+                               .is_overdue = is_overdue,
+                               .context = &watch });
     process_kill_strays();
     judge(dispatch, kind, outcome, site->options);
     return dispatch->status == STATUS_OK;

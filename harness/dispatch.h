@@ -6,6 +6,7 @@
 typedef struct {
     Exchange *exchange; /* fill in its job; read its report once `status` is `ok` */
     int fd;
+    int prelude_fd; /* if the job has a prelude */
     Status status;
     GString *reason;
     bool has_report; /* the worker completed it, whatever the status */

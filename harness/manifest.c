@@ -2,6 +2,7 @@
 #include "harness/manifest.h"
 
 #include "harness/error.h"
+#include "harness/keys.h"
 #include "harness/paths.h"
 #include "harness/template.h"
 #include "signature/text.h"
@@ -63,44 +64,6 @@ GPtrArray *settings_keys(const GPtrArray *settings)
     return keys;
 }
 
-/* Raw, because a backslash in a command is for the word splitter. */
-static char *text_of(GKeyFile *file, const char *group, const char *key, const char *otherwise)
-{
-    char *value = g_key_file_get_value(file, group, key, NULL);
-
-    return value != NULL ? g_strstrip(value) : g_strdup(otherwise);
-}
-
-/* Without quotes around all of it, or a comment after it. */
-static char *value_of(GKeyFile *file, const char *group, const char *key, const char *otherwise)
-{
-    g_autofree char *text = text_of(file, group, key, otherwise);
-    g_autoptr(GRegex) form =
-        g_regex_new("^(?|\"([^\"]*)\"|'([^']*)'|(.*?))(?:\\s+[#;].*)?$", G_REGEX_RAW, 0, NULL);
-
-    return g_regex_replace(form, text, -1, 0, "\\1", 0, NULL);
-}
-
-static GKeyFile *load_keys(const char *path, GError **error)
-{
-    g_autofree char *text = text_load(path, error);
-    g_autoptr(GKeyFile) file = g_key_file_new();
-    g_autoptr(GRegex) comment = g_regex_new("^[ \\t]*;", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-
-    if (text == NULL) {
-        return NULL;
-    }
-    g_autofree char *hashed = g_regex_replace_literal(comment, text, -1, 0, "#", 0, NULL);
-    g_autoptr(GString) plain = g_string_new(hashed);
-    g_string_replace(plain, "\xc2\xa0", " ", 0); /* a space that does not break, from a web page */
-    if (!g_key_file_load_from_data(file, plain->str, plain->len, G_KEY_FILE_KEEP_TRANSLATIONS,
-                                   error)) {
-        g_prefix_error(error, "%s: ", path);
-        return NULL;
-    }
-    return g_steal_pointer(&file);
-}
-
 static bool check_keys(GKeyFile *file, char *const *keys, GError **error)
 {
     static const char *const groups[] = { GROUP, "options", "environment", NULL };
@@ -133,7 +96,7 @@ static bool check_keys(GKeyFile *file, char *const *keys, GError **error)
 
 static bool read_words(GKeyFile *file, const char *key, GStrv *words, GError **error)
 {
-    g_autofree char *text = text_of(file, GROUP, key, "");
+    g_autofree char *text = keys_text(file, GROUP, key, "");
 
     if (*text == '\0') {
         *words = g_new0(char *, 1);
@@ -182,7 +145,7 @@ static GPtrArray *read_settings(GKeyFile *file, const char *group)
     GPtrArray *settings = settings_new();
 
     for (char **key = keys; key != NULL && *key != NULL; key++) {
-        g_autofree char *value = value_of(file, group, *key, "");
+        g_autofree char *value = keys_value(file, group, *key, "");
 
         settings_put(settings, *key, value);
     }
@@ -191,7 +154,7 @@ static GPtrArray *read_settings(GKeyFile *file, const char *group)
 
 static bool read_input(Manifest *manifest, GKeyFile *file, GError **error)
 {
-    g_autofree char *name = value_of(file, GROUP, "input", manifest_inputs[0].name);
+    g_autofree char *name = keys_value(file, GROUP, "input", manifest_inputs[0].name);
     g_autoptr(GPtrArray) known = g_ptr_array_new();
 
     for (const Input *input = manifest_inputs; input->name != NULL; input++) {
@@ -236,12 +199,12 @@ static bool read_manifest(Manifest *manifest, GKeyFile *file, GError **error)
 {
     g_auto(GStrv) keys = g_key_file_get_keys(file, GROUP, NULL, NULL);
 
-    manifest->name = value_of(file, GROUP, "name", "");
-    manifest->summary = text_of(file, GROUP, "summary", "");
-    manifest->target = value_of(file, GROUP, "target", "");
-    manifest->adaptive = value_of(file, GROUP, "adaptive", "no");
-    manifest->install = text_of(file, GROUP, "install", "");
-    manifest->translated = value_of(file, GROUP, "translated", "{dir}/out.c");
+    manifest->name = keys_value(file, GROUP, "name", "");
+    manifest->summary = keys_text(file, GROUP, "summary", "");
+    manifest->target = keys_value(file, GROUP, "target", "");
+    manifest->adaptive = keys_value(file, GROUP, "adaptive", "no");
+    manifest->install = keys_text(file, GROUP, "install", "");
+    manifest->translated = keys_value(file, GROUP, "translated", "{dir}/out.c");
     manifest->options = read_settings(file, "options");
     manifest->environment = read_settings(file, "environment");
     for (Step step = 0; step < N_STEPS; step++) {
@@ -273,7 +236,7 @@ static char *find_root(const char *manifest_path)
 
 Manifest *manifest_load(const char *path, GError **error)
 {
-    g_autoptr(GKeyFile) file = load_keys(path, error);
+    g_autoptr(GKeyFile) file = keys_load(path, error);
     g_autoptr(Manifest) manifest = g_new0(Manifest, 1);
 
     if (file == NULL) {

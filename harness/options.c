@@ -88,6 +88,8 @@ static void register_flags(Options *options, GOptionContext *context)
           "Give up on a call after this long (300)" },
         { ALL | FUZZ, G_OPTION_ARG_INT64, "seed", &options->seed, "N", "For inputs and order (1)" },
         { ALL, flag, "cold", &options->cold, NULL, "Start each process with empty program caches" },
+        { RUN, flag, "resized", &options->resized, NULL,
+          "Time the first call after a change of size too, in processes of its own" },
         { ALL, flag, "no-meter", &options->no_meter, NULL,
           "Leave OpenCL unmetered, and its counters null" },
         { CHECK | FUZZ, flag, "sanitize", &options->sanitize, NULL,
@@ -305,8 +307,9 @@ void options_append_flags(const Options *options, const char *device, int thread
     append_if_changed(command, "--threads", threads, machine_cores());
     append_if_changed(command, "--warmup", options->schedule.warmup, usual->warmup);
     append_if_changed(command, "--rounds", options->schedule.rounds, usual->rounds);
-    g_string_append_printf(command, " --seed %" G_GINT64_FORMAT "%s%s", options->seed,
-                           options->cold ? " --cold" : "", options->sanitize ? " --sanitize" : "");
+    g_string_append_printf(command, " --seed %" G_GINT64_FORMAT "%s%s%s", options->seed,
+                           options->cold ? " --cold" : "", options->resized ? " --resized" : "",
+                           options->sanitize ? " --sanitize" : "");
 }
 
 void options_clear(Options *options)

@@ -51,6 +51,7 @@ typedef struct {
     double timeout_s;
     gint64 seed;
     gboolean cold;
+    gboolean resized;
     gboolean strict;
     gboolean no_meter;
     gboolean sanitize;

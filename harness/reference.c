@@ -3,11 +3,14 @@
 
 #include "harness/dispatch.h"
 #include "harness/error.h"
+#include "harness/sizes.h"
 #include "harness/worker/data.h"
 
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#define PRELUDE_SCALE 0.75
 
 static void add_warnings(Reference *reference, const Doubts *doubts)
 {
@@ -116,6 +119,23 @@ bool reference_widen(Reference *reference)
     return reference->widened == WIDENED_PRESENT;
 }
 
+const Reference *reference_prelude(Reference *reference)
+{
+    const Subject *subject = reference->subject;
+
+    if (reference->prelude_size == NULL && subject->inputs->len == 0) {
+        const Size *size = reference->prelude_size =
+            sizes_scaled(subject->workload->signature, reference->size, PRELUDE_SCALE);
+
+        reference->prelude = size != NULL && size->total_bytes != reference->size->total_bytes
+                                 ? reference_compute(reference->plan, subject, size)
+                                 : NULL;
+    }
+    return reference->prelude != NULL && reference->prelude->status == STATUS_OK
+               ? reference->prelude
+               : NULL;
+}
+
 void reference_free(Reference *reference)
 {
     if (reference == NULL) {
@@ -124,5 +144,7 @@ void reference_free(Reference *reference)
     close(reference->fd);
     g_ptr_array_unref(reference->warnings);
     g_free(reference->reason);
+    g_clear_pointer(&reference->prelude, reference_free);
+    g_free(reference->prelude_size);
     g_free(reference);
 }

@@ -7,6 +7,8 @@
 #include "results/columns.h"
 #include "signature/search.h"
 
+#include <math.h>
+
 bool sizes_check_memory(const Size *size, GError **error)
 {
     g_autofree char *text = size_to_text(size);
@@ -134,6 +136,22 @@ Size *sizes_smaller(const Signature *signature, const Size *size)
         search_valid_size(signature, &choice) ? size_resolve(signature, &choice, NULL) : NULL;
     return smaller != NULL && smaller->total_bytes < size->total_bytes ? g_steal_pointer(&smaller)
                                                                        : NULL;
+}
+
+Size *sizes_scaled(const Signature *signature, const Size *size, double scale)
+{
+    SizeChoice choice = { .preset = "medium" };
+
+    for (int i = 0; i < size->n_arguments; i++) {
+        const Argument *argument = &size->arguments[i];
+        bool is_extent = size_is_extent(signature, signature->params->pdata[i]);
+
+        choice.overrides[i] = argument_has_value(argument) && !argument->low.is_real &&
+                              notes_find(signature->notes, NOTE_LET, argument->name, NULL) == NULL;
+        choice.values[i] = is_extent ? (int64_t)ceil((double)argument->low.integer * scale)
+                                     : argument->low.integer;
+    }
+    return search_valid_size(signature, &choice) ? size_resolve(signature, &choice, NULL) : NULL;
 }
 
 json_t *sizes_describe(const Size *size)

@@ -19,3 +19,6 @@ bool sizes_check_memory(const Size *size, GError **error);
 
 /* Returns the size as a record holds it. */
 json_t *sizes_describe(const Size *size);
+
+/* Returns the nearest valid size to one with each extent scaled, or NULL. The caller frees it. */
+Size *sizes_scaled(const Signature *signature, const Size *size, double scale);

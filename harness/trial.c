@@ -3,7 +3,7 @@
 
 #include "harness/dispatch.h"
 #include "harness/reference.h"
-#include "signature/search.h"
+#include "harness/sizes.h"
 
 #include <math.h>
 
@@ -33,22 +33,6 @@ double trial_call_ns(const Plan *plan, const Subject *subject, const Size *size,
                : NAN;
 }
 
-static Size *scaled(const Signature *signature, const Size *size, double scale)
-{
-    SizeChoice choice = { .preset = "medium" };
-
-    for (int i = 0; i < size->n_arguments; i++) {
-        const Argument *argument = &size->arguments[i];
-        bool is_extent = size_is_extent(signature, signature->params->pdata[i]);
-
-        choice.overrides[i] = argument_has_value(argument) && !argument->low.is_real &&
-                              notes_find(signature->notes, NOTE_LET, argument->name, NULL) == NULL;
-        choice.values[i] = is_extent ? (int64_t)ceil((double)argument->low.integer * scale)
-                                     : argument->low.integer;
-    }
-    return search_valid_size(signature, &choice) ? size_resolve(signature, &choice, NULL) : NULL;
-}
-
 /* Climbs towards `size` until a call takes long enough, then follows the power law of the last
  * step. */
 double trial_extrapolate_ns(const Plan *plan, const Subject *subject, const Size *size)
@@ -56,7 +40,8 @@ double trial_extrapolate_ns(const Plan *plan, const Subject *subject, const Size
     double below_ns = NAN;
 
     for (int rung = LADDER_RUNGS; rung >= 0; rung--) {
-        g_autofree Size *smaller = scaled(subject->workload->signature, size, pow(M_SQRT2, -rung));
+        g_autofree Size *smaller =
+            sizes_scaled(subject->workload->signature, size, pow(M_SQRT2, -rung));
         double call_ns = smaller != NULL ? trial_call_ns(plan, subject, smaller, NULL) : NAN;
 
         if (rung == 0 || (call_ns > TELLING_NS && below_ns > 0)) {

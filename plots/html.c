@@ -76,7 +76,7 @@ void html_table(GString *page, const Columns *columns)
     g_string_append(page, "</tbody></table></div>\n");
 }
 
-void html_image(GString *page, const char *class, const char *description, const char *svg)
+static void append_image(GString *page, const char *class, const char *description, const char *svg)
 {
     g_autofree char *encoded = g_base64_encode((const guchar *)svg, strlen(svg));
 
@@ -85,4 +85,19 @@ void html_image(GString *page, const char *class, const char *description, const
     g_string_append(page, "\" src=\"data:image/svg+xml;base64,");
     g_string_append(page, encoded);
     g_string_append(page, "\">\n");
+}
+
+bool html_figure(GString *page, const char *class, const char *description, const Figure *figure,
+                 const char *scratch, GError **error)
+{
+    g_autofree char *stem = g_build_filename(scratch, "figure", NULL);
+    g_autofree char *path = g_strconcat(stem, ".svg", NULL);
+    g_autofree char *svg = NULL;
+
+    if (!figure_write(figure, stem, "svg", error) || !figure_draw(stem, error) ||
+        !g_file_get_contents(path, &svg, NULL, error)) {
+        return false;
+    }
+    append_image(page, class, description, svg);
+    return true;
 }

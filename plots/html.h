@@ -1,6 +1,7 @@
 /* html.h: the parts of a page that needs no other file. Every text is escaped. */
 #pragma once
 
+#include "plots/gnuplot.h"
 #include "results/columns.h"
 
 /* The page runs only its own script, and may fetch nothing. */
@@ -13,4 +14,6 @@ void html_element(GString *page, const char *tag, const char *format, ...) G_GNU
 /* A click on a title sorts by that column. */
 void html_table(GString *page, const Columns *columns);
 
-void html_image(GString *page, const char *class, const char *description, const char *svg);
+/* Draws it in the folder `scratch`, and embeds the picture. */
+bool html_figure(GString *page, const char *class, const char *description, const Figure *figure,
+                 const char *scratch, GError **error);

@@ -7,6 +7,8 @@
 const Kind kinds[] = {
     { "size", "Time against size, with the break-evens", draw_size, FOR_SWEEPS },
     { "size-first", "The first call's time against size", draw_size_first, FOR_SWEEPS },
+    { "size-calls", "First calls, those after a change of size, and later ones", draw_size_calls,
+      FOR_RUNS },
     { "normalised", "Time as a multiple of the baseline's", draw_normalised, FOR_RUNS },
     { "speedup", "Speedup over the baseline, with the geometric mean", draw_speedup, FOR_RUNS },
     { "overhead", "Time beyond that of the hand-written OpenCL", draw_overhead, FOR_RUNS },
@@ -22,6 +24,16 @@ const Kind kinds[] = {
     { "status", "The status of every cell", draw_status, FOR_RUNS },
     { NULL, NULL, NULL, FOR_BOTH },
 };
+
+GPtrArray *kind_names(void)
+{
+    GPtrArray *names = g_ptr_array_new();
+
+    for (const Kind *kind = kinds; kind->name != NULL; kind++) {
+        g_ptr_array_add(names, (char *)kind->name);
+    }
+    return names;
+}
 
 bool kind_suits(const Kind *kind, const Grid *grid)
 {

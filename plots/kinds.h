@@ -21,6 +21,9 @@ typedef struct {
 /* Ends with a NULL name. */
 extern const Kind kinds[];
 
+/* The result borrows them. */
+GPtrArray *kind_names(void);
+
 /* Whether the kind is worth trying when nobody asked for it by name. */
 bool kind_suits(const Kind *kind, const Grid *grid);
 
@@ -37,6 +40,7 @@ GPtrArray *draw_bytes(const Grid *grid, const Look *look, GError **error);
 GPtrArray *draw_launches(const Grid *grid, const Look *look, GError **error);
 GPtrArray *draw_size(const Grid *grid, const Look *look, GError **error);
 GPtrArray *draw_size_first(const Grid *grid, const Look *look, GError **error);
+GPtrArray *draw_size_calls(const Grid *grid, const Look *look, GError **error);
 GPtrArray *draw_share(const Grid *grid, const Look *look, GError **error);
 GPtrArray *draw_scaling(const Grid *grid, const Look *look, GError **error);
 GPtrArray *draw_option(const Grid *grid, const Look *look, GError **error);

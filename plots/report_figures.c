@@ -7,21 +7,6 @@
 #define MAX_PAGES 3
 #define MAX_VARIANTS (2 * N_COLOURS)
 
-static bool append_picture(GString *page, const ReportSource *source, const Kind *kind,
-                           const Figure *figure, GError **error)
-{
-    g_autofree char *stem = g_build_filename(source->scratch, "figure", NULL);
-    g_autofree char *path = g_strconcat(stem, ".svg", NULL);
-    g_autofree char *svg = NULL;
-
-    if (!figure_write(figure, stem, "svg", error) || !figure_draw(stem, error) ||
-        !g_file_get_contents(path, &svg, NULL, error)) {
-        return false;
-    }
-    html_image(page, look_is_wide(figure->width_pt) ? "wide" : "narrow", kind->summary, svg);
-    return true;
-}
-
 static void leave_scripts(GString *page, const ReportSource *source, const Kind *kind,
                           const GPtrArray *pages, const GError *cause)
 {
@@ -62,7 +47,8 @@ static void append_kind(GString *page, const ReportSource *source, const Grid *g
             g_string_append(page, "<figure>\n");
         }
         for (guint i = 0; i < MIN(pages->len, MAX_PAGES) &&
-                          append_picture(page, source, kind, pages->pdata[i], &error);
+                          html_figure(page, w == 0 ? "wide" : "narrow", kind->summary,
+                                      pages->pdata[i], source->scratch, &error);
              i++) {
         }
         if (error != NULL) {

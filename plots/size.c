@@ -1,6 +1,9 @@
 /* Draws time against size, with the crossings that a sweep found. */
 #include "plots/stops.h"
 #include "results/breakeven.h"
+#include "results/table.h"
+
+#include <math.h>
 
 static bool varies(const GPtrArray *rows, const char *name)
 {
@@ -87,13 +90,27 @@ static void add_size_panel(CurveChart *chart, const Grid *grid, const Look *look
     }
 }
 
+/* Gathers the rows that share a panel. */
+static Groups *group_rows(CurveChart *chart, const Grid *grid)
+{
+    Groups *panels = groups_new();
+
+    for (guint r = 0; r < grid->rows->len; r++) {
+        const GridRow *row = grid->rows->pdata[r];
+
+        groups_add(panels, curve_chart_text(chart, "%s\n%s", row->workload, row->origin->place),
+                   row);
+    }
+    return panels;
+}
+
 static GPtrArray *draw_sizes(const Grid *grid, const Look *look, Mode mode, GError **error)
 {
     g_autoptr(CurveChart) chart =
         curve_chart_new(mode == MODE_WARM ? "time of a warm call" : "time of the first call");
     g_autoptr(GArray) breakevens = breakevens_find(grid);
     g_autoptr(Groups) verdicts = groups_new();
-    g_autoptr(Groups) panels = groups_new();
+    g_autoptr(Groups) panels = group_rows(chart, grid);
 
     for (guint i = 0; i < breakevens->len; i++) {
         const Breakeven *breakeven = &g_array_index(breakevens, Breakeven, i);
@@ -101,12 +118,6 @@ static GPtrArray *draw_sizes(const Grid *grid, const Look *look, Mode mode, GErr
         groups_add(verdicts,
                    curve_chart_text(chart, "%s\n%s", breakeven->workload, breakeven->origin->place),
                    breakeven);
-    }
-    for (guint r = 0; r < grid->rows->len; r++) {
-        const GridRow *row = grid->rows->pdata[r];
-
-        groups_add(panels, curve_chart_text(chart, "%s\n%s", row->workload, row->origin->place),
-                   row);
     }
     bool has_timings = grid_has_timings(grid);
     for (guint i = 0; has_timings && i < panels->lists->len; i++) {
@@ -134,4 +145,66 @@ GPtrArray *draw_size(const Grid *grid, const Look *look, GError **error)
 GPtrArray *draw_size_first(const Grid *grid, const Look *look, GError **error)
 {
     return draw_sizes(grid, look, MODE_FIRST, error);
+}
+
+/* A variant that has no device has one curve. */
+static void add_calls(CurveChart *chart, CurvePanel *panel, const Grid *grid, const Look *look,
+                      const GPtrArray *rows)
+{
+    static const char *const names[] = { "later calls", "first call",
+                                         "first after a change of size" };
+    guint series = 0;
+
+    for (guint v = 0; v < grid->variants->len; v++) {
+        const char *variant = grid->variants->pdata[v];
+        const char *label = look_label(look, variant);
+        g_autoptr(GArray) stops = g_array_new(FALSE, FALSE, sizeof(Stop));
+        Mode last = MODE_WARM;
+
+        for (guint r = 0; r < rows->len; r++) {
+            const GridRow *row = rows->pdata[r];
+            Stop stop = { json_number_at(row->values, panel->x_title), grid_cell(row, variant) };
+
+            g_array_append_val(stops, stop);
+            if (stop.cell != NULL && stop.cell->counters[COUNTER_LAUNCHES] > 0) {
+                last = MAX(last, isnan(stop.cell->resized_ns) ? MODE_FIRST : MODE_RESIZED);
+            }
+        }
+        for (Mode mode = 0; mode <= last; mode++) {
+            stops_add(chart, panel, series + mode,
+                      last > MODE_WARM ? curve_chart_text(chart, "%s: %s", label, names[mode])
+                                       : label,
+                      stops, mode, NULL);
+        }
+        series += table_has_overhead_anywhere(grid, variant) || last > MODE_WARM
+                      ? (guint)G_N_ELEMENTS(names)
+                      : 1;
+    }
+}
+
+GPtrArray *draw_size_calls(const Grid *grid, const Look *look, GError **error)
+{
+    g_autoptr(CurveChart) chart = curve_chart_new("time of a call");
+    g_autoptr(Groups) panels = group_rows(chart, grid);
+    g_autoptr(GPtrArray) cells = grid_cells(grid);
+    bool has_resized = false;
+
+    for (guint i = 0; i < cells->len; i++) {
+        has_resized |= !isnan(result_time_ns(cells->pdata[i], MODE_RESIZED));
+    }
+    for (guint i = 0; has_resized && i < panels->lists->len; i++) {
+        const GPtrArray *rows = panels->lists->pdata[i];
+        const char *param = find_param(rows, NULL);
+
+        if (param != NULL) {
+            add_calls(chart,
+                      curve_chart_panel(chart, ((const GridRow *)rows->pdata[0])->workload, param,
+                                        axis_new(UNIT_COUNT, true), axis_new(UNIT_NS, true)),
+                      grid, look, rows);
+        }
+    }
+    g_string_printf(chart->caption, "Whiskers are intervals of the median. %s",
+                    grid_describe_caches(grid));
+    return stops_finish(chart, grid, look, "a workload timed at several sizes, with --resized",
+                        error);
 }

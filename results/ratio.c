@@ -18,7 +18,9 @@ static double median_of(const json_t *list)
 
 GArray *ratio_samples(const Result *cell, Mode mode)
 {
-    const json_t *processes = mode == MODE_WARM ? cell->samples_ns : cell->first_samples_ns;
+    const json_t *processes = mode == MODE_WARM    ? cell->samples_ns
+                              : mode == MODE_FIRST ? cell->first_samples_ns
+                                                   : cell->resized_samples_ns;
     GArray *times_ns = g_array_new(FALSE, FALSE, sizeof(double));
 
     for (size_t i = 0; i < json_array_size(processes); i++) {

@@ -40,6 +40,8 @@ static const RecordField fields[] = {
     { "samples_ns", FIELD_LIST, AT(samples_ns), NULL },
     { "first_ns", FIELD_NUMBER, AT(first_ns), NULL },
     { "first_samples_ns", FIELD_LIST, AT(first_samples_ns), NULL },
+    { "resized_ns", FIELD_NUMBER, AT(resized_ns), NULL },
+    { "resized_samples_ns", FIELD_LIST, AT(resized_samples_ns), NULL },
     { "cold", FIELD_FLAG, AT(cold), NULL },
     { "load_ns", FIELD_NUMBER, AT(load_ns), NULL },
     { "marshal_ns", FIELD_NUMBER, AT(marshal_ns), NULL },
@@ -262,7 +264,9 @@ double result_time_ns(const Result *result, Mode mode)
     if (result == NULL || result->status != STATUS_OK) {
         return NAN;
     }
-    double time_ns = mode == MODE_WARM ? result->median_ns : result->first_ns;
+    double time_ns = mode == MODE_WARM    ? result->median_ns
+                     : mode == MODE_FIRST ? result->first_ns
+                                          : result->resized_ns;
     return time_ns > 0 ? time_ns : NAN;
 }
 

@@ -37,7 +37,10 @@ typedef enum {
     N_COUNTERS,
 } Counter;
 
-typedef enum { MODE_WARM, MODE_FIRST, N_MODES } Mode;
+typedef enum { MODE_WARM, MODE_FIRST, MODE_RESIZED } Mode;
+
+/* Those that a sweep answers for. */
+#define N_MODES 2
 
 /* One cell. It owns what it points to, but for `origin`. A number that is not known is NAN here,
  * and null in JSON. */
@@ -61,6 +64,8 @@ typedef struct {
     json_t *samples_ns; /* a list for each process */
     double first_ns;
     json_t *first_samples_ns;
+    double resized_ns; /* the first call after one at another size */
+    json_t *resized_samples_ns;
     bool cold;
     double load_ns;
     double marshal_ns;

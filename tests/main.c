@@ -17,7 +17,8 @@
     ALONE(compare) ALONE(manifest) ALONE(cache) ALONE(measuring) ALONE(faults) ALONE(usage) \
     ALONE(meter) ALONE(kernels) ALONE(sweep) ALONE(gate) ALONE(campaigns) ALONE(install) \
     SHARED(cil) SHARED(image) SHARED(workloads) SHARED(poly_programs) SHARED(poly_schedules) SHARED(omp) \
-    SHARED(split) SHARED(access) SHARED(poly_random) SHARED(cil_random) SHARED(omp_random) SHARED(omp_flows) \
+    SHARED(fuzz) SHARED(split) SHARED(access) SHARED(paper) SHARED(limits) \
+    SHARED(poly_random) SHARED(cil_random) SHARED(omp_random) SHARED(omp_flows) \
     SHARED(omp_programs) SHARED(omp_auto) SHARED(omp_refusals) SHARED(cil_malformed) \
     SHARED(answers) SHARED(plot) SHARED(report) SHARED(data) SHARED(runtime) SHARED(ir) \
     SHARED(passes) SHARED(plan) SHARED(estimate) SHARED(scheduler) SHARED(learning) SHARED(balance)

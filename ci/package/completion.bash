@@ -32,7 +32,8 @@ _breakeven() {
         --workload:* | [!-]*:run | [!-]*:check | [!-]*:sweep | [!-]*:gate)
             words="$(_breakeven_listed "$program" workloads) $(_breakeven_listed "$program" suites)"
             ;;
-        list:list) words="workloads suites variants" ;;
+        list:list) words="workloads suites variants papers" ;;
+        paper:paper) words="all $(_breakeven_listed "$program" papers)" ;;
         esac
     fi
     # Names come from files, so they are compared as text; compgen -W would expand them.

@@ -136,18 +136,17 @@ static void choose_targets(Writer *writer, Gene gene, Kernel *kernel, int least_
     }
 }
 
-/* Nothing in C++ says that a loop is parallel, so few have what a translator could not prove to be.
- */
 static void choose_kernel(Writer *writer, Gene gene, Kernel *kernel, const Loop *loops, int rank)
 {
-    guint rarity = writer->audience == LANGUAGE_CPP ? 8 : 1;
-    guint fold = choose(writer, gene, 0, 18 * rarity);
-    guint row = choose(writer, gene, 1, 10 * rarity);
+    bool is_free = may_be_opaque(writer, gene, 16);
+    guint fold = is_free ? choose(writer, gene, 0, 18) : FOLD_NONE;
+    guint row = choose(writer, gene, 1, 10);
     const char *name = loops[0].counter.name;
 
-    *kernel = (Kernel){ .row = row == 1 ? spell_place(writer, variable_at(writer, 0), name, NULL)
-                               : row % 10 == 2 ? text_of(writer, "(n - 1 - %s)", name)
-                                               : name,
+    *kernel = (Kernel){ .row = row == 1 && is_free
+                                   ? spell_place(writer, variable_at(writer, 0), name, NULL)
+                               : row == 2 ? text_of(writer, "(n - 1 - %s)", name)
+                                          : name,
                         .column = rank == 2 ? loops[1].counter.name : NULL,
                         .n_outside = writer->variables->len,
                         .fold = fold < G_N_ELEMENTS(folds) ? fold : FOLD_NONE };

@@ -21,7 +21,7 @@ Loop loop_new(Writer *writer, Gene gene, Axis axis, bool is_plain)
         loop.first = outer;
     } else if (form == 6 && outer != NULL) {
         loop.end = text_of(writer, "(%s < %s ? %s : %s)", outer, extent, outer, extent);
-    } else if (form == 7 && outer != NULL) {
+    } else if (form == 7 && outer != NULL && may_be_opaque(writer, gene, 34)) {
         loop.end = text_of(writer, "(%s & 7) %% %s", term_new(writer, gene, 31, SCALAR_I32, 1).text,
                            extent);
     }

@@ -103,6 +103,7 @@ static void write_body(Writer *writer, Gene root)
 {
     guint form = choose(writer, root, 0, 12);
     Alias alias = form <= ALIAS_EITHER ? form : form == 3 ? ALIAS_SWAPPED : ALIAS_NONE;
+    alias = alias == ALIAS_EITHER && !may_be_opaque(writer, root, 6) ? ALIAS_NONE : alias;
     guint middle = choose(writer, root, 1, SLOTS_AROUND_KERNEL);
     Gene kernel = genome_child(writer->genome, root, 2, ROLE_OF_STATEMENT);
 

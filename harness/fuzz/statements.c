@@ -149,7 +149,7 @@ void write_statement(Writer *writer, Gene parent, guint slot, int depth)
         write_branch(writer, gene, depth - 1);
     } else if (form >= 18 && form < 23 && may_loop) {
         write_loop(writer, gene, depth - 1);
-    } else if (form == 23 && may_loop) {
+    } else if (form == 23 && may_loop && may_be_opaque(writer, gene, 5)) {
         write_while(writer, gene, depth - 1);
     } else {
         write_assignment(writer, gene);

@@ -77,13 +77,17 @@ static const char *index_by_data(Writer *writer, Gene gene, const char *extent, 
                    term_new(writer, gene, 1, SCALAR_U32, depth - 1).text, type, extent);
 }
 
-static const char *index_along(Writer *writer, Gene parent, Axis axis, int depth)
+static const char *index_along(Writer *writer, Gene parent, Axis axis, bool is_stored, int depth)
 {
     Gene gene = genome_child(writer->genome, parent, 20 + axis, ROLE_OF_DETAIL);
     const char *extent = axis == AXIS_ROWS ? "n" : "m";
     const LoopCounter *counter = find_counter(writer, gene, axis);
     const LoopCounter *across = find_counter(writer, gene, !axis);
     guint form = (guint)(gene % 20);
+
+    form = (is_stored || form == 1 || form == 9) && !may_be_opaque(writer, gene, 2)
+               ? (form % 5 == 1 ? 7 : 0)
+               : form;
 
     if (form == 1 && depth > 0) {
         return index_by_data(writer, gene, extent, depth);
@@ -139,11 +143,11 @@ const char *term_place(Writer *writer, Gene gene, guint index, int depth)
     bool is_own = is_owned(writer, index);
     const char *row = rank == 0 ? NULL
                       : is_own  ? writer->kernel->row
-                                : index_along(writer, gene, AXIS_ROWS, depth);
+                                : index_along(writer, gene, AXIS_ROWS, false, depth);
     const char *column = rank < 2 ? NULL
                          : is_own && writer->kernel->column != NULL
                              ? writer->kernel->column
-                             : index_along(writer, gene, AXIS_COLUMNS, depth);
+                             : index_along(writer, gene, AXIS_COLUMNS, is_own, depth);
 
     return spell_place(writer, variable_at(writer, index), row, column);
 }

@@ -6,6 +6,11 @@ guint choose(Writer *writer, Gene gene, guint slot, guint count)
     return (guint)(genome_child(writer->genome, gene, slot, ROLE_OF_DETAIL) % count);
 }
 
+bool may_be_opaque(Writer *writer, Gene gene, guint slot)
+{
+    return writer->audience != LANGUAGE_CPP || choose(writer, gene, slot, 40) == 1;
+}
+
 const char *text_of(Writer *writer, const char *format, ...)
 {
     va_list args;

@@ -100,6 +100,12 @@ void program_shift(Program *program, guint n_lines);
 /* Returns a number below `count`. */
 guint choose(Writer *writer, Gene gene, guint slot, guint count);
 
+/*
+ * Nothing in C++ says that a loop is parallel, or how long an array is. So this mostly says no
+ * there, to what a translator could not prove.
+ */
+bool may_be_opaque(Writer *writer, Gene gene, guint slot);
+
 /* Returns text that lasts as long as the writer. */
 const char *text_of(Writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *fresh_name(Writer *writer, const char *stem);

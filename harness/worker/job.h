@@ -11,9 +11,11 @@
 #include <limits.h>
 #include <stdatomic.h>
 
-/* The descriptors that a worker inherits: its Exchange, and its case's data (see data.h). */
+/* The descriptors that a worker inherits: its Exchange, its case's data (see data.h), and any
+ * prelude's. */
 #define WORKER_EXCHANGE_FD 3
 #define WORKER_DATA_FD 4
+#define WORKER_PRELUDE_FD 5
 
 #define MAX_ROUNDS 100000
 
@@ -40,6 +42,8 @@ typedef struct {
     char init[256];
     uint64_t seed;
     Size size;
+    bool has_prelude; /* a call at this other size comes before the first */
+    Size prelude;
     Schedule schedule;
     bool settles_schedule; /* this is the cell's first process: it fits the budget and the batch */
     double budget_ns;

@@ -166,6 +166,25 @@ static bool run_warm_calls(Series *series)
     return time_rounds(series, report->schedule.warmup == 0 && report->schedule.batch == 1);
 }
 
+static bool play_prelude(const Series *series)
+{
+    g_autofree Job *job = g_memdup2(series->worker->job, sizeof *job);
+    Worker worker = *series->worker;
+    Series own = *series;
+    Round round;
+
+    job->size = job->prelude;
+    job->may_excuse = false;
+    worker.job = job;
+    own.worker = &worker;
+    bool ok = data_map(&worker.data, WORKER_PRELUDE_FD, &job->size, false)
+                  ? worker_make_arena(&worker, &job->size, 1) && run_round(&own, &round)
+                  : worker_fail(&worker, STATUS_ERROR, "there is no memory to map the inputs");
+
+    g_clear_pointer(&worker.arena, arena_free);
+    return ok;
+}
+
 bool job_measure(Worker *worker)
 {
     Series series = { worker, metering_open(worker->job->meter),
@@ -174,7 +193,8 @@ bool job_measure(Worker *worker)
     Round first;
 
     report->schedule = worker->job->schedule;
-    bool ok = worker_make_arena(worker, &worker->job->size, 1) && run_round(&series, &first);
+    bool ok = (!worker->job->has_prelude || play_prelude(&series)) &&
+              worker_make_arena(worker, &worker->job->size, 1) && run_round(&series, &first);
     if (ok) {
         report->first_ns = first.elapsed_ns;
         ok = run_warm_calls(&series);

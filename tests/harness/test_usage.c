@@ -78,7 +78,8 @@ static void test_every_command_has_help_with_an_example(void)
     static const char *const commands[] = { "",      "run",       "check",   "translate",
                                             "sweep", "plot",      "report",  "compare",
                                             "gate",  "calibrate", "history", "export",
-                                            "merge", "list",      "devices", "explain" };
+                                            "merge", "list",      "devices", "explain",
+                                            "paper", "fuzz" };
 
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autoptr(Run) run = breakeven("%s --help", commands[i]);

@@ -60,6 +60,18 @@ static bool print_constant(Printer *printer, const Expr *constant)
     return true;
 }
 
+/* Mesa takes no count of 64 bits. */
+static bool print_shift(Printer *printer, const Expr *shift)
+{
+    bool is_wide = type_size(shift->operands[1]->type) == 8;
+
+    if (is_wide) {
+        printer_write(printer, "((%e) %s int(%e))", shift->operands[0], op_info(shift->op)->symbol,
+                      shift->operands[1]);
+    }
+    return is_wide;
+}
+
 static bool print_function(Emitter *emitter, const Expr *expr)
 {
     Type type = expr->operands[0]->type;
@@ -111,7 +123,8 @@ static bool print_expr(Printer *printer, const Expr *expr)
         print_cast(printer, expr);
         return true;
     case EXPR_OP:
-        return print_function((Emitter *)printer, expr);
+        return expr->op == OP_SHL || expr->op == OP_SHR ? print_shift(printer, expr)
+                                                        : print_function((Emitter *)printer, expr);
     default:
         if (expr->n_operands == 2) {
             print_element(printer, expr);

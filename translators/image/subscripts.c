@@ -151,6 +151,18 @@ static const Expr *without_products(const Shaping *shaping, const Expr *expr)
     return expr;
 }
 
+/* As the column of `y * width + (width - 1 - x)` does, once its `width` has gone to the row. */
+static bool counts_backwards(Module *module, const Expr *column)
+{
+    Linear sum = linear_of(module, column);
+    bool does = sum.constant < 0;
+
+    for (int i = 0; i < sum.count; i++) {
+        does &= sum.terms[i].coefficient < 0;
+    }
+    return does;
+}
+
 static const Expr *put_rows_first(Module *module, const Expr *expr, void *context)
 {
     const Shaping *shaping = context;
@@ -168,6 +180,12 @@ static const Expr *put_rows_first(Module *module, const Expr *expr, void *contex
 
     if (rows == NULL) {
         return expr;
+    }
+    if (counts_backwards(module, rest)) {
+        rows = expr_difference(module, rows, expr_i64(module, 1));
+        rest = expr_binary(
+            module, OP_ADD, rest,
+            expr_binary(module, OP_MUL, shaping->stride, expr_i64(module, shaping->factor)));
     }
     rows = without_products(shaping, rows);
     return expr_element(
