@@ -70,7 +70,7 @@ static void test_a_bad_paper_is_refused_before_anything_is_measured(void)
         { "[figure f]\nexperiment = e\nkind = pie\n", "[figure f]: unknown kind 'pie'" },
         { "[figure f]\nexperiment = x\nkind = size\n", "unknown experiment 'x'" },
         { "[figure f]\nkind = size\n", "'experiment' is missing" },
-        { "[figure f]\nexperiment = e\nkind = size\ntabels = times\n", "did you mean 'tables'" },
+        { "[figure f]\nexperiment = e\nkind = size\ntable = times\n", "did you mean 'tables'" },
         { "[figure ../f]\n", "a section is" },
         { "[experiment g]\ncommand = merge a\n", "unknown command 'merge'" },
         { "", "at least one figure" },
@@ -102,7 +102,7 @@ static void test_our_papers_name_only_what_exists(void)
         for (guint k = 0; k < 2 * paper->experiments->len; k++) {
             const Experiment *experiment = paper->experiments->pdata[k / 2];
             g_autofree char *words = g_strjoinv(" ", experiment->words[k % 2]);
-            /* This flag is the last to be checked. */
+            /* This flag is checked after the others, the variants and the workloads. */
             g_autoptr(Run) run = breakeven("%s --input nothing=none", words);
 
             ASSERT_CONTAINS(run->outcome->err, "'nothing'");
