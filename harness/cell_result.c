@@ -64,6 +64,7 @@ static void describe_place(Result *result, const Cell *cell)
     /* These leave the place open, and a record says what ran. */
     bool is_open = g_strv_contains((const char *[]){ "", "auto", "split", NULL }, declared);
 
+    const char *link = cell->plan->site.options->emulation.link;
     bool has_drawn = *cell->renderer.name != '\0';
 
     result->target = g_strdup(has_drawn            ? "glsl"
@@ -84,7 +85,7 @@ static void describe_place(Result *result, const Cell *cell)
         result->device_kind = g_strdup("host");
     }
     result->memory = g_strdup(cell->plan->site.options->memory);
-    result->emulated_link = g_strdup(cell->plan->site.options->emulation.link);
+    result->emulated_link = g_strdup(link != NULL ? link : "");
     result->threads = cell->plan->site.platform->threads;
 }
 

@@ -19,6 +19,7 @@ Result *sample_cell(const char *workload, const char *variant, int64_t n, double
     bool is_on_host = g_str_equal(variant, "serial") || g_str_equal(variant, "threads");
     Result *cell = result_new();
 
+    cell->emulated_link = g_strdup("");
     cell->workload = g_strdup(workload);
     cell->variant = g_strdup(variant);
     cell->target = g_strdup(is_on_host ? "cpu" : "opencl");
