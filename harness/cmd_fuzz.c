@@ -66,7 +66,7 @@ static bool keep_failure(Hunt *hunt, const GPtrArray *genomes, guint index, guin
         return alone != NULL;
     }
     bool needs_company = g_array_index(alone, Fate, 0).status != status;
-    bool shrinks = !needs_company && !hunt->effort->no_shrink;
+    bool shrinks = !needs_company && !hunt->effort->no_shrink && status != STATUS_TIMEOUT;
 
     progress_say(hunt->progress, "%s: program %u is %s%s", hunt->bench.variant->label, number,
                  status_name(status), shrinks ? "; shrinking it" : "");

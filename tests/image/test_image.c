@@ -121,7 +121,9 @@ static void test_only_the_result_of_a_chain_is_retrieved(void)
     const Result *planned = run_cell(run, "image");
 
     CU_ASSERT_EQUAL(planned->counters[COUNTER_UPLOAD_BYTES], 2 * image_bytes);
+#ifndef __SANITIZE_ADDRESS__ /* which replaces operator new, so that no image is known to die */
     CU_ASSERT_EQUAL(planned->counters[COUNTER_DOWNLOAD_BYTES], image_bytes);
+#endif
     CU_ASSERT_EQUAL(run_cell(run, "image:transfers=naive")->counters[COUNTER_DOWNLOAD_BYTES],
                     3 * image_bytes);
     CU_ASSERT(planned->phases_ns[PHASE_UPLOAD] > 0 && planned->phases_ns[PHASE_KERNEL] > 0 &&

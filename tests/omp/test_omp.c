@@ -112,8 +112,9 @@ static void test_only_what_is_used_has_to_fit_the_device(void)
     const Result *cell = run_cell(run, "omp");
 
     CU_ASSERT(cell->status == STATUS_OK && cell->counters[COUNTER_LAUNCHES] == 1);
-    ASSERT_CONTAINS(cell->reason, "vast.c:6: warning: this loop runs on the host: an array of "
-                                  "536870912 bytes is over the limit");
+    ASSERT_CONTAINS(
+        cell->reason,
+        "vast.c:6: warning: this loop runs on the host: what one iteration uses is over the limit");
 }
 
 static void test_subscripts_that_are_too_much_for_isl_may_mean_anything(void)
