@@ -242,7 +242,7 @@ $(CORE): $(call objects,translators/core/*.c translators/core/*/*.c)
 	$(call link,$(shared) -lisl)
 
 $(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c tests/cil/program.c tests/cil/body.c) \
-    $(call objects,devices/calibration.c devices/error.c devices/history.c devices/predict.c devices/balance.c) \
+    $(call objects,$(patsubst %,devices/%.c,balance calibration error history predict ranges)) \
     $(COMMON) $(CORE) $(RUNTIME) $(CIL)
 	$(call link,$(OWN_LIBS) -lbreakeven-cil -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng -lcunit -ldl)
 

@@ -2,6 +2,7 @@
 #include "devices/turn.h"
 
 #include "devices/link.h"
+#include "devices/resident.h"
 
 #include <math.h>
 
@@ -24,6 +25,9 @@
 /* A device that has been passed over is tried again once the host has worked so many times as long.
  */
 #define RETRY_FACTOR 50
+
+/* Where the sides may be fighting for cores, the host works alone after so many shared turns. */
+#define TURNS_BETWEEN_TRIALS 4
 
 /* A step that writes this many times less than another leaves the boundary to that one. */
 #define LIGHT_FACTOR 8
@@ -227,10 +231,50 @@ static size_t fastest_side(const Costs *costs)
     return fastest;
 }
 
+static bool lacks_cores(void)
+{
+    size_t busy = (size_t)step_workers((long long[MAX_SIDES]){ 0 });
+    size_t on_host = busy;
+
+    for (size_t i = 0; i < runtime_count(); i++) {
+        const Runtime *runtime = runtime_at(i, NULL);
+
+        busy += runtime != NULL && g_str_equal(runtime->device->kind, "cpu")
+                    ? runtime->device->units
+                    : 0;
+    }
+    return busy > MAX(on_host, g_get_num_processors());
+}
+
+/* Neither side's own rate shows that it only takes the other's cores. A turn alone does. */
+static bool is_contended(StepTurn *turn)
+{
+    Measures *measures = &turn->measures;
+
+    if (measures->is_on_trial) {
+        bool has_lost = rate_ns(&measures->together, 1) > rate_ns(&measures->alone, 1);
+
+        measures->respite_ns = has_lost ? RETRY_FACTOR * measures->together.elapsed_ns : 0;
+        measures->n_shared_turns = has_lost ? 0 : -RETRY_FACTOR;
+        measures->is_on_trial = false;
+        if (has_lost) {
+            resident_return_all(turn->call); /* or each turn would keep them coherent */
+            resident_claim(turn->call, turn->step->n_arrays, turn->arrays);
+        }
+    } else if (measures->n_shared_turns >= TURNS_BETWEEN_TRIALS && lacks_cores()) {
+        measures->alone = (Rate){ 0, 0 };
+        measures->is_on_trial = true;
+    }
+    return measures->is_on_trial || measures->respite_ns > 0;
+}
+
 /* Each of these sets the devices' shares, and returns the side that is to do all if they cannot be
  * had. */
 static size_t share_adaptively(StepTurn *turn, double shares[MAX_DEVICES])
 {
+    if (is_contended(turn)) {
+        return HOST;
+    }
     Bytes bytes = count_bytes(turn);
 
     probe(turn, bytes);

@@ -133,14 +133,17 @@ static void add_to_set(Ranges *set, const BeArray *array, const BePiece *piece, 
     bool is_by_rows = goes_by_rows(piece, grain);
     size_t row_bytes = is_by_rows ? (size_t)piece->row_bytes : range_size(span);
     size_t pitch_bytes = is_by_rows ? (size_t)piece->pitch_bytes : row_bytes;
-    g_autoptr(Ranges) rows = ranges_new();
+    g_autoptr(Ranges) rows =
+        g_array_set_size(ranges_new(), (guint)(range_size(span) / MAX(pitch_bytes, 1) + 1));
+    guint count = 0;
 
     for (uintptr_t start = span.start; start < span.end; start += pitch_bytes) {
         Range row = range_common((Range){ start, start + row_bytes }, hull);
 
-        g_array_append_vals(rows, &row, range_size(row) > 0);
+        g_array_index(rows, Range, count) = row;
+        count += range_size(row) > 0;
     }
-    ranges_add_all(set, rows);
+    ranges_add_all(set, g_array_set_size(rows, count));
 }
 
 static Ranges *set_of(const BeArray *array, bool of_written, Grain grain)

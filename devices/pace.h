@@ -23,7 +23,12 @@ typedef struct {
 
 /* A run is the life of a BeCall. */
 typedef struct {
-    Rate host; /* of one worker */
+    Rate host;          /* of one worker */
+    Rate alone;         /* of all the host's workers, in rounds without a device */
+    Rate together;      /* of whole rounds that it shared, transfers included */
+    int n_shared_turns; /* towards the next trial */
+    bool is_on_trial;   /* the last turn was the host's alone, to compare */
+    double respite_ns;  /* for which the host is still to work alone */
     DevicePace devices[MAX_DEVICES];
     unsigned n_run_turns;
     unsigned n_last_run_turns;

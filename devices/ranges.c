@@ -1,14 +1,11 @@
 /* Keeps sets of host addresses. */
 #include "devices/ranges.h"
 
+#include <string.h>
+
 Ranges *ranges_new(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(Range));
-}
-
-Range ranges_at(const Ranges *ranges, guint index)
-{
-    return g_array_index(ranges, Range, index);
 }
 
 /* Returns the index of the first range that ends after `address`. */
@@ -80,38 +77,66 @@ Range ranges_first_outside(const Ranges *ranges, Range within)
 typedef enum { KEEP_EITHER, KEEP_BOTH, KEEP_FIRST_ONLY } Keep;
 
 /* The starts and ends of a set alternate, so an odd count of those passed means "inside". */
-static uintptr_t edge_at(const Ranges *ranges, guint index)
+typedef struct {
+    const uintptr_t *edges;
+    size_t count;
+    size_t passed;
+} Cursor;
+
+static uintptr_t next_edge(const Cursor *cursor)
 {
-    return index >= 2 * ranges->len ? UINTPTR_MAX
-           : index % 2 == 0         ? ranges_at(ranges, index / 2).start
-                                    : ranges_at(ranges, index / 2).end;
+    return cursor->passed < cursor->count ? cursor->edges[cursor->passed] : UINTPTR_MAX;
 }
 
-static Ranges *sweep(const Ranges *a, const Ranges *b, Keep keep)
+/* Passes the next edge and all others below `limit`, in steps that double and then halve. */
+static void pass_edges(Cursor *cursor, uintptr_t limit)
 {
-    Range *found = g_new(Range, a->len + b->len + 1);
-    gsize count = 0;
-    bool was_inside = false;
+    size_t last = cursor->passed;
+    size_t step = 1;
 
-    for (guint i = 0, k = 0; i < 2 * a->len || k < 2 * b->len;) {
-        uintptr_t edge = MIN(edge_at(a, i), edge_at(b, k));
-
-        i += i < 2 * a->len && edge_at(a, i) == edge;
-        k += k < 2 * b->len && edge_at(b, k) == edge;
-        bool is_inside = keep == KEEP_EITHER ? i % 2 == 1 || k % 2 == 1
-                                             : i % 2 == 1 && (k % 2 == 1) == (keep == KEEP_BOTH);
-
-        if (is_inside && !was_inside) {
-            found[count].start = edge;
-        } else if (was_inside && !is_inside) {
-            found[count++].end = edge;
-        }
-        was_inside = is_inside;
+    for (; last + step < cursor->count && cursor->edges[last + step] < limit; step *= 2) {
+        last += step;
     }
-    Ranges *result = g_array_append_vals(ranges_new(), found, (guint)count);
+    while ((step /= 2) > 0) {
+        last += last + step < cursor->count && cursor->edges[last + step] < limit ? step : 0;
+    }
+    cursor->passed = last + 1;
+}
 
-    g_free(found);
-    return result;
+static bool keeps(Keep keep, size_t passed_first, size_t passed_second)
+{
+    bool in_first = passed_first % 2 == 1;
+    bool in_second = passed_second % 2 == 1;
+
+    return keep == KEEP_EITHER ? in_first || in_second
+                               : in_first && in_second == (keep == KEEP_BOTH);
+}
+
+/* Between two edges of one set, those of the other all count or all do not. */
+static Ranges *sweep(const Ranges *first, const Ranges *second, Keep keep)
+{
+    Ranges *result = g_array_set_size(ranges_new(), first->len + second->len);
+    Cursor a = { (const uintptr_t *)first->data, 2 * (size_t)first->len, 0 };
+    Cursor b = { (const uintptr_t *)second->data, 2 * (size_t)second->len, 0 };
+    size_t count = 0;
+
+    while (a.passed < a.count || b.passed < b.count) {
+        bool moves_a = a.passed < a.count && next_edge(&a) <= next_edge(&b);
+        bool moves_b = b.passed < b.count && next_edge(&b) <= next_edge(&a);
+        bool counts =
+            keeps(keep, a.passed, b.passed) != keeps(keep, a.passed + moves_a, b.passed + moves_b);
+        Cursor *moved = moves_a ? &a : &b;
+        size_t start = moved->passed;
+
+        pass_edges(moved, next_edge(moves_a ? &b : &a));
+        b.passed += moves_a && moves_b;
+        if (counts) {
+            memcpy((uintptr_t *)result->data + count, moved->edges + start,
+                   (moved->passed - start) * sizeof(uintptr_t));
+            count += moved->passed - start;
+        }
+    }
+    return g_array_set_size(result, (guint)(count / 2));
 }
 
 Ranges *ranges_common(const Ranges *a, const Ranges *b)

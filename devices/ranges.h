@@ -48,7 +48,12 @@ static inline Range range_hull(Range a, Range b)
 }
 
 Ranges *ranges_new(void);
-Range ranges_at(const Ranges *ranges, guint index);
+
+static inline Range ranges_at(const Ranges *ranges, guint index)
+{
+    return g_array_index(ranges, Range, index);
+}
+
 void ranges_add(Ranges *ranges, Range range);
 void ranges_remove(Ranges *ranges, Range range);
 bool ranges_overlap(const Ranges *ranges, Range range);

@@ -2,6 +2,7 @@
 #include "devices/turn.h"
 
 #include "devices/calibration.h"
+#include "devices/clock.h"
 #include "devices/metered.h"
 #include "devices/overlap.h"
 #include "devices/region.h"
@@ -91,6 +92,24 @@ static void measure_device(StepTurn *turn, const Round *round, size_t side, size
     }
 }
 
+static void measure_round(StepTurn *turn, const long long counts[MAX_SIDES], double host_ns,
+                          double elapsed_ns)
+{
+    Measures *measures = &turn->measures;
+    long long count = 0;
+
+    for (size_t side = 0; side < MAX_SIDES; side++) {
+        count += counts[side];
+    }
+    if (counts[HOST] == count) {
+        rate_add(&measures->alone, host_ns, (double)count * turn->operations);
+        measures->respite_ns -= elapsed_ns;
+    } else if (counts[HOST] > 0) {
+        rate_add(&measures->together, elapsed_ns, (double)count * turn->operations);
+        measures->n_shared_turns += measures->n_shared_turns < G_MAXINT;
+    }
+}
+
 bool turn_run(StepTurn *turn, const long long counts[MAX_SIDES])
 {
     g_auto(Round) round = { .call = turn->call,
@@ -104,7 +123,10 @@ bool turn_run(StepTurn *turn, const long long counts[MAX_SIDES])
     for (size_t side = HOST + 1; side < MAX_SIDES; side++) {
         moved_bytes[side] = counts[side] > 0 ? round.parts[side].call->moved_bytes : 0;
     }
+    double start_ns = now_ns();
+
     turn->has_failed |= !round_run(&round);
+    measure_round(turn, counts, round.parts[HOST].elapsed_ns, now_ns() - start_ns);
     turn->left.first = turn->has_failed ? turn->left.end : round.parts[HOST].slice.end;
     if (counts[HOST] > 0) {
         rate_add(&turn->measures.host,

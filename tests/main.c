@@ -21,7 +21,8 @@
     SHARED(poly_random) SHARED(cil_random) SHARED(omp_random) SHARED(omp_flows) \
     SHARED(omp_programs) SHARED(omp_auto) SHARED(omp_refusals) SHARED(cil_malformed) \
     SHARED(answers) SHARED(plot) SHARED(report) SHARED(data) SHARED(runtime) SHARED(ir) \
-    SHARED(passes) SHARED(plan) SHARED(estimate) SHARED(scheduler) SHARED(learning) SHARED(balance)
+    SHARED(passes) SHARED(plan) SHARED(estimate) SHARED(scheduler) SHARED(learning) SHARED(balance) \
+    SHARED(ranges)
 // clang-format on
 
 #define DECLARE(name) extern CU_TestInfo name##_tests[];
