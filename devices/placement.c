@@ -159,11 +159,13 @@ static bool copy_to_image(BeCall *call, BeArray *array, Range used, GError **err
 
 void placement_copy(BeCall *call, BeRegion *region, size_t n_arrays, BeArray *arrays)
 {
-    g_autofree BeArray *copies =
-        call->is_placed ? g_memdup2(arrays, n_arrays * sizeof *arrays) : NULL;
+    trial_start(call);
+    if (!call->is_placed) {
+        return;
+    }
+    g_autofree BeArray *copies = g_memdup2(arrays, n_arrays * sizeof *arrays);
     size_t constant_bytes = 0;
 
-    trial_start(call);
     for (size_t i = 0; call->is_placed && i < n_arrays; i++) {
         g_autoptr(GError) error = NULL;
         BeSpace space = arrays[i].place.space;

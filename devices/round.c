@@ -92,6 +92,7 @@ static bool shares_memory(const Round *round)
 /* Returns the call of a side's device, if it has one. */
 static BeCall *holder_at(const Round *round, size_t side)
 {
+    g_assert(round->call != NULL);
     return side == HOST + 1 ? round->call : round->call->peers[side - 1];
 }
 

@@ -100,7 +100,11 @@ static void fill_phases(Columns *columns, const Result *cell)
     for (Phase phase = 0; phase < N_PHASES; phase++) {
         double share = cell->phases_ns[phase] / cell->median_ns;
 
-        columns_addf(columns, isnan(share) ? "" : "%.0f%%", 100 * share);
+        if (isnan(share)) {
+            columns_add(columns, "");
+        } else {
+            columns_addf(columns, "%.0f%%", 100 * share);
+        }
     }
 }
 

@@ -82,10 +82,11 @@ static void write_block(Writer *writer, Gene parent, guint slot, int depth)
 {
     Gene gene = genome_child(writer->genome, parent, slot, ROLE_OF_DETAIL);
     guint n_variables = writer->variables->len;
-    Gene last = 0;
 
     write_statement(writer, gene, 0, depth);
-    if ((last = genome_child(writer->genome, gene, 1, ROLE_OF_STATEMENT)) != 0) {
+    Gene last = genome_child(writer->genome, gene, 1, ROLE_OF_STATEMENT);
+
+    if (last != 0) {
         write_assignment(writer, last);
     }
     g_array_set_size(writer->variables, n_variables);

@@ -126,10 +126,10 @@ static const char *family_of(const Variable *variable)
     return variable->family != NULL ? variable->family : variable->name;
 }
 
-static bool is_owned(const Writer *writer, guint index)
+static bool is_owned(const Writer *writer, const Kernel *kernel, guint index)
 {
-    for (guint i = 0; writer->kernel != NULL && i < writer->kernel->n_targets; i++) {
-        if (g_str_equal(family_of(variable_at(writer, writer->kernel->targets[i])),
+    for (guint i = 0; i < kernel->n_targets; i++) {
+        if (g_str_equal(family_of(variable_at(writer, kernel->targets[i])),
                         family_of(variable_at(writer, index)))) {
             return true;
         }
@@ -140,13 +140,14 @@ static bool is_owned(const Writer *writer, guint index)
 const char *term_place(Writer *writer, Gene gene, guint index, int depth)
 {
     int rank = variable_at(writer, index)->rank;
-    bool is_own = is_owned(writer, index);
+    const Kernel *kernel = writer->kernel;
+    bool is_own = kernel != NULL && is_owned(writer, kernel, index);
     const char *row = rank == 0 ? NULL
-                      : is_own  ? writer->kernel->row
+                      : is_own  ? kernel->row
                                 : index_along(writer, gene, AXIS_ROWS, false, depth);
     const char *column = rank < 2 ? NULL
-                         : is_own && writer->kernel->column != NULL
-                             ? writer->kernel->column
+                         : is_own && kernel->column != NULL
+                             ? kernel->column
                              : index_along(writer, gene, AXIS_COLUMNS, is_own, depth);
 
     return spell_place(writer, variable_at(writer, index), row, column);

@@ -28,8 +28,8 @@ typedef struct {
     Scalar type;
     int rank; /* an array is [n] or [n][m] */
     Use use;
-    double bound;
     Layout layout;
+    double bound;
     const char *family; /* arrays that may be one have the same; NULL if it is its name */
 
 } Variable;

@@ -42,7 +42,7 @@ static void test_two_devices_share_with_the_host_and_only_halos_cross(void)
     g_autoptr(Run) few = breakeven(command, 2);
     g_autoptr(Run) many = breakeven(command, 12);
     double rows = (moved_bytes(many, "omp:" THIRD) - moved_bytes(few, "omp:" THIRD)) /
-                  (10 * 200 * sizeof(float));
+                  (sizeof(float) * 200 * 10);
 
     CU_ASSERT(run_is_offloaded(few) && run_is_offloaded(many));
     CU_ASSERT(rows > 2 && rows <= 8); /* two boundaries, each way, and by way of the host */
@@ -82,7 +82,8 @@ static void test_a_link_delays_transfers_and_a_bad_one_is_refused(void)
 
 static void test_only_the_elements_of_a_stride_move(void)
 {
-    g_autoptr(Run) run = breakeven("check strided --size 5000 --variant omp,cil");
+    g_autoptr(Run) run =
+        breakeven("check strided --size 5000 --variant omp,cil,poly:target=opencl");
 
     CU_ASSERT(run_is_offloaded(run));
     CU_ASSERT(moved_bytes(run, "omp") <= 1.1 * 2 * 5000 * sizeof(float));

@@ -18,26 +18,23 @@ typedef struct {
     const char *cause;
 } Excess;
 
-#define LOOP "void k(int n, int a[n]) {\n#pragma omp parallel for\nfor (int i = 0; i < n; i++) "
+#define LOOP                                                                                       \
+    "void k(int n, int a[n]) {\n#pragma omp parallel for\nfor (int i = 0; i < n; i++) a[i] = "
 #define DIGITS                                                                                     \
     "1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32"
 #define READ "check @plain.c --variant serial --input a=@"
 
 static const Excess excesses[] = {
     { "k.c",
-      { "#pragma breakeven let n = ", "(", "1", ")", "\n" LOOP "a[i]++; }" },
+      { "#pragma breakeven let n = ", "(", "1", ")", "\nvoid k(int n, int a[n]) {}" },
       100000,
       "check @k.c",
       "256 terms" },
     { "k.c", { "void k(int a", "[2]", ") {}" }, 20, "check @k.c", "dimensions" },
     { "k.c", { "", "/* sixteen b. */" }, 4200000, "check @k.c", "64 MiB" },
-    { "k.c", { LOOP "a[i] = i", " + i", "; }" }, 3000, "translate --strict @k.c", "deep" },
-    { "k.c",
-      { LOOP "a[i] = i", " + i", "; }" },
-      3000,
-      "translate --strict --variant poly @k.c",
-      "deep" },
-    { "k.c", { LOOP "a[i] = ", "(", "1", ")", "; }" }, 100000, "translate @k.c", "nesting level" },
+    { "k.c", { LOOP, " + i", "; }" }, 3000, "translate --strict @k.c", "deep" },
+    { "k.c", { LOOP, " + i", "; }" }, 3000, "translate --strict --variant poly @k.c", "deep" },
+    { "k.c", { LOOP, "(", "1", ")", "; }" }, 100000, "translate @k.c", "nesting level" },
     { "a.txt", { "", "1 2 3 4 5 6 7 8 " }, 4200000, READ "a.txt", "64 MiB" },
     { "a.npy", { "\x93NUMPY\2\1\xff\xff\xff\x7f{", " " }, 100, READ "a.npy", "cannot read 'a'" },
     { "r/results.jsonl", { "{\"type\":", "[", "1", "]", "}\n\n" }, 100000, "export @r", "depth" },

@@ -15,8 +15,9 @@ static void remove_folder(void)
 
 const char *target_write(const char *name, const void *data, size_t size_bytes)
 {
-    if (folder == NULL && (folder = temporary_folder_new(NULL)) != NULL) {
-        g_assert_true(atexit(remove_folder) == 0);
+    if (folder == NULL) {
+        folder = temporary_folder_new(NULL);
+        g_assert_true(folder != NULL && atexit(remove_folder) == 0);
     }
     g_autofree char *path = g_build_filename(folder, name, NULL);
 

@@ -131,7 +131,8 @@ bool wording_bind(const Wording *wording, HostCode *code, const char *counter, G
         return ir_fail(error, "a loop of this form cannot be annotated");
     }
     for (int side = 0; side < 2 && wording->range[side] != NULL; side++) {
-        if ((annotation->range[side] = lower(&binder, wording->range[side])) == NULL) {
+        annotation->range[side] = lower(&binder, wording->range[side]);
+        if (annotation->range[side] == NULL) {
             return false;
         }
     }

@@ -205,7 +205,7 @@ static void add_points(const Tiler *tiler, const Expr *const *trips, Block *bloc
 {
     Module *module = tiler->module;
     Stmt *points = for_each_lane(module, block, POINTS);
-    const Expr *counters[2];
+    const Expr *counters[2] = { NULL, NULL };
     const Expr *exists = NULL;
 
     for (int dim = 0; dim < tiler->rank; dim++) {
@@ -240,9 +240,9 @@ static Block *tile_band(Tiler *tiler, const HostCode *code, const ArrayPlace *pl
     Module *module = tiler->module;
     Block *host = module_list(module);
     Block *top = module_list(module);
-    Block *body = tiler->loops[tiler->rank - 1]->body;
+    Block *body = tiler->loops[1]->body; /* the inner one, which may be the only one */
     const Expr *lanes = expr_launch_value(module, OP_LANES);
-    const Expr *trips[2];
+    const Expr *trips[2] = { NULL, NULL };
     const Expr *across = NULL;
     const Expr *n_tiles = expr_i64(module, 1);
 

@@ -36,8 +36,11 @@ static Module *shape_plainly(const HostCode *code, const KernelGoal *goal, Shape
                              ? (copy != NULL ? passes_for_threads : passes_for_own_loops_on_threads)
                              : (copy != NULL ? passes_after_optimising : passes_for_shape)[shape];
 
-    if (copy == NULL && (copy = module_copy(code->module, error)) != NULL && goal->tidy != NULL) {
-        goal->tidy(copy, shape);
+    if (copy == NULL) {
+        copy = module_copy(code->module, error);
+        if (copy != NULL && goal->tidy != NULL) {
+            goal->tidy(copy, shape);
+        }
     }
     return copy != NULL && passes_run(copy, passes, goal->trace, error) ? g_steal_pointer(&copy)
                                                                         : NULL;
@@ -112,8 +115,9 @@ static bool shape_all(Kernels *kernels, const HostCode *code, const KernelGoal *
                       GError **error)
 {
     for (Shape shape = 0; shape < N_SHAPES; shape++) {
-        if (goal->shapes[shape] &&
-            (kernels->shaped[shape] = shape_plainly(code, goal, shape, error)) == NULL) {
+        kernels->shaped[shape] =
+            goal->shapes[shape] ? shape_plainly(code, goal, shape, error) : NULL;
+        if (goal->shapes[shape] && kernels->shaped[shape] == NULL) {
             return false;
         }
     }

@@ -37,8 +37,8 @@ static Generator find_generator(GError **error)
     return generator;
 }
 
-/* A device's version has only launches to compile. Neither sets errno in math functions. */
-static GStrv command_for(const Request *request, const char *compiler, const char *source,
+/* A device's version may have only launches to compile. Neither sets errno in math functions. */
+static GStrv command_for(bool has_loops, const char *compiler, const char *source,
                          const char *output)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -46,7 +46,7 @@ static GStrv command_for(const Request *request, const char *compiler, const cha
     g_autofree char *lib = facts_installed_path("lib");
 
     g_strv_builder_add_many(words, compiler, "-w", "-fPIC", "-shared", NULL);
-    if (request->device == NULL) {
+    if (has_loops) {
         g_strv_builder_add_many(words, "-O3", "-march=native", "-fopenmp", "-fno-math-errno",
                                 "-fno-trapping-math", NULL);
 #ifdef __x86_64__
@@ -65,7 +65,8 @@ static GBytes *compile_in(const char *folder, const Request *request, const char
 {
     g_autofree char *source = g_build_filename(folder, "nest.c", NULL);
     g_autofree char *output = g_build_filename(folder, "nest.so", NULL);
-    g_auto(GStrv) command = command_for(request, compiler, source, output);
+    bool has_loops = request->device == NULL || strstr(text, "#pragma omp") != NULL;
+    g_auto(GStrv) command = command_for(has_loops, compiler, source, output);
     g_autofree char *printed = NULL;
     g_autofree char *complaints = NULL;
     char *library = NULL;
