@@ -241,7 +241,7 @@ $(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
 $(CORE): $(call objects,translators/core/*.c translators/core/*/*.c)
 	$(call link,$(shared) -lisl)
 
-$(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c tests/cil/program.c tests/cil/body.c) \
+$(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c tests/cil/program.c tests/cil/body.c translators/cil/signals.c) \
     $(call objects,$(patsubst %,devices/%.c,balance calibration error history predict ranges)) \
     $(COMMON) $(CORE) $(RUNTIME) $(CIL)
 	$(call link,$(OWN_LIBS) -lbreakeven-cil -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng -lcunit -ldl)

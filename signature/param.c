@@ -153,6 +153,8 @@ static bool fail_type(const Unit *unit, CXCursor declaration, const Declarator *
     if (declarator->element.kind == CXType_Pointer) {
         fix = "declare it as an array of arrays, as in 'double a[n][m]', or wrap the entry in a "
               "function that does";
+    } else if (declarator->rank == MAX_RANK) {
+        fix = "an array is limited to " G_STRINGIFY(MAX_RANK) " dimensions";
     }
     return fail_at(unit, declaration, error, "cannot make data for '%s' of type '%s': %s", name,
                    type, fix);

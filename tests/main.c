@@ -16,7 +16,7 @@
     ALONE(history) ALONE(gate_rule) \
     ALONE(compare) ALONE(manifest) ALONE(cache) ALONE(measuring) ALONE(faults) ALONE(usage) \
     ALONE(meter) ALONE(kernels) ALONE(sweep) ALONE(gate) ALONE(campaigns) ALONE(install) \
-    SHARED(cil) SHARED(image) SHARED(workloads) SHARED(poly_programs) SHARED(poly_schedules) SHARED(omp) \
+    SHARED(workloads) SHARED(poly_schedules) SHARED(image) SHARED(omp) SHARED(cil) SHARED(poly_programs) \
     SHARED(fuzz) SHARED(split) SHARED(access) SHARED(paper) SHARED(limits) \
     SHARED(poly_random) SHARED(cil_random) SHARED(omp_random) SHARED(omp_flows) \
     SHARED(omp_programs) SHARED(omp_auto) SHARED(omp_refusals) SHARED(cil_malformed) \

@@ -30,7 +30,7 @@ static const Excess excesses[] = {
       100000,
       "check @k.c",
       "256 terms" },
-    { "k.c", { "void k(int a", "[2]", ") {}" }, 20, "check @k.c", "dimensions" },
+    { "k.c", { "void k(int a", "[2]", ") {}" }, 20, "check @k.c", "limited to 8 dimensions" },
     { "k.c", { "", "/* sixteen b. */" }, 4200000, "check @k.c", "64 MiB" },
     { "k.c", { LOOP, " + i", "; }" }, 3000, "translate --strict @k.c", "deep" },
     { "k.c", { LOOP, " + i", "; }" }, 3000, "translate --strict --variant poly @k.c", "deep" },

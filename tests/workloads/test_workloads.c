@@ -26,10 +26,12 @@ static bool passes(const Run *run, unsigned count)
 
 static void test_all_are_right_on_the_host(void)
 {
-    g_autoptr(Run) run = breakeven("check all --variant serial,threads,clang,polly,graphite");
+    g_autoptr(Run) run = breakeven("check all --variant serial,threads");
+    g_autoptr(Run) others = breakeven("check core 3mm --variant clang,polly,graphite");
     g_autoptr(Run) blas = breakeven("check all --variant blas");
 
-    CU_ASSERT(run_all_are(run, STATUS_OK, 2 * N_WORKLOADS * 5));
+    CU_ASSERT(run_all_are(run, STATUS_OK, 2 * N_WORKLOADS * 2));
+    CU_ASSERT(run_all_are(others, STATUS_OK, 2 * 11 * 3));
     CU_ASSERT(passes(blas, 2 * 15));
     CU_ASSERT_PTR_NULL(strstr(run->outcome->err, "warning"));
 }

@@ -1,6 +1,8 @@
 /* The functions that the C# library calls. */
 #include "translators/cil/method.h"
 
+#include "translators/cil/signals.h"
+
 #include <stdlib.h>
 
 /* Enough to even out a CPU's threads, or to fill a GPU; each costs the host two calls. */
@@ -45,6 +47,7 @@ BeCil *be_cil_new(const char *description, const char *options)
     BeCil *method = g_new0(BeCil, 1);
     g_autoptr(GError) error = NULL;
 
+    signals_reclaim();
     method->digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, description, -1);
 
     method->options = g_strdup(options);
@@ -136,6 +139,7 @@ int be_cil_split(BeCil *method, BeCilValue *values, const BeCilHost *host, const
                   : method->code->form == FORM_NEST ? nest_run(method, values, &text)
                                                     : offload_run(method, values, host, &text);
 
+    signals_reclaim();
     *reason = hand_out(text);
     return outcome;
 }

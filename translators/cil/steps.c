@@ -1,6 +1,7 @@
 /* Runs a parallel loop by slices. Its bounds are parameters already, so a slice is another call. */
 #include "translators/cil/method.h"
 
+#include "translators/cil/signals.h"
 #include "translators/core/effects.h"
 #include "translators/core/fold.h"
 
@@ -107,6 +108,7 @@ static void run_on_host(BeSlice slice)
 {
     const Context *context = slice.context;
 
+    signals_reclaim();
     context->host->run(context->pair, context->from + slice.first, context->from + slice.end,
                        be_host_workers());
 }
