@@ -49,6 +49,27 @@ static void add_row(CurveChart *chart, const Grid *grid, const Look *look, const
     }
 }
 
+static void append_failures(GString *caption, const Grid *grid, const Look *look)
+{
+    g_autoptr(GPtrArray) cells = grid_cells(grid);
+    const Result *first = NULL;
+    guint count = 0;
+
+    for (guint i = 0; i < cells->len; i++) {
+        const Result *cell = cells->pdata[i];
+
+        if (status_is_failure(cell->status) && count++ == 0) {
+            first = cell;
+        }
+    }
+    if (first != NULL) {
+        g_string_append_printf(caption, "\nFailed cells have no curve: %s is %s on %s",
+                               look_label(look, first->variant), status_name(first->status),
+                               first->workload);
+        g_string_append_printf(caption, count > 1 ? ", and %u more." : ".", count - 1);
+    }
+}
+
 GPtrArray *draw_share(const Grid *grid, const Look *look, GError **error)
 {
     g_autoptr(CurveChart) chart = curve_chart_new("offloaded");
@@ -58,5 +79,6 @@ GPtrArray *draw_share(const Grid *grid, const Look *look, GError **error)
     }
     g_string_assign(chart->caption,
                     "The share of each step's iterations that devices ran, in the last call.");
+    append_failures(chart->caption, grid, look);
     return stops_finish(chart, grid, look, "a variant with target=split", error);
 }

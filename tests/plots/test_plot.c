@@ -28,8 +28,12 @@ static void write_everything(const char *folder, const char *workload, const cha
         for (int64_t n = 100; n <= 200; n *= 2) {
             for (int tile = 1; tile <= 2; tile++) {
                 g_autofree char *variant = g_strdup_printf("%s:tile=%d", mine, tile);
+                Result *cell = sample_cell(workload, variant, n, 2000 * tile);
 
-                sample_write_cell(folder, sample_cell(workload, variant, n, 2000 * tile));
+                cell->resized_ns = 7000;
+                json_array_append_new(cell->shares, json_pack("{ss si s[ff]}", "loop", "k.c:3",
+                                                              "every", 4, "offloaded", 0.5, 0.25));
+                sample_write_cell(folder, cell);
                 sample_write_cell(folder,
                                   sample_fail(sample_cell("beta", variant, n, 1), STATUS_WRONG));
             }
@@ -62,6 +66,8 @@ static void test_figures_hold_the_right_values(void)
         { "launches", " 1 NaN NaN NaN \"alpha\"" },
         { "size",
           "\"alpha\" \"serial\"\n# x y low high\n 100 8000 7800 8200\n 200 8000 7800 8200\n" },
+        { "size-calls", "first after a change of size\"\n# x y low high\n 100 7000 " },
+        { "share", "# x y low high\n 1 50 NaN NaN\n 5 25 NaN NaN\n" },
         { "scaling", "\"alpha\" \"opencl\"\n# x y low high\n 1 8 7.80488 8.2\n 2 8 " },
         { "option", "\"alpha\" \"mine\"\n# x y low high\n 1 2000 1950 2050\n 2 4000 3900 4100\n" },
         { "roofline", "\"opencl\"\n# x y low high\n 0.25 1 NaN NaN \"alpha\"\n" },
