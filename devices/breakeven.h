@@ -243,13 +243,14 @@ typedef struct {
     int family;
     unsigned flags;
     int is_filled; /* every byte of `written` is */
+    int n_pieces;  /* the library's, and starts as 0; past the limit, only the spans count */
     BeSpan read;   /* holds all that is read before it is written */
     BeSpan written;
     BeArg memory; /* be_region() sets these two: the array begins `offset` bytes into `memory` */
     long long offset;
     BePlace place;
     BeReduction reduction; /* only for be_step() */
-    int n_pieces; /* the library's, and starts as 0; past the limit, only the spans count */
+
     BePiece pieces[BE_MAX_PIECES];
 } BeArray;
 

@@ -136,6 +136,7 @@ static Type result_type(Op op, const Expr *a, const Expr *b)
         g_assert(b != NULL);
         return b->type;
     default:
+        g_assert(a != NULL);
         return a->type;
     }
 }

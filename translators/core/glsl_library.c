@@ -4,6 +4,10 @@
  */
 #include "translators/core/shader.h"
 
+/* Each is -1 or 0, at either width. With abs() and a test, Mesa 22 loses the sign of a widened int.
+ */
+#define SIGNS "T s = a >> 31 >> 31 >> 1;\nT t = b >> 31 >> 31 >> 1;\n"
+
 typedef enum { FOR_INTEGERS = 1, FOR_FLOAT = 2, FOR_DOUBLE = 4, FOR_REALS = 6 } Types;
 
 /* In a body, T is the type. Where there is none, GLSL's function of that name is C's. */
@@ -17,8 +21,8 @@ typedef struct {
 
 // clang-format off
 static const Entry entries[] = {
-    { OP_DIV, FOR_INTEGERS, "be_div", "T q = T(U(abs(a)) / U(abs(b)));\nreturn (a < 0) != (b < 0) ? -q : q;", { 0 } },
-    { OP_REM, FOR_INTEGERS, "be_rem", "T r = T(U(abs(a)) % U(abs(b)));\nreturn a < 0 ? -r : r;", { 0 } },
+    { OP_DIV, FOR_INTEGERS, "be_div", SIGNS "return (T(U((a ^ s) - s) / U((b ^ t) - t)) ^ s ^ t) - (s ^ t);", { 0 } },
+    { OP_REM, FOR_INTEGERS, "be_rem", SIGNS "return (T(U((a ^ s) - s) % U((b ^ t) - t)) ^ s) - s;", { 0 } },
     { OP_MIN, FOR_INTEGERS, "min", NULL, { 0 } },
     { OP_MAX, FOR_INTEGERS, "max", NULL, { 0 } },
     { OP_ISNAN, FOR_REALS, "isnan", NULL, { 0 } },

@@ -208,6 +208,7 @@ static void add_points(const Tiler *tiler, const Expr *const *trips, Block *bloc
     const Expr *counters[2] = { NULL, NULL };
     const Expr *exists = NULL;
 
+    g_assert(tiler->rank <= 2);
     for (int dim = 0; dim < tiler->rank; dim++) {
         counters[dim] = expr_binary(module, OP_ADD, tiler->origins[dim],
                                     coordinate_of(tiler, dim, expr_var(module, points->var),
