@@ -22,8 +22,9 @@ Loop loop_new(Writer *writer, Gene gene, Axis axis, bool is_plain)
     } else if (form == 6 && outer != NULL) {
         loop.end = text_of(writer, "(%s < %s ? %s : %s)", outer, extent, outer, extent);
     } else if (form == 7 && outer != NULL && may_be_opaque(writer, gene, 34)) {
-        loop.end = text_of(writer, "(%s & 7) %% %s", term_new(writer, gene, 31, SCALAR_I32, 1).text,
-                           extent);
+        /* Without the cast, mcs takes what follows a '<' for a tuple type. */
+        loop.end = text_of(writer, "(int)(%s & 7) %% %s",
+                           term_new(writer, gene, 31, SCALAR_I32, 1).text, extent);
     }
     loop.step = (int[]){ 1, 1, 1, 1, 1, 1, 1, -1, 2, 3 }[choose(writer, gene, 32, 10)];
     loop.is_inclusive = choose(writer, gene, 33, 5) == 1;

@@ -2,6 +2,7 @@
 #include "harness/fuzz/writer.h"
 
 #include <math.h>
+#include <string.h>
 
 #define MODULUS 997
 
@@ -332,8 +333,13 @@ static const char *comparison(Writer *writer, Gene gene, bool is_affine, int dep
                  : choose(writer, gene, 4, 2) == 0 ? literal(writer, gene, SCALAR_I32)
                                                    : counter_term(writer, gene, 2);
 
-    return text_of(writer, "(%s %s %s)", left.text,
-                   relations[choose(writer, gene, 3, G_N_ELEMENTS(relations))], right.text);
+    guint relation = choose(writer, gene, 3, G_N_ELEMENTS(relations));
+
+    /* mcs takes `x < (a[i, j]` for the start of a tuple type. */
+    if (writer->language == LANGUAGE_CSHARP && relation == 0 && strchr(right.text, ',') != NULL) {
+        return text_of(writer, "(%s > %s)", right.text, left.text);
+    }
+    return text_of(writer, "(%s %s %s)", left.text, relations[relation], right.text);
 }
 
 const char *term_condition(Writer *writer, Gene parent, guint slot, int depth)
