@@ -27,8 +27,7 @@ static GPtrArray *find_kinds(char *const *texts, GError **error)
     for (guint i = 0; i < names->len && !texts_contain(names, "all"); i++) {
         guint index = 0;
 
-        if (!g_ptr_array_find_with_equal_func(known, names->pdata[i], g_str_equal, &index)) {
-            harness_fail_unknown(error, "kind", names->pdata[i], known);
+        if (!harness_find("kind", names->pdata[i], known, &index, error)) {
             return NULL;
         }
         g_ptr_array_add(found, (Kind *)&kinds[index]);

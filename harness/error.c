@@ -25,6 +25,13 @@ bool harness_fail_unknown(GError **error, const char *what, const char *name,
     return harness_fail(error, "unknown %s '%s'%s", what, name, hint);
 }
 
+bool harness_find(const char *what, const char *name, const GPtrArray *known, guint *index,
+                  GError **error)
+{
+    return g_ptr_array_find_with_equal_func((GPtrArray *)known, name, g_str_equal, index) ||
+           harness_fail_unknown(error, what, name, known);
+}
+
 bool harness_check_choice(const char *what, const char *value, const char *const *choices,
                           GError **error)
 {

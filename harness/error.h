@@ -14,6 +14,10 @@ bool harness_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool harness_fail_unknown(GError **error, const char *what, const char *name,
                           const GPtrArray *known);
 
+/* Sets `index` to the place of `name` in `known`, or fails likewise. */
+bool harness_find(const char *what, const char *name, const GPtrArray *known, guint *index,
+                  GError **error);
+
 /* Fails likewise unless `value` is NULL or one of the NULL-terminated `choices`. */
 bool harness_check_choice(const char *what, const char *value, const char *const *choices,
                           GError **error);

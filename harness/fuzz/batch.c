@@ -164,7 +164,9 @@ static bool run_together(const Bench *bench, const GPtrArray *genomes, const cha
     }
     g_autoptr(GPtrArray) in_c = write_file(bench, genomes, LANGUAGE_C, folder, error);
     g_autoptr(GPtrArray) programs =
-        in_c != NULL ? write_file(bench, genomes, bench->language, folder, error) : NULL;
+        in_c == NULL || bench->language == LANGUAGE_C
+            ? g_steal_pointer(&in_c)
+            : write_file(bench, genomes, bench->language, folder, error);
     g_autoptr(Plan) plan = programs != NULL ? build_file(bench, folder, error) : NULL;
 
     if (plan == NULL) {

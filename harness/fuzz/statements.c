@@ -94,8 +94,7 @@ static void write_block(Writer *writer, Gene parent, guint slot, int depth)
 
 static void write_branch(Writer *writer, Gene gene, int depth)
 {
-    write_line(writer, "if %s {",
-               text_of(writer, "(%s)", term_condition(writer, gene, 0, TERM_DEPTH)));
+    write_line(writer, "if (%s) {", term_condition(writer, gene, 0, TERM_DEPTH));
     write_block(writer, gene, 1, depth);
     if (choose(writer, gene, 2, 3) == 1) {
         write_line(writer, "} else {");

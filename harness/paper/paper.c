@@ -92,13 +92,6 @@ static Exhibit *add_exhibit(const Reader *reader, const char *name)
     return added;
 }
 
-static bool find(const char *what, const char *name, const GPtrArray *known, guint *index,
-                 GError **error)
-{
-    return g_ptr_array_find_with_equal_func((GPtrArray *)known, name, g_str_equal, index) ||
-           harness_fail_unknown(error, what, name, known);
-}
-
 static bool read_summaries(const Reader *reader, Exhibit *exhibit, GError **error)
 {
     const char *list = read_key(reader, "tables");
@@ -111,7 +104,7 @@ static bool read_summaries(const Reader *reader, Exhibit *exhibit, GError **erro
         g_ptr_array_add(known, (char *)summary->name);
     }
     for (guint i = 0; i < wanted->len; i++) {
-        if (!find("table", wanted->pdata[i], known, &index, error)) {
+        if (!harness_find("table", wanted->pdata[i], known, &index, error)) {
             return false;
         }
         g_ptr_array_add(exhibit->summaries, (Summary *)&summaries[index]);
@@ -136,8 +129,9 @@ static bool read_figure(const Reader *reader, const char *name, GError **error)
                         (char *)((const Experiment *)experiments->pdata[i])->name);
     }
     if (!check_keys(reader, keys, 2, error) ||
-        !find("experiment", read_key(reader, "experiment"), experiment_names, &experiment, error) ||
-        !find("kind", read_key(reader, "kind"), known_kinds, &kind, error)) {
+        !harness_find("experiment", read_key(reader, "experiment"), experiment_names, &experiment,
+                      error) ||
+        !harness_find("kind", read_key(reader, "kind"), known_kinds, &kind, error)) {
         return false;
     }
     exhibit->experiment = experiments->pdata[experiment];
