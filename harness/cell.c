@@ -167,6 +167,16 @@ static void add_process(Cell *cell, const Dispatch *dispatch)
     cell->is_finished = !cell->is_open_ended && (int)cell->samples->len >= cell->schedule.processes;
 }
 
+/* Returns whether the process is to be run again, now that its miss may be excused. */
+static bool earns_excuse(Cell *cell, Reference *reference, const Dispatch *dispatch)
+{
+    bool earns = dispatch->has_report && dispatch->exchange->report.is_float_miss &&
+                 !cell->may_excuse && passes_at_smaller_size(cell) && reference_widen(reference);
+
+    cell->may_excuse |= earns;
+    return earns;
+}
+
 /* A process that has had this size would still hold its buffers, so it takes another. */
 static void time_resized(Cell *cell, Reference *reference)
 {
@@ -188,7 +198,10 @@ static void time_resized(Cell *cell, Reference *reference)
     if (dispatch_run(dispatch, site, cell->build, reference->fd)) {
         g_array_index(cell->samples, Sample, cell->samples->len - 1).resized_ns =
             dispatch->exchange->report.first_ns;
-    } else if (process_interrupt() == 0 && !dispatch->exchange->report.is_float_miss) {
+        cell->excused |= dispatch->exchange->report.excused;
+    } else if (earns_excuse(cell, reference, dispatch)) {
+        time_resized(cell, reference);
+    } else if (process_interrupt() == 0) {
         cell_fail(cell, dispatch->status,
                   g_string_prepend(dispatch->reason, "around a change of size: ")->str);
     }
@@ -201,17 +214,15 @@ void cell_step(Cell *cell, Reference *reference)
         return;
     }
     g_autoptr(Dispatch) dispatch = run_process(cell, reference, cell->schedule, !cell->is_settled);
-    const Report *report = &dispatch->exchange->report;
-    if (dispatch->has_report && report->is_float_miss && !cell->may_excuse &&
-        passes_at_smaller_size(cell) && reference_widen(reference)) {
-        cell->may_excuse = true;
+
+    if (earns_excuse(cell, reference, dispatch)) {
         return;
     }
     if (dispatch->status != STATUS_OK && process_interrupt() != 0) {
         return;
     }
     if (dispatch->has_report) {
-        absorb(cell, report);
+        absorb(cell, &dispatch->exchange->report);
     }
     if (dispatch->status == STATUS_OK) {
         add_process(cell, dispatch);

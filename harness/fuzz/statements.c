@@ -129,6 +129,24 @@ static void write_while(Writer *writer, Gene gene, int depth)
     write_line(writer, "}");
 }
 
+/* As a stencil's window has, or a cipher's rounds. */
+static void write_rounds(Writer *writer, Gene gene, int depth)
+{
+    Variable round = {
+        .name = fresh_name(writer, "round"), .type = SCALAR_I32, .use = USE_READ, .bound = 4
+    };
+    guint n_variables = writer->variables->len;
+
+    write_line(writer, "for (int %s = -1; %s < %u; %s++) {", round.name, round.name,
+               1 + choose(writer, gene, 0, 3), round.name);
+    g_array_append_val(writer->variables, round);
+    writer->n_open_loops++;
+    write_block(writer, gene, 1, MIN(depth, 0));
+    writer->n_open_loops--;
+    g_array_set_size(writer->variables, n_variables);
+    write_line(writer, "}");
+}
+
 void write_statement(Writer *writer, Gene parent, guint slot, int depth)
 {
     Gene gene = genome_child(writer->genome, parent, slot, ROLE_OF_STATEMENT);
@@ -147,7 +165,9 @@ void write_statement(Writer *writer, Gene parent, guint slot, int depth)
         write_fold(writer, gene);
     } else if (form >= 14 && form < 18) {
         write_branch(writer, gene, depth - 1);
-    } else if (form >= 18 && form < 23 && may_loop) {
+    } else if (form == 22 && may_loop) {
+        write_rounds(writer, gene, depth - 1);
+    } else if (form >= 18 && form < 22 && may_loop) {
         write_loop(writer, gene, depth - 1);
     } else if (form == 23 && may_loop && may_be_opaque(writer, gene, 5)) {
         write_while(writer, gene, depth - 1);

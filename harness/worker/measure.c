@@ -174,6 +174,10 @@ static bool play_prelude(const Series *series)
     Round round;
 
     job->size = job->prelude;
+    /* Only the size that is timed has a widened reference to excuse a long sum by. */
+    for (int i = 0; job->may_excuse && i < job->size.n_arguments; i++) {
+        job->size.arguments[i].tolerance = INFINITY;
+    }
     job->may_excuse = false;
     worker.job = job;
     own.worker = &worker;

@@ -46,6 +46,24 @@ static void test_borders_leave_a_middle_without_tests(void)
     CU_ASSERT(gives_golden("borders", pass_borders));
 }
 
+static void test_what_stands_in_the_way_of_vectors_is_written_out(void)
+{
+    CU_ASSERT(gives_golden("inline", pass_inline));
+    CU_ASSERT(gives_golden("windows", pass_windows));
+    CU_ASSERT(gives_golden("modes", pass_modes));
+    CU_ASSERT(gives_golden("logic", pass_logic));
+}
+
+static void test_chains_run_side_by_side(void)
+{
+    CU_ASSERT(gives_golden("chains", pass_chains));
+}
+
+static void test_a_function_gets_vectors_only_of_what_is_known_ahead(void)
+{
+    CU_ASSERT(gives_golden("lanes", pass_lanes));
+}
+
 static void test_hoist_guards_against_the_stores(void)
 {
     CU_ASSERT(gives_golden("hoist", pass_hoist));
@@ -110,7 +128,11 @@ static void test_the_driver_names_a_pass_that_breaks_the_ir(void)
 SUITE(passes, TEST(test_flatten_is_row_major), TEST(test_a_band_is_numbered_as_one_space),
       TEST(test_narrow_moves_declarations_inwards),
       TEST(test_the_loop_that_steps_goes_inside_for_a_cpu_and_outside_for_a_gpu),
-      TEST(test_borders_leave_a_middle_without_tests), TEST(test_hoist_guards_against_the_stores),
+      TEST(test_borders_leave_a_middle_without_tests),
+      TEST(test_what_stands_in_the_way_of_vectors_is_written_out),
+      TEST(test_chains_run_side_by_side),
+      TEST(test_a_function_gets_vectors_only_of_what_is_known_ahead),
+      TEST(test_hoist_guards_against_the_stores),
       TEST(test_one_work_item_does_what_is_between_parallel_loops),
       TEST(test_only_an_element_that_is_sure_to_exist_is_touched),
       TEST(test_folding_wraps_and_leaves_what_would_trap),

@@ -40,6 +40,17 @@ static bool are_gone(const char *pid_file)
     return worker > 0 && stray > 0 && kill(worker, 0) != 0 && kill(stray, 0) != 0;
 }
 
+static void test_a_miss_after_a_change_of_size_is_wrong(void)
+{
+    g_autoptr(Run) run =
+        breakeven("run " SCALE " --size 1000 --size 2000 --resized --processes 1 --variant " FAULTY
+                  ":fault=resized");
+    const Result *cell = run_cell(run, "faulty:fault=resized");
+
+    CU_ASSERT(run->status == 1 && cell->status == STATUS_WRONG);
+    ASSERT_CONTAINS(cell->reason, "around a change of size: out[17] is ");
+}
+
 static void test_every_fault_is_caught(void)
 {
     g_autoptr(GString) list = g_string_new("none,chatter");
@@ -152,8 +163,8 @@ static void test_an_interrupt_keeps_finished_cells_and_leaves_no_process(void)
     CU_ASSERT(are_gone("stuck"));
 }
 
-SUITE(faults, TEST(test_every_fault_is_caught), TEST(test_faults_are_caught_in_batches_too),
-      TEST(test_the_command_in_a_reason_reproduces_it),
+SUITE(faults, TEST(test_every_fault_is_caught), TEST(test_a_miss_after_a_change_of_size_is_wrong),
+      TEST(test_faults_are_caught_in_batches_too), TEST(test_the_command_in_a_reason_reproduces_it),
       TEST(test_a_dot_that_drops_one_element_is_wrong_at_large),
       TEST(test_a_long_float_sum_is_excused_but_a_wrong_one_is_not),
       TEST(test_a_reference_that_fails_says_so),

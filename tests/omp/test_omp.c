@@ -91,6 +91,17 @@ static void test_structs_and_awkward_loops(void)
     CU_ASSERT(run_is_offloaded(run));
 }
 
+static void test_loops_that_are_rewritten_for_vectors(void)
+{
+    g_autoptr(Run) run =
+        breakeven("check " FIXTURES "vectors.c --size 1,2,8,34,275 --variant omp:shape=cpu");
+    g_autoptr(Run) threads =
+        breakeven("check " FIXTURES "vectors.c --size 3,101 --variant poly:target=cpu");
+
+    CU_ASSERT(run_is_offloaded(run));
+    CU_ASSERT(run_all_are(threads, STATUS_OK, 2));
+}
+
 static void test_includes_are_found_by_the_compilers_flags(void)
 {
     scratch_write("flagged/inc/size.h", "#define N 1000\n");
@@ -154,4 +165,4 @@ SUITE(omp, TEST(test_statements), TEST(test_arithmetic), TEST(test_reductions_an
       TEST(test_structs_and_awkward_loops), TEST(test_includes_are_found_by_the_compilers_flags),
       TEST(test_only_what_is_used_has_to_fit_the_device),
       TEST(test_subscripts_that_are_too_much_for_isl_may_mean_anything),
-      TEST(test_target_cpu_uses_threads));
+      TEST(test_loops_that_are_rewritten_for_vectors), TEST(test_target_cpu_uses_threads));

@@ -89,6 +89,20 @@ static void test_overlap_rounding_threads_and_fork(void)
     CU_ASSERT_EQUAL(count_compilations(), 1);
 }
 
+static void test_a_nest_inside_the_users_threads_does_not_wait_for_their_function(void)
+{
+    scratch_write("inside.c", "void inside(int n, int m, int a[n][m])\n{\n"
+                              "for (int i = 0; i < n; i++) a[i][0]++;\n"
+                              "#pragma omp parallel for\nfor (int i = 0; i < n; i++) {\n"
+                              "while (a[i][0] > 9) a[i][0] /= 2;\n"
+                              "for (int j = 1; j < m; j++) a[i][j] += a[i][0];\n}\n}\n");
+    g_autoptr(Run) run = breakeven("check @inside.c --size 3 --timeout 30 "
+                                   "--variant poly:target=opencl");
+
+    CU_ASSERT(run_all_are(run, STATUS_OK, 1) &&
+              run_cell(run, "poly:target=opencl")->counters[COUNTER_LAUNCHES] > 1);
+}
+
 static void test_a_missing_or_broken_compiler_is_named(void)
 {
     REQUIRE(build("poly"));
@@ -151,5 +165,6 @@ static void test_tuning_works_on_copies_and_is_kept(void)
 SUITE(poly_programs, TEST(test_a_hit_loads_neither_the_optimiser_nor_a_driver),
       TEST(test_changing_sizes_get_a_parametric_version),
       TEST(test_overlap_rounding_threads_and_fork),
+      TEST(test_a_nest_inside_the_users_threads_does_not_wait_for_their_function),
       TEST(test_a_missing_or_broken_compiler_is_named), TEST(test_a_bad_cache_costs_only_time),
       TEST(test_the_cache_is_shared_and_limited), TEST(test_tuning_works_on_copies_and_is_kept));

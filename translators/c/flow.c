@@ -33,11 +33,28 @@ static Step *add_step(Builder builder, Step *parent, StepKind kind, CXCursor cod
     return step;
 }
 
+static bool holds_region(const Builder *builder, CXCursor code)
+{
+    const GPtrArray *constructs = builder->flow->routine->constructs;
+
+    for (guint i = 0; i < constructs->len; i++) {
+        const Construct *construct = constructs->pdata[i];
+
+        if (construct->region != NULL && cursor_contains(code, construct->statement)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A region in host code makes a call of its own, which would wait for what the scope has claimed.
+ */
 static void add_code(Builder builder, Site *site, CXCursor code)
 {
     g_autoptr(GArray) children = cursor_children(code);
 
     touches_add(builder.surveyor, &site->touches, code, builder.in_team);
+    site->touches.is_opaque |= holds_region(&builder, code);
     site->may_return |= cursor_holds(code, CXCursor_ReturnStmt);
     if (code.kind == CXCursor_DeclStmt) {
         g_array_append_vals(site->declared, children->data, children->len);
@@ -83,16 +100,8 @@ static enum CXChildVisitResult find_offloading_call(CXCursor cursor, CXCursor pa
 
 static bool holds_kernels(const Builder *builder, CXCursor statement)
 {
-    const GPtrArray *constructs = builder->flow->routine->constructs;
-
-    for (guint i = 0; i < constructs->len; i++) {
-        const Construct *construct = constructs->pdata[i];
-
-        if (construct->region != NULL && cursor_contains(statement, construct->statement)) {
-            return true;
-        }
-    }
-    return clang_visitChildren(statement, find_offloading_call, (Program *)builder->program) != 0;
+    return holds_region(builder, statement) ||
+           clang_visitChildren(statement, find_offloading_call, (Program *)builder->program) != 0;
 }
 
 /* Whether the pragmas on a statement let other code be put before it and in it. */

@@ -7,6 +7,8 @@
 #include "translators/core/passes.h"
 #include "translators/core/walk.h"
 
+#define MAX_SHORT_ROW 4
+
 typedef struct {
     Version *version;
     bool drops_checks;
@@ -103,6 +105,43 @@ static void settle_arrays(const Decompiled *code, const Version *version)
     }
 }
 
+static bool note_record(const Expr *expr, void *lengths)
+{
+    int last = expr->n_operands - 1;
+
+    if (expr->kind == EXPR_ELEMENT && last > 0 && expr->operands[last]->kind == EXPR_CONSTANT &&
+        expr->var->extents[last]->kind == EXPR_CAST) {
+        g_hash_table_add(lengths, expr->var->extents[last]->operands[0]->var);
+    }
+    return false;
+}
+
+/* Short rows with constant subscripts are pairs or pixels. They vectorise if their length is known.
+ */
+static void fix_short_rows(const Version *version, GHashTable *bound)
+{
+    Module *module = version->module;
+    Function *function = module_entry(module);
+    g_autoptr(GHashTable) lengths = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) fixed = g_hash_table_new(NULL, NULL);
+
+    walk_exprs(function->body, note_record, lengths);
+    for (guint i = 0; i < function->params->len; i++) {
+        Var *length = function->params->pdata[i];
+        Expr *value = g_hash_table_lookup(bound, length);
+
+        if (g_hash_table_contains(lengths, length) && value->integer > 0 &&
+            value->integer <= MAX_SHORT_ROW) {
+            g_hash_table_insert(fixed, length, value);
+            g_ptr_array_add(version->conditions,
+                            (Expr *)expr_binary(module, OP_EQ, expr_var(module, length), value));
+        }
+    }
+    if (g_hash_table_size(fixed) > 0) {
+        function_fold(module, function, fixed);
+    }
+}
+
 static void find_loops(Module *module)
 {
     passes_clean_up(module);
@@ -125,6 +164,9 @@ Version *version_new(const Decompiled *code, Module *module, Facts facts, Provin
     find_loops(module);
     if (proving == PROVE_BY_FOOTPRINTS && bounds_prove(module, bound, version->conditions)) {
         find_loops(module);
+    }
+    if (proving == PROVE_BY_FOOTPRINTS) {
+        fix_short_rows(version, bound);
     }
     loops_arrange(code, module, &facts);
     g_ptr_array_add(function->params, fault);

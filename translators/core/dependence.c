@@ -46,16 +46,6 @@ bool loop_conflicts_on(Module *module, const Stmt *loop, const Var *array)
     return conflicts(model, loop, model_find(model, array));
 }
 
-static bool is_reduced(const Stmt *loop, const Var *array)
-{
-    for (guint i = 0; i < loop->reductions->len; i++) {
-        if (((const Reduction *)loop->reductions->pdata[i])->array == array) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool loop_has_parallel_form(Module *module, const Stmt *loop)
 {
     g_autoptr(GPtrArray) used = block_free_vars(block_of(module, loop));
@@ -82,7 +72,7 @@ bool loop_is_independent(Module *module, const Stmt *loop)
     for (guint i = 0; model != NULL && i < model->arrays->len; i++) {
         const ArrayModel *array = model->arrays->pdata[i];
 
-        if (block_writes(block, array->array) && !is_reduced(loop, array->array) &&
+        if (block_writes(block, array->array) && !loop_reduces(loop, array->array) &&
             conflicts(model, loop, array)) {
             return false;
         }

@@ -1,6 +1,7 @@
 /* Finds which variables a piece of IR uses and writes. */
 #include "translators/core/effects.h"
 
+#include "translators/core/build.h"
 #include "translators/core/walk.h"
 
 typedef struct {
@@ -145,6 +146,18 @@ static bool traps(const Expr *expr, void *unused G_GNUC_UNUSED)
 bool expr_may_trap(const Expr *expr)
 {
     return walk_expr(expr, traps, NULL);
+}
+
+bool expr_surely_reads(const Expr *expr, const Expr *element)
+{
+    bool chooses =
+        expr->kind == EXPR_OP && (expr->op == OP_SELECT || op_info(expr->op)->sort == SORT_LOGIC);
+    bool reads = expr_equal(expr, element);
+
+    for (int i = 0; !reads && i < (chooses ? 1 : expr->n_operands); i++) {
+        reads = expr_surely_reads(expr->operands[i], element);
+    }
+    return reads;
 }
 
 bool call_writes(const Expr *call, const Var *var)

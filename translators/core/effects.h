@@ -37,6 +37,9 @@ Var *stmt_defines(const Stmt *stmt);
 /* Whether it reads an array, calls a helper, or divides integers by what may be 0 or -1. */
 bool expr_may_trap(const Expr *expr);
 
+/* Whether it reads `element`, whichever way its choices go. */
+bool expr_surely_reads(const Expr *expr, const Expr *element);
+
 /* Whether `block` may assign the scalar `var`, or any element of the array. */
 bool block_writes(const Block *block, const Var *var);
 

@@ -6,6 +6,7 @@
 #include "translators/core/cfamily.h"
 #include "translators/core/distribute/placement.h"
 #include "translators/core/effects.h"
+#include "translators/core/latency.h"
 #include "translators/core/loops.h"
 
 typedef struct {
@@ -172,6 +173,11 @@ static bool print_stmt(Printer *printer, const Stmt *stmt)
         printer_write(printer, "barrier(CLK_LOCAL_MEM_FENCE);\n");
     } else if (stmt->kind == STMT_DECLARE && stmt->var->is_local) {
         printer_write(printer, "__local ");
+    } else if (loop_has_long_chain(stmt)) {
+        printer_write(printer, "#if defined(__clang__) && defined(__AVX512F__)\n"
+                               "#pragma clang loop vectorize_width(16) interleave_count(4)\n"
+                               "#elif defined(__clang__) && defined(__AVX2__)\n"
+                               "#pragma clang loop interleave_count(4)\n#endif\n");
     } else if (stmt->is_simd && !stmt->may_reorder && loop_is_innermost(stmt)) {
         printer_write(printer,
                       "#ifdef __clang__\n#pragma clang loop vectorize(assume_safety)\n#endif\n");

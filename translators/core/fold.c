@@ -122,6 +122,14 @@ const Expr *expr_fold(Module *module, const Expr *expr, GHashTable *values)
     return rewrite_expr(module, expr, fold_node, values);
 }
 
+void block_fold(Module *module, Block *block, Var *var, const Expr *value)
+{
+    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
+
+    g_hash_table_insert(values, var, (Expr *)value);
+    rewrite_exprs(module, block, fold_node, values);
+}
+
 void function_fold(Module *module, Function *function, GHashTable *values)
 {
     for (guint i = 0; i < function->params->len; i++) {

@@ -9,7 +9,10 @@ const Expr *expr_fold(Module *module, const Expr *expr, GHashTable *values);
 /* Folds `expr` itself, and nothing in it. */
 const Expr *expr_fold_node(Module *module, const Expr *expr);
 
-/* Does so throughout a function, and to the extents of its parameters. */
+/* Folds every expression in `block`, with `value` in the place of the scalar `var`. */
+void block_fold(Module *module, Block *block, Var *var, const Expr *value);
+
+/* Folds every expression in a function, and the extents of its parameters. */
 void function_fold(Module *module, Function *function, GHashTable *values);
 
 /* Returns the value of `expr`, or `otherwise` if it is NULL or does not fold to a constant. */

@@ -101,6 +101,24 @@ static bool is_loop(Stmt *stmt, void *unused G_GNUC_UNUSED)
     return stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE;
 }
 
+bool loop_reduces(const Stmt *loop, const Var *array)
+{
+    for (guint i = 0; i < loop->reductions->len; i++) {
+        if (((const Reduction *)loop->reductions->pdata[i])->array == array) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool loop_counts_up(Module *module, const Stmt *loop)
+{
+    return loop->kind == STMT_FOR && loop->declares && loop_constant_step(module, loop) == 1 &&
+           (loop->relation == OP_LT || loop->relation == OP_LE) &&
+           type_size(loop->var->type) >= 4 && expr_is_plain(loop->value) &&
+           expr_is_plain(loop->limit);
+}
+
 bool block_is_loop_free(const Block *block)
 {
     return !walk_stmts(block, is_loop, NULL);

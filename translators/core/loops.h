@@ -21,6 +21,11 @@ const Expr *loop_trips_before(Module *module, const Stmt *loop);
 /* Returns the counter's value after `trips` iterations, wrapping as its type does. */
 const Expr *loop_counter_after(Module *module, const Stmt *loop, const Expr *trips);
 
+bool loop_reduces(const Stmt *loop, const Var *array);
+
+/* Whether it declares a counter of 32 bits or more, which goes up by 1 between plain bounds. */
+bool loop_counts_up(Module *module, const Stmt *loop);
+
 /* Whether no loop stands inside. */
 bool block_is_loop_free(const Block *block);
 bool loop_is_innermost(const Stmt *loop);

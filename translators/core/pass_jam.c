@@ -97,9 +97,7 @@ static bool is_worth_jamming(Module *module, const Stmt *loop)
     Prospect prospect = { .loop = loop, .varying = varying };
 
     g_hash_table_add(varying, loop->var);
-    return loop->declares && loop_constant_step(module, loop) == 1 && loop->relation != OP_NE &&
-           type_size(loop->var->type) >= 4 && expr_is_plain(loop->value) &&
-           expr_is_plain(loop->limit) && can_split(&prospect, loop->body) &&
+    return loop_counts_up(module, loop) && can_split(&prospect, loop->body) &&
            prospect.n_expanded <= MAX_EXPANDED && prospect.leaps_saved > 0 &&
            (loop->is_parallel || loop_is_independent(module, loop));
 }

@@ -8,20 +8,9 @@
  * Leaves: stores of the value that is already there.
  */
 #include "translators/core/build.h"
+#include "translators/core/effects.h"
 #include "translators/core/passes.h"
 #include "translators/core/walk.h"
-
-static bool surely_reads(const Expr *expr, const Expr *element)
-{
-    bool chooses =
-        expr->kind == EXPR_OP && (expr->op == OP_SELECT || op_info(expr->op)->sort == SORT_LOGIC);
-    bool reads = expr_equal(expr, element);
-
-    for (int i = 0; !reads && i < (chooses ? 1 : expr->n_operands); i++) {
-        reads = surely_reads(expr->operands[i], element);
-    }
-    return reads;
-}
 
 static Block *select_in_loop(Module *module, Stmt *loop)
 {
@@ -35,7 +24,7 @@ static Block *select_in_loop(Module *module, Stmt *loop)
                 : NULL;
 
         if (store != NULL && store->kind == STMT_ASSIGN &&
-            surely_reads(branch->value, store->target)) {
+            expr_surely_reads(branch->value, store->target)) {
             store->value = expr_op(module, OP_SELECT, branch->value, store->value, store->target);
             loop->body->pdata[i] = store;
             has_changed = true;

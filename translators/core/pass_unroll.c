@@ -1,56 +1,80 @@
 /*
- * Write out the trips of an innermost loop whose count is a small constant.
+ * Write out the trips of loops whose counts are small constants.
  *
  *     before:  for c in [0, 2) { set b[4 * x + c] = t[c] }
- *     after:   let c = 0; set b[4 * x + c] = t[c]; let c2 = 1; set b[4 * x + c2] = t[c2]
+ *     after:   set b[4 * x + 0] = t[0]; set b[4 * x + 1] = t[1]
  *
- * `unroll` takes loops over a pixel's components, and those that keep a private array from becoming
- * scalars. `windows` takes longer ones too, so that the loop around a stencil's window is innermost
- * and can be vectorised.
+ * `unroll` takes innermost loops over a pixel's components, and those that keep a private array
+ * from becoming scalars. `windows` takes all that are in an independent loop, such as a stencil's
+ * window or a cipher's rounds, so that this becomes innermost and can be vectorised.
  *
- * Needs:  no calls, and no returns.
- * Leaves: constants for pass_substitute().
+ * Needs:  subscripts that are not yet flat.
+ * Leaves: longer bodies.
  */
 #include "translators/core/build.h"
+#include "translators/core/dependence.h"
 #include "translators/core/effects.h"
 #include "translators/core/fold.h"
 #include "translators/core/loops.h"
 #include "translators/core/passes.h"
+#include "translators/core/simplify.h"
 #include "translators/core/walk.h"
 
 #define MAX_COMPONENTS 4
 #define MAX_TRIPS 16
 #define MAX_STATEMENTS 1200
 
-static bool count_statement(Stmt *stmt G_GNUC_UNUSED, void *count)
+/* A device's compiler takes about a second for so many, and they may yet be copied for borders. */
+#define MAX_WINDOW_TRIPS 32
+#define MAX_WINDOW_STATEMENTS 400
+
+/* Returns how often the loop runs, or INT64_MAX if it cannot be written out. */
+static int64_t count_trips(Module *module, const Stmt *loop)
 {
-    ++*(int64_t *)count;
-    return false;
+    if (loop->kind != STMT_FOR || loop->is_parallel || !loop->declares ||
+        block_may_leave(loop->body) || loop->relation == OP_EQ ||
+        loop_constant_step(module, loop) == 0 || !loop_keeps(loop, loop->value) ||
+        !loop_keeps(loop, loop->limit)) {
+        return INT64_MAX;
+    }
+    const Expr *trips = expr_fold(module, loop_trip_count(module, loop), NULL);
+
+    /* As from x - 1 to x + 1. */
+    if (trips->kind != EXPR_CONSTANT && loop_counts_up(module, loop) &&
+        type_is_signed(loop->var->type) && type_is_signed(loop->limit->type)) {
+        const Expr *end = expr_binary(module, OP_ADD, expr_cast(module, TYPE_I64, loop->limit),
+                                      expr_i64(module, loop->relation == OP_LE));
+
+        trips = expr_simplified(module, expr_binary(module, OP_SUB, end, loop->value));
+    }
+    return trips->kind == EXPR_CONSTANT && trips->integer >= 0 ? trips->integer : INT64_MAX;
+}
+
+static Block *one_trip(Module *module, const Stmt *loop, int64_t trip)
+{
+    Block *block = module_list(module);
+    const Expr *counter =
+        loop_counts_up(module, loop)
+            ? expr_binary(module, OP_ADD, loop->value, expr_integer(module, loop->var->type, trip))
+            : loop_counter_after(module, loop, expr_i64(module, trip));
+
+    block_add_fresh_copy(module, block, loop->body);
+    block_fold(module, block, loop->var, expr_fold(module, counter, NULL));
+    return block;
 }
 
 static Block *unroll(Module *module, const Stmt *loop, int64_t most_trips)
 {
-    if (loop->kind != STMT_FOR || loop->is_parallel || !loop->declares ||
-        !loop_is_innermost(loop) || block_may_leave(loop->body)) {
-        return NULL;
-    }
-    const Expr *trips = expr_fold(module, loop_trip_count(module, loop), NULL);
-    int64_t size = 0;
+    int64_t trips = loop_is_innermost(loop) ? count_trips(module, loop) : INT64_MAX;
 
-    walk_stmts(loop->body, count_statement, &size);
-    if (trips->kind != EXPR_CONSTANT || trips->integer > most_trips ||
-        (trips->integer > MAX_COMPONENTS && trips->integer * size > MAX_STATEMENTS)) {
+    if (trips > most_trips ||
+        (trips > MAX_COMPONENTS && trips * block_size(loop->body) > MAX_STATEMENTS)) {
         return NULL;
     }
     Block *block = module_list(module);
 
-    for (int64_t trip = 0; trip < trips->integer; trip++) {
-        Block *one = module_list(module);
-
-        block_declare(module, one, loop->var,
-                      loop_counter_after(module, loop, expr_i64(module, trip)));
-        g_ptr_array_extend(one, loop->body, NULL, NULL);
-        block_add_fresh_copy(module, block, one);
+    for (int64_t trip = 0; trip < trips; trip++) {
+        g_ptr_array_extend(block, one_trip(module, loop, trip), NULL, NULL);
     }
     return block;
 }
@@ -82,9 +106,52 @@ static Block *unroll_short(Module *module, Stmt *loop)
     return unroll(module, loop, is_needed ? MAX_TRIPS : MAX_COMPONENTS);
 }
 
+/* Appends `code` without its loops, if there is `room` for that many statements. */
+static bool write_out(Module *module, Block *out, const Block *code, int *room)
+{
+    bool fits = true;
+
+    for (guint i = 0; fits && i < code->len; i++) {
+        const Stmt *stmt = code->pdata[i];
+
+        if (stmt->kind == STMT_FOR) {
+            int64_t trips = count_trips(module, stmt);
+
+            fits = trips <= MAX_WINDOW_TRIPS;
+            for (int64_t trip = 0; fits && trip < trips; trip++) {
+                fits = --*room >= 0 && write_out(module, out, one_trip(module, stmt, trip), room);
+            }
+        } else {
+            Stmt *copy = block_add(module, out, stmt->kind);
+
+            *copy = *stmt;
+            copy->body = module_list(module);
+            copy->otherwise = module_list(module);
+            fits = --*room >= 0 && write_out(module, copy->body, stmt->body, room) &&
+                   write_out(module, copy->otherwise, stmt->otherwise, room);
+        }
+    }
+    return fits;
+}
+
+static bool stays_scalar(Stmt *stmt, void *unused G_GNUC_UNUSED)
+{
+    return stmt->kind == STMT_WHILE || stmt->kind == STMT_ATOMIC || stmt->is_parallel ||
+           expr_has_call(stmt->value);
+}
+
 static Block *unroll_window(Module *module, Stmt *loop)
 {
-    return unroll(module, loop, MAX_TRIPS);
+    Block *body = module_list(module);
+
+    if (loop->kind != STMT_FOR || loop_is_innermost(loop) ||
+        walk_stmts(loop->body, stays_scalar, NULL) ||
+        !write_out(module, body, loop->body, &(int){ MAX_WINDOW_STATEMENTS }) ||
+        !(loop->is_parallel || loop_is_independent(module, loop))) {
+        return NULL;
+    }
+    loop->body = body;
+    return block_of(module, loop);
 }
 
 bool pass_unroll(Module *module)

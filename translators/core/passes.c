@@ -7,16 +7,15 @@
 #define MAX_CLEANINGS 32
 
 static const Pass for_cpu[] = {
-    { "jam", pass_jam },
-    { "flatten", pass_flatten },
-    { "outline", pass_outline },
-    { "reductions", pass_reductions },
+    { "inline", pass_inline },   { "windows", pass_windows },
+    { "jam", pass_jam },         { "chains", pass_chains },
+    { "flatten", pass_flatten }, { "inline", pass_inline }, /* those that take arrays */
+    { "outline", pass_outline }, { "reductions", pass_reductions },
     { "outline", pass_outline }, /* the loops that combine partial results */
-    { "spill", pass_spill },
-    { "stretches", pass_stretches },
-    { "borders", pass_borders },
-    { "hoist", pass_hoist },
-    { NULL, NULL },
+    { "spill", pass_spill },     { "stretches", pass_stretches },
+    { "modes", pass_modes },     { "lanes", pass_lanes },
+    { "borders", pass_borders }, { "logic", pass_logic },
+    { "hoist", pass_hoist },     { NULL, NULL },
 };
 
 static const Pass for_gpu[] = {
@@ -33,16 +32,12 @@ static const Pass for_gpu[] = {
 const Pass *const passes_for_shape[N_SHAPES] = { [SHAPE_CPU] = for_cpu, [SHAPE_GPU] = for_gpu };
 
 static const Pass optimised_for_cpu[] = {
-    { "single", pass_single },
-    { "flatten", pass_flatten },
-    { "outline", pass_outline },
-    { "reductions", pass_reductions },
-    { "outline", pass_outline }, /* likewise */
-    { "spill", pass_spill },
-    { "stretches", pass_stretches },
-    { "select", pass_select },
-    { "promote", pass_promote },
-    { NULL, NULL },
+    { "single", pass_single },         { "flatten", pass_flatten },
+    { "inline", pass_inline },         { "outline", pass_outline },
+    { "reductions", pass_reductions }, { "outline", pass_outline }, /* likewise */
+    { "spill", pass_spill },           { "stretches", pass_stretches },
+    { "borders", pass_borders },       { "select", pass_select },
+    { "promote", pass_promote },       { NULL, NULL },
 };
 
 static const Pass optimised_for_gpu[] = {
@@ -63,19 +58,30 @@ const Pass *const passes_after_optimising[N_SHAPES] = {
 };
 
 const Pass passes_for_threads[] = {
-    { "flatten", pass_flatten },       { "outline", pass_outline },
-    { "reductions", pass_reductions }, { "outline", pass_outline }, /* likewise */
-    { "stretches", pass_stretches },   { "select", pass_select },
-    { "promote", pass_promote },       { NULL, NULL },
-};
-
-const Pass passes_for_own_loops_on_threads[] = {
-    { "jam", pass_jam },
     { "flatten", pass_flatten },
+    { "inline", pass_inline },
     { "outline", pass_outline },
     { "reductions", pass_reductions },
     { "outline", pass_outline }, /* likewise */
     { "stretches", pass_stretches },
+    { "borders", pass_borders },
+    { "select", pass_select },
+    { "promote", pass_promote },
+    { NULL, NULL },
+};
+
+const Pass passes_for_own_loops_on_threads[] = {
+    { "inline", pass_inline },
+    { "windows", pass_windows },
+    { "jam", pass_jam },
+    { "chains", pass_chains },
+    { "flatten", pass_flatten },
+    { "inline", pass_inline }, /* those that take arrays */
+    { "outline", pass_outline },
+    { "reductions", pass_reductions },
+    { "outline", pass_outline }, /* likewise */
+    { "stretches", pass_stretches },
+    { "modes", pass_modes },
     { "borders", pass_borders },
     { "hoist", pass_hoist },
     { NULL, NULL },

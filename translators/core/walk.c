@@ -72,6 +72,30 @@ Expr *expr_clone(Module *module, const Expr *expr)
     return copy;
 }
 
+static bool spend_node(const Expr *expr G_GNUC_UNUSED, void *left)
+{
+    return --*(int *)left < 0;
+}
+
+bool expr_fits(const Expr *expr, int most_nodes)
+{
+    return !walk_expr(expr, spend_node, &most_nodes);
+}
+
+static bool count_statement(Stmt *stmt G_GNUC_UNUSED, void *count)
+{
+    ++*(int *)count;
+    return false;
+}
+
+int block_size(const Block *block)
+{
+    int size = 0;
+
+    walk_stmts(block, count_statement, &size);
+    return size;
+}
+
 const Expr *rewrite_expr(Module *module, const Expr *expr, ExprRewriter rewrite, void *context)
 {
     Expr *copy = NULL;

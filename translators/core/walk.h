@@ -20,6 +20,12 @@ bool walk_own_exprs(const Stmt *stmt, ExprVisitor visit, void *context);
 /* Visits those of all statements in `block`. */
 bool walk_exprs(const Block *block, ExprVisitor visit, void *context);
 
+/* Whether it has at most so many nodes, written out. The answer takes no longer than that. */
+bool expr_fits(const Expr *expr, int most_nodes);
+
+/* Returns the number of statements, with those inside them. */
+int block_size(const Block *block);
+
 /* Returns `expr` itself, which may be NULL, if nothing in it changed. */
 const Expr *rewrite_expr(Module *module, const Expr *expr, ExprRewriter rewrite, void *context);
 

@@ -1,8 +1,12 @@
 /* Two grids take turns. A missing row is read as the row itself, and masked out. */
 #define COLUMN(x) ((above[x] & has_above) + row[x] + (below[x] & has_below))
-#define COLUMNS(x) \
-    ((vload16(0, above + (x)) & has_above) + vload16(0, row + (x)) + \
-     (vload16(0, below + (x)) & has_below))
+#define COLUMNS(x) ((RUN(above + (x)) & has_above) + RUN(row + (x)) + (RUN(below + (x)) & has_below))
+
+/* Sixteen cells at any address. PoCL puts a vload16() of bytes together from pieces. */
+typedef struct __attribute__((packed)) {
+    uchar16 cells;
+} Run;
+#define RUN(first) (((__global Run *)(first))->cells)
 
 /* A cell lives if its neighbours, or-ed with itself, make 3. `block` counts the cell too. */
 #define FATE(type, block, cell) sub_sat((type)1, (type)((((block) - (cell)) | (cell)) ^ (type)3))
@@ -28,7 +32,7 @@ __kernel void advance(int height, int width, __global const uchar *restrict from
         for (; BE_CPU_SHAPE && rest + 16 < width; rest += 16) {
             uchar16 block = COLUMNS(rest - 1) + COLUMNS(rest) + COLUMNS(rest + 1);
 
-            vstore16(FATE(uchar16, block, vload16(0, row + rest)), 0, result + rest);
+            RUN(result + rest) = FATE(uchar16, block, RUN(row + rest));
         }
         FOR_COLUMNS(x, rest, width - 1) {
             result[x] = FATE(uchar, COLUMN(x - 1) + COLUMN(x) + COLUMN(x + 1), row[x]);
