@@ -47,9 +47,11 @@ void write_fold(Writer *writer, Gene gene)
     if (fold == FOLD_ATOMIC_BINS && writer->language == LANGUAGE_C) {
         write_line(writer, "#pragma omp atomic");
     }
+    /* mcs can crash on a call in the subscript of a `ref`. */
     write_line(writer,
-               writer->language == LANGUAGE_CSHARP ? "Interlocked.Increment(ref bins[%s & 7]);"
-                                                   : "bins[%s & 7]++;",
+               writer->language == LANGUAGE_CSHARP
+                   ? "{ int bin = %s & 7; Interlocked.Increment(ref bins[bin]); }"
+                   : "bins[%s & 7]++;",
                term.text);
 }
 

@@ -49,7 +49,7 @@ static void write_assignment(Writer *writer, Gene gene)
                       : kernel->targets[choose(writer, gene, 0, kernel->n_targets)];
 
     while (variable_at(writer, index)->use == USE_READ) {
-        index = (index + 1) % count;
+        index = kernel != NULL ? kernel->targets[0] : (index + 1) % count;
     }
     store(writer, gene, index);
 }

@@ -6,85 +6,51 @@
 
 #define MAX_CLEANINGS 32
 
+#define PASS(name) { #name, pass_##name }
+#define END { NULL, NULL }
+
+/* A helper that takes an array can be inlined only once accesses are flat. */
+#define ARRANGE_FOR_CPU                                                                            \
+    PASS(inline), PASS(windows), PASS(jam), PASS(chains), PASS(flatten), PASS(inline)
+
+/* Reductions leave new parallel loops, which combine their partial results. */
+#define OUTLINE_FOR_CPU PASS(outline), PASS(reductions), PASS(outline)
+#define OUTLINE_FOR_GPU PASS(outline), { "group-reductions", pass_group_reductions }, PASS(outline)
+
+// clang-format off
 static const Pass for_cpu[] = {
-    { "inline", pass_inline },   { "windows", pass_windows },
-    { "jam", pass_jam },         { "chains", pass_chains },
-    { "flatten", pass_flatten }, { "inline", pass_inline }, /* those that take arrays */
-    { "outline", pass_outline }, { "reductions", pass_reductions },
-    { "outline", pass_outline }, /* the loops that combine partial results */
-    { "spill", pass_spill },     { "stretches", pass_stretches },
-    { "modes", pass_modes },     { "lanes", pass_lanes },
-    { "borders", pass_borders }, { "logic", pass_logic },
-    { "hoist", pass_hoist },     { NULL, NULL },
-};
-
-static const Pass for_gpu[] = {
-    { "widen", pass_widen },
-    { "flatten", pass_flatten },
-    { "outline", pass_outline },
-    { "group-reductions", pass_group_reductions },
-    { "outline", pass_outline }, /* likewise */
-    { "spill", pass_spill },
-    { "interleave", pass_interleave },
-    { NULL, NULL },
-};
-
-const Pass *const passes_for_shape[N_SHAPES] = { [SHAPE_CPU] = for_cpu, [SHAPE_GPU] = for_gpu };
-
-static const Pass optimised_for_cpu[] = {
-    { "single", pass_single },         { "flatten", pass_flatten },
-    { "inline", pass_inline },         { "outline", pass_outline },
-    { "reductions", pass_reductions }, { "outline", pass_outline }, /* likewise */
-    { "spill", pass_spill },           { "stretches", pass_stretches },
-    { "borders", pass_borders },       { "select", pass_select },
-    { "promote", pass_promote },       { NULL, NULL },
-};
-
-static const Pass optimised_for_gpu[] = {
-    { "widen", pass_widen },
-    { "single", pass_single },
-    { "flatten", pass_flatten },
-    { "outline", pass_outline },
-    { "group-reductions", pass_group_reductions },
-    { "outline", pass_outline }, /* likewise */
-    { "spill", pass_spill },
-    { "interleave", pass_interleave },
-    { "promote", pass_promote },
-    { NULL, NULL },
-};
-
-const Pass *const passes_after_optimising[N_SHAPES] = {
-    [SHAPE_CPU] = optimised_for_cpu, [SHAPE_GPU] = optimised_for_gpu
-};
-
-const Pass passes_for_threads[] = {
-    { "flatten", pass_flatten },
-    { "inline", pass_inline },
-    { "outline", pass_outline },
-    { "reductions", pass_reductions },
-    { "outline", pass_outline }, /* likewise */
-    { "stretches", pass_stretches },
-    { "borders", pass_borders },
-    { "select", pass_select },
-    { "promote", pass_promote },
-    { NULL, NULL },
+    ARRANGE_FOR_CPU, OUTLINE_FOR_CPU, PASS(spill), PASS(stretches),
+    PASS(modes), PASS(lanes), PASS(borders), PASS(logic), PASS(hoist), END,
 };
 
 const Pass passes_for_own_loops_on_threads[] = {
-    { "inline", pass_inline },
-    { "windows", pass_windows },
-    { "jam", pass_jam },
-    { "chains", pass_chains },
-    { "flatten", pass_flatten },
-    { "inline", pass_inline }, /* those that take arrays */
-    { "outline", pass_outline },
-    { "reductions", pass_reductions },
-    { "outline", pass_outline }, /* likewise */
-    { "stretches", pass_stretches },
-    { "modes", pass_modes },
-    { "borders", pass_borders },
-    { "hoist", pass_hoist },
-    { NULL, NULL },
+    ARRANGE_FOR_CPU, OUTLINE_FOR_CPU, PASS(stretches), PASS(modes), PASS(borders), PASS(hoist), END,
+};
+
+static const Pass for_gpu[] = {
+    PASS(widen), PASS(flatten), OUTLINE_FOR_GPU, PASS(spill), PASS(interleave), END,
+};
+
+static const Pass optimised_for_cpu[] = {
+    PASS(single), PASS(flatten), PASS(inline), OUTLINE_FOR_CPU, PASS(spill), PASS(stretches),
+    PASS(borders), PASS(select), PASS(promote), END,
+};
+
+const Pass passes_for_threads[] = {
+    PASS(flatten), PASS(inline), OUTLINE_FOR_CPU, PASS(stretches),
+    PASS(borders), PASS(select), PASS(promote), END,
+};
+
+static const Pass optimised_for_gpu[] = {
+    PASS(widen), PASS(single), PASS(flatten), OUTLINE_FOR_GPU, PASS(spill), PASS(interleave),
+    PASS(promote), END,
+};
+// clang-format on
+
+const Pass *const passes_for_shape[N_SHAPES] = { [SHAPE_CPU] = for_cpu, [SHAPE_GPU] = for_gpu };
+
+const Pass *const passes_after_optimising[N_SHAPES] = {
+    [SHAPE_CPU] = optimised_for_cpu, [SHAPE_GPU] = optimised_for_gpu
 };
 
 static bool inspect(const Module *module, const char *after, GString *trace, GError **error)

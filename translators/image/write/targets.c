@@ -3,13 +3,6 @@
 
 #include "translators/core/text.h"
 
-static const Pass for_threads[] = {
-    { "outline", pass_outline },
-    { "stretches", pass_stretches },
-    { "borders", pass_borders },
-    { NULL, NULL },
-};
-
 void offload_free(void *data)
 {
     offload_clear(data);
@@ -52,7 +45,8 @@ static bool add_threads(Prologue *prologue, const Region *region, const Mode *mo
     if (copy != NULL) {
         tidy(copy, SHAPE_THREADS);
     }
-    if (copy == NULL || !passes_run(copy, for_threads, prologue->settings->trace, error)) {
+    if (copy == NULL ||
+        !passes_run(copy, passes_for_own_loops_on_threads, prologue->settings->trace, error)) {
         g_prefix_error(error, "%s: a fault in the translator: ", region->lowered->place);
         return false;
     }
