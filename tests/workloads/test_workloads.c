@@ -47,20 +47,22 @@ static void test_core_is_offloaded_in_both_shapes_and_memory_modes(void)
     CU_ASSERT(run_is_offloaded(shared));
 }
 
+/* PoCL takes a second or two to compile a kernel, so most of these go to Oclgrind. */
 static void test_the_other_suites_are_right_on_the_device(void)
 {
-    g_autoptr(Run) native = breakeven("check polybench patterns --variant opencl:shape=[cpu,gpu]");
-    g_autoptr(Run) translated = breakeven("check polybench patterns --variant omp --size mini");
+    g_autoptr(Run) native = breakeven("check polybench patterns --variant opencl");
+    g_autoptr(Run) translated = breakeven(
+        "check polybench patterns --variant omp:shape=cpu --size 13 --rounds 1 --sanitize");
 
-    CU_ASSERT(passes(native, 2 * 2 * 16));
+    CU_ASSERT(passes(native, 2 * 16));
     CU_ASSERT(passes(translated, 31)); /* five have no parallel loop */
 }
 
 static void test_native_kernels_are_right_at_the_smallest_sizes(void)
 {
     g_autoptr(Run) core = breakeven("check core --variant opencl:shape=[cpu,gpu],omp --size 0,1,4");
-    g_autoptr(Run) others =
-        breakeven("check polybench patterns --variant opencl:shape=[cpu,gpu] --size 1,3");
+    g_autoptr(Run) others = breakeven("check polybench patterns --variant opencl:shape=[cpu,gpu] "
+                                      "--size 1,3 --rounds 1 --sanitize");
 
     CU_ASSERT(run_all_are(core, STATUS_OK, 90));
     CU_ASSERT(passes(others, 2 * 2 * 16));

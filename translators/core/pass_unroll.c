@@ -137,7 +137,7 @@ static bool write_out(Module *module, Block *out, const Block *code, int *room)
 static bool stays_scalar(Stmt *stmt, void *unused G_GNUC_UNUSED)
 {
     return stmt->kind == STMT_WHILE || stmt->kind == STMT_ATOMIC || stmt->is_parallel ||
-           expr_has_call(stmt->value);
+           expr_has_call(stmt->value) || (stmt->kind == STMT_DECLARE && stmt->var->rank > 0);
 }
 
 static Block *unroll_window(Module *module, Stmt *loop)
