@@ -9,15 +9,41 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define MAX_REMEMBERED 32
+
 static _Thread_local char message[256];
 
-/* A condition on the data may be all that keeps a loop from the ends of its spans. */
-static bool is_mapped(Range range)
+/*
+ * A guard page is mapped like any other, and only a look at each page finds it. That takes 2 ms for
+ * 64 MiB, so ranges that have passed are remembered. Before Linux 5.14 there is no telling.
+ */
+static bool has_guard_page(void *start, size_t size_bytes)
 {
-    uintptr_t start = range.start - range.start % (uintptr_t)getpagesize();
+    static _Thread_local Range passed[MAX_REMEMBERED];
+    static _Thread_local size_t n_passed;
+    Range range = range_of(start, size_bytes);
 
-    return range_size(range) == 0 || msync((void *)start, range.end - start, MS_ASYNC) == 0 ||
-           errno != ENOMEM;
+    for (size_t i = 0; i < MAX_REMEMBERED; i++) {
+        if (passed[i].start == range.start && passed[i].end == range.end) {
+            return false;
+        }
+    }
+    if (madvise(start, size_bytes, MADV_POPULATE_READ) != 0) {
+        return madvise(start, 0, MADV_POPULATE_READ) == 0;
+    }
+    passed[n_passed++ % MAX_REMEMBERED] = range;
+    return false;
+}
+
+/* A condition on the data may be all that keeps a loop from the ends of its spans. */
+static bool is_readable(Range range)
+{
+    void *start = (void *)(range.start - range.start % (uintptr_t)getpagesize());
+    size_t size_bytes = range.end - (uintptr_t)start;
+
+    return range_size(range) == 0 ||
+           ((msync(start, size_bytes, MS_ASYNC) == 0 || errno != ENOMEM) &&
+            !has_guard_page(start, size_bytes));
 }
 
 static const char *say_overlap(const char *first, const char *second)
@@ -31,7 +57,7 @@ static const char *vet_array(const BeArray *array, size_t n_scalars, const BeSca
     Footprint footprint;
 
     overlap_footprint(array, &footprint);
-    if (!is_mapped(footprint.used) ||
+    if (!is_readable(footprint.used) ||
         (array->host == NULL &&
          (array->read.first < array->read.end || array->written.first < array->written.end))) {
         g_snprintf(message, sizeof message, "it may use more of '%s' than there is", array->name);

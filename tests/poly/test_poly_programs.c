@@ -91,10 +91,10 @@ static void test_overlap_rounding_threads_and_fork(void)
 
 static void test_a_nest_inside_the_users_threads_does_not_wait_for_their_function(void)
 {
-    scratch_write("inside.c", "void inside(int n, int m, int a[n][m])\n{\n"
+    scratch_write("inside.c", "#include <stdio.h>\nvoid inside(int n, int m, int a[n][m])\n{\n"
                               "for (int i = 0; i < n; i++) a[i][0]++;\n"
                               "#pragma omp parallel for\nfor (int i = 0; i < n; i++) {\n"
-                              "while (a[i][0] > 9) a[i][0] /= 2;\n"
+                              "if (n > m) puts(\"no nest holds this\");\n"
                               "for (int j = 1; j < m; j++) a[i][j] += a[i][0];\n}\n}\n");
     g_autoptr(Run) run = breakeven("check @inside.c --size 3 --timeout 30 "
                                    "--variant poly:target=opencl");

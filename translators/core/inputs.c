@@ -181,15 +181,28 @@ static bool add_block(Reader *reader, const Knowledge *known, const Block *block
     return ok;
 }
 
+/* A triangle's loop that counts its trips hides that it ends in the same column in every row. */
+static bool is_slanted(Stmt *stmt, void *bounder)
+{
+    return stmt->kind == STMT_FOR && bounder_is_fixed(bounder, stmt->value) &&
+           !bounder_is_fixed(bounder, stmt->limit);
+}
+
 GPtrArray *footprints_by_rectangle(Module *module, const Block *block)
 {
     GPtrArray *footprints = footprints_find(module, block_without_inputs(module, block));
+    const GPtrArray *exact = walk_stmts(block, is_slanted, &(Bounder){ module, block, false })
+                                 ? footprints_find(module, block)
+                                 : module_list(module);
 
     for (guint i = 0; i < footprints->len; i++) {
         Footprint *footprint = footprints->pdata[i];
+        const Footprint *better = footprint_of(exact, footprint->array);
         Reader reader = { { module, block, false }, footprint };
 
-        if (!block_writes(block, footprint->array)) {
+        if (better != NULL && better->reads != NULL && better->writes != NULL) {
+            *footprint = *better;
+        } else if (!block_writes(block, footprint->array)) {
             footprint->reads = module_list(module);
             footprint->reads = add_block(&reader, NULL, block) ? footprint->reads : NULL;
             footprint->is_by_data = reader.bounder.has_met_data;

@@ -10,5 +10,5 @@
 /* Returns a copy in which each array that is only read has the subscript 0, for a cheaper model. */
 Block *block_without_inputs(Module *module, const Block *block);
 
-/* A box has no coordinates, only `when`, `first` and `end`. */
+/* A box may have no coordinates, only `when`, `first` and `end`. */
 GPtrArray *footprints_by_rectangle(Module *module, const Block *block);
