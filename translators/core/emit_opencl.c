@@ -181,6 +181,8 @@ static bool print_stmt(Printer *printer, const Stmt *stmt)
     } else if (stmt->is_simd && !stmt->may_reorder && loop_is_innermost(stmt)) {
         printer_write(printer,
                       "#ifdef __clang__\n#pragma clang loop vectorize(assume_safety)\n#endif\n");
+    } else if (loop_counts_into_table(stmt)) {
+        printer_write(printer, "#ifdef __clang__\n#pragma clang loop unroll_count(8)\n#endif\n");
     } else if (stmt->may_reorder && loop_is_innermost(stmt)) {
         /* To LLVM, this also permits the reordering of a floating-point reduction. */
         printer_write(printer, "#ifdef __clang__\n#pragma clang loop vectorize(enable)\n#endif\n");

@@ -6,6 +6,7 @@
 #include "translators/core/walk.h"
 
 #define LEAST_LINKS 24
+#define MOST_FOR_UNROLLING 4
 
 static bool is_dear(const Expr *expr, void *counter)
 {
@@ -68,4 +69,36 @@ bool loop_has_long_chain(const Stmt *loop)
     }
     return longest >= LEAST_LINKS && !walk_exprs(loop->body, is_dear, loop->var) &&
            loop_count_leaps(loop->body, loop->var) == 0;
+}
+
+/* Whether it is an element that the counter picks, or a variable that the body makes of one. */
+static bool is_data(const Expr *expr, void *context)
+{
+    const Stmt *loop = context;
+
+    for (guint i = 0; expr->kind == EXPR_VAR && i < loop->body->len; i++) {
+        const Stmt *stmt = loop->body->pdata[i];
+
+        if (stmt->kind == STMT_DECLARE && stmt->var == expr->var && stmt->value != NULL) {
+            return walk_expr(stmt->value, is_data, context);
+        }
+    }
+    return expr->kind == EXPR_ELEMENT && expr_uses(expr, loop->var);
+}
+
+static bool stores_by_data(Stmt *stmt, void *loop)
+{
+    const Expr *target = stmt->kind == STMT_ASSIGN ? stmt->target : NULL;
+    bool does = false;
+
+    for (int i = 0; target != NULL && i < target->n_operands; i++) {
+        does |= walk_expr(target->operands[i], is_data, loop);
+    }
+    return does;
+}
+
+bool loop_counts_into_table(const Stmt *loop)
+{
+    return loop->kind == STMT_FOR && loop->body->len <= MOST_FOR_UNROLLING &&
+           loop_is_innermost(loop) && walk_stmts(loop->body, stores_by_data, (Stmt *)loop);
 }

@@ -26,46 +26,60 @@ void update(__global double *c, double sum, double alpha, double beta)
 #if BE_CPU_SHAPE
 
 /*
- * A work-item owns 16 columns of C. It packs a stretch of those columns of B so that it stays in
- * the first-level cache, and runs down the rows with an 8 by 16 block of C in vector registers.
+ * A work-item owns 16 columns of C. It packs a stretch of B that is two vectors wide, so that it stays
+ * in the first-level cache, and runs down the rows with as many of them as the registers hold.
  */
 #define PRODUCT_TILES __local double tiles[1]
 #define STRETCH 256
+#define PANEL_WIDTH (2 * (int)vec_step(Vector))
 
-void update_row(__global double *c, int width, double8 left, double8 right, double alpha, double beta)
+#ifdef __AVX512F__
+typedef double8 Vector;
+#define load_vector vload8
+#define store_vector vstore8
+#define BLOCK_ROWS 8
+#define EACH_ROW(step) step(0) step(1) step(2) step(3) step(4) step(5) step(6) step(7)
+#else
+typedef double4 Vector;
+#define load_vector vload4
+#define store_vector vstore4
+#define BLOCK_ROWS 6
+#define EACH_ROW(step) step(0) step(1) step(2) step(3) step(4) step(5)
+#endif
+
+void update_row(__global double *c, int width, Vector left, Vector right, double alpha, double beta)
 {
-    if (width == 16) {
-        vstore8(beta == 0 ? alpha * left : alpha * left + beta * vload8(0, c), 0, c);
-        vstore8(beta == 0 ? alpha * right : alpha * right + beta * vload8(1, c), 1, c);
+    if (width == PANEL_WIDTH) {
+        store_vector(beta == 0 ? alpha * left : alpha * left + beta * load_vector(0, c), 0, c);
+        store_vector(beta == 0 ? alpha * right : alpha * right + beta * load_vector(1, c), 1, c);
         return;
     }
-    double sums[16];
-    vstore8(left, 0, sums);
-    vstore8(right, 1, sums);
+    double sums[PANEL_WIDTH];
+    store_vector(left, 0, sums);
+    store_vector(right, 1, sums);
     for (int j = 0; j < width; j++) {
         update(c + j, sums[j], alpha, beta);
     }
 }
 
-void pack(double8 panel[STRETCH][2], Matrix b, int first_row, int length, int column, int width)
+void pack(Vector panel[STRETCH][2], Matrix b, int first_row, int length, int column, int width)
 {
     for (int k = 0; k < length; k++) {
-        if (width == 16 && b.column_step == 1) {
-            panel[k][0] = vload8(0, &AT(b, first_row + k, column));
-            panel[k][1] = vload8(1, &AT(b, first_row + k, column));
+        if (width == PANEL_WIDTH && b.column_step == 1) {
+            panel[k][0] = load_vector(0, &AT(b, first_row + k, column));
+            panel[k][1] = load_vector(1, &AT(b, first_row + k, column));
             continue;
         }
-        for (int j = 0; j < 16; j++) {
+        for (int j = 0; j < PANEL_WIDTH; j++) {
             ((double *)panel[k])[j] = j < width ? AT(b, first_row + k, column + j) : 0;
         }
     }
 }
 
-#define EACH_ROW(step) step(0) step(1) step(2) step(3) step(4) step(5) step(6) step(7)
 #define START_ROW(r) \
     __global const double *a##r = &AT(a, min(i + r, rows - 1), first); \
-    double8 left##r = 0; \
-    double8 right##r = 0;
+    Vector left##r = 0; \
+    Vector right##r = 0;
 #define ADD_TERM(r) \
     left##r += a##r[k * a.column_step] * panel[k][0]; \
     right##r += a##r[k * a.column_step] * panel[k][1];
@@ -79,20 +93,22 @@ void pack(double8 panel[STRETCH][2], Matrix b, int first_row, int length, int co
 void product(int rows, int columns, int depth, double alpha, Matrix a, Matrix b, double beta,
              __global double *c, int c_width, bool lower, __local double *tiles)
 {
-    int column = 16 * get_global_id(0);
-    int width = min(16, columns - column);
-    double8 panel[STRETCH][2];
+    int start = 16 * get_global_id(0);
+    Vector panel[STRETCH][2];
 
     for (int first = 0; first == 0 || first < depth; first += STRETCH) {
-        int length = min(STRETCH, depth - first);
+        for (int column = start; column < min(start + 16, columns); column += PANEL_WIDTH) {
+            int length = min(STRETCH, depth - first);
+            int width = min(PANEL_WIDTH, columns - column);
 
-        pack(panel, b, first, length, column, width);
-        for (int i = lower ? column : 0; i < rows; i += 8) {
-            EACH_ROW(START_ROW)
-            for (int k = 0; k < length; k++) {
-                EACH_ROW(ADD_TERM)
+            pack(panel, b, first, length, column, width);
+            for (int i = lower ? column : 0; i < rows; i += BLOCK_ROWS) {
+                EACH_ROW(START_ROW)
+                for (int k = 0; k < length; k++) {
+                    EACH_ROW(ADD_TERM)
+                }
+                EACH_ROW(END_ROW)
             }
-            EACH_ROW(END_ROW)
         }
     }
 }
