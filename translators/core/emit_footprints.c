@@ -66,6 +66,7 @@ static void print_flags(Printer *printer, const GPtrArray *footprints, bool is_f
         reads_any |= footprint->reads == NULL;
         writes_any |= footprint->writes == NULL;
     }
+    is_in_bounds &= !reads_any && !writes_any; /* whoever vouched for the boxes, there are none */
     printer_write(printer, ", .flags = %s%s%s%s", is_in_bounds ? "BE_IN_BOUNDS" : "0",
                   reads_any ? " | BE_READS_ANY" : "", writes_any ? " | BE_WRITES_ANY" : "",
                   is_fetched ? " | BE_FETCHED" : "");

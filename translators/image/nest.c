@@ -379,9 +379,9 @@ static bool describe(Region *region, Mode *mode)
             clang_Type_getSizeOf(storage->type) >= LEAST_TABLE_BYTES) {
             var->extents[0] = expr_i64(module, clang_Type_getSizeOf(storage->type) /
                                                    (int64_t)type_size(var->type));
-        } else if (storage != NULL && footprint->reads == NULL) {
-            return mode_refuse(region, mode, "there is no telling how much of '%s' it reads",
-                               label_of(var));
+        } else if (storage != NULL && (footprint->reads == NULL || footprint->writes == NULL)) {
+            return mode_refuse(region, mode, "there is no telling how much of '%s' it %s",
+                               label_of(var), footprint->reads == NULL ? "reads" : "writes");
         } else if (storage != NULL) {
             footprint->is_in_bounds = true; /* be_vet() sees to it that the memory is there */
         }
