@@ -186,11 +186,11 @@ static void test_without_egl_the_glsl_targets_are_unavailable(void)
 static void test_the_text_around_a_loop_is_kept(void)
 {
     scratch_write("twice.hpp",
-                  "\xef\xbb\xbf#pragma once\r\ntemplate <class T> void twice(T *a, int n) {\r\n"
+                  "\xef\xbb\xbf#pragma once\r\ntemplate <class T> void twice(T *a, int n){\r\n"
                   "  if (n > 1)\r\n#pragma GCC unroll 2\r\n  for (int i = 0; i < n; i++) a[i] *= "
                   "2; // \xc3\xa9\r\n  else *a = 7;\r\n}\r\n");
     scratch_write("mine.cpp", "#include \"twice.hpp\"\n#include \"twice.hpp\"\nextern \"C\" void "
-                              "mine(int n, float *a) { twice(a, n); }\n");
+                              "mine(int n, float *a){twice(a,n);}\n");
     scratch_write("mine.c",
                   "void mine(int n, float a[n]) { for (int i = 0; i < n; i++) a[i] *= 2; }\n");
     scratch_write("none.cpp", "int none() { return 1; }\n");

@@ -16,6 +16,7 @@ typedef struct {
     GString *library;
     GHashTable *defined;
     const char *flaw;
+    bool is_in_exact;
 } Emitter;
 
 static const char *const swizzles[] = { "x", "y", "z", "w" };
@@ -114,8 +115,38 @@ static void print_element(Printer *printer, const Expr *element)
     }
 }
 
+/*
+ * A driver may rewrite arithmetic on reals as if nothing were rounded, and take `(x + c) - c` or
+ * `double(int(x))` for `x`, unless the result goes into a variable that is `precise`.
+ */
+static bool print_exact(Emitter *emitter, const Expr *expr)
+{
+    bool computes = expr->kind == EXPR_OP || expr->kind == EXPR_CAST;
+    bool compares = expr->kind == EXPR_OP && op_info(expr->op)->sort == SORT_COMPARISON;
+    Printer *printer = &emitter->printer;
+
+    if (emitter->is_in_exact || !computes ||
+        !type_is_real((compares ? expr->operands[0] : expr)->type)) {
+        return false;
+    }
+    const char *type = printer->dialect->types[expr->type];
+
+    if (g_hash_table_add(emitter->defined, (char *)type)) {
+        g_string_append_printf(emitter->library,
+                               "\n%s be_exact(%s a) { precise %s b = a; return b; }\n", type, type,
+                               type);
+    }
+    emitter->is_in_exact = true;
+    printer_write(printer, "be_exact(%e)", expr);
+    emitter->is_in_exact = false;
+    return true;
+}
+
 static bool print_expr(Printer *printer, const Expr *expr)
 {
+    if (print_exact((Emitter *)printer, expr)) {
+        return true;
+    }
     switch (expr->kind) {
     case EXPR_CONSTANT:
         return print_constant(printer, expr);
@@ -333,7 +364,7 @@ char *emit_glsl(Module *module, const Shader *shader, const char **flaw)
     g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) library = g_string_new(NULL);
     g_autoptr(GString) text = g_string_new(NULL);
-    Emitter emitter = { { &glsl, module, text, 0, names }, shader, library, defined, NULL };
+    Emitter emitter = { { &glsl, module, text, 0, names }, shader, library, defined, NULL, false };
 
     walk_stmts(shader->body, name_declared, names);
     walk_stmts(shader->uniforms, name_declared, names);

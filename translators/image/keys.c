@@ -59,7 +59,7 @@ static bool has_plain_head(const Routine *routine)
 {
     g_auto(Tokens) tokens =
         tokens_read(clang_Cursor_getTranslationUnit(routine->definition), routine->text.file,
-                    cursor_span(routine->definition).start, routine->text.start);
+                    cursor_span(routine->definition).start, routine->text.start + 1);
     bool is_plain = tokens.count > 0 && tokens_is(&tokens, tokens.count - 1, "{");
 
     for (unsigned i = 0; is_plain && i < tokens.count; i++) {
