@@ -31,8 +31,8 @@ typedef struct {
  * GLSL 4.50 without its `#version`, in static storage. It is built with these macros:
  *
  *     BE_GROUP_X, BE_GROUP_Y   the size of a compute shader's groups
- *     BE_IS_ALIGNED            0 if some array begins within a texel; all views then have 1
- * component
+ *     BE_IS_ALIGNED            0 if some array begins within a texel; views then have 1 component
+ *     BE_ZEROS                 a uint, in which bit i is set only if value i is 0
  *
  * Uniform block 0, laid out as std140, has an ivec4 with the tile's first column and row and their
  * ends; then for each view an int, the texel at which its array begins; and then the values.

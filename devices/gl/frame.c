@@ -145,6 +145,18 @@ static void append_value(GByteArray *uniforms, const void *value, size_t size_by
     g_byte_array_append(uniforms, value, (guint)size_bytes);
 }
 
+/* A CPU reads each uniform again for every few pixels, and many are the 0 of an image's origin. */
+static guint32 zeros_among(const BeArg *values, size_t n_values)
+{
+    static const guint8 zero[sizeof(double)];
+    guint32 zeros = 0;
+
+    for (size_t i = 0; i < MIN(n_values, 8 * sizeof zeros); i++) {
+        zeros |= (guint32)(memcmp(values[i].data, zero, values[i].size_bytes) == 0) << i;
+    }
+    return zeros;
+}
+
 /* Returns whether each view's window is within the device's limit. */
 static bool open_windows(const Tiling *tiling, const BeArray *arrays, Drawing *drawing,
                          GByteArray *uniforms)
@@ -235,6 +247,7 @@ void be_shade(BeFrame *frame, size_t n_arrays, const BeArray *arrays, size_t n_v
                         .columns = tile[2] - tile[0],
                         .rows = tile[3] - tile[1],
                         .uniforms = uniforms,
+                        .zeros = tiling->renderer->is_cpu ? zeros_among(values, n_values) : 0,
                         .n_canvases = n_colours };
 
     if (!open_windows(tiling, arrays, &drawing, uniforms)) {

@@ -16,6 +16,7 @@ typedef struct {
     size_t alignment_bytes; /* of where one begins */
     long long max_side;     /* of a tile */
     double max_trips;       /* of one invocation's loops */
+    bool is_cpu;
 } Renderer;
 
 /* The part of a buffer that a view shows. */
@@ -39,6 +40,7 @@ typedef struct {
     int columns;
     int rows;
     const GByteArray *uniforms;
+    guint32 zeros; /* what BE_ZEROS may be */
     Window windows[GL_MAX_VIEWS];
     size_t n_canvases;
     Canvas canvases[GL_MAX_COLOURS];

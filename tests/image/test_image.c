@@ -154,7 +154,9 @@ static void test_spans_padding_tiles_and_a_host_that_looks_in(void)
                                               "BREAKEVEN_GL_LIMIT=200" },
                                             { "image:target=opencl", "BREAKEVEN_MEMORY=shared" } };
     g_autofree char *wanted = output_of_original("library.cpp");
+    g_autoptr(Run) explained = breakeven("explain --variant image " FIXTURES "library.cpp");
 
+    check_marked_lines("library.cpp", "// offloaded", explained->outcome->out, "is offloaded");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *said = run_translated("library.cpp", cases[i][0], cases[i][1], wanted);
 

@@ -10,6 +10,8 @@
 #include <math.h>
 #include <string.h>
 
+#define BITS_OF_ZEROS 32
+
 typedef struct {
     Printer printer;
     const Shader *shader;
@@ -305,6 +307,16 @@ static void print_interface(Printer *printer, const Shader *shader)
     }
 }
 
+static void print_uniform(Printer *printer, const Var *var, int index)
+{
+    printer_write(printer, "%t %v = ", var->type, var);
+    if (type_is_integer(var->type) && index < BITS_OF_ZEROS) {
+        print_number(printer, "(BE_ZEROS >> %e & 1u) != 0u ? ", index);
+        printer_write(printer, "%t(0) : ", var->type);
+    }
+    printer_write(printer, "%vgiven;\n", var);
+}
+
 /* The uniforms are read first, since a driver keeps a choice as a branch if one side reads any. */
 static void print_main(Printer *printer, const Shader *shader)
 {
@@ -316,9 +328,7 @@ static void print_main(Printer *printer, const Shader *shader)
     printer_write(printer, "int %v = be_at.y, %v = be_at.x;\n", shader->counters[0],
                   shader->counters[1]);
     for (guint i = 0; i < shader->uniforms->len; i++) {
-        const Var *var = ((const Stmt *)shader->uniforms->pdata[i])->var;
-
-        printer_write(printer, "%t %v = %vgiven;\n", var->type, var, var);
+        print_uniform(printer, ((const Stmt *)shader->uniforms->pdata[i])->var, (int)i);
     }
     printer_block(printer, shader->body);
     for (guint i = 0; shader->is_fragment && i < shader->views->len; i++) {

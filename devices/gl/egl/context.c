@@ -149,6 +149,7 @@ static void describe(void)
     renderer.alignment_bytes = MAX(limit_of(GL_TEXTURE_BUFFER_OFFSET_ALIGNMENT), GL_SLACK_BYTES);
     renderer.max_side = (long long)MIN(limit_of(GL_MAX_TEXTURE_SIZE), MAX_SIDE);
     renderer.max_trips = metered.is_cpu ? LLVMPIPE_TRIPS : INFINITY;
+    renderer.is_cpu = metered.is_cpu;
 }
 
 /* A driver's threads do not survive fork(), so a child that used it would hang. */

@@ -48,7 +48,7 @@ void context_leave(void);
  */
 bool context_settle(MeterEntry entry, const char *what, GError **error);
 
-/* programs.c: returns the shader's program, which it builds once a process; or 0. */
+/* programs.c: returns a program that suits the drawing, and builds one if need be; or 0. */
 GLuint program_for(const Drawing *drawing, GError **error);
 
 #define GROUP_X 64

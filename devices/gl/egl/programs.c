@@ -1,6 +1,7 @@
-/* Builds each shader once a process, for aligned arrays and for others. Drivers keep them on disk.
- */
+/* Builds the forms of each shader that a process needs. Drivers keep them on disk. */
 #include "devices/gl/egl/context.h"
+
+#include <string.h>
 
 #define LOG_BYTES 1024
 
@@ -8,9 +9,14 @@
 static const char vertices[] = "void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, "
                                "gl_VertexID == 2 ? 3 : -1, 0, 1); }\n";
 
+typedef struct {
+    GLuint program;
+    guint32 zeros; /* the values that it takes to be 0 */
+} Version;
+
 /* For unaligned arrays and aligned ones, in a single row and in several. */
 typedef struct {
-    GLuint programs[2][2];
+    Version versions[2][2];
 } Built;
 
 static bool attach(GLuint program, GLenum kind, const char *heading, const char *source,
@@ -42,13 +48,14 @@ static bool link_program(GLuint program, GError **error)
            device_fail(error, DEVICE_ERROR_FAILED, "its shader does not link: %s", g_strchomp(log));
 }
 
-static GLuint build(const Drawing *drawing, GError **error)
+static GLuint build(const Drawing *drawing, guint32 zeros, GError **error)
 {
     const BeShader *shader = drawing->shader;
     GLuint program = gl.CreateProgram();
-    g_autofree char *heading = g_strdup_printf("#version 450\n#define BE_GROUP_X %d\n#define "
-                                               "BE_GROUP_Y %d\n#define BE_IS_ALIGNED %d\n#line 1\n",
-                                               GROUP_X, group_rows(drawing), drawing->is_aligned);
+    g_autofree char *heading =
+        g_strdup_printf("#version 450\n#define BE_GROUP_X %d\n#define BE_GROUP_Y %d\n"
+                        "#define BE_IS_ALIGNED %d\n#define BE_ZEROS %uu\n#line 1\n",
+                        GROUP_X, group_rows(drawing), drawing->is_aligned, zeros);
     bool ok =
         attach(program, shader->is_fragment ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER, heading,
                shader->program->source, error) &&
@@ -69,14 +76,21 @@ int group_rows(const Drawing *drawing)
     return drawing->rows > 1 || drawing->shader->is_fragment ? GROUP_Y : 1;
 }
 
+/* The first build bets that what is 0 stays so. If that is lost, the second assumes nothing. */
 GLuint program_for(const Drawing *drawing, GError **error)
 {
     BeProgram *program = drawing->shader->program;
 
     program->built = program->built != NULL ? program->built : g_new0(Built, 1);
-    GLuint *built =
-        &((Built *)program->built)->programs[drawing->is_aligned][group_rows(drawing) > 1];
+    Version *version =
+        &((Built *)program->built)->versions[drawing->is_aligned][group_rows(drawing) > 1];
 
-    *built = *built != 0 ? *built : build(drawing, error);
-    return *built;
+    if (version->program == 0 || (version->zeros & ~drawing->zeros) != 0) {
+        bool bets = version->program == 0 && strstr(program->source, "BE_ZEROS") != NULL;
+
+        gl.DeleteProgram(version->program);
+        version->zeros = bets ? drawing->zeros : 0;
+        version->program = build(drawing, version->zeros, error);
+    }
+    return version->program;
 }
