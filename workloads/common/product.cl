@@ -93,7 +93,11 @@ void pack(Vector panel[STRETCH][2], Matrix b, int first_row, int length, int col
 void product(int rows, int columns, int depth, double alpha, Matrix a, Matrix b, double beta,
              __global double *c, int c_width, bool lower, __local double *tiles)
 {
-    int start = 16 * get_global_id(0);
+    /* A driver's thread takes neighbouring work-items, so a triangle is dealt from both ends. */
+    int item = get_global_id(0);
+    int start = 16 * (lower && item % 2 != 0 ? get_global_size(0) - 1 - item / 2
+                      : lower                ? item / 2
+                                             : item);
     Vector panel[STRETCH][2];
 
     for (int first = 0; first == 0 || first < depth; first += STRETCH) {
