@@ -27,6 +27,7 @@ static void test_flatten_is_row_major(void)
 static void test_a_band_is_numbered_as_one_space(void)
 {
     CU_ASSERT(gives_golden("stretches", pass_stretches));
+    CU_ASSERT(gives_golden("paired-stretches", pass_paired_stretches));
     CU_ASSERT(gives_golden("interleave", pass_interleave));
 }
 

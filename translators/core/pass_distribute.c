@@ -9,6 +9,10 @@
  * A stretch is a long run of the user's own loop, which vectorises; it is cut where the innermost
  * loop of a band starts over. Interleaved work-items read neighbouring elements together.
  *
+ * PoCL gives each of its threads a run of consecutive work-items, which the others cannot take
+ * back. So for a device the stretches are paired: first, last, second, last but one, and so on. Any
+ * run then has its fair part of a triangle, and of a ragged end.
+ *
  * Needs:  no reductions.
  * Leaves: kernels without parallel loops.
  */
@@ -86,7 +90,7 @@ static const Expr *count_trips(Module *module, Block *block, const GPtrArray *ba
     return total;
 }
 
-static Block *cut_into_stretches(Module *module, Stmt *outer)
+static Block *cut(Module *module, Stmt *outer, const Expr *stretch)
 {
     if (!outer->is_parallel) {
         return NULL;
@@ -99,8 +103,7 @@ static Block *cut_into_stretches(Module *module, Stmt *outer)
     const Expr *chunk = block_let(
         module, block, "chunk", expr_divide_up(module, total, expr_launch_value(module, OP_ITEMS)));
     const Expr *start =
-        block_let(module, block, "start",
-                  expr_binary(module, OP_MUL, expr_launch_value(module, OP_ITEM), chunk));
+        block_let(module, block, "start", expr_binary(module, OP_MUL, stretch, chunk));
     const Expr *end =
         block_let(module, block, "end",
                   expr_binary(module, OP_MIN, expr_binary(module, OP_ADD, start, chunk), total));
@@ -113,6 +116,24 @@ static Block *cut_into_stretches(Module *module, Stmt *outer)
         add_runs(module, block, band, trips, start, end);
     }
     return block;
+}
+
+static Block *cut_in_order(Module *module, Stmt *outer)
+{
+    return cut(module, outer, expr_launch_value(module, OP_ITEM));
+}
+
+static Block *cut_in_pairs(Module *module, Stmt *outer)
+{
+    const Expr *item = expr_launch_value(module, OP_ITEM);
+    const Expr *pair = expr_binary(module, OP_DIV, item, expr_i64(module, 2));
+    const Expr *last =
+        expr_binary(module, OP_SUB, expr_launch_value(module, OP_ITEMS), expr_i64(module, 1));
+    const Expr *is_even = expr_binary(
+        module, OP_EQ, expr_binary(module, OP_REM, item, expr_i64(module, 2)), expr_i64(module, 0));
+
+    return cut(module, outer,
+               expr_op(module, OP_SELECT, is_even, pair, expr_binary(module, OP_SUB, last, pair)));
 }
 
 static Block *interleave(Module *module, Stmt *outer)
@@ -134,7 +155,12 @@ static Block *interleave(Module *module, Stmt *outer)
 
 bool pass_stretches(Module *module)
 {
-    return replace_in_functions(module, FUNCTION_KERNEL, cut_into_stretches);
+    return replace_in_functions(module, FUNCTION_KERNEL, cut_in_order);
+}
+
+bool pass_paired_stretches(Module *module)
+{
+    return replace_in_functions(module, FUNCTION_KERNEL, cut_in_pairs);
 }
 
 bool pass_interleave(Module *module)

@@ -17,9 +17,11 @@
 #define OUTLINE_FOR_CPU PASS(outline), PASS(reductions), PASS(outline)
 #define OUTLINE_FOR_GPU PASS(outline), { "group-reductions", pass_group_reductions }, PASS(outline)
 
+#define PAIRED_STRETCHES { "paired-stretches", pass_paired_stretches }
+
 // clang-format off
 static const Pass for_cpu[] = {
-    ARRANGE_FOR_CPU, OUTLINE_FOR_CPU, PASS(spill), PASS(stretches),
+    ARRANGE_FOR_CPU, OUTLINE_FOR_CPU, PASS(spill), PAIRED_STRETCHES,
     PASS(modes), PASS(lanes), PASS(borders), PASS(logic), PASS(hoist), END,
 };
 
@@ -32,7 +34,7 @@ static const Pass for_gpu[] = {
 };
 
 static const Pass optimised_for_cpu[] = {
-    PASS(single), PASS(flatten), PASS(inline), OUTLINE_FOR_CPU, PASS(spill), PASS(stretches),
+    PASS(single), PASS(flatten), PASS(inline), OUTLINE_FOR_CPU, PASS(spill), PAIRED_STRETCHES,
     PASS(borders), PASS(select), PASS(promote), END,
 };
 

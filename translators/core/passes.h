@@ -31,6 +31,7 @@ bool pass_reductions(Module *module);
 bool pass_group_reductions(Module *module);
 bool pass_spill(Module *module);
 bool pass_stretches(Module *module);
+bool pass_paired_stretches(Module *module);
 bool pass_interleave(Module *module);
 bool pass_modes(Module *module);
 bool pass_lanes(Module *module);
