@@ -55,6 +55,11 @@ static void test_what_stands_in_the_way_of_vectors_is_written_out(void)
     CU_ASSERT(gives_golden("logic", pass_logic));
 }
 
+static void test_only_a_test_that_cannot_trap_runs_ahead(void)
+{
+    CU_ASSERT(gives_golden("scout", pass_scout));
+}
+
 static void test_chains_run_side_by_side(void)
 {
     CU_ASSERT(gives_golden("chains", pass_chains));
@@ -131,7 +136,7 @@ SUITE(passes, TEST(test_flatten_is_row_major), TEST(test_a_band_is_numbered_as_o
       TEST(test_the_loop_that_steps_goes_inside_for_a_cpu_and_outside_for_a_gpu),
       TEST(test_borders_leave_a_middle_without_tests),
       TEST(test_what_stands_in_the_way_of_vectors_is_written_out),
-      TEST(test_chains_run_side_by_side),
+      TEST(test_only_a_test_that_cannot_trap_runs_ahead), TEST(test_chains_run_side_by_side),
       TEST(test_a_function_gets_vectors_only_of_what_is_known_ahead),
       TEST(test_hoist_guards_against_the_stores),
       TEST(test_one_work_item_does_what_is_between_parallel_loops),

@@ -22,7 +22,7 @@
 // clang-format off
 static const Pass for_cpu[] = {
     ARRANGE_FOR_CPU, OUTLINE_FOR_CPU, PASS(spill), PAIRED_STRETCHES,
-    PASS(modes), PASS(lanes), PASS(borders), PASS(logic), PASS(hoist), END,
+    PASS(modes), PASS(lanes), PASS(borders), PASS(logic), PASS(hoist), PASS(scout), END,
 };
 
 const Pass passes_for_own_loops_on_threads[] = {

@@ -36,6 +36,7 @@ bool pass_interleave(Module *module);
 bool pass_modes(Module *module);
 bool pass_lanes(Module *module);
 bool pass_borders(Module *module);
+bool pass_scout(Module *module);
 bool pass_logic(Module *module);
 bool pass_hoist(Module *module);
 bool pass_single(Module *module);
