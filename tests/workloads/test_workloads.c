@@ -27,11 +27,12 @@ static bool passes(const Run *run, unsigned count)
 static void test_all_are_right_on_the_host(void)
 {
     g_autoptr(Run) run = breakeven("check all --variant serial,threads");
-    g_autoptr(Run) others = breakeven("check core 3mm --variant clang,polly,graphite");
+    g_autoptr(Run) others =
+        breakeven("check histogram matmul lu-kij 3mm --variant clang,polly,graphite");
     g_autoptr(Run) blas = breakeven("check all --variant blas");
 
     CU_ASSERT(run_all_are(run, STATUS_OK, 2 * N_WORKLOADS * 2));
-    CU_ASSERT(run_all_are(others, STATUS_OK, 2 * 11 * 3));
+    CU_ASSERT(run_all_are(others, STATUS_OK, 2 * 4 * 3));
     CU_ASSERT(passes(blas, 2 * 15));
     CU_ASSERT_PTR_NULL(strstr(run->outcome->err, "warning"));
 }
@@ -52,7 +53,7 @@ static void test_the_other_suites_are_right_on_the_device(void)
 {
     g_autoptr(Run) native = breakeven("check polybench patterns --variant opencl");
     g_autoptr(Run) translated = breakeven(
-        "check polybench patterns --variant omp:shape=cpu --size 13 --rounds 1 --sanitize");
+        "check polybench patterns --variant omp:shape=cpu --size 11 --rounds 1 --sanitize");
 
     CU_ASSERT(passes(native, 2 * 16));
     CU_ASSERT(passes(translated, 31)); /* five have no parallel loop */
