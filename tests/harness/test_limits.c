@@ -1,7 +1,7 @@
 /* Input past each documented limit is refused, with the cause, in little time and memory. */
 #include "tests/support.h"
 
-#define CPU_SECONDS "10"
+#define CPU_SECONDS "5"
 
 /* A sanitizer reserves terabytes. */
 #ifdef __SANITIZE_ADDRESS__

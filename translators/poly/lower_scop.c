@@ -19,6 +19,7 @@
 typedef struct {
     Frame *frame;
     const GArray *statements;
+    GHashTable *judged; /* the variables that have been looked at */
 } Run;
 
 /* Whether no value of a variable passes into the run, or out of it. */
@@ -47,8 +48,11 @@ static enum CXChildVisitResult adopt_scratch(CXCursor cursor, CXCursor parent G_
 
     if (!clang_Cursor_isNull(variable) && usage_of(run->frame->uses, variable) == USE_ASSIGNED &&
         !cursor_is_record(variable) && !g_hash_table_contains(run->frame->locals, &variable) &&
-        is_scratch(run, variable)) {
-        lower_new_local(run->frame, variable);
+        !g_hash_table_contains(run->judged, &variable)) {
+        cursor_table_insert(run->judged, variable, NULL);
+        if (is_scratch(run, variable)) {
+            lower_new_local(run->frame, variable);
+        }
     }
     return CXChildVisit_Recurse;
 }
@@ -254,6 +258,7 @@ Scop *scop_lower(const Program *program, CXCursor function, const GArray *statem
 {
     g_autoptr(Module) module = module_new();
     g_autoptr(GHashTable) helpers = cursor_table_new(NULL);
+    g_autoptr(GHashTable) judged = cursor_table_new(NULL);
     g_autofree char *name =
         g_strdup_printf("breakeven_nest_%u", cursor_span(STATEMENT(statements, 0)).start);
     Lowering lowering = { .source = program->source, .module = module, .helpers = helpers };
@@ -265,7 +270,8 @@ Scop *scop_lower(const Program *program, CXCursor function, const GArray *statem
         usage_scan(frame->uses, STATEMENT(statements, i));
     }
     for (guint i = 0; i < statements->len; i++) {
-        clang_visitChildren(STATEMENT(statements, i), adopt_scratch, &(Run){ frame, statements });
+        clang_visitChildren(STATEMENT(statements, i), adopt_scratch,
+                            &(Run){ frame, statements, judged });
     }
     for (guint i = 0; i < statements->len; i++) {
         lower_statement(frame, STATEMENT(statements, i));
