@@ -63,6 +63,7 @@ typedef struct {
  *     }
  *     return be_frame_end(&frame);
  *
+ * The first tile is the whole frame, and only places the arrays: what it describes is what moves.
  * `call` may be NULL. `trips` bounds those of all loops in one invocation together. A result of 0
  * means what it does of be_region_end().
  */

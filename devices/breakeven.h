@@ -274,6 +274,10 @@ void be_reads_rows(BeArray *array, long long first, long long end, long long row
 void be_writes_rows(BeArray *array, long long first, long long end, long long rows, long long pitch,
                     size_t element_bytes);
 
+/* Cuts the spans of each array down to those of its counterpart, which describes more of the code.
+ */
+void be_confine(size_t n_arrays, BeArray *arrays, const BeArray *wholes);
+
 /* An offloaded loop, in static storage. */
 typedef struct {
     const char *place; /* "file:line" */

@@ -70,6 +70,23 @@ void be_writes_rows(BeArray *array, long long first, long long end, long long ro
     add_rows(array, true, (BeSpan){ first, end }, rows, pitch, element_bytes);
 }
 
+static BeSpan span_within(BeSpan span, BeSpan bounds)
+{
+    BeSpan common = { MAX(span.first, bounds.first), MIN(span.end, bounds.end) };
+
+    return common.first < common.end ? common : (BeSpan){ 0, 0 };
+}
+
+void be_confine(size_t n_arrays, BeArray *arrays, const BeArray *wholes)
+{
+    for (size_t i = 0; i < n_arrays; i++) {
+        if (arrays[i].flags & wholes[i].flags & BE_IN_BOUNDS) {
+            arrays[i].read = span_within(arrays[i].read, wholes[i].read);
+            arrays[i].written = span_within(arrays[i].written, wholes[i].written);
+        }
+    }
+}
+
 static Range addresses_of(const BeArray *array, BeSpan span)
 {
     return (Range){ (uintptr_t)array->host + (uintptr_t)span.first,

@@ -205,9 +205,31 @@ static void test_the_text_around_a_loop_is_kept(void)
     CU_ASSERT_EQUAL(refused->status, 3);
 }
 
-SUITE(image, TEST(test_the_workloads_are_right_and_offloaded),
-      TEST(test_every_blend_mode_agrees_with_c), TEST(test_only_the_result_of_a_chain_is_retrieved),
-      TEST(test_other_peoples_classes), TEST(test_spans_padding_tiles_and_a_host_that_looks_in),
+/* The span of a tile or a slice has a row more than the loop reads, and a guard page follows the
+ * array. */
+static void test_no_more_is_uploaded_than_was_vetted(void)
+{
+    static const char body[] =
+        "for (unsigned y = 0; y < h; y++) for (unsigned x = 0; x < w; x++) {\nif (x == 0 || y + 1 "
+        "== h || a[(y + 1) * w + x - 1] > 1.0f) continue;\nb[y * w + x] += 1;\n}\n}\n";
+    g_autofree char *c = g_strconcat(
+        "void below(unsigned h, unsigned w, const float a[h * w], float b[h * w]) {\n", body, NULL);
+    g_autofree char *cpp =
+        g_strconcat("extern \"C\" void below(unsigned h, unsigned w, const float *a, float *b) {\n",
+                    body, NULL);
+
+    scratch_write("below.c", c);
+    scratch_write("below.cpp", cpp);
+    g_autoptr(Run) run = breakeven("check @below.c --set h=5,w=3000 --variant "
+                                   "image:stage=[compute,fragment],image:target=split:balance=1");
+
+    CU_ASSERT(run_is_offloaded(run) && run_all_are(run, STATUS_OK, 3));
+}
+
+SUITE(image, TEST(test_no_more_is_uploaded_than_was_vetted),
+      TEST(test_the_workloads_are_right_and_offloaded), TEST(test_every_blend_mode_agrees_with_c),
+      TEST(test_only_the_result_of_a_chain_is_retrieved), TEST(test_other_peoples_classes),
+      TEST(test_spans_padding_tiles_and_a_host_that_looks_in),
       TEST(test_what_stays_on_the_host_is_right_and_explained),
       TEST(test_without_egl_the_glsl_targets_are_unavailable),
       TEST(test_the_text_around_a_loop_is_kept));

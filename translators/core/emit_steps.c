@@ -7,6 +7,8 @@
 #include "translators/core/walk.h"
 #include "translators/core/work.h"
 
+#define COPY_TO_DESCRIBED "__builtin_memcpy(be_described, be_arrays, %e * sizeof *be_arrays);\n"
+
 typedef struct {
     HostEmitter host;
     const Slice *slice;
@@ -77,7 +79,26 @@ static void print_opening(Emitter *emitter, const char *suffix, const char *more
     }
 }
 
-static void print_describing(Emitter *emitter)
+/* A slice's rectangles may reach past the loop's own, which are all that the caller vouches for. */
+static const Expr *print_slice_arrays(Emitter *emitter, const HostCode *whole)
+{
+    if (!whole->is_by_rectangle) {
+        return host_print_arrays(&emitter->host);
+    }
+    Printer *printer = &emitter->host.printer;
+    HostEmitter of_whole = { .printer = *printer, .code = whole };
+
+    printer_write(&of_whole.printer, "{\n");
+    const Expr *n_vouched = host_print_arrays(&of_whole);
+
+    printer_write(&of_whole.printer, COPY_TO_DESCRIBED "}\n", n_vouched);
+    const Expr *count = host_print_arrays(&emitter->host);
+
+    printer_write(printer, "be_confine(%e, be_arrays, be_described);\n", n_vouched);
+    return count;
+}
+
+static void print_describing(Emitter *emitter, const HostCode *whole)
 {
     static const char *const operators[N_OPS] = {
         [OP_ADD] = "BE_ADD",         [OP_MUL] = "BE_MUL",       [OP_BIT_AND] = "BE_BIT_AND",
@@ -91,7 +112,7 @@ static void print_describing(Emitter *emitter)
                                       : NULL;
 
     print_opening(emitter, "describe", ", BeArray *be_described");
-    const Expr *count = host_print_arrays(&emitter->host);
+    const Expr *count = print_slice_arrays(emitter, whole);
 
     for (guint i = 0; reductions != NULL && i < reductions->len; i++) {
         const Reduction *reduction = reductions->pdata[i];
@@ -103,8 +124,7 @@ static void print_describing(Emitter *emitter)
                           reduction->first, reduction->count);
         }
     }
-    printer_write(printer,
-                  "__builtin_memcpy(be_described, be_arrays, %e * sizeof *be_arrays);\n}\n", count);
+    printer_write(printer, COPY_TO_DESCRIBED "}\n", count);
 }
 
 static void print_on_host(Emitter *emitter)
@@ -208,7 +228,7 @@ void host_print_step(GString *out, const Offload *offload, const char *program)
     g_hash_table_insert(names, slice->ends[0], (char *)"be_slice.first");
     g_hash_table_insert(names, slice->ends[1], (char *)"be_slice.end");
     print_context(&emitter);
-    print_describing(&emitter);
+    print_describing(&emitter, &offload->code);
     print_opening(&emitter, "launch",
                   ", BeCall *be_call, BE_MAY_BE_UNUSED const BeArray *be_arrays");
     host_print_pointers(&emitter.host);

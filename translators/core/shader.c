@@ -68,7 +68,7 @@ static void describe_tile(const Maker *maker, const HostCode *whole, const Block
         }
     }
     maker->shader->code = *whole;
-    maker->shader->code.footprints = footprints;
+    maker->shader->tile_footprints = footprints;
 }
 
 /* llvmpipe counts the test that ends a loop as a trip too. Returns NULL if there is no telling. */

@@ -29,8 +29,9 @@ typedef struct {
     const char *note;       /* NULL, or why it is not the stage that was asked for */
     const Expr *extents[2]; /* i64: rows, then columns */
     Var *tile[4];           /* first and end of the rows, then of the columns */
-    HostCode code;          /* whose footprints are those of the tile */
-    const Expr *trips;      /* f64: at most so many, in all loops of one invocation */
+    HostCode code;
+    const GPtrArray *tile_footprints; /* these may reach past the code's own */
+    const Expr *trips;                /* f64: at most so many, in all loops of one invocation */
     Var *counters[2];
     Block *body;
     GPtrArray *views;

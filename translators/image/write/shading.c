@@ -86,13 +86,24 @@ static int print_colours(Printer *printer, const Shader *shader)
     return count;
 }
 
+static void print_shade(HostEmitter *emitter, const Shader *shader, int n_colours)
+{
+    Printer *printer = &emitter->printer;
+    const Expr *n_arrays = host_print_arrays(emitter);
+
+    printer_write(printer, "be_shade(&be_tile, %e, be_arrays, %e, be_values, %e, be_colours);\n}\n",
+                  n_arrays, number(printer, shader->uniforms->len), number(printer, n_colours));
+}
+
+/* The first tile only moves the arrays, so it gets the footprints that have been vetted. */
 void write_shading(GString *out, const Mode *mode, const char *place)
 {
     static const char *const members[] = { "first_row", "end_row", "first_column", "end_column" };
     const Shader *shader = mode->shader;
     const char *name = mode->function->name;
+    HostCode code = shader->code;
     HostEmitter emitter = { .printer = { &host_dialect, shader->code.module, out, 0, NULL },
-                            .code = &shader->code };
+                            .code = &code };
     Printer *printer = &emitter.printer;
 
     print_shader(printer, shader, name, place);
@@ -103,15 +114,14 @@ void write_shading(GString *out, const Mode *mode, const char *place)
     printer_write(printer,
                   "BeFrame be_tile = be_frame(be_call, &%s_region, &%s_shader, %e, %e, %e);\n",
                   name, name, shader->extents[0], shader->extents[1], shader->trips);
+    printer_write(printer, "if (be_next_tile(&be_tile)) {\n");
+    print_shade(&emitter, shader, n_colours);
     printer_write(printer, "while (be_next_tile(&be_tile)) {\n");
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
         printer_write(printer, "const %t %v = (%t)be_tile.%s;\n", shader->tile[i]->type,
                       shader->tile[i], shader->tile[i]->type, members[i]);
     }
-    const Expr *n_arrays = host_print_arrays(&emitter);
-
-    printer_write(printer,
-                  "be_shade(&be_tile, %e, be_arrays, %e, be_values, %e, be_colours);\n}\nreturn "
-                  "be_frame_end(&be_tile);\n}\n",
-                  n_arrays, number(printer, shader->uniforms->len), number(printer, n_colours));
+    code.footprints = shader->tile_footprints;
+    print_shade(&emitter, shader, n_colours);
+    printer_write(printer, "return be_frame_end(&be_tile);\n}\n");
 }
