@@ -163,6 +163,7 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/obj/flags
 	@$(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/plots/html.o: plots/report.css plots/report.js
+$(BUILD)/obj/translators/core/glsl_library.o: translators/core/library.glsl
 
 $(COMMON): $(COMMON_OBJECTS)
 	@rm -f $@
@@ -198,7 +199,7 @@ $(BUILD)/libexec/breakeven-poly: $(call objects,translators/poly/*.c translators
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
 $(BUILD)/libexec/breakeven-image: $(call objects,translators/image/*.c translators/image/*/*.c translators/access/*.c) \
-    $(call objects,$(patsubst %,translators/c/%.c,command directive edits mathematics source syntax usage)) \
+    $(call objects,$(patsubst %,translators/c/%.c,command directive edits errno_use mathematics source syntax usage)) \
     $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
@@ -241,7 +242,7 @@ $(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
 $(CORE): $(call objects,translators/core/*.c translators/core/*/*.c)
 	$(call link,$(shared) -lisl)
 
-$(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c tests/cil/program.c tests/cil/body.c translators/cil/signals.c) \
+$(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c tests/cil/program.c tests/cil/body.c) \
     $(call objects,$(patsubst %,devices/%.c,balance calibration error history predict ranges)) \
     $(COMMON) $(CORE) $(RUNTIME) $(CIL)
 	$(call link,$(OWN_LIBS) -lbreakeven-cil -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng -lcunit -ldl)

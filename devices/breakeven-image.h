@@ -33,6 +33,7 @@ typedef struct {
  *     BE_GROUP_X, BE_GROUP_Y   the size of a compute shader's groups
  *     BE_IS_ALIGNED            0 if some array begins within a texel; views then have 1 component
  *     BE_ZEROS                 a uint, in which bit i is set only if value i is 0
+ *     BE_IS_IEEE               1 if floats keep their denormals, and `/` and sqrt() round correctly
  *
  * Uniform block 0, laid out as std140, has an ivec4 with the tile's first column and row and their
  * ends; then for each view an int, the texel at which its array begins; and then the values.
@@ -88,15 +89,11 @@ typedef struct {
 } BeScalar;
 
 /*
- * Returns NULL, or why a loop has to run as it was written: things overlap, or not all of a span is
- * memory. The text lasts until the thread asks again.
+ * Returns NULL, or why a loop has to run as it was written: things overlap, or an array is null.
+ * The text lasts until the thread asks again.
  */
 const char *be_vet(size_t n_arrays, const BeArray *arrays, size_t n_scalars,
                    const BeScalar *scalars);
-
-/* Brings all back to the host and, unless `reason` is NULL, says once why it runs the loop. Returns
- * 0. */
-int be_decline(BeCall *call, const char *place, const char *reason);
 
 /* Comes after a loop. Nothing tells when an array on the stack dies, so it goes back at once. */
 void be_return_stack(BeCall *call, size_t n_arrays, const BeArray *arrays);

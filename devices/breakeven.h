@@ -28,11 +28,19 @@ extern "C" {
 #endif
 
 /* What a program needs of a device, beyond OpenCL 1.2. */
-enum { BE_NEEDS_FP64 = 1, BE_NEEDS_ATOMICS64 = 2 };
+enum {
+    BE_NEEDS_FP64 = 1,
+    BE_NEEDS_ATOMICS64 = 2,
+    BE_NEEDS_DENORMALS32 = 128,
+    BE_NEEDS_EXACT_DIVISION32 = 256 /* and square roots */
+};
 
 /* Among the needs, these say that a program has one shape, whatever the device and the environment.
  */
 enum { BE_ONLY_CPU_SHAPE = 4, BE_ONLY_GPU_SHAPE = 8 };
+
+/* What a build lets its compiler do to arithmetic on reals. */
+enum { BE_MAY_CONTRACT = 1, BE_MAY_REASSOCIATE = 2 };
 
 /*
  * OpenCL C source, in static storage. It is built once a process, with BE_CPU_SHAPE defined as
@@ -43,6 +51,7 @@ typedef struct {
     const char *source;
     unsigned needs;
     void *built; /* the library's; starts as NULL */
+    unsigned (*liberties)(void); /* may be NULL; BE_CONTRACTS is defined if they allow that */
 } BeProgram;
 
 /*
@@ -60,7 +69,7 @@ typedef struct {
             ".byte 0\n"                                                                            \
             ".popsection");                                                                        \
     extern const char be_source_##variable[];                                                      \
-    static BeProgram variable = { #__VA_ARGS__, be_source_##variable, needs, NULL }
+    static BeProgram variable = { #__VA_ARGS__, be_source_##variable, needs, NULL, NULL }
 
 typedef struct BeCall BeCall;
 
@@ -158,12 +167,13 @@ void be_launch(BeCall *call, const char *kernel, BeRange range, size_t n_args, c
 enum { BE_ANY_FAMILY = 0 };
 
 enum {
-    BE_IN_BOUNDS = 1,    /* the spans are sure to lie in the array; else they are cut to its size */
+    BE_IN_BOUNDS = 1,    /* the spans stand as they are; else they are cut to the array's size */
     BE_READS_ANY = 2,    /* no span is known, so the whole array stands for it */
     BE_WRITES_ANY = 4,   /* likewise */
     BE_FETCHED = 8,      /* it returns to the host as the region ends */
     BE_MOVES_WHOLE = 16, /* all of it goes up, and all comes down if any is written */
-    BE_DEVICE_ONLY = 32  /* the host's share of a step does without it */
+    BE_DEVICE_ONLY = 32, /* the host's share of a step does without it */
+    BE_ATOMIC = 64       /* it is updated atomically, so other threads may be at work on it */
 };
 
 /* In bytes from an array's start. */
@@ -235,11 +245,22 @@ typedef struct {
     long long count;
 } BeReduction;
 
+enum {
+    BE_SIZE_ON_HEAP = -1, /* the blocks of be_heap_add() are searched for it */
+    BE_SIZE_UNKNOWN = -2
+};
+
+/* How all atomic updates of an array are made, if their order and their results do not matter. */
+typedef struct {
+    BeOperator op;
+    BeType type;
+} BeUpdate;
+
 /* An array, and what some code does with it. */
 typedef struct {
     const char *name;
     const void *host;
-    long long size_bytes; /* if it is negative, the blocks of be_heap_add() are searched for it */
+    long long size_bytes; /* or one of the two above */
     int family;
     unsigned flags;
     int is_filled; /* every byte of `written` is */
@@ -252,6 +273,13 @@ typedef struct {
     BeReduction reduction; /* only for be_step() */
 
     BePiece pieces[BE_MAX_PIECES];
+
+    /* A byte that is not sure to be used is copied so that it cannot fault. One that is not sure to
+     * be written is stored only if the device has changed it. */
+    int uses_pieces;   /* every byte of the pieces that are read is sure to be used */
+    int fills_pieces;  /* every byte of those that are written is sure to be */
+    int element_bytes; /* of the narrowest store; 0 means 1 */
+    BeUpdate update;   /* with BE_ATOMIC */
 } BeArray;
 
 static __inline__ long long be_min(long long a, long long b)
@@ -274,9 +302,19 @@ void be_reads_rows(BeArray *array, long long first, long long end, long long row
 void be_writes_rows(BeArray *array, long long first, long long end, long long rows, long long pitch,
                     size_t element_bytes);
 
+/* Says that the spans are not to be believed, as a subscript may wrap round. */
+void be_loses_track(BeArray *array);
+
 /* Cuts the spans of each array down to those of its counterpart, which describes more of the code.
  */
 void be_confine(size_t n_arrays, BeArray *arrays, const BeArray *wholes);
+
+/*
+ * For a caller that has had a loop work on a copy of all of `array`: stores the elements that the
+ * loop has changed from `before`, which then follows. Returns 0 if another thread's atomic updates
+ * cannot be merged with the loop's.
+ */
+int be_store_changes(const BeArray *array, const void *after, void *before);
 
 /* An offloaded loop, in static storage. */
 typedef struct {
@@ -298,6 +336,42 @@ int be_region_end(BeCall *call, BeRegion *region, size_t n_arrays, const BeArray
 
 /* Prints "PLACE: remark: TEXT", unless that place has had a remark. */
 void be_remark(const BeRegion *region, const char *text);
+
+/* Brings all back to the host and, unless `reason` is NULL, says once why it runs the loop. Returns
+ * 0. */
+int be_decline(BeCall *call, const char *place, const char *reason);
+
+/*
+ * Returns NULL, or why arithmetic has to stay on this thread: it does not round as usual, or traps,
+ * or the program reads its flags. `state` starts as 0, in the static storage of the code that asks.
+ */
+const char *be_find_fenv_obstacle(int *state, int is_fast_math);
+
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)
+#define BE_IS_FAST_MATH 1
+#else
+#define BE_IS_FAST_MATH 0
+#endif
+
+static __inline__ const char *be_fenv_obstacle(void)
+{
+    static int state;
+
+    return be_find_fenv_obstacle(&state, BE_IS_FAST_MATH);
+}
+
+/* Returns what this file's build may do. No macro tells whether it contracts, so this tries. */
+static __inline__ unsigned be_liberties(void)
+{
+#ifdef BE_LIBERTIES
+    return BE_LIBERTIES;
+#else
+    volatile double above = 1 + 1.0 / (1 << 30), below = 1 - 1.0 / (1 << 30), one = 1;
+    double product = above * below; /* which rounds to 1 */
+
+    return (product - one < 0 ? BE_MAY_CONTRACT : 0U) | (BE_IS_FAST_MATH ? BE_MAY_REASSOCIATE : 0U);
+#endif
+}
 
 /* Whether the region's arrays are where their `place` says. If not, all are in global memory. */
 int be_is_placed(const BeCall *call);
@@ -399,16 +473,15 @@ typedef struct {
 BeScope be_enter(int is_alone);
 void be_lend(BeCall *call);
 void be_leave(const BeScope *scope);
-void be_leave_program(const BeScope *scope); /* nothing will be read again */
 #define BE_SCOPE(name, leave, is_alone)                                                            \
     const BeScope name __attribute__((__cleanup__(leave))) = be_enter(is_alone)
 
 /* Whether no other thread shares this one's work, and whether OpenMP itself can offload. */
-#if defined(_OPENMP) && !defined(__cplusplus)
-int omp_get_num_threads(void);
-int omp_get_num_devices(void);
-#define BE_IS_ALONE() (omp_get_num_threads() == 1)
-#define BE_OPENMP_HAS_DEVICE() (omp_get_num_devices() > 0)
+#ifdef _OPENMP
+int be_count_threads(void) __asm__("omp_get_num_threads");
+int be_count_devices(void) __asm__("omp_get_num_devices");
+#define BE_IS_ALONE() (be_count_threads() == 1)
+#define BE_OPENMP_HAS_DEVICE() (be_count_devices() > 0)
 #else
 #define BE_IS_ALONE() 1
 #define BE_OPENMP_HAS_DEVICE() 0
@@ -422,6 +495,7 @@ void be_host_reads_family(BeCall *call, int family);
 void be_host_writes_family(BeCall *call, int family);
 void be_host_frees(BeCall *call, const void *block);
 void be_host_anything(BeCall *call);
+void be_host_does_io(BeCall *call); /* after which others may look at memory that is shared */
 
 /* Comes after host code, and starts to upload what that wrote. */
 void be_advance(BeCall *call, size_t n_arrays, const BeArray *arrays);

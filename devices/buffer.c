@@ -2,6 +2,9 @@
 #include "devices/buffer.h"
 
 #include "devices/pool.h"
+#include "devices/twin.h"
+
+#include <string.h>
 
 static void *pointer_to(uintptr_t address)
 {
@@ -25,7 +28,10 @@ static Buffer *buffer_describe(const Runtime *runtime, Range host, uintptr_t ori
                         .origin = origin,
                         .size_bytes = size_bytes,
                         .current = ranges_new(),
-                        .dirty = ranges_new() };
+                        .dirty = ranges_new(),
+                        .twinned = ranges_new(),
+                        .unsure = ranges_new(),
+                        .element_bytes = sizeof(uint64_t) };
     return buffer;
 }
 
@@ -97,14 +103,16 @@ static Rows rows_from(const Buffer *buffer, const Ranges *set, guint index)
     return rows;
 }
 
-static bool move(const Buffer *buffer, const Ranges *set, bool is_upload, GError **error)
+/* `base` stands for the buffer's origin, on the host. */
+static bool move(const Buffer *buffer, const Ranges *set, uintptr_t base, bool is_upload,
+                 GError **error)
 {
     const Runtime *runtime = buffer->runtime;
     bool ok = true;
 
     for (guint i = 0; ok && i < set->len;) {
         Rows rows = rows_from(buffer, set, i);
-        void *host = pointer_to(buffer->origin + rows.at);
+        void *host = pointer_to(base + rows.at);
 
         ok = rows.count > 1 ? runtime->transport->move_rows(runtime, buffer->memory, rows, host,
                                                             is_upload, error)
@@ -117,14 +125,43 @@ static bool move(const Buffer *buffer, const Ranges *set, bool is_upload, GError
     return ok;
 }
 
-bool buffer_upload_all(Buffer *buffer, const Ranges *set, size_t *moved_bytes, GError **error)
+static char *twin_of(Buffer *buffer)
+{
+    buffer->twin = buffer->twin != NULL ? buffer->twin : be_borrow(1, buffer->size_bytes);
+    return buffer->twin;
+}
+
+/* Takes the ranges that meet `doubtful` out of `set`, whole, so that no transfer is cut in two. */
+static Ranges *take_meeting(Ranges *set, const Ranges *doubtful)
+{
+    Ranges *taken = ranges_new();
+
+    for (guint i = 0; doubtful->len > 0 && i < set->len; i++) {
+        if (ranges_overlap(doubtful, ranges_at(set, i))) {
+            g_array_append_vals(taken, &g_array_index(set, Range, i), 1);
+        }
+    }
+    ranges_remove_all(set, taken);
+    return taken;
+}
+
+bool buffer_upload_all(Buffer *buffer, const Ranges *set, const Ranges *sure, size_t *moved_bytes,
+                       GError **error)
 {
     g_autoptr(Ranges) lacking = ranges_without(set, buffer->current);
+    g_autoptr(Ranges) doubtful = ranges_without(lacking, sure);
+    g_autoptr(Ranges) twinned = take_meeting(lacking, doubtful);
 
-    buffer->is_uploading |= lacking->len > 0;
-    if (!move(buffer, lacking, true, error)) {
+    buffer->is_uploading |= lacking->len + twinned->len > 0;
+    if (twinned->len > 0 && !(twin_take(twin_of(buffer), buffer->origin, twinned, error) &&
+                              move(buffer, twinned, (uintptr_t)buffer->twin, true, error))) {
         return false;
     }
+    if (!move(buffer, lacking, buffer->origin, true, error)) {
+        return false;
+    }
+    ranges_add_all(lacking, twinned);
+    ranges_add_all(buffer->twinned, twinned);
     ranges_add_all(buffer->current, lacking);
     *moved_bytes += ranges_size(lacking);
     return true;
@@ -134,7 +171,7 @@ bool buffer_upload(Buffer *buffer, Range range, GError **error)
 {
     g_autoptr(Ranges) set = buffer_has(buffer, range) ? NULL : ranges_of(range);
 
-    return set == NULL || buffer_upload_all(buffer, set, &(size_t){ 0 }, error);
+    return set == NULL || buffer_upload_all(buffer, set, set, &(size_t){ 0 }, error);
 }
 
 bool buffer_has(const Buffer *buffer, Range range)
@@ -156,12 +193,49 @@ static bool synchronise(const Buffer *buffer, Range part, GError **error)
                         "clEnqueueUnmapMemObject", error);
 }
 
+/* `base` is a twin, or else the host's own memory, which no other thread can have changed. */
+static void merge(const Buffer *buffer, const Ranges *set, const char *fresh, uintptr_t base)
+{
+    for (guint i = 0; i < set->len; i++) {
+        size_t at = ranges_at(set, i).start - buffer->origin;
+
+        twin_merge(ranges_at(set, i), fresh + at, pointer_to(base + at), buffer->element_bytes);
+    }
+}
+
+static bool download_changes(const Buffer *buffer, const Ranges *set, GError **error)
+{
+    BE_BORROWED(char, fresh, (long long)buffer->size_bytes);
+    bool ok = move(buffer, set, (uintptr_t)fresh, false, error);
+
+    if (!buffer->runtime->transport->finish(buffer->runtime, ok ? error : NULL) || !ok) {
+        return false;
+    }
+    g_autoptr(Ranges) twinned = ranges_common(set, buffer->twinned);
+    g_autoptr(Ranges) others = ranges_without(set, buffer->twinned);
+
+    merge(buffer, twinned, fresh, (uintptr_t)buffer->twin);
+    merge(buffer, others, fresh, buffer->origin);
+    return true;
+}
+
+static bool download(Buffer *buffer, const Ranges *set, GError **error)
+{
+    g_autoptr(Ranges) sure = g_array_copy((Ranges *)set);
+    g_autoptr(Ranges) unsure = take_meeting(sure, buffer->unsure);
+
+    ranges_remove_all(buffer->twinned, sure);
+    ranges_remove_all(buffer->unsure, unsure);
+    return move(buffer, sure, buffer->origin, false, error) &&
+           (unsure->len == 0 || download_changes(buffer, unsure, error));
+}
+
 bool buffer_download_all(Buffer *buffer, const Ranges *set, size_t *moved_bytes, GError **error)
 {
     g_autoptr(Ranges) lacking = ranges_common(set, buffer->dirty);
 
     if (lacking->len > 0 && !(buffer->is_in_place ? synchronise(buffer, ranges_hull(lacking), error)
-                                                  : move(buffer, lacking, false, error))) {
+                                                  : download(buffer, lacking, error))) {
         return false;
     }
     ranges_remove_all(buffer->dirty, lacking);
@@ -188,7 +262,16 @@ bool buffer_absorb(Buffer *buffer, Buffer *part, GError **error)
         }
         ranges_add(buffer->current, kept);
     }
+    for (guint i = 0; i < part->twinned->len; i++) {
+        Range kept = ranges_at(part->twinned, i);
+
+        memcpy(twin_of(buffer) + (kept.start - buffer->origin),
+               part->twin + (kept.start - part->origin), range_size(kept));
+    }
     ranges_add_all(buffer->dirty, part->dirty);
+    ranges_add_all(buffer->twinned, part->twinned);
+    ranges_add_all(buffer->unsure, part->unsure);
+    buffer->element_bytes = MIN(buffer->element_bytes, part->element_bytes);
     buffer->is_uploading |= part->is_uploading;
     return true;
 }
@@ -197,6 +280,29 @@ void buffer_mark_written(Buffer *buffer, Range range)
 {
     ranges_add(buffer->current, range);
     ranges_add(buffer->dirty, range);
+    ranges_remove(buffer->unsure, range);
+}
+
+void buffer_mark_changed(Buffer *buffer, const Ranges *set, const Ranges *sure,
+                         size_t element_bytes)
+{
+    g_autoptr(Ranges) unsure = ranges_without(set, sure);
+
+    ranges_add_all(buffer->dirty, set);
+    ranges_add_all(buffer->unsure, unsure);
+    buffer->element_bytes = MIN(buffer->element_bytes, element_bytes);
+}
+
+void buffer_invalidate(Buffer *buffer, Range range)
+{
+    ranges_remove(buffer->current, range);
+    ranges_remove(buffer->twinned, range);
+}
+
+void buffer_invalidate_all(Buffer *buffer, const Ranges *set)
+{
+    ranges_remove_all(buffer->current, set);
+    ranges_remove_all(buffer->twinned, set);
 }
 
 void buffer_free(Buffer *buffer)
@@ -209,6 +315,14 @@ void buffer_free(Buffer *buffer)
     } else if (buffer->memory != NULL) {
         pool_give_back(buffer->runtime, buffer->memory, form_of(buffer));
     }
+    if (buffer->twin != NULL) {
+        if (buffer->is_uploading) {
+            buffer->runtime->transport->finish(buffer->runtime, NULL);
+        }
+        be_give_back((const void *)&buffer->twin);
+    }
+    g_array_unref(buffer->twinned);
+    g_array_unref(buffer->unsure);
     g_array_unref(buffer->current);
     g_array_unref(buffer->dirty);
     g_free(buffer);

@@ -40,6 +40,7 @@ struct BeCall {
     GError *error;      /* the first failure */
     bool is_busy;       /* work has been queued since the last wait */
     bool has_launched;  /* in this region */
+    bool has_stored;    /* a region that has failed has changed the host's memory */
     bool is_one_region; /* be_region() made it, and it ends with that region */
     bool is_quiet;
 };

@@ -29,32 +29,36 @@ static Selection select_within(const BeArray *array, Range range)
                         (size_t)pitch, (char *)(origin + (uintptr_t)(first * pitch)) };
 }
 
-/* Inlined with a constant size, each copy is one move. */
-static inline void copy_each(char *to, size_t to_step, const char *from, size_t from_step,
-                             size_t count, size_t size_bytes)
+/* Inlined with a constant size, each copy is one move. What equals its twin is not copied. */
+static inline void copy_each(const Selection *selection, char *packed, const char *twin,
+                             size_t size_bytes)
 {
-    for (size_t i = 0; i < count; i++) {
-        memcpy(to + i * to_step, from + i * from_step, size_bytes);
+    for (size_t i = 0; i < (size_t)selection->count; i++) {
+        char *spaced = selection->start + i * selection->pitch_bytes;
+
+        if (twin == NULL) {
+            memcpy(packed + i * size_bytes, spaced, size_bytes);
+        } else if (memcmp(packed + i * size_bytes, twin + i * size_bytes, size_bytes) != 0) {
+            memcpy(spaced, packed + i * size_bytes, size_bytes);
+        }
     }
 }
 
-static void copy_spaced(char *to, size_t to_step, const char *from, size_t from_step,
-                        const Selection *selection)
+/* Gathers into `packed` or, given its twin, scatters from it. */
+static void copy_spaced(const Selection *selection, char *packed, const char *twin)
 {
-    size_t count = (size_t)selection->count;
-
     switch (selection->element_bytes) {
     case 1:
-        copy_each(to, to_step, from, from_step, count, 1);
+        copy_each(selection, packed, twin, 1);
         break;
     case 2:
-        copy_each(to, to_step, from, from_step, count, 2);
+        copy_each(selection, packed, twin, 2);
         break;
     case 4:
-        copy_each(to, to_step, from, from_step, count, 4);
+        copy_each(selection, packed, twin, 4);
         break;
     default:
-        copy_each(to, to_step, from, from_step, count, 8);
+        copy_each(selection, packed, twin, 8);
         break;
     }
 }
@@ -64,19 +68,20 @@ bool compaction_gather(BeCall *call, BeArray *array, Range used)
     const Runtime *runtime = call->runtime;
     Selection selection = select_within(array, used);
     size_t size_bytes = (size_t)selection.count * selection.element_bytes;
-    BE_BORROWED(char, packed, (long long)size_bytes);
 
     array->memory = be_scratch(call, size_bytes);
     array->offset = -selection.first * (long long)selection.element_bytes;
-    if (array->memory.data == NULL) {
+    Buffer *buffer = (Buffer *)array->memory.data;
+
+    if (buffer == NULL) {
         return call->error == NULL;
     }
-    copy_spaced(packed, selection.element_bytes, selection.start, selection.pitch_bytes,
-                &selection);
+    buffer->twin = be_borrow(1, size_bytes);
+    copy_spaced(&selection, buffer->twin, NULL);
     call->is_busy = true;
     call->moved_bytes += size_bytes;
-    return runtime->transport->write(runtime, ((const Buffer *)array->memory.data)->memory, 0,
-                                     size_bytes, packed, &call->error) &&
+    return runtime->transport->write(runtime, buffer->memory, 0, size_bytes, buffer->twin,
+                                     &call->error) &&
            call_wait(call, &call->error);
 }
 
@@ -86,18 +91,17 @@ bool compaction_scatter(BeCall *call, const BeArray *array, Range written)
     Selection selection = select_within(array, written);
     size_t size_bytes = (size_t)selection.count * selection.element_bytes;
     size_t at = (size_t)(selection.first * (long long)selection.element_bytes + array->offset);
+    const Buffer *buffer = array->memory.data;
     BE_BORROWED(char, packed, (long long)size_bytes);
 
     if (size_bytes == 0) {
         return true;
     }
     call->is_busy = true;
-    if (!runtime->transport->read(runtime, ((const Buffer *)array->memory.data)->memory, at,
-                                  size_bytes, packed, &call->error) ||
+    if (!runtime->transport->read(runtime, buffer->memory, at, size_bytes, packed, &call->error) ||
         !call_wait(call, &call->error)) {
         return false;
     }
-    copy_spaced(selection.start, selection.pitch_bytes, packed, selection.element_bytes,
-                &selection);
+    copy_spaced(&selection, packed, buffer->twin + at);
     return true;
 }

@@ -6,5 +6,5 @@
 /* Gives the array memory of its own, with the elements that lie in `used`. */
 bool compaction_gather(BeCall *call, BeArray *array, Range used);
 
-/* Brings those back that lie in `written`. */
+/* Brings those back that lie in `written`, and have changed. */
 bool compaction_scatter(BeCall *call, const BeArray *array, Range written);

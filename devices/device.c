@@ -65,6 +65,7 @@ static void read_capabilities(Device *device)
         strstr(extensions, "cl_khr_fp64") != NULL || strstr(extensions, "cl_amd_fp64") != NULL;
     device->has_atomics64 = strstr(extensions, "cl_khr_int64_base_atomics") != NULL;
     device->has_exact_fp32 = (fp32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+    device->has_denormal_fp32 = (fp32 & CL_FP_DENORM) != 0;
     device->shares_memory = unified == CL_TRUE;
     device->vector_bytes = vector_floats * sizeof(cl_float);
     device->alignment_bytes = MAX(alignment_bits / 8, 1);
@@ -149,13 +150,32 @@ static int find(const GPtrArray *devices, const char *wanted)
     return partial;
 }
 
+static void explain_absence(GError **error)
+{
+    cl_platform_id platform = NULL;
+    cl_uint n_platforms = 0;
+
+    if (clGetPlatformIDs(1, &platform, &n_platforms) != CL_SUCCESS || n_platforms == 0) {
+        device_fail(error, DEVICE_ERROR_UNAVAILABLE,
+                    "there is no OpenCL device; the package pocl-opencl-icd provides one");
+        return;
+    }
+    g_autofree char *name = platform_text(platform, CL_PLATFORM_NAME);
+
+    device_fail(error, DEVICE_ERROR_UNAVAILABLE,
+                "there is no OpenCL device: '%s' is installed, but offers none%s", name,
+                g_str_equal(name, "Portable Computing Language")
+                    ? "; it needs a cache folder that it can write, which POCL_CACHE_DIR or "
+                      "XDG_CACHE_HOME names"
+                    : "");
+}
+
 int devices_choose(const GPtrArray *devices, const char *wanted, GError **error)
 {
     guint64 number = 0;
 
     if (devices->len == 0) {
-        device_fail(error, DEVICE_ERROR_UNAVAILABLE,
-                    "there is no OpenCL device; the package pocl-opencl-icd provides one");
+        explain_absence(error);
         return -1;
     }
     if (wanted == NULL || *wanted == '\0') {
@@ -222,9 +242,17 @@ size_t devices_choose_team(const GPtrArray *devices, const char *wanted, int tea
 
 bool device_meets(const Device *device, unsigned needs, GError **error)
 {
-    bool lacks_fp64 = (needs & BE_NEEDS_FP64) && !device->has_fp64;
+    /* That simulator does the host's own arithmetic, though it does not say so. */
+    bool divides_exactly = device->has_exact_fp32 || g_str_equal(device->platform, "Oclgrind");
+    const char *lack =
+        (needs & BE_NEEDS_FP64) && !device->has_fp64                   ? "fp64"
+        : (needs & BE_NEEDS_ATOMICS64) && !device->has_atomics64       ? "64-bit atomics"
+        : (needs & BE_NEEDS_DENORMALS32) && !device->has_denormal_fp32 ? "denormal floats"
+        : (needs & BE_NEEDS_EXACT_DIVISION32) && !divides_exactly
+            ? "correctly rounded division and square root of floats"
+            : NULL;
 
-    return !(lacks_fp64 || ((needs & BE_NEEDS_ATOMICS64) && !device->has_atomics64)) ||
-           device_fail(error, DEVICE_ERROR_UNAVAILABLE, "'%s' has no %s; choose another device",
-                       device->name, lacks_fp64 ? "fp64" : "64-bit atomics");
+    return lack == NULL || device_fail(error, DEVICE_ERROR_UNAVAILABLE,
+                                       "'%s' has no %s; choose another device", device->name, lack);
 }
+

@@ -15,6 +15,7 @@ typedef struct {
     bool has_fp64;
     bool has_atomics64;
     bool has_exact_fp32; /* can round float division and sqrt correctly */
+    bool has_denormal_fp32;
     bool shares_memory;  /* with the host */
     cl_uint units;
     cl_ulong memory_bytes;

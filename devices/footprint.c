@@ -70,6 +70,13 @@ void be_writes_rows(BeArray *array, long long first, long long end, long long ro
     add_rows(array, true, (BeSpan){ first, end }, rows, pitch, element_bytes);
 }
 
+void be_loses_track(BeArray *array)
+{
+    array->size_bytes = BE_SIZE_UNKNOWN;
+    array->flags = (array->flags & ~(unsigned)BE_IN_BOUNDS) | BE_READS_ANY | BE_WRITES_ANY;
+    array->is_filled = array->uses_pieces = array->fills_pieces = false;
+}
+
 static BeSpan span_within(BeSpan span, BeSpan bounds)
 {
     BeSpan common = { MAX(span.first, bounds.first), MIN(span.end, bounds.end) };
@@ -106,7 +113,7 @@ static Range locate(const BeArray *array, BeSpan span, bool is_any, Range extent
 bool footprint_locate(const BeArray *array, Footprint *footprint)
 {
     bool is_looked_up = array->size_bytes < 0 && !(array->flags & BE_IN_BOUNDS);
-    Range extent = is_looked_up ? heap_find(array->host)
+    Range extent = is_looked_up && array->size_bytes == BE_SIZE_ON_HEAP ? heap_find(array->host)
                                 : range_of(array->host, (size_t)MAX(array->size_bytes, 0));
 
     *footprint = (Footprint){ 0 };
@@ -198,6 +205,27 @@ Ranges *footprint_needed(const BeArray *array, Grain grain)
         ranges_add(needed, ranges_hull(needed));
     }
     return needed;
+}
+
+Ranges *footprint_sure(const BeArray *array, bool of_written, Grain grain)
+{
+    Footprint footprint;
+
+    footprint_locate(array, &footprint);
+    Ranges *set = ranges_of(array->is_filled ? addresses_of(array, array->written) : (Range){ 0 });
+
+    for (int i = 0; i < MIN(array->n_pieces, BE_MAX_PIECES); i++) {
+        const BePiece *piece = &array->pieces[i];
+        Range hull = piece->is_written ? footprint.written : footprint.read;
+        bool is_by_rows =
+            has_pieces(array, piece->is_written, hull, grain) && goes_by_rows(piece, grain);
+
+        if ((piece->is_written ? array->fills_pieces : array->uses_pieces && !of_written) &&
+            (piece->pitch_bytes == 0 || is_by_rows)) {
+            add_to_set(set, array, piece, hull, grain);
+        }
+    }
+    return set;
 }
 
 static double count_bytes(const BeArray *array, bool of_written, Range hull)

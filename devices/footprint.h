@@ -28,6 +28,9 @@ Ranges *footprint_written(const BeArray *array, Grain grain);
  */
 Ranges *footprint_needed(const BeArray *array, Grain grain);
 
+/* What is sure to be written, or else sure to be used in any way, as far as that grain shows. */
+Ranges *footprint_sure(const BeArray *array, bool of_written, Grain grain);
+
 /* Estimates the size of one of those sets, at a thrifty grain, without making it. */
 double footprint_count_bytes(const BeArray *array, bool of_written);
 

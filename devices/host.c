@@ -1,5 +1,6 @@
 /* Keeps the host and the device coherent while translated code runs between its regions. */
 #include "devices/breakeven-image.h"
+#include "devices/mappings.h"
 #include "devices/room.h"
 
 #include <malloc.h>
@@ -81,7 +82,7 @@ static bool prepare(BeCall *call, Buffer *buffer, Range range, Touch touch)
         call_exit(call);
     }
     if (touch != TOUCH_READ) {
-        ranges_remove(buffer->current, range);
+        buffer_invalidate(buffer, range);
     }
     return downloads || (touch != TOUCH_READ && (buffer->is_uploading || buffer->is_in_place));
 }
@@ -172,7 +173,7 @@ void be_advance(BeCall *call, size_t n_arrays, const BeArray *arrays)
     call->runtime = runtime;
     for (size_t i = 0; i < n_arrays; i++) {
         Footprint footprint;
-        Buffer *buffer = footprint_locate(&arrays[i], &footprint) &&
+        Buffer *buffer = footprint_locate(&arrays[i], &footprint) && !(arrays[i].flags & BE_FETCHED) &&
                                  range_size(footprint.written) > 0 &&
                                  room_is_ample(call, footprint.whole)
 
@@ -180,7 +181,10 @@ void be_advance(BeCall *call, size_t n_arrays, const BeArray *arrays)
                              : NULL;
 
         if (buffer != NULL) {
-            buffer_upload(buffer, footprint.written, NULL);
+            g_autoptr(Ranges) written = ranges_of(footprint.written);
+            g_autoptr(Ranges) sure = footprint_sure(&arrays[i], true, GRAIN_HULL);
+
+            buffer_upload_all(buffer, written, sure, &(size_t){ 0 }, NULL);
         }
     }
     clFlush(runtime->queue);
@@ -206,10 +210,25 @@ void be_host_frees(BeCall *call, const void *block)
     }
 }
 
-void be_leave_program(const BeScope *scope)
+void be_host_does_io(BeCall *call)
 {
-    if (!scope->is_borrowed) {
-        touch_memory(scope->call, RANGE_ALL, BE_ANY_FAMILY, TOUCH_OVERWRITE);
+    KEEP_ERRNO;
+    g_autoptr(Ranges) shared = NULL;
+
+    for (size_t i = 0; call != NULL && shared == NULL && i < MAX_DEVICES; i++) {
+        const BeCall *holder = i > 0 ? call->peers[i] : call;
+
+        for (guint k = 0; holder != NULL && k < holder->buffers->len; k++) {
+            Buffer *buffer = holder->buffers->pdata[k];
+
+            if (!buffer->is_private) {
+                shared = shared != NULL ? shared : mappings_find_shared();
+                buffer->is_private = !ranges_overlap(shared, buffer->host);
+            }
+        }
     }
-    be_leave(scope);
+    for (guint i = 0; shared != NULL && i < shared->len; i++) {
+        resident_return(call, ranges_at(shared, i));
+    }
 }
+

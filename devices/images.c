@@ -6,45 +6,8 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#define MAX_REMEMBERED 32
 
 static _Thread_local char message[256];
-
-/*
- * A guard page is mapped like any other, and only a look at each page finds it. That takes 2 ms for
- * 64 MiB, so ranges that have passed are remembered. Before Linux 5.14 there is no telling.
- */
-static bool has_guard_page(void *start, size_t size_bytes)
-{
-    static _Thread_local Range passed[MAX_REMEMBERED];
-    static _Thread_local size_t n_passed;
-    Range range = range_of(start, size_bytes);
-
-    for (size_t i = 0; i < MAX_REMEMBERED; i++) {
-        if (passed[i].start == range.start && passed[i].end == range.end) {
-            return false;
-        }
-    }
-    if (madvise(start, size_bytes, MADV_POPULATE_READ) != 0) {
-        return madvise(start, 0, MADV_POPULATE_READ) == 0;
-    }
-    passed[n_passed++ % MAX_REMEMBERED] = range;
-    return false;
-}
-
-/* A condition on the data may be all that keeps a loop from the ends of its spans. */
-static bool is_readable(Range range)
-{
-    void *start = (void *)(range.start - range.start % (uintptr_t)getpagesize());
-    size_t size_bytes = range.end - (uintptr_t)start;
-
-    return range_size(range) == 0 ||
-           ((msync(start, size_bytes, MS_ASYNC) == 0 || errno != ENOMEM) &&
-            !has_guard_page(start, size_bytes));
-}
 
 static const char *say_overlap(const char *first, const char *second)
 {
@@ -57,9 +20,8 @@ static const char *vet_array(const BeArray *array, size_t n_scalars, const BeSca
     Footprint footprint;
 
     overlap_footprint(array, &footprint);
-    if (!is_readable(footprint.used) ||
-        (array->host == NULL &&
-         (array->read.first < array->read.end || array->written.first < array->written.end))) {
+    if (array->host == NULL &&
+        (array->read.first < array->read.end || array->written.first < array->written.end)) {
         g_snprintf(message, sizeof message, "it may use more of '%s' than there is", array->name);
         return message;
     }
@@ -90,23 +52,6 @@ const char *be_vet(size_t n_arrays, const BeArray *arrays, size_t n_scalars,
         }
     }
     return flaw;
-}
-
-int be_decline(BeCall *call, const char *place, const char *reason)
-{
-    KEEP_ERRNO;
-    static GMutex lock;
-    static GHashTable *said;
-
-    be_host_anything(call);
-    if (reason != NULL) {
-        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-
-        said = said != NULL ? said : g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        be_report(place, &(int){ !g_hash_table_add(said, g_strconcat(place, reason, NULL)) },
-                  "this loop", reason);
-    }
-    return false;
 }
 
 static Range own_stack(void)

@@ -11,7 +11,10 @@ static _Thread_local char message[256];
 static const char *say_unknown(const BeArray *array)
 {
     g_snprintf(message, sizeof message,
-               "the size of '%s' is not known, as this file did not allocate it", array->name);
+               array->size_bytes == BE_SIZE_ON_HEAP
+                   ? "the size of '%s' is not known, as this file did not allocate it"
+                   : "there is no telling how much of '%s' it uses",
+               array->name);
     return message;
 }
 

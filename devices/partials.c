@@ -1,6 +1,8 @@
 /* Makes and combines partial reductions, on the host. */
 #include "devices/partials.h"
 
+#include "devices/twin.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -113,11 +115,14 @@ Partial partial_new(const BeArray *array)
     Range range = range_hull(footprint.whole,
                              (Range){ host + (uintptr_t)offset_of(reduction, 0),
                                       host + (uintptr_t)offset_of(reduction, reduction->count) });
-    char *block = g_memdup2((const void *)range.start, range_size(range));
+    char *block = g_malloc0(range_size(range));
     Partial partial = { *reduction, (char *)array->host,
                         (char *)((uintptr_t)block + host - range.start), block,
                         range_of(block, range_size(range)) };
 
+    g_autoptr(Ranges) read = ranges_of(footprint.read);
+
+    twin_take(block, range.start, read, NULL); /* what is not there is not read */
     for (long long i = 0; i < reduction->count; i++) {
         store(reduction->type, partial.copy + offset_of(reduction, i),
               identity(reduction->op, reduction->type));
@@ -138,19 +143,70 @@ void partial_redirect(const Partial *partial, BeArray *array)
                             .reduction = array->reduction };
         be_reads(array, first, first + (long long)range_size(partial->range), 1);
         be_writes(array, first, first + (long long)range_size(partial->range), 1);
+        array->uses_pieces = array->fills_pieces = true; /* all of it is ours */
     }
 }
 
+#define EXCHANGE(Element)                                                                          \
+    __atomic_compare_exchange((Element *)place, (Element *)&old, (Element *)&new, false,           \
+                              __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
+
+bool element_exchange(void *place, void *expected, const void *wanted, size_t size_bytes)
+{
+    union {
+        uint8_t u8;
+        uint16_t u16;
+        uint32_t u32;
+        uint64_t u64;
+    } old, new;
+
+    memcpy(&old, expected, size_bytes);
+    memcpy(&new, wanted, size_bytes);
+    bool is_done = size_bytes == 1   ? EXCHANGE(uint8_t)
+                   : size_bytes == 2 ? EXCHANGE(uint16_t)
+                   : size_bytes == 4 ? EXCHANGE(uint32_t)
+                                     : EXCHANGE(uint64_t);
+
+    memcpy(expected, &old, size_bytes);
+    return is_done;
+}
+
+static void fold_atomically(BeUpdate update, char *place, Number part)
+{
+    char seen[sizeof(uint64_t)] = { 0 };
+    char wanted[sizeof seen];
+
+    do {
+        store(update.type, wanted, combine(update.op, update.type, load(update.type, seen), part));
+    } while (!element_exchange(place, seen, wanted, type_bytes(update.type)));
+}
+
+void element_redo(BeUpdate update, char *place, const char *before, const char *after)
+{
+    Number old = load(update.type, before);
+    Number new = load(update.type, after);
+
+    fold_atomically(update, place,
+                    update.op == BE_ADD ? (Number){ new.bits - old.bits, new.real - old.real }
+                    : update.op == BE_BIT_XOR ? (Number){ new.bits ^ old.bits, 0 }
+                                              : new);
+}
+
+/* An element that no iteration has updated may be another thread's. */
 void partial_combine(const Partial *partial)
 {
     const BeReduction *reduction = &partial->reduction;
+    char untouched[sizeof(uint64_t)];
 
+    store(reduction->type, untouched, identity(reduction->op, reduction->type));
     for (long long i = 0; partial->block != NULL && i < reduction->count; i++) {
-        char *total = partial->original + offset_of(reduction, i);
+        const char *part = partial->copy + offset_of(reduction, i);
 
-        store(reduction->type, total,
-              combine(reduction->op, reduction->type, load(reduction->type, total),
-                      load(reduction->type, partial->copy + offset_of(reduction, i))));
+        if (memcmp(part, untouched, type_bytes(reduction->type)) != 0) {
+            fold_atomically((BeUpdate){ reduction->op, reduction->type },
+                            partial->original + offset_of(reduction, i),
+                            load(reduction->type, part));
+        }
     }
 }
 

@@ -21,3 +21,9 @@ void partial_redirect(const Partial *partial, BeArray *array);
 void partial_combine(const Partial *partial);
 
 void partial_clear(Partial *partial);
+
+/* An atomic compare-and-exchange. If it fails, `expected` becomes what was there. */
+bool element_exchange(void *place, void *expected, const void *wanted, size_t size_bytes);
+
+/* Makes at `place`, atomically, the updates that took a copy of it from `before` to `after`. */
+void element_redo(BeUpdate update, char *place, const char *before, const char *after);

@@ -1,6 +1,7 @@
 /* Brings a translated loop's arrays to the device, or else hands the loop back to the host. */
 #include "devices/region.h"
 
+#include "devices/atomics.h"
 #include "devices/learning.h"
 #include "devices/overlap.h"
 #include "devices/placement.h"
@@ -15,6 +16,23 @@ void be_report(const char *place, int *has_reported, const char *subject, const 
     if (g_atomic_int_compare_and_exchange(has_reported, 0, 1)) {
         fprintf(stderr, "%s: warning: %s " MARK_ON_HOST "%s\n", place, subject, reason);
     }
+}
+
+int be_decline(BeCall *call, const char *place, const char *reason)
+{
+    KEEP_ERRNO;
+    static GMutex lock;
+    static GHashTable *said;
+
+    be_host_anything(call);
+    if (reason != NULL) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+        said = said != NULL ? said : g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        be_report(place, &(int){ !g_hash_table_add(said, g_strconcat(place, reason, NULL)) },
+                  "this loop", reason);
+    }
+    return false;
 }
 
 void be_remark(const BeRegion *region, const char *text)
@@ -85,9 +103,12 @@ static bool upload(BeCall *call, BeArray *array, const Footprint *footprint)
     g_autoptr(Ranges) needed =
         buffer_has(buffer, footprint->used) ? NULL : footprint_needed(array, grain);
 
+    g_autoptr(Ranges) sure = needed != NULL ? footprint_sure(array, false, grain) : NULL;
+
     array->memory.data = buffer;
     array->offset = (long long)((uintptr_t)array->host - buffer->origin);
-    return needed == NULL || buffer_upload_all(buffer, needed, &call->moved_bytes, &call->error);
+    return needed == NULL ||
+           buffer_upload_all(buffer, needed, sure, &call->moved_bytes, &call->error);
 }
 
 /* A loop that comes back for another part of an input is likely to go on, so it gets the rest at
@@ -102,6 +123,7 @@ static void read_ahead(const BeCall *call, BeArray *array, Footprint *footprint)
         if (range_overlaps(buffer->host, footprint->read) &&
             range_size(ranges_first_outside(buffer->current, footprint->read)) > 0) {
             be_reads(array, 0, array->size_bytes, 1);
+            array->uses_pieces = false;
             footprint_locate(array, footprint);
             return;
         }
@@ -117,7 +139,7 @@ void region_note_ends(BeCall *call, size_t n_arrays, const BeArray *arrays)
 
         footprint_locate(array, &footprint);
         uintptr_t end = array->size_bytes >= 0 ? (uintptr_t)array->host + (size_t)array->size_bytes
-                        : (array->flags & BE_IN_BOUNDS) ? footprint.used.end
+                        : (array->flags & (BE_IN_BOUNDS | BE_FETCHED)) == BE_IN_BOUNDS ? footprint.used.end
                                                         : 0;
 
         call->ends = call->ends != NULL ? call->ends : g_hash_table_new(NULL, NULL);
@@ -161,7 +183,8 @@ void region_furnish(BeCall *call, BeRegion *region, size_t n_arrays, BeArray *ar
             footprints[i].whole = footprints[i].used;
         }
     }
-    if (placement_divert(call, region, n_arrays, arrays, footprints) &&
+    if (atomics_begin(call, n_arrays, arrays, footprints) &&
+        placement_divert(call, region, n_arrays, arrays, footprints) &&
         upload_all(call, n_arrays, arrays, footprints)) {
         placement_copy(call, region, n_arrays, arrays);
     }
@@ -204,18 +227,26 @@ static void drop_scratch(BeCall *call)
 static void mark_written(const BeCall *call, const BeArray *array, Range hull)
 {
     Buffer *buffer = (Buffer *)array->memory.data;
+    size_t element_bytes = (size_t)MAX(array->element_bytes, 1);
 
-    if (array->is_filled || (call->grain == GRAIN_HULL && buffer_has(buffer, hull))) {
+    if (array->is_filled && !(array->flags & BE_MOVES_WHOLE)) {
         buffer_mark_written(buffer, hull);
         return;
     }
-    g_autoptr(Ranges) written = footprint_written(array, MAX(call->grain, GRAIN_THRIFTY));
+    Grain grain =
+        call->grain == GRAIN_HULL && buffer_has(buffer, hull) ? GRAIN_HULL
+                                                              : MAX(call->grain, GRAIN_THRIFTY);
+    g_autoptr(Ranges) written = footprint_written(array, grain);
+    g_autoptr(Ranges) sure = footprint_sure(array, true, grain);
 
-    ranges_add_all(buffer->dirty, written);
+    buffer_mark_changed(buffer, written, sure, element_bytes);
 }
 
 void region_settle(BeCall *call, size_t n_arrays, const BeArray *arrays)
 {
+    if (call->has_launched) {
+        atomics_commit(call, n_arrays, arrays);
+    }
     placement_end(call, n_arrays, arrays);
     for (size_t i = 0; call->error == NULL && call->has_launched && i < n_arrays; i++) {
         const Buffer *buffer = arrays[i].memory.data;
@@ -233,6 +264,9 @@ bool region_undo(BeCall *call, size_t n_arrays, const BeArray *arrays)
 {
     call_wait(call, NULL);
     drop_scratch(call);
+    if (call->has_stored) {
+        return false;
+    }
     for (size_t i = 0; call->has_launched && i < n_arrays; i++) {
         Footprint footprint;
 
@@ -244,7 +278,7 @@ bool region_undo(BeCall *call, size_t n_arrays, const BeArray *arrays)
                 (buffer->is_in_place || ranges_overlap(buffer->dirty, footprint.written))) {
                 return false;
             }
-            ranges_remove(buffer->current, footprint.written);
+            buffer_invalidate(buffer, footprint.written);
         }
     }
     call->has_launched = false;

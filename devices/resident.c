@@ -1,9 +1,6 @@
 /* Finds room on the device for the host memory that translated code uses. */
 #include "devices/resident.h"
 
-/* An element is then as well aligned on the device as it is on the host. */
-#define ORIGIN_ALIGNMENT 128
-
 void resident_return_all(BeCall *call)
 {
     if (be_finish(call) != NULL) {
@@ -91,6 +88,7 @@ Buffer *resident_cover(BeCall *call, Range range, int family, GError **error)
     if (count != 1 || hull.start < last->origin || hull.end > last->origin + last->size_bytes) {
         return replace_within(call, hull, family, count > 0, error);
     }
+    last->is_private &= range_size(hull) == range_size(last->host);
     last->host = hull;
     last->family = last->family == family ? family : BE_ANY_FAMILY;
     return last;

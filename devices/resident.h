@@ -8,6 +8,9 @@
 #include "devices/call.h"
 #include "devices/footprint.h"
 
+/* A buffer begins at a multiple of this, so an element is as well aligned as it is on the host. */
+#define ORIGIN_ALIGNMENT 128
+
 /* Waits until no other thread's call has what these arrays use, and claims it. */
 void resident_claim(BeCall *call, size_t n_arrays, const BeArray *arrays);
 

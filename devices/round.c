@@ -163,8 +163,7 @@ static void invalidate(const Round *round, size_t holder, const BeCall *call)
     for (guint i = 0; i < call->buffers->len; i++) {
         for (size_t side = 0; side < MAX_SIDES; side++) {
             if (side != holder && round->written[side] != NULL) {
-                ranges_remove_all(((Buffer *)call->buffers->pdata[i])->current,
-                                  round->written[side]);
+                buffer_invalidate_all(call->buffers->pdata[i], round->written[side]);
             }
         }
     }

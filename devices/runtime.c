@@ -1,6 +1,7 @@
 /* Sets up the devices, each with the context and queue that all calls of a process share. */
 #include "devices/runtime.h"
 
+#include "devices/driver.h"
 #include "devices/protocol.h"
 
 #include <pthread.h>
@@ -50,6 +51,7 @@ static const char *wanted_device(void)
 
 static bool open_device(Runtime *runtime, GError **error)
 {
+    GUARD_DRIVER;
     cl_int status = CL_SUCCESS;
 
     runtime->context = clCreateContext(NULL, 1, &runtime->device->id, NULL, NULL, &status);
@@ -96,6 +98,7 @@ static void give_up_in_child(void)
 
 static void set_up(void)
 {
+    GUARD_DRIVER;
     static const char *const memories[] = { "copy", "shared", NULL };
     static const char *const shapes[] = { "auto", "cpu", "gpu", NULL };
     const char *memory = read_setting(ENV_MEMORY, memories, &failure);

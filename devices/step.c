@@ -6,6 +6,7 @@
 #include "devices/metered.h"
 #include "devices/overlap.h"
 #include "devices/region.h"
+#include "devices/twin.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -151,13 +152,31 @@ static void run_all_on(StepTurn *turn, size_t side)
     turn_run(turn, counts);
 }
 
+/* Once a chunk has run, there is no leaving the rest to the host. */
+static bool can_be_streamed(const StepTurn *turn, GError **error)
+{
+    for (const BeArray *array = turn->arrays; array < turn->arrays + turn->step->n_arrays;
+         array++) {
+        g_autoptr(Ranges) sure = footprint_sure(array, false, GRAIN_HULL);
+        Footprint footprint;
+
+        footprint_locate(array, &footprint);
+        if (range_size(ranges_first_outside(sure, footprint.used)) > 0 &&
+            !twin_probe(footprint.used, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Returns NULL, or why the caller has to run the loop. */
 static char *stream(StepTurn *turn)
 {
     Part part = { .step = turn->step, .call = turn->call, .slice = turn->left };
 
     call_use_program(turn->call, turn->step->region.program);
-    if (turn->call->error != NULL || !part_fits(&part, &turn->call->error)) {
+    if (turn->call->error != NULL || !part_fits(&part, &turn->call->error) ||
+        !can_be_streamed(turn, &turn->call->error)) {
         g_autoptr(GError) cause = g_steal_pointer(&turn->call->error);
 
         return g_strdup(cause->message);

@@ -1,7 +1,9 @@
 /* What generated code needs in order to run on the host's threads. */
 #include "devices/breakeven.h"
 
-#include <glib.h>
+#include "devices/driver.h"
+
+#include <stdbool.h>
 #include <stdlib.h>
 
 #define ALIGNMENT 64
@@ -19,6 +21,12 @@ void be_deal(BeShare *shares, int n_threads, long long items)
 /* A thread that gets the same items each time finds their data in its own cache. */
 long long be_take(BeShare *shares, int n_threads, int thread)
 {
+    static _Thread_local bool is_deaf;
+
+    if (thread != 0 && !is_deaf) { /* the program may know of no thread but its own */
+        signals_block(NULL);
+        is_deaf = true;
+    }
     for (int i = 0; i < n_threads; i++) {
         BeShare *share = &shares[(thread + i) % n_threads];
 

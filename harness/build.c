@@ -166,6 +166,7 @@ static Recipe recipe_of(const Build *build, const Site *site, GPtrArray *paths)
                      .options = &site->options->source,
                      .environment = site->platform->environment,
                      .threads = site->platform->threads,
+                     .is_measured = true,
                      .path = build->path != NULL ? build->path : paths->pdata[0],
                      .stem = build->workload->stem,
                      .entry = signature->entry,

@@ -80,6 +80,7 @@ Bindings *recipe_bind(const Recipe *recipe, const char *folder)
     bindings_set(bindings, "manifest_dir", manifest_dir);
     bindings_set(bindings, "stem", recipe->stem);
     bindings_set(bindings, "entry", recipe->entry);
+    bindings_set(bindings, "measured", recipe->is_measured ? recipe->entry : "");
     bindings_set(bindings, "openblas_core", machine_openblas_core());
     bind_flags(bindings, recipe);
     for (guint i = 0; i < recipe->manifest->options->len; i++) {

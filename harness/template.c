@@ -6,7 +6,7 @@
 const char *const template_builtins[] = {
     "source",        "host",         "dir",   "output",   "cc",   "cflags", "cppflags",
     "extra_sources", "libs",         "stem",  "entry",    "root", "prefix", "threads",
-    "openblas_core", "manifest_dir", "clang", "workload", "cxx",  NULL,
+    "openblas_core", "manifest_dir", "clang", "workload", "cxx", "measured", NULL,
 };
 
 Bindings *bindings_new(void)

@@ -82,6 +82,19 @@ CXCursor cursor_last_child(CXCursor cursor)
                              : clang_getNullCursor();
 }
 
+enum CXUnaryOperatorKind cursor_unary(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_UnaryOperator ? clang_getCursorUnaryOperatorKind(cursor)
+                                                 : CXUnaryOperator_Invalid;
+}
+
+enum CXBinaryOperatorKind cursor_binary(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_BinaryOperator || cursor.kind == CXCursor_CompoundAssignOperator
+               ? clang_getCursorBinaryOperatorKind(cursor)
+               : CXBinaryOperator_Invalid;
+}
+
 CXCursor cursor_strip(CXCursor cursor)
 {
     while (cursor.kind == CXCursor_ParenExpr || cursor.kind == CXCursor_UnexposedExpr) {
@@ -198,6 +211,10 @@ bool type_to_scalar(CXType type, Scalar *scalar)
 Tokens tokens_read(CXTranslationUnit clang, CXFile file, unsigned start, unsigned end)
 {
     size_t size = 0;
+
+    if (file == NULL) { /* what the compiler declares itself, as it does va_list's struct */
+        return (Tokens){ .clang = clang, .text = "" };
+    }
     Tokens tokens = { .clang = clang, .text = clang_getFileContents(clang, file, &size) };
     CXSourceRange range =
         clang_getRange(clang_getLocationForOffset(clang, file, start),

@@ -58,6 +58,10 @@ GArray *cursor_children(CXCursor cursor);
 CXCursor cursor_child(CXCursor cursor, unsigned index);
 CXCursor cursor_last_child(CXCursor cursor);
 
+/* Each returns its "invalid" for any other cursor. Not every libclang takes those. */
+enum CXUnaryOperatorKind cursor_unary(CXCursor cursor);
+enum CXBinaryOperatorKind cursor_binary(CXCursor cursor);
+
 /* Looks through parentheses and implicit conversions. */
 CXCursor cursor_strip(CXCursor cursor);
 

@@ -91,7 +91,7 @@ static bool spell_extent(GString *out, CXCursor expression)
     g_autoptr(GArray) operands = cursor_children(expression);
     g_autofree char *spelling = expression.kind == CXCursor_BinaryOperator
                                     ? string_take(clang_getBinaryOperatorKindSpelling(
-                                          clang_getCursorBinaryOperatorKind(expression)))
+                                          cursor_binary(expression)))
                                     : cursor_name(expression);
     bool is_choice = expression.kind == CXCursor_ConditionalOperator;
     switch (expression.kind) {

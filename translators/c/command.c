@@ -1,6 +1,7 @@
 /* Reads a translator's options and its source, and writes what it makes of them. */
 #include "translators/c/command.h"
 
+#include "signature/entry.h"
 #include "signature/error.h"
 #include "signature/text.h"
 
@@ -14,6 +15,7 @@ static void command_clear(Command *command)
     }
     g_free((void *)command->values);
     g_free(command->entry);
+    g_free(command->measured);
     g_free(command->output);
     g_strfreev(command->operands);
 }
@@ -54,7 +56,9 @@ static bool parse_arguments(Command *command, int argc, char **argv, GError **er
     const Translator *translator = command->translator;
     const GOptionArg text = G_OPTION_ARG_FILENAME;
     const GOptionEntry common[] = {
-        { "entry", 0, 0, text, (void *)&command->entry, "The function that is measured", "NAME" },
+        { "entry", 0, 0, text, (void *)&command->entry, "The function that pragmas are about", "NAME" },
+        { "measured", 0, 0, text, (void *)&command->measured,
+          "A function that is only given arrays of the sizes that it declares", "NAME" },
         { "explain", 0, 0, G_OPTION_ARG_NONE, &command->explains, "Say what would be done", NULL },
         { "output", 'o', 0, text, (void *)&command->output, "Where to write", "FILE" },
         { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&command->operands, NULL,
@@ -86,6 +90,16 @@ static bool parse_arguments(Command *command, int argc, char **argv, GError **er
                                  translator->name));
 }
 
+/* A file without main() is explained as it would be measured. */
+static CXCursor find_measured(const Command *command, const Unit *unit)
+{
+    CXCursor entry = entry_lookup(unit, command->measured != NULL ? command->measured : "");
+    bool is_workload = command->explains && clang_Cursor_isNull(entry_lookup(unit, "main"));
+
+    return !is_workload || entry_find(unit, command->entry, &entry, NULL) ? entry
+                                                                          : clang_getNullCursor();
+}
+
 static int run(const Command *command, GError **error)
 {
     const Translator *translator = command->translator;
@@ -98,6 +112,7 @@ static int run(const Command *command, GError **error)
         return g_error_matches(*error, SIGNATURE_ERROR, SOURCE_ERROR_OPENMP) ? EXIT_REFUSED
                                                                              : EXIT_BAD_INPUT;
     }
+    source->measured = find_measured(command, source->unit);
     g_autofree char *text = translator->translate(command, source, &status, error);
 
     return text != NULL && text_save(command->output, text, strlen(text), error) ? 0 : status;

@@ -23,6 +23,7 @@ struct Command {
     const Translator *translator;
     char **values; /* of each option */
     char *entry;   /* NULL if none was named */
+    char *measured; /* likewise: the one that the harness is going to call */
     char *output;
     gboolean explains;
     GStrv operands; /* the file, then the compiler's flags */

@@ -179,6 +179,7 @@ unsigned statement_end(const Unit *unit, CXCursor statement)
 {
     Span span = cursor_span(statement);
     unsigned least = 0;
+    unsigned last_end = 0;
     int depth = 0;
 
     /* libclang's extent leaves out a last `;`, and may end inside a macro's arguments. */
@@ -189,6 +190,7 @@ unsigned statement_end(const Unit *unit, CXCursor statement)
 
     for (unsigned i = 0; i < tokens.count; i++) {
         bool is_last = tokens_span(&tokens, i).end >= least;
+        bool was_outside = depth == 0;
 
         depth += tokens_is(&tokens, i, "(") - tokens_is(&tokens, i, ")");
         if (depth == 0 && is_last &&
@@ -196,10 +198,13 @@ unsigned statement_end(const Unit *unit, CXCursor statement)
              (tokens_is(&tokens, i, "}") && tokens_span(&tokens, i).end == least))) {
             return tokens_span(&tokens, i).end;
         }
-        if (tokens_span(&tokens, i).start >= span.end && depth == 0 &&
-            clang_getTokenKind(tokens.items[i]) != CXToken_Comment && !tokens_is(&tokens, i, ")")) {
-            return span.end; /* a macro brought its own */
+        if (clang_getTokenKind(tokens.items[i]) == CXToken_Comment) {
+            continue;
         }
+        if (was_outside && tokens_span(&tokens, i).start >= MAX(span.end, least)) {
+            return last_end; /* a macro brought its own */
+        }
+        last_end = tokens_span(&tokens, i).end;
     }
     return 0;
 }

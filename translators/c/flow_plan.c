@@ -100,7 +100,7 @@ static bool lives_on(const Marking *marking, int family)
             is_scratch = true;
         }
     }
-    return !is_scratch && !routine_ends_program(program, marking->flow->routine) &&
+    return !is_scratch && 
            origins_outlives(program->origins, family, function);
 }
 

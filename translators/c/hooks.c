@@ -141,6 +141,9 @@ static void append_hooks(const Writer *writer, GString *out, const Site *site, c
         g_string_append(out, "be_host_anything(" SCOPE_CALL "), ");
         return;
     }
+    if (site->touches.does_io) {
+        g_string_append(out, "be_host_does_io(" SCOPE_CALL "), ");
+    }
     if (site->touches.reads_clock) {
         g_string_append(out, "be_host_reads_family(" SCOPE_CALL ", BE_ANY_FAMILY), ");
     }
@@ -219,8 +222,7 @@ void hooks_write(Hooks *hooks, const Routine *routine)
 
     /* So that the new line starts one of its own, rather than breaking the one with the brace. */
     top += program->source->unit->text[top] == '\n';
-    edits_add_line(hooks->edits, top, RANK_AFTER, "BE_SCOPE(breakeven_scope, %s, %s%s);",
-                   routine_ends_program(program, flow->routine) ? "be_leave_program" : "be_leave",
+    edits_add_line(hooks->edits, top, RANK_AFTER, "BE_SCOPE(breakeven_scope, be_leave, %s%s);",
                    routine_shares_work(program, flow->routine) ? "BE_IS_ALONE()" : "1",
                    hooks->is_scheduled ? " && be_device_may_pay()" : "");
     for (int i = 0; i < clang_Cursor_getNumArguments(writer.function); i++) {

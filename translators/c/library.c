@@ -5,62 +5,22 @@
 
 #include <string.h>
 
+// clang-format off
 static const char *const harmless[] = {
-    "printf",
-    "fprintf",
-    "sprintf",
-    "snprintf",
-    "puts",
-    "fputs",
-    "putchar",
-    "putc",
-    "fputc",
-    "fwrite",
-    "fflush",
-    "perror",
-    "scanf",
-    "fscanf",
-    "sscanf",
-    "fread",
-    "fgets",
-    "fgetc",
-    "getc",
-    "getchar",
-    "feof",
-    "fopen",
-    "fclose",
-    "memset",
-    "memcpy",
-    "memmove",
-    "memcmp",
-    "strlen",
-    "strcmp",
-    "strncmp",
-    "strcpy",
-    "strncpy",
-    "atoi",
-    "atol",
-    "atoll",
-    "atof",
-    "strtol",
-    "strtoul",
-    "strtod",
-    "rand",
-    "srand",
-    "rand_r",
-    "random",
-    "srandom",
-    "drand48",
-    "lrand48",
-    "srand48",
-    "abort",
-    "__assert_fail",
-    "__errno_location",
-    "strerror",
-    "omp_get_max_threads",
-    "omp_get_num_procs",
-    NULL,
+    "sprintf", "snprintf", "sscanf", "memset", "memcpy", "memmove", "memcmp", "strlen", "strcmp",
+    "strncmp", "strcpy", "strncpy", "atoi", "atol", "atoll", "atof", "strtol", "strtoul", "strtod",
+    "rand_r", "__errno_location", "strerror", "omp_get_max_threads", "omp_get_num_procs", NULL,
 };
+static const char *const generators[] = {
+    "rand", "srand", "random", "srandom", "drand48", "lrand48", "srand48", NULL,
+};
+static const char *const input_and_output[] = {
+    "printf", "fprintf", "puts", "fputs", "putchar", "putc", "fputc", "fwrite", "fflush", "perror",
+    "scanf", "fscanf", "fread", "fgets", "fgetc", "getc", "getchar", "feof", "fopen", "fclose",
+    "__assert_fail", NULL,
+};
+// clang-format on
+static const char *const exits[] = { "abort", "exit", "__assert_fail", NULL };
 static const char *const clocks[] = { "omp_get_wtime", "clock", "clock_gettime",
                                       "gettimeofday",  "time",  NULL };
 static const char *const allocators[] = { "malloc", "calloc", "realloc", "aligned_alloc", NULL };
@@ -83,11 +43,33 @@ LibraryKind library_kind(CXCursor call)
     if (callee.kind != CXCursor_FunctionDecl || !clang_Cursor_isNull(call_definition(call))) {
         return LIBRARY_UNKNOWN;
     }
-    return g_strv_contains(harmless, name) || call_is_math(call) ? LIBRARY_HARMLESS
+    return g_strv_contains(harmless, name) || g_strv_contains(generators, name) || call_is_math(call) ? LIBRARY_HARMLESS
+           : g_strv_contains(input_and_output, name) ? LIBRARY_IO
            : g_strv_contains(clocks, name)                       ? LIBRARY_CLOCK
            : g_strv_contains(allocators, name)                   ? LIBRARY_ALLOCATES
            : g_str_equal(name, "free")                           ? LIBRARY_FREES
                                                                  : LIBRARY_UNKNOWN;
+}
+
+bool library_is_repeatable(CXCursor call)
+{
+    g_autofree char *name = cursor_name(call);
+    LibraryKind kind = library_kind(call);
+
+    return g_strv_contains(exits, name) ||
+           (kind != LIBRARY_UNKNOWN && kind != LIBRARY_IO && !g_strv_contains(generators, name));
+}
+
+/* libclang does not expose the built-in atomic operations, or va_arg(). */
+bool cursor_may_synchronise(CXCursor cursor)
+{
+    CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
+
+    return cursor.kind == CXCursor_GCCAsmStmt ||
+           (clang_isExpression(cursor.kind) &&
+            (clang_isVolatileQualifiedType(type) || type.kind == CXType_Atomic)) ||
+           (cursor.kind == CXCursor_UnexposedExpr && !clang_Cursor_isNull(cursor_child(cursor, 1)) &&
+            cursor_is_pointer(cursor_child(cursor, 0)));
 }
 
 bool library_takes_data(CXCursor argument)
@@ -97,7 +79,7 @@ bool library_takes_data(CXCursor argument)
         string_take(clang_getTypeSpelling(clang_getCanonicalType(clang_getCursorType(bare))));
     bool is_literal =
         bare.kind == CXCursor_StringLiteral ||
-        clang_getCursorUnaryOperatorKind(bare) == CXUnaryOperator_Extension; /* as in __func__ */
+        cursor_unary(bare) == CXUnaryOperator_Extension; /* as in __func__ */
 
     return cursor_is_pointer(bare) && !is_literal && strstr(type, "_IO_FILE") == NULL;
 }

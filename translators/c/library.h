@@ -6,6 +6,7 @@
 typedef enum {
     LIBRARY_UNKNOWN,  /* it may do anything, and let other threads see it */
     LIBRARY_HARMLESS, /* it uses what its arguments point to, and keeps no pointer */
+    LIBRARY_IO,       /* likewise, but another process may act on it */
     LIBRARY_CLOCK,    /* likewise, but it should not be read while work is pending */
     LIBRARY_ALLOCATES,
     LIBRARY_FREES,
@@ -13,6 +14,12 @@ typedef enum {
 
 /* A function that the file defines is unknown here, whatever its name. */
 LibraryKind library_kind(CXCursor call);
+
+/* Whether nobody can tell how many threads have made the call, each on memory of its own. */
+bool library_is_repeatable(CXCursor call);
+
+/* Whether it is a volatile or atomic access, or assembly, through which threads may meet. */
+bool cursor_may_synchronise(CXCursor cursor);
 
 /* Whether an argument of a known function points to memory that a region might use too. */
 bool library_takes_data(CXCursor argument);

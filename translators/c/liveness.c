@@ -40,7 +40,7 @@ static Fate fate_in_branch(CXCursor branch, CXCursor variable)
 
 static Fate fate_in(CXCursor cursor, CXCursor variable)
 {
-    enum CXBinaryOperatorKind binary = clang_getCursorBinaryOperatorKind(cursor);
+    enum CXBinaryOperatorKind binary = cursor_binary(cursor);
 
     if (clang_Cursor_isNull(cursor)) {
         return FATE_UNTOUCHED;

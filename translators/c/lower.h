@@ -45,6 +45,7 @@ typedef struct {
     const Expr *extents[IR_MAX_RANK];
     int depth;
     const Expr *subscripts[IR_MAX_RANK];
+    const Expr *declared; /* a parameter's first extent, which C does not hold anyone to */
     Record *record;
     int64_t item_bytes; /* of a struct; else 0 */
 } View;
@@ -79,6 +80,7 @@ typedef struct {
     int family;
     const Reduction *reduction;
     bool is_privatised;
+    bool is_guarded; /* it is written under `atomic` or `critical` */
     bool is_made_atomic;
     bool is_conditional; /* a final value that the last iteration may not assign */
 } Capture;

@@ -33,23 +33,6 @@ static View add_record_params(Frame *frame, const char *name, CXType type, GPtrA
     return view;
 }
 
-/* Returns `n` for a parameter `a[n]`, if that is an earlier one which keeps its value; else NULL.
- */
-static const Expr *declared_length(Frame *frame, CXCursor param)
-{
-    Declarator declarator = cursor_declarator(param);
-    CXCursor length = declarator.rank == 1 && declarator.dimensions[0].kind == DIMENSION_VARIABLE
-                          ? usage_variable(declarator.dimensions[0].expression)
-                          : clang_getNullCursor();
-    const Binding *binding = !clang_Cursor_isNull(length) && usage_of(frame->uses, length) == 0
-                                 ? g_hash_table_lookup(frame->locals, &length)
-                                 : NULL;
-
-    return binding != NULL && binding->kind == BINDING_SCALAR
-               ? expr_cast(frame->module, TYPE_I64, expr_var(frame->module, binding->var))
-               : NULL;
-}
-
 /* A pointer becomes the array from its target on, and so starts at offset 0. */
 static Binding add_param(Frame *frame, CXCursor param, GPtrArray *params)
 {
@@ -64,7 +47,7 @@ static Binding add_param(Frame *frame, CXCursor param, GPtrArray *params)
     }
     Type type = lower_type(frame, param, element);
     Var *var = cursor_is_pointer(param)
-                   ? var_new_array(module, name, type, declared_length(frame, param))
+                   ? var_new_array(module, name, type, NULL)
                    : var_new(module, name, type);
 
     g_ptr_array_add(params, var);
@@ -202,7 +185,7 @@ static bool path_for_caller(Frame *frame, CXCursor call, const Helper *helper, c
 
         if (clang_equalCursors(clang_Cursor_getArgument(helper->definition, (unsigned)i),
                                inner->variable)) {
-            argument = clang_getCursorUnaryOperatorKind(argument) == CXUnaryOperator_AddrOf
+            argument = cursor_unary(argument) == CXUnaryOperator_AddrOf
                            ? cursor_child(argument, 0)
                            : argument;
             return inner->length > 0 && path_of(argument, path) && path_extend(path, inner) &&
@@ -265,6 +248,10 @@ static const Expr *lower_math(Frame *frame, CXCursor call)
     }
     const Expr *value = call_as_math(frame->module, call, x);
 
+    if (frame->lowering->source->reads_math_errno && !frame->lowering->is_for_host &&
+        value != NULL && value->kind == EXPR_OP && op_may_set_errno(value->op)) {
+        refuse(frame, call, "'%s' may set errno, which this file reads", op_info(value->op)->name);
+    }
     return value != NULL ? value : refuse_construct(frame, call);
 }
 
@@ -275,7 +262,7 @@ const Expr *lower_call(Frame *frame, CXCursor call, const View *result)
     if (call_is_math(call)) {
         return lower_math(frame, call);
     }
-    if (frame->lowering->is_for_host && library_kind(call) == LIBRARY_HARMLESS) {
+    if (frame->lowering->is_for_host && (library_kind(call) == LIBRARY_HARMLESS || library_kind(call) == LIBRARY_IO)) {
         return lower_harmless_call(frame, call);
     }
     const Helper *helper = find_helper(frame, call);

@@ -90,7 +90,7 @@ static const Expr *lower_assignment(Frame *frame, CXCursor expression, bool is_u
 
 static const Expr *lower_step(Frame *frame, CXCursor expression, bool is_used)
 {
-    enum CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(expression);
+    enum CXUnaryOperatorKind kind = cursor_unary(expression);
     Op op = kind == CXUnaryOperator_PostInc || kind == CXUnaryOperator_PreInc ? OP_ADD : OP_SUB;
     bool gives_old =
         is_used && (kind == CXUnaryOperator_PostInc || kind == CXUnaryOperator_PostDec);
@@ -107,7 +107,7 @@ static const Expr *lower_unary(Frame *frame, CXCursor expression)
 {
     CXCursor operand = cursor_child(expression, 0);
 
-    switch (clang_getCursorUnaryOperatorKind(expression)) {
+    switch (cursor_unary(expression)) {
     case CXUnaryOperator_Deref:
         return lower_place(frame, expression);
     case CXUnaryOperator_Plus:
@@ -282,11 +282,11 @@ static void keep_reads(Frame *frame, const Expr *value)
 void lower_effects(Frame *frame, CXCursor expression)
 {
     expression = cursor_strip(expression);
-    if (clang_getCursorBinaryOperatorKind(expression) == CXBinaryOperator_Comma) {
+    if (cursor_binary(expression) == CXBinaryOperator_Comma) {
         lower_effects(frame, cursor_child(expression, 0));
         lower_effects(frame, cursor_child(expression, 1));
     } else if (expression.kind == CXCursor_CStyleCastExpr ||
-               clang_getCursorUnaryOperatorKind(expression) == CXUnaryOperator_Extension) {
+               cursor_unary(expression) == CXUnaryOperator_Extension) {
         lower_effects(frame, cursor_last_child(expression));
     } else if (expression.kind == CXCursor_ConditionalOperator) {
         lower_choice_of_effects(frame, expression);

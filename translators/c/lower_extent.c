@@ -212,19 +212,48 @@ static const Expr *declared_extent(Frame *frame, const Dimension *dimension)
                                                    : NULL;
 }
 
-static const Expr *pointer_extent(Frame *frame, const Path *path, const Dimension *dimension,
-                                  const View *shape)
+/* A parameter `a[10]` may be longer, unless it is the harness that allocates it. */
+static void find_pointer_extent(Frame *frame, const Path *path, const Dimension *dimension,
+                                View *shape)
 {
+    const Source *source = frame->lowering->source;
     g_autofree char *name = path_text(path);
     const Expr *extent = mapped_extent(frame, name);
 
-    if (extent != NULL || path->length > 0 ||
-        usage_of(frame->lowering->source->uses, path->variable) != 0) {
-        return extent;
+    if (extent == NULL && path->length == 0 && usage_of(source->uses, path->variable) == 0) {
+        extent = noted_extent(frame, path->variable, name, shape->rank);
+        shape->declared = extent == NULL ? declared_extent(frame, dimension) : NULL;
+        extent = extent != NULL                                            ? extent
+                 : clang_equalCursors(frame->definition, source->measured) ? shape->declared
+                                                                           : NULL;
+        extent = extent != NULL ? extent : allocated_extent(frame, path->variable, shape);
     }
-    extent = noted_extent(frame, path->variable, name, shape->rank);
-    extent = extent != NULL ? extent : declared_extent(frame, dimension);
-    return extent != NULL ? extent : allocated_extent(frame, path->variable, shape);
+    shape->extents[0] = extent;
+    shape->declared = extent == NULL ? shape->declared : NULL;
+}
+
+static enum CXVisitorResult note_field(CXCursor field, CXClientData last)
+{
+    *(CXCursor *)last = field;
+    return CXVisit_Continue;
+}
+
+/* A struct behind a pointer may have been allocated with more room for an array at its end. */
+static bool may_be_longer(const Path *path)
+{
+    for (int i = path->length; i-- > 0;) {
+        CXCursor last = clang_getNullCursor();
+
+        clang_Type_visitFields(clang_getCursorType(clang_getCursorSemanticParent(path->members[i])),
+                               note_field, &last);
+        if (!clang_equalCursors(last, path->members[i])) {
+            return false;
+        }
+        if (declares_pointer(i > 0 ? path->members[i - 1] : path->variable)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 View lower_extents(Frame *frame, const Path *path, CXCursor where)
@@ -244,7 +273,9 @@ View lower_extents(Frame *frame, const Path *path, CXCursor where)
         }
     }
     if (is_pointer) {
-        shape.extents[0] = pointer_extent(frame, path, &declarator.dimensions[0], &shape);
+        find_pointer_extent(frame, path, &declarator.dimensions[0], &shape);
+    } else if (may_be_longer(path)) {
+        shape.extents[0] = NULL;
     }
     return shape;
 }

@@ -28,14 +28,14 @@ static CXCursor initialised_variable(CXCursor init)
                    ? clang_getNullCursor()
                    : declaration;
     }
-    return clang_getCursorBinaryOperatorKind(cursor_strip(init)) == CXBinaryOperator_Assign
+    return cursor_binary(cursor_strip(init)) == CXBinaryOperator_Assign
                ? usage_variable(cursor_child(cursor_strip(init), 0))
                : clang_getNullCursor();
 }
 
 static bool is_conjunction(CXCursor condition)
 {
-    return clang_getCursorBinaryOperatorKind(cursor_strip(condition)) == CXBinaryOperator_LAnd;
+    return cursor_binary(cursor_strip(condition)) == CXBinaryOperator_LAnd;
 }
 
 /*
@@ -64,7 +64,7 @@ static CXCursor find_limit(CXCursor condition, CXCursor counter, Op *relation)
 static bool find_step(CXCursor step, CXCursor counter, Op *op, CXCursor *distance)
 {
     step = cursor_strip(step);
-    enum CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(step);
+    enum CXUnaryOperatorKind kind = cursor_unary(step);
     CXCursor sum = cursor_strip(cursor_child(step, 1));
 
     if (!(cursor_is_step(step) || cursor_is_assignment(step)) ||
@@ -265,7 +265,7 @@ static void lower_other_init(Frame *frame, ForParts *parts)
     CXCursor comma = cursor_strip(parts->init);
 
     for (unsigned side = 2;
-         clang_getCursorBinaryOperatorKind(comma) == CXBinaryOperator_Comma && side-- > 0;) {
+         cursor_binary(comma) == CXBinaryOperator_Comma && side-- > 0;) {
         ForParts own = { cursor_child(comma, side), parts->condition, parts->step, parts->body };
         CXCursor other = cursor_child(comma, 1 - side);
         CXCursor counter = loop_counter(&own);
@@ -294,8 +294,8 @@ static bool lower_countdown(Frame *frame, const ForParts *parts)
 
     usage_scan(uses, parts->body);
     if (clang_Cursor_isNull(counter) || !clang_Cursor_isNull(parts->step) ||
-        clang_getCursorBinaryOperatorKind(test) != CXBinaryOperator_GT ||
-        clang_getCursorUnaryOperatorKind(step) != CXUnaryOperator_PostDec ||
+        cursor_binary(test) != CXBinaryOperator_GT ||
+        cursor_unary(step) != CXUnaryOperator_PostDec ||
         !names(cursor_child(step, 0), counter) || usage_of(uses, counter) != 0 ||
         !type_to_scalar(clang_getCursorType(counter), &type) || scalar_is_real(type) ||
         type == SCALAR_BOOL ||

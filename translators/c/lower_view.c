@@ -112,7 +112,7 @@ View lower_lvalue(Frame *frame, CXCursor expression)
     if (expression.kind == CXCursor_ArraySubscriptExpr) {
         return lower_sum(frame, expression, OP_ADD);
     }
-    if (clang_getCursorUnaryOperatorKind(expression) == CXUnaryOperator_Deref) {
+    if (cursor_unary(expression) == CXUnaryOperator_Deref) {
         return lower_pointer(frame, cursor_child(expression, 0));
     }
     CXCursor variable = usage_variable(expression);
@@ -172,14 +172,14 @@ void view_assign(Frame *frame, CXCursor where, Binding *pointer, View value)
 static View lower_update(Frame *frame, CXCursor expression)
 {
     CXCursor target = cursor_child(expression, 0);
-    enum CXUnaryOperatorKind step = clang_getCursorUnaryOperatorKind(expression);
+    enum CXUnaryOperatorKind step = cursor_unary(expression);
     Op op = step == CXUnaryOperator_PostDec || step == CXUnaryOperator_PreDec ? OP_SUB : OP_ADD;
 
     if (clang_Cursor_isNull(usage_variable(target))) {
         return refuse_view(frame, target, "a pointer that is not a plain variable is changed");
     }
     Binding *pointer = lower_variable(frame, usage_variable(target), target);
-    if (clang_getCursorBinaryOperatorKind(expression) == CXBinaryOperator_Assign) {
+    if (cursor_binary(expression) == CXBinaryOperator_Assign) {
         view_assign(frame, target, pointer, lower_pointer(frame, cursor_child(expression, 1)));
         return view_of_binding(frame, target, pointer);
     }
@@ -252,7 +252,7 @@ View lower_pointer(Frame *frame, CXCursor expression)
     if (cursor_is_step(expression) || cursor_is_assignment(expression)) {
         return lower_update(frame, expression);
     }
-    if (clang_getCursorUnaryOperatorKind(expression) == CXUnaryOperator_AddrOf) {
+    if (cursor_unary(expression) == CXUnaryOperator_AddrOf) {
         return lower_lvalue(frame, cursor_child(expression, 0));
     }
     const Binding *member = capture_member(frame, expression);

@@ -24,6 +24,8 @@ struct Origins {
     GArray *nodes;
     GHashTable *named; /* by variable, and by function for its result */
     bool has_main;
+    bool names_other_files; /* a function that is neither its own nor the system's */
+    bool loses_blocks;      /* other code may free some that it has allocated */
     CXCursor function;  /* being scanned */
     bool awaits_callee; /* the next name is that of the function that is called */
 };
@@ -123,7 +125,7 @@ int origins_of_variable(Origins *origins, CXCursor variable)
     unsigned kept = clang_Cursor_hasVarDeclGlobalStorage(variable) == 1 ? ORIGIN_STATIC : 0;
 
     return named(origins, variable, kept != 0 ? kept | (exposed & ORIGIN_OUTSIDE) : 0,
-                 exposed | (kept != 0 ? ORIGIN_KEPT : 0));
+                 exposed | (kept != 0 ? ORIGIN_KEPT : 0) | (exposed != 0 ? ORIGIN_ESCAPED : 0));
 }
 
 static int result_of(Origins *origins, CXCursor function)
@@ -215,7 +217,7 @@ int origins_of_target(Origins *origins, CXCursor expression)
     Number number;
 
     expression = cursor_strip(expression);
-    enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(expression);
+    enum CXUnaryOperatorKind unary = cursor_unary(expression);
 
     if (!may_hold_pointers(expression)) { /* a number, which a cast makes a pointer of */
         return cursor_evaluate(expression, &number) && number.integer == 0
@@ -260,7 +262,8 @@ static void flow(Origins *origins, int into, CXCursor value)
 static void escape(Origins *origins, CXCursor value)
 {
     if (may_hold_pointers(value)) {
-        add_flags(origins, origins_of_target(origins, value), ORIGIN_OUTSIDE, UNKNOWN);
+        add_flags(origins, origins_of_target(origins, value), ORIGIN_OUTSIDE | ORIGIN_ESCAPED,
+                  UNKNOWN | ORIGIN_ESCAPED);
     }
 }
 
@@ -299,7 +302,19 @@ static void expose(Origins *origins, CXCursor function, unsigned flags)
                   strstr(type, "restrict") != NULL ? flags & ORIGIN_FOREIGN : flags, flags);
     }
     add_flags(origins, origins_follow(origins, result_of(origins, function)),
-              flags & ORIGIN_OUTSIDE, flags);
+              flags & ORIGIN_OUTSIDE ? ORIGIN_OUTSIDE | ORIGIN_ESCAPED : 0, flags);
+}
+
+static bool is_other_files_function(CXCursor declaration)
+{
+    g_autofree char *name = cursor_name(declaration);
+
+    return declaration.kind == CXCursor_FunctionDecl &&
+           clang_Cursor_isNull(clang_getCursorDefinition(declaration)) &&
+           !clang_Location_isInSystemHeader(
+               clang_getCursorLocation(clang_getCanonicalCursor(declaration))) &&
+           !clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)) &&
+           !g_str_has_prefix(name, "__builtin_") && !g_str_has_prefix(name, "omp_");
 }
 
 static enum CXChildVisitResult scan(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
@@ -330,7 +345,7 @@ static enum CXChildVisitResult scan(CXCursor cursor, CXCursor parent G_GNUC_UNUS
     } else if (cursor.kind == CXCursor_CallExpr) {
         scan_call(origins, cursor);
         origins->awaits_callee = cursor_strip(first).kind == CXCursor_DeclRefExpr;
-    } else if (clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Assign &&
+    } else if (cursor_binary(cursor) == CXBinaryOperator_Assign &&
                may_hold_pointers(cursor)) {
         flow(origins, origins_of_place(origins, first), cursor_child(cursor, 1));
     } else if (cursor.kind == CXCursor_CStyleCastExpr && !may_hold_pointers(cursor) &&
@@ -344,6 +359,7 @@ static enum CXChildVisitResult scan(CXCursor cursor, CXCursor parent G_GNUC_UNUS
             !clang_Cursor_isNull(call_definition(cursor))) { /* anyone may call it */
             expose(origins, call_definition(cursor), UNKNOWN);
         }
+        origins->names_other_files |= is_other_files_function(clang_getCursorReferenced(cursor));
         origins->awaits_callee = false;
     }
     return CXChildVisit_Recurse;
@@ -361,6 +377,11 @@ Origins *origins_new(const Unit *unit)
         origins->has_main |= function_is_main(g_array_index(functions, CXCursor, i));
     }
     clang_visitChildren(clang_getTranslationUnitCursor(unit->clang), scan, origins);
+    for (int i = 0; i < (int)origins->nodes->len; i++) {
+        unsigned flags = origins_flags(origins, i);
+
+        origins->loses_blocks |= (flags & ORIGIN_HEAP) && (flags & ORIGIN_ESCAPED);
+    }
     return origins;
 }
 
@@ -376,6 +397,27 @@ void origins_free(Origins *origins)
 unsigned origins_flags(Origins *origins, int family)
 {
     return node_at(origins, find(origins, family))->flags;
+}
+
+/* A program in one file runs no code that could call its functions with other memory. */
+static bool is_whole_program(const Origins *origins)
+{
+    return origins->has_main && !origins->names_other_files;
+}
+
+bool origins_may_be_foreign(Origins *origins, int family)
+{
+    return (origins_flags(origins, family) &
+            (is_whole_program(origins) ? ORIGIN_FOREIGN : UNKNOWN)) != 0;
+}
+
+/* A block that another file has freed stays on record, and that file's next may take its place. */
+bool origins_is_on_record(Origins *origins, int family)
+{
+    unsigned flags = origins_flags(origins, family);
+
+    return !(flags & ORIGIN_FOREIGN) && (flags & (ORIGIN_HEAP | ORIGIN_STATIC)) &&
+           !(origins->loses_blocks && origins_may_be_foreign(origins, family));
 }
 
 /* A chain of targets may end in a loop. One that is too long to follow may reach anything. */

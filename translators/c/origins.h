@@ -11,12 +11,12 @@ typedef struct Origins Origins;
 
 typedef enum {
     ORIGIN_OUTSIDE = 1, /* other files may have pointers to it, or it may be theirs */
-    ORIGIN_FOREIGN =
-        2, /* it may be theirs, even if a file with main() is the only one to call its functions */
+    ORIGIN_FOREIGN = 2, /* it is likely to be theirs, or the file has no main() */
     ORIGIN_STATIC = 4,
     ORIGIN_HEAP = 8,
 
     ORIGIN_KEPT = 16, /* a static variable may point to it */
+    ORIGIN_ESCAPED = 32, /* the file hands it to other code, which may free it */
 } OriginFlag;
 
 /* The caller frees the result with origins_free(). */
@@ -30,6 +30,15 @@ int origins_of_target(Origins *origins, CXCursor pointer_expression);
 int origins_follow(Origins *origins, int family); /* of what the pointers in it point to */
 
 unsigned origins_flags(Origins *origins, int family);
+
+/* Whether it may be memory that the file has neither defined nor allocated. */
+bool origins_may_be_foreign(Origins *origins, int family);
+
+/*
+ * Whether a record of the file's allocations and static arrays is likely to have it, and cannot
+ * mistake other memory for it.
+ */
+bool origins_is_on_record(Origins *origins, int family);
 
 /* Whether it may exist before `function` is called, or be used after that has returned. */
 bool origins_outlives(Origins *origins, int family, CXCursor function);

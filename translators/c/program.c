@@ -93,6 +93,7 @@ static void note_residents(Program *program, const Region *region)
             g_hash_table_add(program->resident, GINT_TO_POINTER(capture->family));
             program->has_outside |=
                 (origins_flags(program->origins, capture->family) & ORIGIN_OUTSIDE) != 0;
+            program->has_foreign |= origins_may_be_foreign(program->origins, capture->family);
         }
     }
 }
@@ -101,7 +102,7 @@ static enum CXChildVisitResult find_addressed_literal(CXCursor cursor, CXCursor 
                                                       CXClientData unused G_GNUC_UNUSED)
 {
     bool is_addressed = cursor_is_pointer(cursor) ||
-                        clang_getCursorUnaryOperatorKind(parent) == CXUnaryOperator_AddrOf;
+                        cursor_unary(parent) == CXUnaryOperator_AddrOf;
 
     return cursor.kind == CXCursor_CompoundLiteralExpr && is_addressed ? CXChildVisit_Break
                                                                        : CXChildVisit_Recurse;
@@ -163,9 +164,7 @@ Program *program_new(const Source *source)
                    .routines = g_ptr_array_new_with_free_func(routine_free),
                    .by_definition = cursor_table_new(NULL),
                    .constructs = g_ptr_array_new_with_free_func((GDestroyNotify)construct_free),
-                   .resident = g_hash_table_new(NULL, NULL),
-                   .has_epilogue = g_regex_match_simple("atexit|on_exit|destructor|cleanup",
-                                                        source->unit->text, G_REGEX_RAW, 0) };
+                   .resident = g_hash_table_new(NULL, NULL) };
     for (guint i = 0; i < functions->len; i++) {
         add_routine(program, g_array_index(functions, CXCursor, i));
     }
@@ -234,7 +233,3 @@ bool routine_shares_work(const Program *program, const Routine *routine)
     return false;
 }
 
-bool routine_ends_program(const Program *program, const Routine *routine)
-{
-    return function_is_main(routine->definition) && !program->has_epilogue;
-}

@@ -19,7 +19,7 @@ typedef struct {
     GPtrArray *constructs;
     GHashTable *resident; /* the families that regions leave on the device */
     bool has_outside;     /* one of those may be reached from outside the file */
-    bool has_epilogue;    /* code may run after main() has returned */
+    bool has_foreign;     /* or have been mapped from a file */
 } Program;
 
 /* It has no constructs yet. The caller frees the result with program_free(). */
@@ -45,6 +45,3 @@ bool routine_reaches_region(const Routine *routine, bool wants_orphan);
 
 /* Whether it has directives that are meant for the threads of whoever calls it. */
 bool routine_shares_work(const Program *program, const Routine *routine);
-
-/* Whether no memory is read once it has returned. */
-bool routine_ends_program(const Program *program, const Routine *routine);

@@ -5,6 +5,7 @@
 #include "translators/c/usage.h"
 
 #include "translators/core/plan.h"
+#include "translators/core/updates.h"
 
 int family_at_run_time(Origins *origins, int family)
 {
@@ -52,9 +53,16 @@ Region *region_new(Frame *frame, Origins *origins, const Construct *construct, c
 
         capture->family = family_of(origins, &capture->path);
         for (guint k = 0; k < capture->n_params; k++) {
-            params[capture->first_param + k] =
-                (HostParam){ capture->text, family_at_run_time(origins, capture->family),
-                             capture->first_param, is_short_lived(construct, capture) };
+            params[capture->first_param + k] = (HostParam){
+                .label = capture->text,
+                .family = family_at_run_time(origins, capture->family),
+                .storage = capture->first_param,
+                .is_fetched = is_short_lived(construct, capture),
+                .is_atomic = construct != NULL &&
+                             (capture->is_guarded ||
+                              block_has_atomic(frame->function->body,
+                                               frame->function->params->pdata[capture->first_param + k])),
+            };
         }
     }
     if (also != NULL) {
@@ -68,6 +76,37 @@ Region *region_new(Frame *frame, Origins *origins, const Construct *construct, c
     region->captures = frame->captures;
     region->helpers_capture = frame->lowering->helpers_capture;
     return region;
+}
+
+static void set_extent(Capture *capture, const Expr *extent)
+{
+    capture->binding.view.extents[0] = capture->binding.var->extents[0] = extent;
+}
+
+void region_adopt_declared_extents(Region *region)
+{
+    g_autoptr(GPtrArray) tried = g_ptr_array_new();
+    HostCode *code = &region->code;
+
+    for (guint i = 0; i < region->captures->len; i++) {
+        Capture *capture = region->captures->pdata[i];
+        const Footprint *footprint = region_footprint(region, capture);
+
+        if (capture->binding.view.declared != NULL && capture->binding.view.record == NULL &&
+            footprint != NULL && footprint->is_in_bounds) {
+            set_extent(capture, capture->binding.view.declared);
+            g_ptr_array_add(tried, capture);
+        }
+    }
+    code->footprints = footprints_find(code->module, code->function->body);
+    for (guint i = 0; i < tried->len; i++) {
+        Footprint *footprint = (Footprint *)region_footprint(region, tried->pdata[i]);
+
+        if (!footprint->is_within_extent) {
+            set_extent(tried->pdata[i], NULL);
+            footprint->is_overwritten = false;
+        }
+    }
 }
 
 /* Whether the code may write a scalar through some array, so that it is no parameter of a

@@ -24,6 +24,13 @@ Region *region_new(Frame *frame, Origins *origins, const Construct *construct, c
  * cannot. */
 Region *region_lower_host(const Source *source, Origins *origins, CXCursor function, CXCursor code);
 
+/* Gives each parameter the length that it is declared with, if the subscripts show that it will do.
+ */
+void region_adopt_declared_extents(Region *region);
+
+/* A reason, for an array's name. */
+#define UNKNOWN_SIZE "the size of '%s' is not known, and its subscripts do not show it; give it a shape"
+
 /* Accepts NULL. */
 void region_free(Region *region);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Region, region_free)

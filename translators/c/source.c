@@ -4,6 +4,7 @@
 #include "signature/entry.h"
 #include "signature/error.h"
 #include "signature/text.h"
+#include "translators/c/errno_use.h"
 #include "translators/c/usage.h"
 
 #include <string.h>
@@ -243,7 +244,9 @@ Source *source_read(const char *path, const char *entry, const char *const *flag
                         clang_getNullCursor(),
                         false,
                         has_openmp,
-                        NULL };
+                        NULL,
+                        clang_getNullCursor(),
+                        unit_reads_math_errno(unit) };
     if (language == LANGUAGE_CPP) {
         return g_steal_pointer(&source);
     }
@@ -267,6 +270,15 @@ void source_free(Source *source)
     g_ptr_array_unref(source->marks);
     unit_free(source->unit);
     g_free(source);
+}
+
+const char *source_liberties(const Source *source)
+{
+    return g_regex_match_simple("FP_CONTRACT|float_control|clang\\s+fp|GCC\\s+optimize|"
+                                "optimize_*\\s*\\(\\s*\"",
+                                source->unit->text, G_REGEX_RAW, 0)
+               ? "#define BE_LIBERTIES 0\n"
+               : "";
 }
 
 GPtrArray *source_marks_on(const Source *source, CXCursor statement)

@@ -32,6 +32,8 @@ typedef struct {
     bool has_chosen;    /* some construct is marked to be offloaded, so the rest are not */
     bool has_openmp;
     GError *bad_wording; /* the first */
+    CXCursor measured;   /* the function whose arrays the harness allocates, or a null cursor */
+    bool reads_math_errno;
 } Source;
 
 /* The code of the error for a file that is valid C, but whose directives clang rejects. */
@@ -46,6 +48,9 @@ Source *source_read(const char *path, const char *entry, const char *const *flag
 
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+
+/* Returns C that has to come before <breakeven.h>, if the file has its own rules for arithmetic. */
+const char *source_liberties(const Source *source);
 
 /* Returns the OpenMP directive of that kind on `statement`, or NULL. */
 const Directive *source_directive_on(const Source *source, CXCursor statement, DirectiveKind kind);

@@ -38,11 +38,16 @@ bool cursor_for_parts(CXCursor loop, ForParts *parts)
 
 bool cursor_op(CXCursor expression, Op *op)
 {
-    enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(expression);
+    enum CXBinaryOperatorKind kind = cursor_binary(expression);
+
+    if (kind == CXBinaryOperator_Invalid) { /* which libclang may crash to spell */
+        return false;
+    }
     g_autofree char *symbol = string_take(clang_getBinaryOperatorKindSpelling(kind));
 
     if (expression.kind == CXCursor_CompoundAssignOperator) {
         g_strdelimit(symbol, "=", '\0');
     }
-    return kind != CXBinaryOperator_Invalid && op_by_symbol(symbol, 2, op);
+    return op_by_symbol(symbol, 2, op);
 }
+

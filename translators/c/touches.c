@@ -67,7 +67,7 @@ void touches_add_family(const Program *program, Touches *touches, int family, un
 
 bool touches_are_none(const Touches *touches)
 {
-    return g_tree_nnodes(touches->families) == 0 && !touches->is_opaque && !touches->reads_clock &&
+    return g_tree_nnodes(touches->families) == 0 && !touches->is_opaque && !touches->reads_clock && !touches->does_io &&
            touches->callee == NULL;
 }
 
@@ -119,7 +119,8 @@ static void add_host_routine(Scan *state, const Routine *routine)
 
         state->touches->is_opaque |= own->is_opaque;
         state->touches->reads_clock |= own->reads_clock;
-        state->has_others |= own->reads_clock;
+        state->touches->does_io |= own->does_io;
+        state->has_others |= own->reads_clock || own->does_io;
         for (GTreeNode *node = g_tree_node_first(own->families); node != NULL;
              node = g_tree_node_next(node)) {
             touch(state, GPOINTER_TO_INT(g_tree_node_key(node)),
@@ -138,6 +139,7 @@ static void scan_call(Scan *state, CXCursor call)
     if (callee == NULL) {
         state->touches->is_opaque |= kind == LIBRARY_UNKNOWN;
         state->touches->reads_clock |= kind == LIBRARY_CLOCK;
+        state->touches->does_io |= kind == LIBRARY_IO && program->has_foreign;
         state->has_others |= kind == LIBRARY_CLOCK;
     } else if (state->follows_calls && callee->offloads) {
         state->touches->is_opaque |= !callee->is_planned || state->touches->callee != NULL;
@@ -162,14 +164,12 @@ static void scan_call(Scan *state, CXCursor call)
 static void scan_place(Scan *state, CXCursor place, unsigned uses)
 {
     const Program *program = state->surveyor->program;
-    CXType type = clang_getCanonicalType(clang_getCursorType(place));
     CXCursor variable = usage_variable(place);
     bool is_variable = place.kind == CXCursor_DeclRefExpr;
     bool is_in_memory = !is_variable || cursor_is_record(place) ||
                         (!clang_Cursor_isNull(variable) && !cursor_is_pointer(place) &&
                          (usage_of(program->source->uses, variable) & USE_ADDRESSED));
 
-    state->touches->is_opaque |= clang_isVolatileQualifiedType(type) || type.kind == CXType_Atomic;
     if (is_in_memory && uses != 0 && (!cursor_is_pointer(place) || (uses & USE_WRITES))) {
         touch(state, origins_of_place(program->origins, place), uses);
     }
@@ -179,7 +179,7 @@ static void scan_place(Scan *state, CXCursor place, unsigned uses)
 static void scan(Scan *state, CXCursor cursor, unsigned uses)
 {
     g_autoptr(GArray) children = cursor_children(cursor);
-    enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(cursor);
+    enum CXUnaryOperatorKind unary = cursor_unary(cursor);
     bool is_wrapper = cursor.kind == CXCursor_ParenExpr ||
                       (cursor.kind == CXCursor_UnexposedExpr && children->len == 1);
     bool is_dot =
@@ -198,10 +198,7 @@ static void scan(Scan *state, CXCursor cursor, unsigned uses)
         cursor.kind == CXCursor_MemberRefExpr || unary == CXUnaryOperator_Deref) {
         scan_place(state, cursor, uses);
     }
-    /* libclang does not expose the built-in atomic operations, or va_arg(). */
-    state->touches->is_opaque |= cursor.kind == CXCursor_GCCAsmStmt ||
-                                 (cursor.kind == CXCursor_UnexposedExpr && children->len > 1 &&
-                                  cursor_is_pointer(cursor_child(cursor, 0)));
+    state->touches->is_opaque |= cursor_may_synchronise(cursor);
     for (guint i = 0; cursor.kind != CXCursor_UnaryExpr && i < children->len; i++) {
         scan(state, g_array_index(children, CXCursor, i), i == 0 ? first_uses : USE_READS);
     }

@@ -31,21 +31,21 @@ unsigned usage_of(GHashTable *table, CXCursor variable)
 
 bool cursor_is_step(CXCursor cursor)
 {
-    enum CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(cursor);
+    enum CXUnaryOperatorKind kind = cursor_unary(cursor);
 
     return kind >= CXUnaryOperator_PostInc && kind <= CXUnaryOperator_PreDec;
 }
 
 bool cursor_is_assignment(CXCursor cursor)
 {
-    enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(cursor);
+    enum CXBinaryOperatorKind kind = cursor_binary(cursor);
 
     return kind >= CXBinaryOperator_Assign && kind <= CXBinaryOperator_OrAssign;
 }
 
 static enum CXChildVisitResult note_use(CXCursor cursor, CXCursor parent, CXClientData table)
 {
-    bool is_addressed = clang_getCursorUnaryOperatorKind(cursor) == CXUnaryOperator_AddrOf;
+    bool is_addressed = cursor_unary(cursor) == CXUnaryOperator_AddrOf;
     CXCursor variable = clang_getNullCursor();
 
     if (clang_isDeclaration(cursor.kind) &&
@@ -128,6 +128,22 @@ bool usage_can_name(CXCursor function, CXCursor statement, CXCursor variable)
     return clang_getCursorLexicalParent(variable).kind == CXCursor_TranslationUnit &&
            (!clang_File_isEqual(declared.file, search.place.file) ||
             declared.start < search.place.start);
+}
+
+static enum CXChildVisitResult stop_at_name(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                            CXClientData data)
+{
+    const CXCursor *statement_and_variable = data;
+
+    return cursor_contains(statement_and_variable[0], cursor) ? CXChildVisit_Continue
+           : clang_equalCursors(usage_variable(cursor), statement_and_variable[1])
+               ? CXChildVisit_Break
+               : CXChildVisit_Recurse;
+}
+
+bool usage_is_named_outside(CXCursor function, CXCursor statement, CXCursor variable)
+{
+    return clang_visitChildren(function, stop_at_name, (CXCursor[]){ statement, variable }) != 0;
 }
 
 static enum CXChildVisitResult stop_at_kind(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,

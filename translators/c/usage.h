@@ -28,6 +28,9 @@ bool cursor_is_assignment(CXCursor cursor);
 /* Whether its name means `variable` just before `statement` in `function`. */
 bool usage_can_name(CXCursor function, CXCursor statement, CXCursor variable);
 
+/* Whether `function` names `variable` anywhere but in `statement`. */
+bool usage_is_named_outside(CXCursor function, CXCursor statement, CXCursor variable);
+
 /* Whether `cursor`, or anything in it, is of that kind. */
 bool cursor_holds(CXCursor cursor, enum CXCursorKind kind);
 

@@ -38,7 +38,7 @@ static int slot_for(Arrays *arrays, const Decompiled *code, const Facts *facts, 
     }
     arrays->list[arrays->count] =
         (BeArray){ .name = input->label,
-                   .host = input->kind == INPUT_ARRAY || input->kind == INPUT_LENGTHS
+                   .host = input->kind == INPUT_ARRAY || input->kind == INPUT_LENGTHS || value->address != NULL
                                ? value->address
                                : &value->bits,
                    .size_bytes = size_of(input, values) };
@@ -119,17 +119,29 @@ static bool add_boxes(const Describer *describer, BeArray *array, Widener widen,
     return boxes != NULL;
 }
 
-static void add_footprint(const Describer *describer, BeArray *array, const Footprint *footprint,
-                          bool may_be_filled)
+static bool holds(const Describer *describer, const Expr *fact)
 {
+    return fact != NULL && expr_is_integer(evaluate(describer, fact), true);
+}
+
+static void add_footprint(const Describer *describer, BeArray *array, const Footprint *footprint,
+                          bool may_be_sure)
+{
+    int element_bytes = (int)type_size(footprint->array->type);
+
     array->flags |=
         add_boxes(describer, array, be_reads_rows, footprint, footprint->reads) ? 0 : BE_READS_ANY;
     array->flags |= add_boxes(describer, array, be_writes_rows, footprint, footprint->writes)
                         ? 0
                         : BE_WRITES_ANY;
-    array->is_filled = may_be_filled && !(array->flags & BE_WRITES_ANY) &&
-                       footprint->is_filled != NULL &&
-                       expr_is_integer(evaluate(describer, footprint->is_filled), true);
+    may_be_sure &= !(array->flags & (BE_READS_ANY | BE_WRITES_ANY));
+    array->is_filled = may_be_sure && holds(describer, footprint->is_filled);
+    array->uses_pieces = may_be_sure && holds(describer, footprint->uses_boxes);
+    array->fills_pieces = may_be_sure && holds(describer, footprint->fills_boxes);
+    if (footprint_writes(footprint) &&
+        (array->element_bytes == 0 || element_bytes < array->element_bytes)) {
+        array->element_bytes = element_bytes;
+    }
 }
 
 void arrays_describe(Arrays *arrays, const Decompiled *code, const Edition *edition,
@@ -153,6 +165,10 @@ void arrays_describe(Arrays *arrays, const Decompiled *code, const Edition *edit
             /* An iteration that fails leaves its elements as they were. */
             add_footprint(&describer, &arrays->list[slot], footprint,
                           n_views[slot]++ == 0 && !edition->may_fault);
+        }
+        if (edition->code.params[i].is_atomic) {
+            arrays->list[slot].flags |= BE_ATOMIC;
+            arrays->list[slot].update = edition->updates[i];
         }
         if (places != NULL && places[i].space != SPACE_GLOBAL) {
             arrays->list[slot].place = (BePlace){ (BeSpace)places[i].space, (BeType)param->type,
@@ -183,6 +199,15 @@ Arrays *arrays_new(const Decompiled *code, const Edition *edition, BeCilValue *v
     g_autoptr(GHashTable) bound = facts_bind(code, edition->code.function, values, scratch);
 
     arrays_describe(arrays, code, edition, bound, scratch);
+    for (guint i = 0; i < n_params; i++) {
+        const Input *input = ((const Param *)code->params->pdata[i])->input;
+
+        if (arrays->slots[i] >= 0) {
+            values[input->index].element_bytes = arrays->list[arrays->slots[i]].element_bytes;
+            values[input->index].is_atomic = (arrays->list[arrays->slots[i]].flags & BE_ATOMIC) != 0;
+            values[input->index].update = arrays->list[arrays->slots[i]].update;
+        }
+    }
     return arrays;
 }
 

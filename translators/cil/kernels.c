@@ -3,6 +3,7 @@
 
 #include "translators/access/wording.h"
 #include "translators/cil/decompiler/checks.h"
+#include "translators/core/updates.h"
 
 #define PREFIX "cil"
 #define PLACED_PREFIX "cil_placed"
@@ -27,6 +28,8 @@ static HostParam *list_params(const Decompiled *code, const Version *version)
 
         params[i].label =
             param->kind == PARAM_VALUE || param->kind == PARAM_MEMORY ? param->input->label : NULL;
+        params[i].is_atomic = block_has_atomic(module_entry(code->module)->body,
+                                               module_entry(code->module)->params->pdata[i]);
         while (params[i].storage < i &&
                !is_same_memory(code, &version->facts, params[i].storage, i)) {
             params[i].storage++;
@@ -82,6 +85,10 @@ bool edition_describe(const BeCil *method, Edition *edition, GError **error)
         edition->may_fault = true;
     }
     edition->may_fault |= edition->version->n_kept > 0;
+    edition->updates = module_allocate(module, function->params->len * sizeof(BeUpdate));
+    for (guint i = 0; i < function->params->len; i++) {
+        edition->updates[i] = code->params[i].is_atomic ? host_find_update(code, i) : (BeUpdate){ 0 };
+    }
     return true;
 }
 

@@ -7,48 +7,17 @@
 #include "translators/core/updates.h"
 #include "translators/core/walk.h"
 
-typedef struct {
-    Module *module;
-    const Block *body;
-    const Var *array;
-    const Stmt *update;
-} Search;
-
-static bool uses_old_value(Stmt *stmt, void *context)
-{
-    const Search *search = context;
-
-    return stmt != search->update && stmt_head_uses(stmt, search->update->var);
-}
-
-/* An atomic update whose result nothing looks at becomes a plain one. */
-static bool make_plain(Stmt *stmt, void *context)
-{
-    Search *search = context;
-
-    search->update = stmt;
-    if (stmt->kind == STMT_ATOMIC && stmt->target->var == search->array &&
-        !walk_stmts(search->body, uses_old_value, search)) {
-        stmt->value = expr_replace(search->module, stmt->value, expr_var(search->module, stmt->var),
-                                   stmt->target);
-        stmt->kind = STMT_ASSIGN;
-        stmt->var = NULL;
-    }
-    return false;
-}
-
 /* Without Interlocked, `total += x` may lose updates; but it need not. */
 static void try_reduction(Module *module, Stmt *loop, Var *array, int count, GPtrArray *reductions)
 {
-    Stmt *copy = block_add_copy(module, module_list(module), loop);
+    Block *plain = block_without_atomics(module, loop->body, array);
     Reduction *reduction = module_allocate(module, sizeof *reduction);
 
-    walk_stmts(copy->body, make_plain, &(Search){ module, copy->body, array, NULL });
-    if (block_only_updates(copy->body, array, &reduction->op) && reduction->op != OP_AND &&
+    if (block_only_updates(plain, array, &reduction->op) && reduction->op != OP_AND &&
         reduction->op != OP_OR) {
         *reduction =
             (Reduction){ reduction->op, array, expr_i64(module, 0), expr_i64(module, count) };
-        loop->body = copy->body;
+        loop->body = plain;
         g_ptr_array_add(reductions, reduction);
     }
 }

@@ -3,6 +3,7 @@
 
 #include "translators/core/effects.h"
 #include "translators/core/fold.h"
+#include "translators/core/walk.h"
 #include "translators/core/text.h"
 
 #include <stdio.h>
@@ -99,10 +100,25 @@ Edition *method_edition(BeCil *method, const BeCilValue *values)
     return is_full && tolerable != NULL ? tolerable : add_edition(method, facts, is_full, values);
 }
 
+static bool divides_floats(const Expr *expr, void *unused G_GNUC_UNUSED)
+{
+    return expr->kind == EXPR_OP && expr->type == TYPE_F32 &&
+           (expr->op == OP_DIV || expr->op == OP_SQRT);
+}
+
+/* Results are to be the host's, bit for bit. */
 unsigned method_needs(const Module *module)
 {
-    return (module_uses_type(module, TYPE_F64) ? BE_NEEDS_FP64 : 0) |
-           (module_has_wide_atomics(module) ? BE_NEEDS_ATOMICS64 : 0);
+    unsigned needs = (module_uses_type(module, TYPE_F64) ? BE_NEEDS_FP64 : 0U) |
+                     (module_uses_type(module, TYPE_F32) ? BE_NEEDS_DENORMALS32 : 0U) |
+                     (module_has_wide_atomics(module) ? BE_NEEDS_ATOMICS64 : 0U);
+
+    for (guint i = 0; i < module->functions->len; i++) {
+        const Function *function = module->functions->pdata[i];
+
+        needs |= walk_exprs(function->body, divides_floats, NULL) ? BE_NEEDS_EXACT_DIVISION32 : 0U;
+    }
+    return needs;
 }
 
 /* Returns whether an integer differs from the last call's. */

@@ -1,7 +1,6 @@
 /* The functions that the C# library calls. */
 #include "translators/cil/method.h"
 
-#include "translators/cil/signals.h"
 
 #include <stdlib.h>
 
@@ -47,7 +46,6 @@ BeCil *be_cil_new(const char *description, const char *options)
     BeCil *method = g_new0(BeCil, 1);
     g_autoptr(GError) error = NULL;
 
-    signals_reclaim();
     method->digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, description, -1);
 
     method->options = g_strdup(options);
@@ -102,7 +100,7 @@ int be_cil_inputs(const BeCil *method, const BeCilInput **inputs)
 
 const char *be_cil_obstacle(const BeCil *method)
 {
-    return be_device_lacks(method_needs(method->code->module) & BE_NEEDS_FP64);
+    return be_device_lacks(method_needs(method->code->module) & ~(unsigned)BE_NEEDS_ATOMICS64);
 }
 
 int be_cil_shares(void)
@@ -139,7 +137,6 @@ int be_cil_split(BeCil *method, BeCilValue *values, const BeCilHost *host, const
                   : method->code->form == FORM_NEST ? nest_run(method, values, &text)
                                                     : offload_run(method, values, host, &text);
 
-    signals_reclaim();
     *reason = hand_out(text);
     return outcome;
 }
@@ -147,6 +144,18 @@ int be_cil_split(BeCil *method, BeCilValue *values, const BeCilHost *host, const
 int be_cil_run(BeCil *method, BeCilValue *values, const char **reason)
 {
     return be_cil_split(method, values, NULL, reason);
+}
+
+int be_cil_store(const BeCilValue *value, void *row, const void *after, void *before,
+                 int64_t size_bytes)
+{
+    const BeArray array = { .host = row,
+                            .size_bytes = size_bytes,
+                            .flags = value->is_atomic ? BE_ATOMIC : 0,
+                            .element_bytes = value->element_bytes,
+                            .update = value->update };
+
+    return be_store_changes(&array, after, before);
 }
 
 const char *be_cil_explain(BeCil *method, int has_all)

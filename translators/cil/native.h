@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "devices/breakeven.h"
 #include "translators/core/ir.h"
 
 /* A method, decompiled or refused. Once it has run, it lasts as long as the process. */
@@ -25,10 +26,14 @@ typedef struct {
 /* What an input holds in one call. */
 typedef struct {
     int64_t bits;  /* a scalar, as it lies in memory; for INPUT_LENGTHS, the least of them */
-    void *address; /* of a dense array */
+    void *address; /* of a dense array, or of a field that is written */
     int32_t extents[IR_MAX_RANK];
     int32_t is_null;
-    int32_t unused;
+
+    /* A run sets these, as in a BeArray, for be_cil_store(). */
+    int32_t is_atomic;
+    int32_t element_bytes;
+    BeUpdate update;
 } BeCilValue;
 
 /* What a run leads to, unless it is a Fault. */
@@ -62,6 +67,10 @@ void be_cil_done(BeCil *method);
 
 /* Runs a parallel loop on the device, or a nest through poly. `reason` may be set to NULL. */
 int be_cil_run(BeCil *method, BeCilValue *values, const char **reason);
+
+/* Does be_store_changes() for a row of a jagged array, which runs have had a copy of. */
+int be_cil_store(const BeCilValue *value, void *row, const void *after, void *before,
+                 int64_t size_bytes);
 
 /* How the library runs its own share of a loop. It is called on the thread that asked. */
 typedef struct {

@@ -1,7 +1,6 @@
 /* Runs a parallel loop by slices. Its bounds are parameters already, so a slice is another call. */
 #include "translators/cil/method.h"
 
-#include "translators/cil/signals.h"
 #include "translators/core/effects.h"
 #include "translators/core/fold.h"
 
@@ -44,11 +43,6 @@ static GHashTable *bind_slice(BeSlice slice, Module *scratch)
 static void describe_reductions(const Context *context, BeArray *list, GHashTable *bound,
                                 Module *scratch)
 {
-    static const BeOperator operators[N_OPS] = {
-        [OP_ADD] = BE_ADD,         [OP_MUL] = BE_MUL,       [OP_BIT_AND] = BE_BIT_AND,
-        [OP_BIT_XOR] = BE_BIT_XOR, [OP_BIT_OR] = BE_BIT_OR, [OP_MIN] = BE_MIN,
-        [OP_MAX] = BE_MAX
-    };
     const Function *function = context->edition->code.function;
     const GPtrArray *reductions = ((const Stmt *)function->body->pdata[0])->reductions;
 
@@ -57,7 +51,7 @@ static void describe_reductions(const Context *context, BeArray *list, GHashTabl
         guint index = 0;
 
         g_ptr_array_find(function->params, reduction->array, &index);
-        be_reduces(&list[context->arrays->slots[index]], operators[reduction->op],
+        be_reduces(&list[context->arrays->slots[index]], host_operator(reduction->op),
                    (BeType)reduction->array->type,
                    expr_fold(scratch, reduction->first, bound)->integer,
                    expr_fold(scratch, reduction->count, bound)->integer);
@@ -108,7 +102,6 @@ static void run_on_host(BeSlice slice)
 {
     const Context *context = slice.context;
 
-    signals_reclaim();
     context->host->run(context->pair, context->from + slice.first, context->from + slice.end,
                        be_host_workers());
 }

@@ -238,12 +238,14 @@ static bool is_plain(const Terms *terms)
     return terms->count == 1 && stride_equal(&terms->strides[0], &unit);
 }
 
-/* There is no telling the range of a sum with strides. It is an index, and taken to fit an int. */
-static bool fits(const Affine *affine, isl_set *domain, const Terms *terms, Type type)
+/* There is no telling the range of a sum with strides until the loop is reached. */
+static bool fits(Affine *affine, isl_set *domain, const Terms *terms, Type type)
 {
-    return is_plain(terms) ? affine_is_within(affine, domain, terms->parts[0], least_of(type),
-                                              greatest_of(type))
-                           : type_size(type) >= 4;
+    if (is_plain(terms)) {
+        return affine_is_within(affine, domain, terms->parts[0], least_of(type), greatest_of(type));
+    }
+    affine->has_assumed_32_bits |= type_size(type) == 4;
+    return type_size(type) >= 4;
 }
 
 static bool add_parameter(Affine *affine, isl_set *domain, const Expr *expr, Terms *terms)

@@ -30,6 +30,7 @@ typedef struct {
     const Stmt
         *loops[AFFINE_MAX_DEPTH]; /* around the expression; their counters are the dimensions */
     int depth;
+    bool has_assumed_32_bits; /* to hold a sum with strides; see a Footprint's `is_true` */
     int budget; /* of nodes; at 0 all conversions fail */
 } Affine;
 

@@ -1,6 +1,7 @@
 /* emit.h: the emitters. Each result is text that the caller frees with g_free(). */
 #pragma once
 
+#include "devices/breakeven.h"
 #include "translators/core/distribute/access.h"
 #include "translators/core/passes.h"
 
@@ -20,6 +21,8 @@ typedef struct {
     int family;
     guint storage;   /* the first parameter that is this same memory, as an array of any type */
     bool is_fetched; /* it returns to the host at once */
+    bool is_on_heap; /* the run time's record of allocations is to give its size */
+    bool is_atomic;  /* the source updates it atomically, or in a critical section */
 } HostParam;
 
 /* Some of the user's code as a host function, before any shaping. */
@@ -33,6 +36,11 @@ typedef struct {
     bool is_by_rectangle; /* its footprints are those of inputs.h, which its caller vouches for */
     bool runs_stretches;  /* one of its parallel iterations is many of those in `accesses` */
 } HostCode;
+
+BeOperator host_operator(Op op);
+
+/* Returns how the code updates the parameter at `index`, which is atomic. */
+BeUpdate host_find_update(const HostCode *code, guint index);
 
 /* As in a BePlace. */
 typedef struct {

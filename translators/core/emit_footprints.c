@@ -1,8 +1,8 @@
 /* Emits the C that describes arrays, their footprints and the work on them to the run time. */
-#include "devices/breakeven.h"
 #include "translators/core/build.h"
 #include "translators/core/effects.h"
 #include "translators/core/emit_host.h"
+#include "translators/core/updates.h"
 #include "translators/core/walk.h"
 #include "translators/core/work.h"
 
@@ -53,9 +53,10 @@ static GPtrArray *footprints_in(const HostEmitter *emitter, guint storage)
     return found;
 }
 
-static void print_flags(Printer *printer, const GPtrArray *footprints, bool is_fetched)
+static void print_flags(Printer *printer, const GPtrArray *footprints, const HostParam *param)
 {
     bool is_in_bounds = true;
+    bool is_loose = !param->is_on_heap;
     bool reads_any = false;
     bool writes_any = false;
 
@@ -63,13 +64,61 @@ static void print_flags(Printer *printer, const GPtrArray *footprints, bool is_f
         const Footprint *footprint = footprints->pdata[i];
 
         is_in_bounds &= footprint->is_in_bounds;
+        is_loose &= footprint->array->extents[0] == NULL;
         reads_any |= footprint->reads == NULL;
         writes_any |= footprint->writes == NULL;
     }
+    /* Boxes that may reach past the array hold other objects, whose changes nobody would tell. */
+    is_loose &= !is_in_bounds && !reads_any && !writes_any;
     is_in_bounds &= !reads_any && !writes_any; /* whoever vouched for the boxes, there are none */
-    printer_write(printer, ", .flags = %s%s%s%s", is_in_bounds ? "BE_IN_BOUNDS" : "0",
+    printer_write(printer, ", .flags = %s%s%s%s", is_in_bounds || is_loose ? "BE_IN_BOUNDS" : "0",
                   reads_any ? " | BE_READS_ANY" : "", writes_any ? " | BE_WRITES_ANY" : "",
-                  is_fetched ? " | BE_FETCHED" : "");
+                  param->is_fetched || is_loose ? " | BE_FETCHED" : "");
+}
+
+BeOperator host_operator(Op op)
+{
+    static const BeOperator operators[N_OPS] = {
+        [OP_ADD] = BE_ADD,         [OP_MUL] = BE_MUL,       [OP_BIT_AND] = BE_BIT_AND,
+        [OP_BIT_XOR] = BE_BIT_XOR, [OP_BIT_OR] = BE_BIT_OR, [OP_AND] = BE_AND,
+        [OP_OR] = BE_OR,           [OP_MIN] = BE_MIN,       [OP_MAX] = BE_MAX,
+    };
+
+    return operators[op];
+}
+
+/* What a product has been multiplied by cannot be told from its two values. */
+BeUpdate host_find_update(const HostCode *code, guint index)
+{
+    const Var *array = code->function->params->pdata[index];
+    Op op = OP_ADD;
+    bool commutes =
+        block_only_updates(block_without_atomics(code->module, code->function->body, array), array,
+                           &op) &&
+        op != OP_MUL;
+
+    for (guint i = 0; i < code->function->params->len; i++) {
+        commutes &= i == index || code->params[i].storage != code->params[index].storage ||
+                    footprint_of(code->footprints, code->function->params->pdata[i]) == NULL;
+    }
+    return (BeUpdate){ commutes ? host_operator(op) : BE_NO_REDUCTION, (BeType)array->type };
+}
+
+static void print_update(HostEmitter *emitter, guint storage)
+{
+    Printer *printer = &emitter->printer;
+
+    for (guint i = storage; i < emitter->code->function->params->len; i++) {
+        if (emitter->code->params[i].storage == storage && emitter->code->params[i].is_atomic) {
+            BeUpdate update = host_find_update(emitter->code, i);
+
+            printer_write(printer, "%v->flags |= BE_ATOMIC;\n%v->update.op = (BeOperator)%e;\n",
+                          param_at(emitter, i), param_at(emitter, i),
+                          expr_integer(printer->module, TYPE_I32, update.op));
+            printer_write(printer, "%v->update.type = (BeType)%e;\n", param_at(emitter, i),
+                          expr_integer(printer->module, TYPE_I32, update.type));
+        }
+    }
 }
 
 G_STATIC_ASSERT((int)TYPE_BOOL == (int)BE_BOOL && (int)TYPE_F64 == (int)BE_F64);
@@ -91,11 +140,11 @@ static void print_array(HostEmitter *emitter, guint index)
         printer_write(printer, "(%e) * (long long)sizeof(%t)", expr_count(printer->module, array),
                       array->type);
     } else {
-        printer_write(printer, "-1");
+        printer_write(printer, param->is_on_heap ? "BE_SIZE_ON_HEAP" : "BE_SIZE_UNKNOWN");
     }
     printer_write(printer, ", .family = %e",
                   expr_integer(printer->module, TYPE_I32, param->family));
-    print_flags(printer, footprints, param->is_fetched);
+    print_flags(printer, footprints, param);
     printer_write(printer, emitter->moves_whole ? " | BE_MOVES_WHOLE" : "");
     if (emitter->places != NULL && emitter->places[index].space != SPACE_GLOBAL) {
         const ArrayPlace *place = &emitter->places[index];
@@ -174,6 +223,42 @@ void host_print_arguments(HostEmitter *emitter, guint count)
     }
 }
 
+static void print_fact(Printer *printer, const Footprint *footprint, const char *member,
+                       const Expr *value)
+{
+    if (value != NULL) {
+        printer_write(printer, "%v->%s = %e;\n", footprint->array, member, value);
+    }
+}
+
+static void print_footprints(HostEmitter *emitter, guint storage)
+{
+    Printer *printer = &emitter->printer;
+    g_autoptr(GPtrArray) footprints = footprints_in(emitter, storage);
+    size_t narrowest_bytes = sizeof(double) + 1;
+
+    for (guint i = 0; i < footprints->len; i++) {
+        const Footprint *footprint = footprints->pdata[i];
+
+        print_boxes(printer, "be_reads", footprint, footprint->reads);
+        print_boxes(printer, "be_writes", footprint, footprint->writes);
+        if (footprint_writes(footprint) && type_size(footprint->array->type) < narrowest_bytes) {
+            narrowest_bytes = type_size(footprint->array->type);
+            print_fact(printer, footprint, "element_bytes",
+                       expr_integer(printer->module, TYPE_I32, (int64_t)narrowest_bytes));
+        }
+        if (footprints->len == 1) {
+            print_fact(printer, footprint, "is_filled", footprint->is_filled);
+            print_fact(printer, footprint, "uses_pieces", footprint->uses_boxes);
+            print_fact(printer, footprint, "fills_pieces", footprint->fills_boxes);
+        }
+        if (footprint->is_true != NULL) {
+            printer_write(printer, "if (!(%e)) be_loses_track(%v);\n", footprint->is_true,
+                          footprint->array);
+        }
+    }
+}
+
 const Expr *host_print_arrays(HostEmitter *emitter)
 {
     Printer *printer = &emitter->printer;
@@ -189,16 +274,9 @@ const Expr *host_print_arrays(HostEmitter *emitter)
     printer_write(printer, count->integer > 0 ? "};\n" : "{ .name = NULL },\n};\n");
     host_print_pointers(emitter);
     for (guint i = 0; i < n_params; i++) {
-        const Footprint *footprint = footprint_at(emitter, i);
-        g_autoptr(GPtrArray) together =
-            footprint != NULL ? footprints_in(emitter, emitter->code->params[i].storage) : NULL;
-
-        if (footprint != NULL) {
-            print_boxes(printer, "be_reads", footprint, footprint->reads);
-            print_boxes(printer, "be_writes", footprint, footprint->writes);
-        }
-        if (footprint != NULL && footprint->is_filled != NULL && together->len == 1) {
-            printer_write(printer, "%v->is_filled = %e;\n", footprint->array, footprint->is_filled);
+        if (is_storage(emitter, i)) {
+            print_footprints(emitter, i);
+            print_update(emitter, i);
         }
     }
     return count;
@@ -267,6 +345,9 @@ char *emit_notice(const HostCode *code, const char *name, const char *callee, bo
             take_for_boxes(&taking, footprint, footprint->reads);
             take_for_boxes(&taking, footprint, footprint->writes);
             walk_expr(footprint->is_filled, take_scalar, &taking);
+            walk_expr(footprint->uses_boxes, take_scalar, &taking);
+            walk_expr(footprint->fills_boxes, take_scalar, &taking);
+            walk_expr(footprint->is_true, take_scalar, &taking);
         }
     }
     host_print_head(&emitter, "void", name);

@@ -15,10 +15,8 @@
 typedef struct {
     Printer printer;
     const Shader *shader;
-    GString *library;
-    GHashTable *defined;
     const char *flaw;
-    bool is_in_exact;
+    const Expr *exact; /* NULL, or what is being printed within be_exact() */
 } Emitter;
 
 static const char *const swizzles[] = { "x", "y", "z", "w" };
@@ -32,8 +30,18 @@ static void print_number(Printer *printer, const char *format, int number)
 static void print_cast(Printer *printer, const Expr *cast)
 {
     int bits = 8 * (int)type_size(cast->type);
+    Type from = cast->operands[0]->type;
 
-    if (bits >= 32) {
+    if (cast->type == TYPE_BOOL && type_is_real(from)) {
+        printer_write(printer, "%e",
+                      expr_op(printer->module, OP_NE, cast->operands[0],
+                              expr_real(printer->module, from, 0), NULL));
+    } else if (cast->type == TYPE_BOOL) {
+        printer_write(printer, "bool(%e)", cast->operands[0]);
+    } else if (type_is_real(from) && type_is_real(cast->type) && from != cast->type) {
+        printer_write(printer, from == TYPE_F32 ? "be_widen(%e)" : "be_narrow(%e)",
+                      cast->operands[0]);
+    } else if (bits >= 32) {
         printer_write(printer, "%t(%e)", cast->type, cast->operands[0]);
     } else if (type_is_signed(cast->type)) {
         printer_write(printer, "bitfieldExtract(int(%e), 0, ", cast->operands[0]);
@@ -75,25 +83,44 @@ static bool print_shift(Printer *printer, const Expr *shift)
     return is_wide;
 }
 
+static void print_through_doubles(Printer *printer, const Expr *expr, const char *name)
+{
+    printer_write(printer, "be_narrow(%s(", name);
+    for (int i = 0; i < expr->n_operands; i++) {
+        printer_write(printer, i > 0 ? ", be_widen(%e)" : "be_widen(%e)", expr->operands[i]);
+    }
+    printer_write(printer, "))");
+}
+
 static bool print_function(Emitter *emitter, const Expr *expr)
 {
+    Printer *printer = &emitter->printer;
+    const OpInfo *info = op_info(expr->op);
     Type type = expr->operands[0]->type;
-    bool divides =
-        (expr->op == OP_DIV || expr->op == OP_REM) && type_is_signed(type) && type_is_integer(type);
+    const char *of_double = module_printf(printer->module, "be_%s", info->name);
+    const char *name = module_printf(printer->module, "%s%s", of_double,
+                                     type == TYPE_F32   ? "f"
+                                     : type == TYPE_F64 ? ""
+                                     : type == TYPE_I32 ? "32"
+                                     : type == TYPE_I64 ? "64"
+                                                        : "_");
 
-    if (op_info(expr->op)->symbol != NULL && !divides) {
-        return false;
-    }
-    const char *name = glsl_function(expr->op, type, emitter->library, emitter->defined);
-
-    if (name == NULL) {
-        g_autofree char *flaw = g_strdup_printf("GLSL has no '%s' for %s", op_info(expr->op)->name,
+    if (info->sort == SORT_COMPARISON && type == TYPE_F32) {
+        printer_write(printer, "(be_compared(%e) %s be_compared(%e))", expr->operands[0],
+                      info->symbol, expr->operands[1]);
+    } else if (glsl_library_has(name) || expr->op == OP_MIN || expr->op == OP_MAX) {
+        printer_write(printer, "%s", glsl_library_has(name) ? name : info->name);
+        printer_arguments(printer, expr);
+    } else if (type == TYPE_F32 && glsl_library_has(of_double)) {
+        print_through_doubles(printer, expr, of_double);
+    } else if (info->symbol == NULL) {
+        g_autofree char *flaw = g_strdup_printf("GLSL has no '%s' for %s", info->name,
                                                 type == TYPE_F64 ? "a double" : "this type");
 
         emitter->flaw = g_intern_string(flaw);
+    } else {
+        return false;
     }
-    printer_write(&emitter->printer, "%s", name != NULL ? name : "");
-    printer_arguments(&emitter->printer, expr);
     return true;
 }
 
@@ -117,30 +144,21 @@ static void print_element(Printer *printer, const Expr *element)
     }
 }
 
-/*
- * A driver may rewrite arithmetic on reals as if nothing were rounded, and take `(x + c) - c` or
- * `double(int(x))` for `x`, unless the result goes into a variable that is `precise`.
- */
+/* library.glsl says why. A comparison is likely to decide a branch, so it always has its own. */
 static bool print_exact(Emitter *emitter, const Expr *expr)
 {
     bool computes = expr->kind == EXPR_OP || expr->kind == EXPR_CAST;
-    bool compares = expr->kind == EXPR_OP && op_info(expr->op)->sort == SORT_COMPARISON;
-    Printer *printer = &emitter->printer;
+    bool compares = expr->kind == EXPR_OP && (op_info(expr->op)->sort == SORT_COMPARISON ||
+                                              op_info(expr->op)->sort == SORT_CLASS);
+    const Expr *outer = emitter->exact;
 
-    if (emitter->is_in_exact || !computes ||
+    if (expr == outer || !computes || (outer != NULL && !compares) ||
         !type_is_real((compares ? expr->operands[0] : expr)->type)) {
         return false;
     }
-    const char *type = printer->dialect->types[expr->type];
-
-    if (g_hash_table_add(emitter->defined, (char *)type)) {
-        g_string_append_printf(emitter->library,
-                               "\n%s be_exact(%s a) { precise %s b = a; return b; }\n", type, type,
-                               type);
-    }
-    emitter->is_in_exact = true;
-    printer_write(printer, "be_exact(%e)", expr);
-    emitter->is_in_exact = false;
+    emitter->exact = expr;
+    printer_write(&emitter->printer, "be_exact(%e)", expr);
+    emitter->exact = outer;
     return true;
 }
 
@@ -371,10 +389,8 @@ static bool name_declared(Stmt *stmt, void *names)
 char *emit_glsl(Module *module, const Shader *shader, const char **flaw)
 {
     g_autoptr(GHashTable) names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
-    g_autoptr(GString) library = g_string_new(NULL);
     g_autoptr(GString) text = g_string_new(NULL);
-    Emitter emitter = { { &glsl, module, text, 0, names }, shader, library, defined, NULL, false };
+    Emitter emitter = { { &glsl, module, text, 0, names }, shader, NULL, NULL };
 
     walk_stmts(shader->body, name_declared, names);
     walk_stmts(shader->uniforms, name_declared, names);
@@ -386,12 +402,7 @@ char *emit_glsl(Module *module, const Shader *shader, const char **flaw)
     print_interface(&emitter.printer, shader);
     print_main(&emitter.printer, shader);
     *flaw = emitter.flaw;
-    g_string_prepend(text, library->str);
-    g_string_prepend(text,
-                     strstr(text->str, "BE_NAN") != NULL || strstr(text->str, "BE_INFINITY") != NULL
-                         ? "#define BE_INFINITY uintBitsToFloat(0x7f800000u)\n#define BE_NAN "
-                           "uintBitsToFloat(0x7fc00000u)\n"
-                         : "");
+    glsl_library_prepend(text);
     g_string_prepend(text,
                      shader->is_fragment
                          ? ""

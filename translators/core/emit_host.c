@@ -178,6 +178,13 @@ void host_print_remark(Printer *printer, const char *name, const char *member, c
     }
 }
 
+void host_print_fenv_test(Printer *printer, const char *place)
+{
+    printer_write(printer, "if (be_fenv_obstacle() != NULL) return be_decline(be_call, ");
+    printer_string(printer, place);
+    printer_write(printer, ", be_fenv_obstacle());\n");
+}
+
 static bool has_kernels(const Kernels *kernels)
 {
     return kernels->shaped[SHAPE_CPU] != NULL || kernels->shaped[SHAPE_GPU] != NULL;
@@ -204,6 +211,7 @@ static void print_offload(GString *out, const Offload *offload, const char *prog
         printer_write(printer, ", NULL };\n");
     }
     host_print_head(&emitter, "int", name);
+    host_print_fenv_test(printer, offload->place);
     const Expr *count =
         program != NULL || offload->is_scheduled ? host_print_arrays(&emitter) : NULL;
 
@@ -261,7 +269,8 @@ static void append_kernels(GString *source, const HostCode *code, Module *shaped
 
 static char *program_source(const GArray *units)
 {
-    GString *source = g_string_new(NULL);
+    GString *source =
+        g_string_new("#ifndef BE_CONTRACTS\n#pragma OPENCL FP_CONTRACT OFF\n#endif\n");
 
     for (Shape shape = 0; shape < N_SHAPES; shape++) {
         g_string_append(source, shape == SHAPE_CPU ? "#if BE_CPU_SHAPE\n" : "#else\n");
@@ -286,7 +295,7 @@ static void print_program(GString *out, const GArray *units, const char *needs)
     printer_string(&printer, first->offload->place);
     printer_write(&printer, ",\n");
     printer_lines(&printer, source);
-    printer_write(&printer, ",\n%s,\nNULL,\n};\n", needs);
+    printer_write(&printer, ",\n%s,\nNULL,\nbe_liberties,\n};\n", needs);
     for (const Unit *unit = first; unit < first + units->len; unit++) {
         if (unit->code != &unit->offload->code) {
             host_print_step(out, unit->offload, name);

@@ -21,6 +21,9 @@ void host_print_head(HostEmitter *emitter, const char *result, const char *name)
 /* Declares `be_arrays`, and a pointer into it for each array. Returns how many there are. */
 const Expr *host_print_arrays(HostEmitter *emitter);
 
+/* Prints a return from the function if arithmetic has to stay on the thread that has called it. */
+void host_print_fenv_test(Printer *printer, const char *place);
+
 /* Declares `be_work`, the scheduler's estimate of the code, as one launch. */
 void host_print_work(HostEmitter *emitter);
 

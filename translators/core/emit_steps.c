@@ -100,11 +100,6 @@ static const Expr *print_slice_arrays(Emitter *emitter, const HostCode *whole)
 
 static void print_describing(Emitter *emitter, const HostCode *whole)
 {
-    static const char *const operators[N_OPS] = {
-        [OP_ADD] = "BE_ADD",         [OP_MUL] = "BE_MUL",       [OP_BIT_AND] = "BE_BIT_AND",
-        [OP_BIT_XOR] = "BE_BIT_XOR", [OP_BIT_OR] = "BE_BIT_OR", [OP_AND] = "BE_AND",
-        [OP_OR] = "BE_OR",           [OP_MIN] = "BE_MIN",       [OP_MAX] = "BE_MAX",
-    };
     Printer *printer = &emitter->host.printer;
     const HostCode *code = &emitter->slice->code;
     const GPtrArray *reductions = emitter->slice->bounds[0] != NULL
@@ -118,8 +113,8 @@ static void print_describing(Emitter *emitter, const HostCode *whole)
         const Reduction *reduction = reductions->pdata[i];
 
         if (footprint_of(code->footprints, reduction->array) != NULL) {
-            printer_write(printer, "be_reduces(%v, %s, (BeType)%e, %e, %e);\n", reduction->array,
-                          operators[reduction->op],
+            printer_write(printer, "be_reduces(%v, (BeOperator)%e, (BeType)%e, %e, %e);\n", reduction->array,
+                          expr_integer(printer->module, TYPE_I32, host_operator(reduction->op)),
                           expr_integer(printer->module, TYPE_I32, reduction->array->type),
                           reduction->first, reduction->count);
         }

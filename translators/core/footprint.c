@@ -15,6 +15,7 @@ typedef struct {
     Model *model;
     const ArrayModel *array;
     Footprint *footprint;
+    GArray *corners; /* the Ends of the boxes that have been made since it was emptied */
 } Survey;
 
 /*
@@ -120,7 +121,6 @@ static void ends_clear(Ends *ends)
         isl_pw_aff_free(ends->high[dim]);
     }
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ends, ends_clear)
 
 static Ends ends_of(isl_set *set, int rank)
 {
@@ -205,10 +205,11 @@ static Box *box_around(const Survey *survey, isl_set *set)
     g_autoptr(isl_ast_build) anywhere =
         isl_ast_build_from_context(isl_set_universe(isl_set_get_space(when)));
     g_autoptr(isl_ast_build) there = isl_ast_build_from_context(isl_set_copy(when));
-    g_auto(Ends) ends = ends_of(set, survey->array->rank);
+    Ends ends = ends_of(set, survey->array->rank);
     Box *box = module_allocate(module, sizeof *box);
     bool ok = isl_set_is_bounded(set) == isl_bool_true && anywhere != NULL && there != NULL;
 
+    g_array_append_val(survey->corners, ends);
     for (int dim = 0; ok && dim < ends.rank; dim++) {
         box->low[dim] = expr_from_isl(
             module, isl_ast_build_expr_from_pw_aff(there, isl_pw_aff_copy(ends.low[dim])));
@@ -237,6 +238,7 @@ static GPtrArray *boxes_of(const Survey *survey, isl_set *set)
     int count = isl_basic_set_list_size(pieces);
     GPtrArray *boxes = count >= 0 ? module_list(survey->module) : NULL;
 
+    g_array_set_size(survey->corners, 0);
     for (int i = 0; boxes != NULL && i < (count > MAX_BOXES ? 1 : count); i++) {
         g_autoptr(isl_set) piece =
             count > MAX_BOXES ? isl_set_copy(set)
@@ -252,13 +254,14 @@ static GPtrArray *boxes_of(const Survey *survey, isl_set *set)
     return boxes;
 }
 
-/* A full box is one stretch of memory if each coordinate takes up where those after it end. */
-static const Expr *is_contiguous(const Survey *survey, const Box *box)
+/* A full box has no gaps from the coordinate `outermost` in, if each of those takes up where the
+ * ones after it end. */
+static const Expr *is_contiguous(const Survey *survey, const Box *box, int outermost)
 {
     Module *module = survey->module;
     const Expr *one = expr_i64(module, 1);
     const Expr *covered = one;
-    const Expr *holds = box->when;
+    const Expr *holds = expr_integer(module, TYPE_BOOL, true);
 
     for (int dim = survey->array->rank; dim-- > 0;) {
         const Expr *stride = survey->footprint->strides[dim];
@@ -268,21 +271,46 @@ static const Expr *is_contiguous(const Survey *survey, const Box *box)
         if (!expr_equal(stride, covered)) {
             holds = expr_binary(module, OP_AND, holds,
                                 expr_binary(module, OP_OR, expr_binary(module, OP_EQ, count, one),
-                                            expr_binary(module, OP_EQ, stride, covered)));
+                                            expr_binary(module, dim >= outermost ? OP_EQ : OP_GE,
+                                                        stride, covered)));
         }
         covered = expr_binary(module, OP_MUL, covered, count);
     }
     return holds;
 }
 
-static bool covers_array(const Survey *survey, isl_set *set)
+/* Returns NULL, or when `set` holds all rows of `boxes`, which are the last that were made. */
+static const Expr *holds_rows(const Survey *survey, isl_set *set, const GPtrArray *boxes)
+{
+    Module *module = survey->module;
+    const Expr *holds = boxes != NULL ? expr_integer(module, TYPE_BOOL, true) : NULL;
+
+    model_renew(survey->model);
+    for (guint i = 0; holds != NULL && i < boxes->len; i++) {
+        const Ends *ends = &g_array_index(survey->corners, Ends, i);
+        const Box *box = boxes->pdata[i];
+        const Expr *is_dense = is_contiguous(survey, box, ends->rank > 1);
+
+        if (!holds_all(set, ends->rank, ends->low, ends->high)) {
+            return NULL;
+        }
+        holds = expr_is_integer(is_dense, true)
+                    ? holds
+                    : expr_binary(module, OP_AND, holds,
+                                  expr_binary(module, OP_OR, expr_not(module, box->when), is_dense));
+    }
+    return holds;
+}
+
+/* Returns NULL unless the coordinates are the array's subscripts, and it has all its extents. */
+static isl_set *whole_array(const Survey *survey)
 {
     const Var *array = survey->array->array;
-    g_autoptr(isl_set) whole = isl_set_universe(isl_set_get_space(set));
+    isl_set *whole = survey->array->is_as_declared && array->extents[0] != NULL
+                         ? isl_set_universe(isl_space_set_alloc(survey->model->affine.isl, 0,
+                                                                (unsigned)array->rank))
+                         : NULL;
 
-    if (!survey->array->is_as_declared || array->extents[0] == NULL) {
-        return false;
-    }
     for (int dim = 0; whole != NULL && dim < array->rank; dim++) {
         isl_set *below =
             isl_pw_aff_lt_set(set_coordinate(whole, dim),
@@ -291,10 +319,10 @@ static bool covers_array(const Survey *survey, isl_set *set)
         whole =
             isl_set_lower_bound_si(isl_set_intersect(whole, below), isl_dim_set, (unsigned)dim, 0);
     }
-    return isl_set_is_subset(whole, set) == isl_bool_true;
+    return whole;
 }
 
-static void survey_writes(const Survey *survey, isl_set *written)
+static void survey_writes(const Survey *survey, isl_set *written, isl_set *whole)
 {
     Footprint *footprint = survey->footprint;
     g_autoptr(isl_set) sure = elements(survey, SELECT_SURE_WRITES);
@@ -307,21 +335,67 @@ static void survey_writes(const Survey *survey, isl_set *written)
     if (footprint->sure_writes->len == 0) {
         return;
     }
-    footprint->is_overwritten = covers_array(survey, sure);
-    if (is_sure && footprint->sure_writes->len == 1) {
-        g_auto(Ends) ends = ends_of(sure, survey->array->rank);
+    footprint->is_overwritten = isl_set_is_subset(whole, sure) == isl_bool_true;
+    footprint->fills_boxes = is_sure ? holds_rows(survey, sure, footprint->writes) : NULL;
+    if (footprint->fills_boxes != NULL && footprint->writes->len == 1) {
+        const Box *box = footprint->writes->pdata[0];
 
-        if (holds_all(sure, ends.rank, ends.low, ends.high)) {
-            footprint->is_filled = is_contiguous(survey, footprint->sure_writes->pdata[0]);
+        footprint->is_filled =
+            expr_binary(survey->module, OP_AND, box->when, is_contiguous(survey, box, 0));
+    }
+}
+
+static const Expr *are_below(Module *module, const Expr *holds, const GPtrArray *boxes,
+                             int64_t limit)
+{
+    for (guint i = 0; boxes != NULL && i < boxes->len; i++) {
+        const Box *box = boxes->pdata[i];
+
+        holds = expr_binary(module, OP_AND, holds,
+                            expr_binary(module, OP_OR, expr_not(module, box->when),
+                                        expr_binary(module, OP_LE, box->end,
+                                                    expr_i64(module, limit))));
+    }
+    return holds;
+}
+
+/* An unsigned stride may stand for a negative one, and a sum with it may wrap round. */
+static const Expr *does_not_wrap(const Survey *survey)
+{
+    Module *module = survey->module;
+    const Affine *affine = &survey->model->affine;
+    const Expr *holds = expr_integer(module, TYPE_BOOL, true);
+    bool has_factors = false;
+
+    for (int dim = 0; !survey->array->is_as_declared && dim < survey->array->rank; dim++) {
+        const Stride *stride = &survey->array->strides[dim];
+
+        for (int i = 0; i < stride->n_factors; i++) {
+            const Expr *factor = affine->parameters->pdata[stride->factors[i]];
+            const Stride alone = { 1, 1, { stride->factors[i] } };
+
+            has_factors = true;
+            holds = factor->type != TYPE_U64
+                        ? holds
+                        : expr_binary(module, OP_AND, holds,
+                                      expr_binary(module, OP_LT, stride_value(affine, &alone),
+                                                  expr_i64(module, INT64_C(1) << 48)));
         }
     }
+    if (has_factors && affine->has_assumed_32_bits) {
+        holds = are_below(module, are_below(module, holds, survey->footprint->reads, INT32_MAX),
+                          survey->footprint->writes, INT32_MAX);
+    }
+    return expr_is_integer(holds, true) ? NULL : holds;
 }
 
 static Footprint *survey_array(Module *module, Model *model, const ArrayModel *array)
 {
     Footprint *footprint = module_allocate(module, sizeof *footprint);
-    Survey survey = { module, model, array, footprint };
+    g_autoptr(GArray) corners = g_array_new(FALSE, FALSE, sizeof(Ends));
+    Survey survey = { module, model, array, footprint, corners };
 
+    g_array_set_clear_func(corners, (GDestroyNotify)ends_clear);
     *footprint = (Footprint){ .array = array->array,
                               .rank = array->rank,
                               .is_as_declared = array->is_as_declared,
@@ -330,8 +404,9 @@ static Footprint *survey_array(Module *module, Model *model, const ArrayModel *a
         footprint->strides[dim] = stride_value(&model->affine, &array->strides[dim]);
     }
     model_renew(model);
+    g_autoptr(isl_set) whole = whole_array(&survey);
     g_autoptr(isl_set) written = elements(&survey, SELECT_WRITES);
-    survey_writes(&survey, written);
+    survey_writes(&survey, written, whole);
 
     model_renew(model);
     g_autoptr(isl_set) read = elements(&survey, SELECT_READS);
@@ -339,9 +414,14 @@ static Footprint *survey_array(Module *module, Model *model, const ArrayModel *a
 
     footprint->reads = boxes_of(&survey, read);
     /* A condition that is not affine may be just what keeps an access within the array. */
-    footprint->is_in_bounds &= footprint->reads != NULL && footprint->writes != NULL &&
-                               isl_set_is_subset(read, used) == isl_bool_true &&
-                               isl_set_is_subset(written, used) == isl_bool_true;
+    footprint->is_certain = footprint_is_bounded(footprint) &&
+                            isl_set_is_subset(read, used) == isl_bool_true &&
+                            isl_set_is_subset(written, used) == isl_bool_true;
+    footprint->is_in_bounds &= footprint->is_certain;
+    footprint->is_within_extent =
+        footprint->is_certain && isl_set_is_subset(used, whole) == isl_bool_true;
+    footprint->uses_boxes = holds_rows(&survey, used, footprint->reads);
+    footprint->is_true = does_not_wrap(&survey);
     return footprint;
 }
 
@@ -374,6 +454,11 @@ bool footprint_reads(const Footprint *footprint)
 bool footprint_writes(const Footprint *footprint)
 {
     return footprint->writes == NULL || footprint->writes->len > 0;
+}
+
+bool footprint_is_bounded(const Footprint *footprint)
+{
+    return footprint->reads != NULL && footprint->writes != NULL;
 }
 
 const Expr *box_count_rows(Module *module, const Footprint *footprint, const Box *box)

@@ -200,13 +200,14 @@ GPtrArray *footprints_by_rectangle(Module *module, const Block *block)
         const Footprint *better = footprint_of(exact, footprint->array);
         Reader reader = { { module, block, false }, footprint };
 
-        if (better != NULL && better->reads != NULL && better->writes != NULL) {
+        if (better != NULL && footprint_is_bounded(better)) {
             *footprint = *better;
         } else if (!block_writes(block, footprint->array)) {
             footprint->reads = module_list(module);
             footprint->reads = add_block(&reader, NULL, block) ? footprint->reads : NULL;
             footprint->is_by_data = reader.bounder.has_met_data;
-            footprint->is_in_bounds = false;
+            footprint->is_in_bounds = footprint->is_certain = false;
+            footprint->uses_boxes = NULL;
         }
     }
     return footprints;

@@ -3,6 +3,7 @@
 
 #define ONE ((__int128)1)
 #define HUGE_END (ONE << 100)
+#define MAX_NODES 256
 
 Interval interval_of_type(Type type)
 {
@@ -121,4 +122,34 @@ Interval interval_compared(Op relation, Interval a, Interval b)
         return b.low != b.high ? a
                                : (Interval){ a.low + (a.low == b.low), a.high - (a.high == b.low) };
     }
+}
+
+static Interval of_expr(const Expr *expr, int *budget)
+{
+    Interval all = interval_of_type(expr->type);
+    Interval own = all;
+
+    if (--*budget < 0 || !type_is_integer(expr->type)) {
+        return all;
+    }
+    if (expr->kind == EXPR_CONSTANT) {
+        own = (Interval){ expr->integer, expr->integer };
+    } else if (expr->kind == EXPR_CAST && !type_is_real(expr->operands[0]->type)) {
+        own = of_expr(expr->operands[0], budget);
+    } else if (expr->kind == EXPR_OP && expr->op == OP_SELECT) {
+        Interval yes = of_expr(expr->operands[1], budget);
+        Interval no = of_expr(expr->operands[2], budget);
+
+        own = (Interval){ MIN(yes.low, no.low), MAX(yes.high, no.high) };
+    } else if (expr->kind == EXPR_OP && expr->n_operands == 2 &&
+               op_info(expr->op)->sort <= SORT_INTEGER) {
+        own = interval_apply(expr->op, expr->type, of_expr(expr->operands[0], budget),
+                             of_expr(expr->operands[1], budget));
+    }
+    return own.low <= own.high && interval_is_within(own, all) ? own : all;
+}
+
+Interval interval_of_expr(const Expr *expr)
+{
+    return of_expr(expr, &(int){ MAX_NODES });
 }

@@ -41,5 +41,8 @@ bool intervals_run(Intervals *intervals, IntervalWatcher watch, void *context);
 /* interval_rules.c: returns the results of an operator on integers, before they wrap. */
 Interval interval_apply(Op op, Type type, Interval a, Interval b);
 
+/* Returns the values that an integer may have, whatever its variables hold. */
+Interval interval_of_expr(const Expr *expr);
+
 /* Returns the values of `a` that can stand in `relation` to one of `b`. */
 Interval interval_compared(Op relation, Interval a, Interval b);

@@ -46,3 +46,21 @@ Op op_opposite(Op comparison)
 
     return opposites[comparison];
 }
+
+bool op_may_set_errno(Op op)
+{
+    switch (op) {
+    case OP_CEIL:
+    case OP_COPYSIGN:
+    case OP_FABS:
+    case OP_FLOOR:
+    case OP_FMAX:
+    case OP_FMIN:
+    case OP_RINT:
+    case OP_ROUND:
+    case OP_TRUNC:
+        return false;
+    default:
+        return op_info(op)->sort == SORT_MATH;
+    }
+}

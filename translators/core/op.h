@@ -122,6 +122,9 @@ Op op_mirrored(Op comparison);
 /* Returns the comparison that gives the other answer, unless an operand is NaN. */
 Op op_opposite(Op comparison);
 
+/* Whether the C library's function of that name may. */
+bool op_may_set_errno(Op op);
+
 /* Each returns false if there is no such operator. */
 bool op_by_name(const char *name, Op *op);
 bool op_by_symbol(const char *symbol, int arity, Op *op);

@@ -3,7 +3,7 @@
  *
  *     before:  kernel { for i parallel reduce add s { s[0] += a[i] } }
  *     after:   kernel { own[0] = 0; for i parallel { own[0] += a[i] }; partials[item] = own[0] }
- *              host   { launch; for e parallel { s[e] = s[e] + partials[0][e] + ... } }
+ *              host   { launch; for e parallel { s[e] += partials[0][e] + ... } }
  *
  * The value that `s` starts with is counted once, and the copies are combined in a fixed order.
  * A large section has no private copy: the loop updates the work-item's row of `partials`.
@@ -227,14 +227,21 @@ static void add_combining_loop(const Site *site, const Reduction *reduction, Var
     Stmt *loop = for_each(module, site->launch->after, reduction->count, &e);
     const Expr *target =
         expr_element(module, reduction->array, expr_binary(module, OP_ADD, reduction->first, e));
-    const Expr *total = block_let(module, loop->body, "total", target);
+    const Expr *nothing = identity(module, reduction->op, target->type);
+    const Expr *total = block_let(module, loop->body, "total", nothing);
     Stmt *items = block_count(module, loop->body, "part", expr_i64(module, 0), n_rows);
     const Expr *row = expr_binary(module, OP_MUL, expr_var(module, items->var), reduction->count);
     const Expr *part = expr_element(module, partials, expr_binary(module, OP_ADD, row, e));
 
     loop->is_parallel = true;
     block_assign(module, items->body, total, combine(module, reduction->op, total, part));
-    block_assign(module, loop->body, target, total);
+    /* An element that no iteration has updated may be another thread's, or not exist. */
+    Block *update =
+        reduction->op == OP_AND || reduction->op == OP_OR
+            ? loop->body
+            : block_if(module, loop->body, expr_binary(module, OP_NE, total, nothing))->body;
+
+    block_assign(module, update, target, combine(module, reduction->op, target, total));
 }
 
 static void lower_reduction(Site *site, const Reduction *reduction)

@@ -63,7 +63,7 @@ static void describe_tile(const Maker *maker, const HostCode *whole, const Block
         const Footprint *all = footprint_of(whole->footprints, footprint->array);
 
         footprint->is_in_bounds = all->is_in_bounds;
-        if (footprint->reads == NULL || footprint->writes == NULL) {
+        if (!footprint_is_bounded(footprint)) {
             *footprint = *all;
         }
     }
@@ -175,7 +175,9 @@ static const Expr *narrow(Module *module, const Expr *expr, void *context)
  */
 static const Expr *with_uniforms(const Maker *maker, const Expr *expr)
 {
-    if (expr == NULL || expr->kind == EXPR_CONSTANT) {
+    /* However `precise` it is, Mesa takes `x * 0` for 0 and `x + 0` for `x` if it sees the 0. */
+    if (expr == NULL ||
+        (expr->kind == EXPR_CONSTANT && !(type_is_real(expr->type) && expr->real == 0))) {
         return expr;
     }
     if (expr_is_plain(expr) && !walk_expr(expr, varies, (GPtrArray *)maker->params) &&
@@ -269,6 +271,11 @@ static void narrow_counters(const Maker *maker)
     }
 }
 
+static bool is_double(const Expr *expr, void *unused G_GNUC_UNUSED)
+{
+    return expr->type == TYPE_F64;
+}
+
 static bool has_room(const Shader *shader)
 {
     guint n_written = 0;
@@ -306,6 +313,11 @@ Shader *shader_new(const HostCode *code, bool is_fragment, const char **flaw)
     }
     narrow_counters(&maker);
     clean_up(&maker);
+    shader->has_doubles = walk_exprs(shader->body, is_double, NULL);
+    if (shader->is_fragment && shader->has_doubles) {
+        shader->is_fragment = false;
+        shader->note = "a fragment's doubles may lose their denormals";
+    }
     shader_choose_views(module, shader);
     if (!has_room(shader)) {
         *flaw = "it uses more arrays than a shader can";

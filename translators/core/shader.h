@@ -26,6 +26,7 @@ typedef struct {
 /* The module of the code that it is made from owns it. */
 typedef struct {
     bool is_fragment;
+    bool has_doubles;
     const char *note;       /* NULL, or why it is not the stage that was asked for */
     const Expr *extents[2]; /* i64: rows, then columns */
     Var *tile[4];           /* first and end of the rows, then of the columns */
@@ -52,8 +53,6 @@ View *shader_view(const Shader *shader, const Var *array); /* NULL for a private
 /* emit_glsl.c: returns GLSL 4.50 without its `#version`, or NULL. The caller frees it. */
 char *emit_glsl(Module *module, const Shader *shader, const char **flaw);
 
-/*
- * glsl_library.c: returns what to call for `op` on `type`, and adds its definition to `out` unless
- * `defined` has it. Returns NULL if there is nothing.
- */
-const char *glsl_function(Op op, Type type, GString *out, GHashTable *defined);
+/* glsl_library.c: whether library.glsl defines that. The second puts in what a shader names of it. */
+bool glsl_library_has(const char *name);
+void glsl_library_prepend(GString *shader);

@@ -141,7 +141,9 @@ static Block *with_parts(const Chooser *chooser)
         chooser->view->parts[part] =
             var_new(module, chooser->view->array->name, chooser->view->array->type);
     }
-    block_add_fresh_copy(module, copy, chooser->shader->body);
+    for (guint i = 0; i < chooser->shader->body->len; i++) { /* other views' parts stay theirs */
+        block_add_copy(module, copy, chooser->shader->body->pdata[i]);
+    }
     rewrite_exprs(module, copy, use_part, chooser->view);
     return copy;
 }

@@ -224,3 +224,60 @@ bool stmt_only_updates(Module *module, const Stmt *stmt, const Expr *element, Op
     block_replace_expr(module, copy, element, expr_var(module, alone));
     return block_writes(copy, alone) && block_only_updates(copy, alone, op);
 }
+
+static bool updates_atomically(Stmt *stmt, void *array)
+{
+    const Expr *call = stmt->value != NULL && stmt->value->kind == EXPR_CALL ? stmt->value : NULL;
+    bool does = stmt->kind == STMT_ATOMIC && stmt->target->var == array;
+
+    for (int i = 0; call != NULL && !does && i < call->n_operands; i++) {
+        does = call->operands[i]->kind == EXPR_SLICE && call->operands[i]->var == array &&
+               block_has_atomic(call->callee->body, call->callee->params->pdata[i]);
+    }
+    return does;
+}
+
+bool block_has_atomic(const Block *block, const Var *array)
+{
+    return walk_stmts(block, updates_atomically, (Var *)array);
+}
+
+typedef struct {
+    Module *module;
+    const Block *body;
+    const Var *array;
+    const Stmt *update;
+} Search;
+
+static bool uses_old_value(Stmt *stmt, void *context)
+{
+    const Search *search = context;
+
+    return stmt != search->update && stmt_head_uses(stmt, search->update->var);
+}
+
+static bool make_plain(Stmt *stmt, void *context)
+{
+    Search *search = context;
+
+    search->update = stmt;
+    if (stmt->kind == STMT_ATOMIC && stmt->target->var == search->array &&
+        !walk_stmts(search->body, uses_old_value, search)) {
+        stmt->value = expr_replace(search->module, stmt->value, expr_var(search->module, stmt->var),
+                                   stmt->target);
+        stmt->kind = STMT_ASSIGN;
+        stmt->var = NULL;
+    }
+    return false;
+}
+
+Block *block_without_atomics(Module *module, const Block *block, const Var *array)
+{
+    Block *copy = module_list(module);
+
+    for (guint i = 0; i < block->len; i++) {
+        block_add_copy(module, copy, block->pdata[i]);
+    }
+    walk_stmts(copy, make_plain, &(Search){ module, copy, array, NULL });
+    return copy;
+}

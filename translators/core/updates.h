@@ -12,6 +12,12 @@ bool block_only_updates(const Block *block, const Var *var, Op *op);
 /* The same for one element, which `stmt` stores to. It may read others of that array as well. */
 bool stmt_only_updates(Module *module, const Stmt *stmt, const Expr *element, Op *op);
 
+/* Whether `block`, or a helper, updates `array` atomically. */
+bool block_has_atomic(const Block *block, const Var *array);
+
+/* Returns a copy in which each atomic update of `array` is plain, unless its result is used. */
+Block *block_without_atomics(Module *module, const Block *block, const Var *array);
+
 /* Turns an assignment to an element into an atomic one. */
 void stmt_make_atomic(Module *module, Stmt *store);
 

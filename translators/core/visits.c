@@ -6,8 +6,12 @@
 
 #include "translators/core/build.h"
 #include "translators/core/effects.h"
+#include "translators/core/intervals.h"
 #include "translators/core/loops.h"
 #include "translators/core/walk.h"
+
+/* A subscript that may go further is as good as unbounded. */
+#define MAX_TABLE (1 << 20)
 
 typedef struct {
     Affine *affine;
@@ -70,6 +74,29 @@ static const Expr *resolve(Walker *walker, const Expr *expr)
     return rewrite_expr(walker->affine->module, expr, put_value, walker);
 }
 
+static bool has_same_rows(Walker *walker, const Var *own, const Var *given)
+{
+    bool is_same = own->rank == given->rank;
+
+    for (int dim = 1; is_same && dim < own->rank; dim++) {
+        is_same = expr_equal(resolve(walker, own->extents[dim]), given->extents[dim]);
+    }
+    return is_same;
+}
+
+static const Expr *offset_of(Walker *walker, const Expr *access)
+{
+    const Expr *extents[IR_MAX_RANK] = { NULL };
+
+    for (int dim = 1; dim < access->var->rank; dim++) {
+        extents[dim] = resolve(walker, access->var->extents[dim]);
+    }
+    return access->n_operands == 1
+               ? expr_cast(walker->affine->module, TYPE_I64, access->operands[0])
+               : expr_offset(walker->affine->module, access->var->rank, extents, access->n_operands,
+                             access->operands);
+}
+
 /* Returns an element or a slice in terms of the block's own arrays. */
 static const Expr *resolve_access(Walker *walker, const Expr *access)
 {
@@ -80,12 +107,13 @@ static const Expr *resolve_access(Walker *walker, const Expr *access)
     if (slice == NULL) {
         return access;
     }
-    const Expr *start = slice->n_operands == 1
-                            ? slice->operands[0]
-                            : expr_offset(module, slice->var->rank, slice->var->extents,
-                                          slice->n_operands, slice->operands);
-    const Expr *offset = expr_binary(module, OP_ADD, expr_cast(module, TYPE_I64, start),
-                                     expr_cast(module, TYPE_I64, access->operands[0]));
+    const Expr *start = offset_of(walker, slice);
+
+    if (access->n_operands > 1 && expr_is_integer(start, 0) &&
+        has_same_rows(walker, access->var, slice->var)) {
+        return expr_access(module, access->kind, slice->var, access->n_operands, access->operands);
+    }
+    const Expr *offset = expr_binary(module, OP_ADD, start, offset_of(walker, access));
 
     return expr_access(module, access->kind, slice->var, 1, &offset);
 }
@@ -103,8 +131,9 @@ bool visits_declared_strides(Affine *affine, const Var *array, Stride *strides)
     return true;
 }
 
-/* A subscript that is not affine is any within its extent, and takes a dimension of the domain. */
-static isl_pw_aff *any_subscript(Walker *walker, Visit *visit, const Expr *extent)
+/* A subscript that is not affine is any from `first` up to `end`, and takes a dimension of the
+ * domain. */
+static isl_pw_aff *any_subscript(Walker *walker, Visit *visit, int64_t first, const Expr *end)
 {
     int dim = isl_set_dim(visit->domain, isl_dim_set);
 
@@ -113,16 +142,45 @@ static isl_pw_aff *any_subscript(Walker *walker, Visit *visit, const Expr *exten
     for (int i = 0; i < visit->terms.count; i++) {
         visit->terms.parts[i] = isl_pw_aff_add_dims(visit->terms.parts[i], isl_dim_in, 1);
     }
-    if (extent == NULL || visit->domain == NULL) {
+    if (end == NULL || visit->domain == NULL) {
         return NULL;
     }
     isl_pw_aff *any = set_coordinate(visit->domain, dim);
-    isl_set *below = isl_pw_aff_lt_set(isl_pw_aff_copy(any),
-                                       affine_value(walker->affine, visit->domain, extent));
+    isl_set *below =
+        isl_pw_aff_lt_set(isl_pw_aff_copy(any), affine_value(walker->affine, visit->domain, end));
 
     visit->domain = isl_set_lower_bound_si(isl_set_intersect(visit->domain, below), isl_dim_set,
-                                           (unsigned)dim, 0);
+                                           (unsigned)dim, (int)first);
     return any;
+}
+
+/* Its types and operators may bound it, as in `table[bytes[i]]` and `table[hash & 1023]`. */
+static isl_pw_aff *any_by_form(Walker *walker, Visit *visit, const Expr *subscript)
+{
+    Interval values = interval_of_expr(subscript);
+    bool is_narrow = interval_is_within(values, (Interval){ -MAX_TABLE, MAX_TABLE });
+
+    return any_subscript(walker, visit, (int64_t)values.low,
+                         is_narrow ? expr_i64(walker->affine->module, (int64_t)values.high + 1)
+                                   : NULL);
+}
+
+static bool read_offset(Walker *walker, Visit *visit, const Expr *offset)
+{
+    g_auto(Terms) terms = { 0 };
+    bool ok = affine_terms(walker->affine, visit->domain, offset, &terms);
+
+    if (!ok && visit->array->extents[0] == NULL) {
+        return offset->kind == EXPR_OP && offset->op == OP_ADD
+                   ? read_offset(walker, visit, offset->operands[0]) &&
+                         read_offset(walker, visit, offset->operands[1])
+                   : terms_add(&visit->terms, &(Stride){ .coefficient = 1 },
+                               any_by_form(walker, visit, offset));
+    }
+    for (int i = 0; ok && i < terms.count; i++) {
+        ok = terms_add(&visit->terms, &terms.strides[i], isl_pw_aff_copy(terms.parts[i]));
+    }
+    return ok;
 }
 
 static bool read_subscripts(Walker *walker, Visit *visit, const Expr *element)
@@ -131,31 +189,21 @@ static bool read_subscripts(Walker *walker, Visit *visit, const Expr *element)
     Stride strides[IR_MAX_RANK];
 
     if (element->n_operands == 1) {
-        return affine_terms(walker->affine, visit->domain,
-                            expr_cast(module, TYPE_I64, element->operands[0]), &visit->terms);
+        return read_offset(walker, visit, expr_cast(module, TYPE_I64, element->operands[0]));
     }
     bool ok = visits_declared_strides(walker->affine, element->var, strides);
 
     for (int dim = 0; ok && dim < element->n_operands; dim++) {
-        isl_pw_aff *part = affine_value(walker->affine, visit->domain,
-                                        expr_cast(module, TYPE_I64, element->operands[dim]));
+        const Expr *subscript = expr_cast(module, TYPE_I64, element->operands[dim]);
+        const Expr *extent = element->var->extents[dim];
+        isl_pw_aff *part = affine_value(walker->affine, visit->domain, subscript);
 
-        part = part != NULL ? part : any_subscript(walker, visit, element->var->extents[dim]);
+        part = part != NULL     ? part
+               : extent != NULL ? any_subscript(walker, visit, 0, extent)
+                                : any_by_form(walker, visit, subscript);
         ok = terms_add(&visit->terms, &strides[dim], part);
     }
     return ok;
-}
-
-/* In a helper's array, a subscript that is not affine is any within the length that it declares. */
-static bool read_within_slice(Walker *walker, Visit *visit, const Expr *written)
-{
-    const Expr *slice = g_hash_table_lookup(walker->values, written->var);
-
-    terms_clear(&visit->terms);
-    return slice != NULL && slice->n_operands == 1 && written->var->extents[0] != NULL &&
-           read_subscripts(walker, visit, slice) &&
-           terms_add(&visit->terms, &(Stride){ .coefficient = 1 },
-                     any_subscript(walker, visit, resolve(walker, written->var->extents[0])));
 }
 
 static void record(Walker *walker, const Expr *written, bool is_write, const Reach *reach)
@@ -177,7 +225,7 @@ static void record(Walker *walker, const Expr *written, bool is_write, const Rea
     for (int dim = 0; dim < walker->affine->depth; dim++) {
         visit.access.loops[dim] = walker->affine->loops[dim];
     }
-    if (!read_subscripts(walker, &visit, element) && !read_within_slice(walker, &visit, written)) {
+    if (!read_subscripts(walker, &visit, element)) {
         visit.domain = isl_set_free(visit.domain);
     }
     g_array_append_val(walker->visits, visit);
@@ -420,7 +468,7 @@ static void follow_loop(Walker *walker, const Stmt *loop, const Reach *reach)
     affine->depth--;
 }
 
-/* The iterations update copies, and then all of each section is read and written once. */
+/* The iterations update copies, and then any element of each section may be updated once. */
 static void follow_reducing_loop(Walker *walker, const Stmt *loop, const Reach *reach)
 {
     Module *module = walker->affine->module;
@@ -439,7 +487,7 @@ static void follow_reducing_loop(Walker *walker, const Stmt *loop, const Reach *
 
         block_assign(module, combine->body, element, element);
         g_hash_table_remove(walker->hidden, reduction->array);
-        follow_loop(walker, combine, reach);
+        follow_loop(walker, combine, &(Reach){ reach->domain, false });
     }
 }
 

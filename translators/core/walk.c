@@ -215,11 +215,11 @@ Stmt *block_add_copy(Module *module, Block *block, const Stmt *stmt)
     Stmt *copy = block_add(module, block, stmt->kind);
     Stmt lists = *copy;
 
-    g_assert(stmt->reductions->len == 0);
     *copy = *stmt;
     copy->body = lists.body;
     copy->otherwise = lists.otherwise;
     copy->reductions = lists.reductions;
+    g_ptr_array_extend(copy->reductions, stmt->reductions, NULL, NULL);
     for (guint i = 0; i < stmt->body->len; i++) {
         block_add_copy(module, copy->body, stmt->body->pdata[i]);
     }
@@ -238,6 +238,7 @@ static bool rename_declared(Stmt *stmt, void *context)
 {
     const Renaming *renaming = context;
 
+    g_assert(stmt->reductions->len == 0);
     if (stmt->var != NULL && (stmt->kind != STMT_FOR || stmt->declares)) {
         Var *twin = g_hash_table_lookup(renaming->twins, stmt->var);
 

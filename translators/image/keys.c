@@ -27,33 +27,6 @@ bool can_insert_before(CXCursor parent, CXCursor statement)
     return can;
 }
 
-unsigned insertion_point(const Unit *unit, CXCursor statement)
-{
-    Span own = cursor_span(statement);
-    g_autoptr(GArray) pragmas = unit_pragmas(unit, own.file);
-
-    for (guint i = 0; i < pragmas->len; i++) {
-        if (g_array_index(pragmas, Pragma, i).next == own.start) {
-            return g_array_index(pragmas, Pragma, i).start;
-        }
-    }
-    return own.start;
-}
-
-bool has_openmp(const Unit *unit, Span span)
-{
-    g_autoptr(GArray) pragmas = unit_pragmas(unit, span.file);
-    bool has = false;
-
-    for (guint i = 0; i < pragmas->len; i++) {
-        const Pragma *pragma = &g_array_index(pragmas, Pragma, i);
-
-        has |= g_str_has_prefix(pragma->text, "omp") && pragma->next >= span.start &&
-               pragma->next < span.end;
-    }
-    return has;
-}
-
 /* A constant expression can call no stub, and the members of a pack share one name. */
 static bool has_plain_head(const Routine *routine)
 {

@@ -372,18 +372,18 @@ static bool describe(Region *region, Mode *mode)
         while (storage != NULL && storage_of(used->pdata[first]) != storage) {
             first++;
         }
-        params[i] = (HostParam){ label_of(var), 0, storage != NULL ? first : i,
-                                 storage != NULL && storage->parent == NULL };
+        params[i] = (HostParam){ .label = label_of(var), .storage = storage != NULL ? first : i,
+                                 .is_fetched = storage != NULL && storage->parent == NULL };
         g_ptr_array_add(function->params, var);
         if (storage != NULL && footprint->is_by_data &&
             clang_Type_getSizeOf(storage->type) >= LEAST_TABLE_BYTES) {
             var->extents[0] = expr_i64(module, clang_Type_getSizeOf(storage->type) /
                                                    (int64_t)type_size(var->type));
-        } else if (storage != NULL && (footprint->reads == NULL || footprint->writes == NULL)) {
+        } else if (storage != NULL && !footprint_is_bounded(footprint)) {
             return mode_refuse(region, mode, "there is no telling how much of '%s' it %s",
                                label_of(var), footprint->reads == NULL ? "reads" : "writes");
         } else if (storage != NULL) {
-            footprint->is_in_bounds = true; /* be_vet() sees to it that the memory is there */
+            footprint->is_in_bounds = true; /* what is not sure is moved with care */
         }
     }
     mode->code = (HostCode){ .module = module,

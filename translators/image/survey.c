@@ -63,9 +63,9 @@ static enum CXChildVisitResult find_store(CXCursor cursor, CXCursor parent G_GNU
                                           CXClientData unused G_GNUC_UNUSED)
 {
     bool assigns = cursor.kind == CXCursor_CompoundAssignOperator ||
-                   clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Assign ||
-                   clang_getCursorUnaryOperatorKind(cursor) == CXUnaryOperator_PostInc ||
-                   clang_getCursorUnaryOperatorKind(cursor) == CXUnaryOperator_PreInc;
+                   cursor_binary(cursor) == CXBinaryOperator_Assign ||
+                   cursor_unary(cursor) == CXUnaryOperator_PostInc ||
+                   cursor_unary(cursor) == CXUnaryOperator_PreInc;
     CXCursor target = cursor_child(cursor, 0);
     CXCursor callee = clang_getCursorReferenced(cursor);
     bool is_plain = target.kind == CXCursor_DeclRefExpr &&
@@ -155,15 +155,13 @@ static bool walk_children(Walker walker, CXCursor cursor)
 static bool walk_loop(Walker walker, CXCursor parent, CXCursor loop)
 {
     const Unit *unit = walker.survey->unit;
-    Span head = cursor_span(loop);
     Site *site = walker.routine->key != NULL && can_insert_before(parent, loop)
                      ? try_site(walker, loop)
                      : NULL;
 
-    head.end = head.start + 1;
     walker.routine->is_stranded |= site == NULL;
     walker.is_nested = true;
-    if (site != NULL && (site->region != NULL || has_openmp(unit, head))) {
+    if (site != NULL && (site->region != NULL || has_openmp_before(unit, loop))) {
         return site->region != NULL && !site->region->may_be_row;
     }
     bool has_region = walk_children(walker, loop);

@@ -69,8 +69,9 @@ void routine_find_keys(Routine *routine);
 /* Whether text can be put in just before `statement`, which is a child of `parent`. */
 bool can_insert_before(CXCursor parent, CXCursor statement);
 
-/* Returns where: before the pragmas that are about it. */
+/* pragmas.c: returns where, which is before the pragmas that are about it. */
 unsigned insertion_point(const Unit *unit, CXCursor statement);
 
-/* Whether an OpenMP directive stands within the span. */
+/* Whether an OpenMP directive may stand within the span, or on the statement. */
 bool has_openmp(const Unit *unit, Span span);
+bool has_openmp_before(const Unit *unit, CXCursor statement);

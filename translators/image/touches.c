@@ -103,7 +103,7 @@ static bool is_indirect(const Touches *touches, CXCursor function, CXCursor curs
     case CXCursor_ArraySubscriptExpr:
         return true;
     case CXCursor_UnaryOperator:
-        return clang_getCursorUnaryOperatorKind(cursor) == CXUnaryOperator_Deref;
+        return cursor_unary(cursor) == CXUnaryOperator_Deref;
     case CXCursor_DeclRefExpr:
         return (is_reference(type_of(named)) || named.kind == CXCursor_UnexposedDecl ||
                 clang_Cursor_hasVarDeclGlobalStorage(named) == 1) &&
@@ -197,7 +197,7 @@ static bool may_touch(Touches *touches, CXCursor function, CXCursor parent, CXCu
                (cursor.kind == CXCursor_CXXForRangeStmt) ||
                (cursor.kind == CXCursor_CallExpr &&
                 (dies_soon(touches, parent, cursor) || callee_may_touch(touches, cursor))) ||
-               (clang_getCursorUnaryOperatorKind(parent) != CXUnaryOperator_AddrOf &&
+               (cursor_unary(parent) != CXUnaryOperator_AddrOf &&
                 is_indirect(touches, function, cursor) && is_like_pixel(touches, type_of(cursor)));
 
     for (guint i = 0; !may && i < children->len; i++) {

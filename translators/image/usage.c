@@ -26,13 +26,13 @@ static bool names(CXCursor cursor, CXCursor variable)
 
 static bool is_assignment(CXCursor cursor)
 {
-    return clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Assign;
+    return cursor_binary(cursor) == CXBinaryOperator_Assign;
 }
 
 /* What is not plainly read or assigned may be bound to a reference. */
 static unsigned use_by(CXCursor parent, CXCursor name)
 {
-    enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(parent);
+    enum CXUnaryOperatorKind unary = cursor_unary(parent);
     bool is_scalar =
         form_of(type_of(name)) == FORM_NUMBER || form_of(type_of(name)) == FORM_POINTER;
 
@@ -152,7 +152,7 @@ static Fate fate_in(CXCursor statement, CXCursor variable)
         return uses_in(cursor_child(statement, 1), variable) == 0 ? FATE_REPLACED : FATE_READ;
     }
     if (statement.kind == CXCursor_CompoundStmt ||
-        clang_getCursorBinaryOperatorKind(statement) == CXBinaryOperator_Comma) {
+        cursor_binary(statement) == CXBinaryOperator_Comma) {
         return fate_in_turn(children, 0, variable);
     }
     if (statement.kind == CXCursor_ForStmt && cursor_for_parts(statement, &parts) &&

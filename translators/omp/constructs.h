@@ -22,8 +22,9 @@ char *construct_warning(const Source *source, const Construct *construct);
 /* lower_region.c */
 
 /* Gives `construct`, which is a loop, a region whose function is called `name`, or else a reason.
- */
-void region_lower(const Source *source, Origins *origins, Construct *construct, const char *name);
+ * Directives need arrays to have lengths, so for them it takes the declared ones that will do. */
+void region_lower(const Source *source, Origins *origins, Construct *construct, const char *name,
+                  bool is_for_directives);
 
 /* settle.c */
 

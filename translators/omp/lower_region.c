@@ -60,11 +60,12 @@ static Stmt *lower_nest(Frame *frame, CXCursor statement)
     Block *body = module_list(frame->module);
     frame->privates = frame->block;
     lower_into(frame, body, parts.body);
+    sharing_check_copies(frame, body);
     g_ptr_array_extend(frame->privates, body, NULL, NULL);
     return outermost;
 }
 
-/* An array without an extent needs a footprint that is sure to be in it, or a known allocation. */
+/* An array without an extent needs subscripts that bound it, or a known allocation. */
 static void check_bounds(const Source *source, Origins *origins, Construct *construct)
 {
     Region *region = construct->region;
@@ -72,23 +73,23 @@ static void check_bounds(const Source *source, Origins *origins, Construct *cons
     for (guint i = 0; i < region->code.footprints->len; i++) {
         const Footprint *footprint = region->code.footprints->pdata[i];
         const Capture *capture = region_capture(region, footprint->array);
-        unsigned flags = origins_flags(origins, capture->family);
 
         if (footprint->array->extents[0] != NULL || footprint->is_in_bounds) {
             continue;
         }
-        if ((flags & ORIGIN_FOREIGN) || !(flags & (ORIGIN_HEAP | ORIGIN_STATIC))) {
+        if (origins_is_on_record(origins, capture->family)) {
+            ((HostParam *)region->code.params)[capture->first_param].is_on_heap = true;
+            region->needs_heap = true;
+        } else if (!footprint_is_bounded(footprint)) {
             construct_refuse(construct, mark_location(source, construct->last),
-                             g_strdup_printf("the size of '%s' is not known, and its subscripts do "
-                                             "not show it; declare it with extents, or map it",
-                                             capture->text));
+                             g_strdup_printf(UNKNOWN_SIZE ", or map it", capture->text));
             return;
         }
-        region->needs_heap = true;
     }
 }
 
-void region_lower(const Source *source, Origins *origins, Construct *construct, const char *name)
+void region_lower(const Source *source, Origins *origins, Construct *construct, const char *name,
+                  bool is_for_directives)
 {
     g_autoptr(Module) module = module_new();
     g_autoptr(GHashTable) helpers = cursor_table_new(NULL);
@@ -116,5 +117,8 @@ void region_lower(const Source *source, Origins *origins, Construct *construct, 
     construct->region = region_new(frame, origins, construct, NULL);
     construct->region->counter = module_printf(module, "%s", counter);
     module = NULL;
+    if (is_for_directives) {
+        region_adopt_declared_extents(construct->region);
+    }
     check_bounds(source, origins, construct);
 }

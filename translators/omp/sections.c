@@ -97,9 +97,10 @@ char *mapping_check(const Program *program, const Construct *construct)
         }
         if (capture->binding.kind == BINDING_ARRAY && region_uses(region, capture) != 0 &&
             capture->binding.view.extents[0] == NULL &&
-            (footprint == NULL || !footprint->is_in_bounds)) {
+            (footprint == NULL || !footprint_is_bounded(footprint) ||
+             !(footprint->is_in_bounds || capture->reduction != NULL))) {
             return g_strdup_printf(
-                "directives need the size of '%s'; declare it with extents, or map it",
+                "directives need the size of '%s'; give it a shape, or map it",
                 capture->text);
         }
     }

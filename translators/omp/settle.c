@@ -2,6 +2,7 @@
  */
 #include "translators/c/library.h"
 #include "translators/omp/constructs.h"
+#include "translators/omp/team.h"
 
 bool program_calls_in_parallel(const Program *program, CXCursor function)
 {
@@ -72,6 +73,9 @@ static void settle_team(const Program *program, Construct *team)
         construct_refuse(team, mark_location(program->source, team->first),
                          g_strdup("it shares out no loop that can be offloaded"));
     }
+    if (team->reason == NULL) {
+        team_check(program, team);
+    }
     team->is_serial = team->reason == NULL;
     for (guint i = 0; !team->is_serial && i < members->len; i++) {
         Construct *member = members->pdata[i];
@@ -90,7 +94,7 @@ static void settle_constructs(const Program *program, RegionCheck check)
         g_autofree char *name = g_strdup_printf("breakeven_loop_%u", i + 1);
 
         if (construct_is_loop(construct) && construct->reason == NULL) {
-            region_lower(program->source, program->origins, construct, name);
+            region_lower(program->source, program->origins, construct, name, check != NULL);
         }
         char *objection =
             construct->region != NULL && check != NULL ? check(program, construct) : NULL;

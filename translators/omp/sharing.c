@@ -16,6 +16,8 @@
 /* A copy for each work-item of anything larger would cost more than atomic updates do. */
 #define MAX_REDUCED_ELEMENTS 4096
 
+#define PASSES_VALUES "'%s' may be each thread's own, and pass values from one of its iterations to the next"
+
 typedef struct {
     const Source *source;
     const Construct *construct;
@@ -174,13 +176,15 @@ static void settle_own(Frame *frame, const Construct *construct, Stmt *loop, Cap
         !loop_conflicts_on(frame->module, loop, array)) {
         return;
     }
+    /* One thread alone may come to an orphan, and then its reals have just one order. */
     if (capture->binding.view.record == NULL && array->extents[0] != NULL &&
-        block_only_updates(loop->body, array, &op)) {
+        block_only_updates(loop->body, array, &op) &&
+        !(construct_is_orphan(construct) && type_is_real(array->type) &&
+          (op == OP_ADD || op == OP_MUL))) {
         add_reduction(frame, loop, capture, NULL, op);
     } else if (!privatise_array(frame, construct, loop, capture, array)) {
         refuse(
-            frame, frame->body,
-            "'%s' may be each thread's own, and pass values from one of its iterations to the next",
+            frame, frame->body, PASSES_VALUES,
             capture->text);
     }
 }
@@ -231,9 +235,10 @@ static void settle_array(Frame *frame, const Construct *construct, Stmt *loop, C
 {
     const Clause *clause = directive_find(construct->directive, capture->text, SHARING_REDUCTION);
 
-    if (clause != NULL && capture->binding.view.record == NULL) {
+    if (clause != NULL) {
         add_reduction(frame, loop, capture, clause, clause->op);
     } else if (block_writes(frame->guarded, array) || block_writes(frame->atomics, array)) {
+        capture->is_guarded = true;
         settle_guarded(frame, loop, capture, array);
     } else if (may_be_own(frame, construct, loop, capture, array)) {
         settle_own(frame, construct, loop, capture, array);
@@ -263,8 +268,66 @@ static void check_members(Frame *frame, const Capture *whole, const Var *array)
     }
 }
 
+/* Only `declare reduction` can give an operator a meaning for a struct. */
+static void check_reductions(Frame *frame)
+{
+    for (guint i = 0; i < frame->directive->clauses->len; i++) {
+        const Clause *clause = frame->directive->clauses->pdata[i];
+
+        if (clause->sharing == SHARING_REDUCTION &&
+            cursor_declarator(usage_resolve(frame->definition, frame->body, clause->name))
+                    .element.kind == CXType_Record) {
+            refuse(frame, frame->body, "the reduction that is declared for '%s' is not translated",
+                   clause->name);
+        }
+    }
+}
+
+static bool passes_on(Module *module, const Block *body, const Var *var)
+{
+    const Footprint *footprint = var != NULL && var->rank > 0 && block_writes(body, var)
+                                     ? footprint_of(footprints_find(module, body), var)
+                                     : NULL;
+
+    return footprint != NULL ? footprint_reads(footprint)
+                             : var != NULL && block_writes(body, var) && block_reads_first(body, var);
+}
+
+/* Without a first value, or a schedule to go by, no iteration can know that it has a predecessor.
+ */
+void sharing_check_copies(Frame *frame, const Block *body)
+{
+    bool has_chunks = g_regex_match_simple("schedule\\([^)]*,|num_threads\\(1\\)",
+                                           frame->directive->rest->str, 0, 0);
+
+    for (guint i = 0; i < frame->directive->clauses->len; i++) {
+        const Clause *clause = frame->directive->clauses->pdata[i];
+        CXCursor variable = clause->sharing == SHARING_FIRSTPRIVATE ||
+                                    (has_chunks && (clause->sharing & SHARING_COPIED))
+                                ? usage_resolve(frame->definition, frame->body, clause->name)
+                                : clang_getNullCursor();
+        const Binding *copy = g_hash_table_lookup(frame->locals, &variable);
+        GPtrArray *vars = module_list(frame->module);
+
+        if (copy == NULL || (clause->sharing != SHARING_FIRSTPRIVATE && copy->var->rank > 0)) {
+            continue;
+        }
+        if (copy->kind == BINDING_ARRAY && copy->view.record != NULL) {
+            record_list_arrays(copy->view.record, vars);
+        } else {
+            g_ptr_array_add(vars, copy->var);
+        }
+        for (guint k = 0; frame->lowering->refusal == NULL && k < vars->len; k++) {
+            if (passes_on(frame->module, body, vars->pdata[k])) {
+                refuse(frame, frame->body, PASSES_VALUES, clause->name);
+            }
+        }
+    }
+}
+
 void sharing_settle(Frame *frame, const Construct *construct, Stmt *loop)
 {
+    check_reductions(frame);
     for (guint i = 0; i < frame->captures->len && frame->lowering->refusal == NULL; i++) {
         Capture *capture = frame->captures->pdata[i];
 

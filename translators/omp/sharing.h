@@ -12,3 +12,6 @@ void sharing_settle(Frame *frame, const Construct *construct, Stmt *loop);
 
 /* Last: has the final iteration hand its `lastprivate` variables on. */
 void lastprivate_lower(Frame *frame, Stmt *loop);
+
+/* Refuses a loop whose `body` leaves in a thread's copy of a variable what it reads again. */
+void sharing_check_copies(Frame *frame, const Block *body);

@@ -159,34 +159,57 @@ static bool write_constructs(Writer *writer, const Routine *routine, GError **er
     return true;
 }
 
-/* The arrays that are not on the heap, but last as long, are recorded with it. */
-static void append_statics(const Program *program, GString *out)
+static bool is_static_array(const Program *program, CXCursor variable)
 {
-    g_autoptr(GArray) declarations =
-        cursor_children(clang_getTranslationUnitCursor(program->source->unit->clang));
+    return variable.kind == CXCursor_VarDecl &&
+           clang_Cursor_hasVarDeclGlobalStorage(variable) == 1 &&
+           clang_getCanonicalType(clang_getCursorType(variable)).kind == CXType_ConstantArray &&
+           clang_Cursor_getStorageClass(variable) != CX_SC_Extern &&
+           clang_getCursorTLSKind(variable) == CXTLS_None &&
+           program_may_hold(program, origins_of_variable(program->origins, variable));
+}
 
-    g_string_append(
-        out, "\n__attribute__((__constructor__)) static void breakeven_add_statics(void)\n{\n");
+/* The arrays that are not on the heap, but last as long, are recorded with it. */
+static char *record_statics(const Program *program, CXCursor parent)
+{
+    g_autoptr(GArray) declarations = cursor_children(parent);
+    GString *calls = g_string_new(NULL);
+
     for (guint i = 0; i < declarations->len; i++) {
         CXCursor variable = g_array_index(declarations, CXCursor, i);
 
-        if (variable.kind == CXCursor_VarDecl &&
-            clang_getCanonicalType(clang_getCursorType(variable)).kind == CXType_ConstantArray &&
-            clang_Cursor_getStorageClass(variable) != CX_SC_Extern &&
-            clang_getCursorTLSKind(variable) == CXTLS_None &&
-            program_may_hold(program, origins_of_variable(program->origins, variable))) {
+        if (is_static_array(program, variable)) {
             g_autofree char *name = cursor_name(variable);
 
-            g_string_append_printf(out, "    be_heap_add(%s, sizeof %s);\n", name, name);
+            g_string_append_printf(calls, " be_heap_add(%s, sizeof %s);", name, name);
         }
     }
-    g_string_append(out, "}\n");
+    return g_string_free(calls, FALSE);
+}
+
+/* A function's own can be named only after their declarations. */
+static void record_own_statics(const Writer *writer, CXCursor function)
+{
+    const Unit *unit = writer->program->source->unit;
+    g_autoptr(GArray) statements = cursor_children(cursor_last_child(function));
+
+    for (guint i = 0; i < statements->len; i++) {
+        CXCursor statement = g_array_index(statements, CXCursor, i);
+        g_autofree char *calls = record_statics(writer->program, statement);
+
+        if (statement.kind == CXCursor_DeclStmt && *calls != '\0' &&
+            clang_File_isEqual(cursor_span(statement).file, unit->file) &&
+            unit->text[cursor_span(statement).end - 1] == ';') {
+            edits_add_text(writer->hooks->edits, cursor_span(statement).end, calls);
+        }
+    }
 }
 
 static char *assemble(const Writer *writer)
 {
     const Unit *unit = writer->program->source->unit;
-    GString *out = g_string_new(heading);
+    GString *out =
+        g_string_append(g_string_new(source_liberties(writer->program->source)), heading);
 
     if (strstr(unit->text, "_OPENMP") !=
         NULL) { /* calls may stand inside a conditional, and must come or go all together */
@@ -194,9 +217,16 @@ static char *assemble(const Writer *writer)
                         "#ifndef _OPENMP\n#error \"compile this file with -fopenmp\"\n#endif\n");
     }
     g_string_append(out, writer->needs_heap ? heap_names : "");
+    for (guint i = 0; writer->needs_heap && i < writer->program->routines->len; i++) {
+        record_own_statics(writer, ((const Routine *)writer->program->routines->pdata[i])->definition);
+    }
     edits_append_file(writer->hooks->edits, unit, writer->hooks->prologue->str, out);
     if (writer->needs_heap) {
-        append_statics(writer->program, out);
+        g_autofree char *calls =
+            record_statics(writer->program, clang_getTranslationUnitCursor(unit->clang));
+
+        g_string_append_printf(
+            out, "\n__attribute__((__constructor__)) static void breakeven_add_statics(void)\n{\n   %s\n}\n", calls);
     }
     return g_string_free(out, FALSE);
 }

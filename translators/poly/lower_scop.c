@@ -232,10 +232,9 @@ static void check_bounds(Frame *frame, const Scop *scop)
         const Footprint *footprint = scop->code->footprints->pdata[i];
 
         if (footprint->array->extents[0] == NULL &&
-            (footprint->reads == NULL || footprint->writes == NULL)) {
+            !footprint_is_bounded(footprint)) {
             refuse(frame, frame->body,
-                   "the size of '%s' is not known, and its subscripts do not show it; declare it "
-                   "with extents",
+                   UNKNOWN_SIZE,
                    (const char *)g_hash_table_lookup(scop->labels, footprint->array));
         }
     }

@@ -74,7 +74,7 @@ static void print_nest(Printer *printer, const Scop *scop, const char *place, co
     printer_lines(printer, ir);
     printer_write(printer, ",\n");
     printer_string(printer, settings);
-    printer_write(printer, ",\n%s,\n%s,\n%s_params,\n%e,\n%e,\n%e,\n0,\n0,\n};\n",
+    printer_write(printer, ",\n%s,\n%s,\n%s_params,\n%e,\n%e,\n%e,\n0,\n0,\nbe_liberties,\n};\n",
                   settings_have(settings, OPTION_TARGET, "auto")    ? "BE_NEST_AUTO"
                   : settings_have(settings, OPTION_TARGET, "cpu")   ? "BE_NEST_CPU"
                   : settings_have(settings, OPTION_TARGET, "split") ? "BE_NEST_SPLIT"
@@ -105,6 +105,7 @@ static void print_scop(GString *out, const Scop *scop, const char *place, const 
     print_params(printer, scop);
     print_nest(printer, scop, place, settings);
     host_print_head(&emitter, "inline int", scop->code->function->name);
+    host_print_fenv_test(printer, place);
     host_print_work(&emitter);
     if (settings_have(settings, OPTION_TARGET, "auto")) {
         printer_write(printer, "if (be_work.operations < BE_NEST_LEAST_OPERATIONS) return 0;\n");
@@ -131,7 +132,7 @@ char *survey_write(const Survey *survey, const char *settings)
     const Unit *unit = survey->source->unit;
     bool splits = settings_have(settings, OPTION_TARGET, "split");
     g_auto(Hooks) hooks = hooks_new(survey->program, false, splits);
-    GString *out = g_string_new(heading);
+    GString *out = g_string_append(g_string_new(source_liberties(survey->source)), heading);
 
     /* Hooks would cost the host's own code something, so they are only for those who want a device.
      */

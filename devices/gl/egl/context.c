@@ -1,6 +1,7 @@
 /* Loads EGL, and makes a context that needs no display. */
 #include "devices/gl/egl/context.h"
 
+#include "devices/driver.h"
 #include "devices/metered.h"
 #include "devices/protocol.h"
 
@@ -164,6 +165,7 @@ static void give_up_in_child(void)
 
 static void set_up(void)
 {
+    GUARD_DRIVER;
     int64_t began_ns = now_ns();
 
     if (load_functions() && open_display() && make_context() && context_enter(&failure)) {

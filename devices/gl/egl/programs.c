@@ -1,6 +1,9 @@
 /* Builds the forms of each shader that a process needs. Drivers keep them on disk. */
 #include "devices/gl/egl/context.h"
 
+#include "devices/driver.h"
+
+#include <float.h>
 #include <string.h>
 
 #define LOG_BYTES 1024
@@ -48,14 +51,63 @@ static bool link_program(GLuint program, GError **error)
            device_fail(error, DEVICE_ERROR_FAILED, "its shader does not link: %s", g_strchomp(log));
 }
 
+/* Which denormals a compute shader's arithmetic keeps. OpenGL cannot be asked, so this tries. */
+typedef struct {
+    double of_doubles;
+    float of_floats;
+} Denormals;
+
+static Denormals find_denormals(void)
+{
+    static const char source[] = "layout(local_size_x = 1) in;\n"
+                                 "layout(std430, binding = 0) buffer Both { double d; float f; };\n"
+                                 "void main() { d *= 0.75lf; f *= 0.75; }\n";
+    static Denormals found = { DBL_MIN / 2, FLT_MIN / 2 };
+    static bool is_known;
+
+    if (!is_known) {
+        GLuint program = gl.CreateProgram();
+        GLuint buffer = 0;
+
+        gl.CreateBuffers(1, &buffer);
+        gl.NamedBufferData(buffer, sizeof found, &found, GL_DYNAMIC_READ);
+        found = (Denormals){ 0, 0 };
+        if (attach(program, GL_COMPUTE_SHADER, "#version 450\n", source, NULL) &&
+            link_program(program, NULL)) {
+            gl.UseProgram(program);
+            gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
+            gl.DispatchCompute(1, 1, 1);
+            gl.MemoryBarrier(GL_ALL_BARRIER_BITS);
+            gl.GetNamedBufferSubData(buffer, 0, sizeof found, &found);
+        }
+        gl.DeleteBuffers(1, &buffer);
+        gl.DeleteProgram(program);
+        is_known = true;
+    }
+    return found;
+}
+
+/* Only a CPU is sure to round a quotient and a root correctly. */
+static bool is_ieee(const BeShader *shader)
+{
+    return !shader->is_fragment && strstr(shader->program->source, "BE_IS_IEEE") != NULL &&
+           gl_renderer(NULL)->is_cpu && find_denormals().of_floats != 0;
+}
+
 static GLuint build(const Drawing *drawing, guint32 zeros, GError **error)
 {
     const BeShader *shader = drawing->shader;
+    GUARD_DRIVER;
+
+    if ((shader->program->needs & BE_NEEDS_FP64) && find_denormals().of_doubles == 0) {
+        device_fail(error, DEVICE_ERROR_UNAVAILABLE, "this OpenGL takes the smallest doubles for 0");
+        return 0;
+    }
     GLuint program = gl.CreateProgram();
     g_autofree char *heading =
         g_strdup_printf("#version 450\n#define BE_GROUP_X %d\n#define BE_GROUP_Y %d\n"
-                        "#define BE_IS_ALIGNED %d\n#define BE_ZEROS %uu\n#line 1\n",
-                        GROUP_X, group_rows(drawing), drawing->is_aligned, zeros);
+                        "#define BE_IS_ALIGNED %d\n#define BE_ZEROS %uu\n#define BE_IS_IEEE %d\n#line 1\n",
+                        GROUP_X, group_rows(drawing), drawing->is_aligned, zeros, is_ieee(shader));
     bool ok =
         attach(program, shader->is_fragment ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER, heading,
                shader->program->source, error) &&

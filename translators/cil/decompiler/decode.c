@@ -274,6 +274,10 @@ GPtrArray *decode_method(Module *module, const CilMethod *method, unsigned *offs
         *reason = count > MAX_INSTRUCTIONS
                       ? "it has over " G_STRINGIFY(MAX_INSTRUCTIONS) " instructions"
                       : *reason;
+        instruction->follows_unsigned =
+            instructions->len > 0 &&
+            g_str_equal(((const Instruction *)instructions->pdata[instructions->len - 1])->name,
+                        "conv.r.un");
         g_ptr_array_add(instructions, instruction);
         g_hash_table_insert(indices, GUINT_TO_POINTER(*offset),
                             GUINT_TO_POINTER(instructions->len));

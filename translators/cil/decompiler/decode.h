@@ -47,6 +47,7 @@ typedef struct {
     Type type;           /* that a suffix names, or void */
     bool is_unsigned;
     bool is_checked;
+    bool follows_unsigned; /* the one before is conv.r.un, which a run time may merge with it */
     bool has_operand;
     int64_t operand; /* an index, an integer or a token */
     double real;

@@ -99,7 +99,8 @@ const Expr *lift_conversion(Lifter *lifter, const Instruction *instruction)
     if (type_is_real(number->type)) {
         /* `(float)u` passes through a double that holds u exactly, and that a device may lack. */
         bool is_exact = number->kind == EXPR_CAST && number->type == TYPE_F64 &&
-                        type_size(number->operands[0]->type) <= 4;
+                        (type_size(number->operands[0]->type) <= 4 ||
+                         (instruction->follows_unsigned && lifter->metadata->rounds_once));
 
         return expr_cast(module, type, is_exact ? number->operands[0] : number);
     }

@@ -227,6 +227,7 @@ static void read_document(Reader *reader, const json_t *document)
     read_all(reader, methods, metadata->methods, read_method);
     metadata->form = choice_at(reader, document, "form", forms);
     metadata->locals = metadata->form == FORM_LOCAL ? type_at(reader, document, "locals") : NULL;
+    metadata->rounds_once = flag_at(document, "rounds_once");
     metadata->saturates = flag_at(document, "saturates");
     metadata->orders_zeros = flag_at(document, "orders_zeros");
     metadata->uses_work_item = flag_at(document, "work_item");

@@ -79,6 +79,7 @@ typedef struct {
     const CilType *locals; /* FORM_LOCAL: an array of those values */
     bool saturates;        /* the run time clamps a real that does not fit an integer */
     bool orders_zeros;     /* its Math.Min and Math.Max take -0 to be less than 0 */
+    bool rounds_once;      /* it takes a ulong to a float without going through a double */
     GPtrArray *types;
     GPtrArray *fields;
     GPtrArray *methods;

@@ -8,9 +8,6 @@ namespace Hybrid
 {
     internal sealed unsafe partial class Call
     {
-        // A field is read, changed on the device and written back, so such calls take turns.
-        static readonly object writingBack = new object();
-
         readonly Kernel kernel;
         readonly object[] arguments; // the delegate's target, then a nest's own or the thread-local values
         readonly long[] bounds;
@@ -165,40 +162,55 @@ namespace Hybrid
                 values[index].Address = pins[pins.Count - 1].AddrOfPinnedObject();
             } else if (rows != null) {
                 if (rows.Block == IntPtr.Zero) {
-                    rows.Pack();
+                    rows.Pack(IsWritten(input.Kind == InputKind.Lengths ? input.Parent : index));
                 }
                 values[index].Address = rows.Block;
             }
         }
 
-        void Store(int index, object value)
+        // Returns false if another thread's updates could not be merged with the loop's.
+        bool WriteBack(int index)
         {
-            int parent = kernel.Inputs[index].Parent;
-
-            kernel.Fields[index]?.SetValue(parent >= 0 ? held[parent] : null, value);
-            if (parent >= 0 && held[parent] is ValueType) {
-                Store(parent, held[parent]);
+            if (kernel.Inputs[index].Kind == InputKind.Result) {
+                Result = values[index].Bits;
             }
+            return jagged?[index]?.StoreChanges(values[index]) ?? true;
         }
 
-        void WriteBack(int index)
+        // The C side gets the very field that is written, as it does an array's elements.
+        Outcome RunWithFieldsFrom(int index)
         {
-            InputKind kind = kernel.Inputs[index].Kind;
-
-            if (kind == InputKind.Result) {
-                Result = values[index].Bits;
-            } else if (kind == InputKind.Scalar && held[index] != null && values[index].Bits != Layout.ToBits(held[index])) {
-                Store(index, Layout.FromBits(values[index].Bits, held[index].GetType()));
-            } else {
-                jagged?[index]?.Copy(false);
+            while (index < held.Length && !(kernel.Inputs[index].Kind == InputKind.Scalar && kernel.Inputs[index].IsWritten != 0 &&
+                                            kernel.Fields[index] != null && held[index] != null)) {
+                index++;
             }
+            if (index == held.Length) {
+                IntPtr reason;
+
+                fixed (NativeValue* first = values) {
+                    Outcome result = OnHost != null ? Split(first, out reason) : Native.be_cil_run(kernel.Handle, first, out reason);
+
+                    Reason = Native.Text(reason);
+                    return result;
+                }
+            }
+            var path = new List<FieldInfo>();
+            int owner = index;
+            Outcome outcome = Outcome.NotRun;
+
+            do {
+                path.Insert(0, kernel.Fields[owner]);
+                owner = kernel.Inputs[owner].Parent;
+            } while (owner >= 0 && held[owner] is ValueType && kernel.Fields[owner] != null);
+            Pins.Hold(owner >= 0 ? held[owner] : null, path, address => {
+                values[index].Address = address;
+                outcome = RunWithFieldsFrom(index + 1);
+            });
+            return outcome;
         }
 
         Outcome RunPinned(List<GCHandle> pins)
         {
-            IntPtr reason;
-            Outcome outcome;
-
             for (int i = 0; i < held.Length; i++) {
                 try {
                     Provide(i, pins);
@@ -213,19 +225,18 @@ namespace Hybrid
             if (Reason != null) {
                 return Outcome.NotRun;
             }
-            fixed (NativeValue* first = values) {
-                outcome = OnHost != null ? Split(first, out reason) : Native.be_cil_run(kernel.Handle, first, out reason);
-            }
-            Reason = Native.Text(reason);
+            Outcome outcome = RunWithFieldsFrom(0);
+
             for (int i = 0; outcome >= Outcome.Done && i < held.Length; i++) {
-                if (kernel.Inputs[i].IsWritten != 0) {
-                    WriteBack(i);
+                if (kernel.Inputs[i].IsWritten != 0 && !WriteBack(i)) {
+                    Object(i, "was changed by another thread while the device was using its values");
+                    outcome = Outcome.Broken;
                 }
             }
             return outcome;
         }
 
-        Outcome ReadAndRun()
+        public Outcome Run()
         {
             var pins = new List<GCHandle>();
 
@@ -241,20 +252,6 @@ namespace Hybrid
                     }
                 }
             }
-        }
-
-        public Outcome Run()
-        {
-            for (int i = 0; i < held.Length; i++) {
-                InputKind kind = kernel.Inputs[i].Kind;
-
-                if (kernel.Inputs[i].IsWritten != 0 && (kind == InputKind.Scalar || kernel.Inputs[i].Rank > 1)) {
-                    lock (writingBack) {
-                        return ReadAndRun();
-                    }
-                }
-            }
-            return ReadAndRun();
         }
 
         // Returns what .NET throws for a fault, or null.

@@ -55,6 +55,7 @@ namespace Hybrid
             }
             Json = Object("form", Text(form.ToString().ToLowerInvariant()), "locals", locals,
                           "saturates", Flag(Truncate(1e30) > 0), "orders_zeros", Flag(1 / Largest(0.0, -1 / double.PositiveInfinity) > 0),
+                          "rounds_once", Flag(Narrow(0x8000008000000001) > Narrow(0x8000000000000000)),
                           "methods", List(methodTexts), "fields", List(fieldTexts), "types", List(typeTexts),
                           "work_item", Flag(UsesWorkItem), "annotations", DescribeAnnotations(method));
         }
@@ -77,6 +78,7 @@ namespace Hybrid
 
         // Run times differ in these, so this one is asked.
         [MethodImpl(MethodImplOptions.NoInlining)] static int Truncate(double real) => (int)real;
+        [MethodImpl(MethodImplOptions.NoInlining)] static float Narrow(ulong integer) => integer;
         [MethodImpl(MethodImplOptions.NoInlining)] static double Largest(double a, double b) => Math.Max(a, b);
 
         static bool Extend<T>(List<string> texts, List<T> items, Func<T, bool, string> describe)

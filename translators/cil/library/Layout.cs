@@ -32,7 +32,19 @@ namespace Hybrid
                     return false;
                 }
             }
-            return layout != null && layout.Value != LayoutKind.Explicit && layout.Size <= 1 && !type.ContainsGenericParameters;
+            return layout != null && layout.Value != LayoutKind.Explicit && layout.Size <= 1 && !type.ContainsGenericParameters &&
+                   !HasHiddenTail(type);
+        }
+
+        // The run time makes some types larger than their fields, as it does Vector<T>. Padding is shorter.
+        static bool HasHiddenTail(Type type)
+        {
+            int end = 0;
+
+            foreach (FieldInfo field in type.GetFields(Members)) {
+                end = Math.Max(end, OffsetOf(field) + (field.FieldType.IsValueType ? SizeOf(field.FieldType) : IntPtr.Size));
+            }
+            return SizeOf(type) - end >= sizeof(long);
         }
 
         static int Measure(Action<ILGenerator> emit)

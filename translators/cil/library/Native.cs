@@ -28,7 +28,7 @@ namespace Hybrid
         public long Bits;
         public IntPtr Address;
         public fixed int Extents[8];
-        public int IsNull, Unused;
+        public int IsNull, IsAtomic, ElementBytes, UpdateOperator, UpdateType;
     }
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
@@ -54,6 +54,7 @@ namespace Hybrid
         [DllImport(Library)] public static extern void be_cil_done(IntPtr method);
         [DllImport(Library)] public static extern Outcome be_cil_run(IntPtr method, NativeValue* values, out IntPtr reason);
         [DllImport(Library)] public static extern Outcome be_cil_split(IntPtr method, NativeValue* values, NativeHost* host, out IntPtr reason);
+        [DllImport(Library)] public static extern int be_cil_store(NativeValue* value, IntPtr row, byte* after, byte* before, long sizeBytes);
         [DllImport(Library)] public static extern IntPtr be_cil_explain(IntPtr method, int hasAll);
 
         public static byte[] Bytes(string text) => Encoding.UTF8.GetBytes(text + "\0");

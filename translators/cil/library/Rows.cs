@@ -20,6 +20,7 @@ namespace Hybrid
         readonly List<long> offsets = new List<long>(); // of each leaf in the block, in elements
         int elementBytes;
         IntPtr allocation;
+        byte* before; // what the block held when it was last in step with the rows, if it is written
 
         public readonly int[] Longest, Shortest; // at each level
         public readonly string Flaw; // null unless it cannot be packed
@@ -75,7 +76,7 @@ namespace Hybrid
 
         public int[] LengthsAt(int level) => lengths[level];
 
-        public void Pack()
+        public void Pack(bool isWritten)
         {
             Type element = array.GetType();
             long count = 1;
@@ -87,16 +88,37 @@ namespace Hybrid
             }
             elementBytes = Layout.SizeOf(element);
             Gather(array, 0, 0);
-            allocation = Marshal.AllocHGlobal((IntPtr)(count * elementBytes + Alignment));
+            allocation = Marshal.AllocHGlobal((IntPtr)((isWritten ? 2 : 1) * count * elementBytes + Alignment));
             Block = (IntPtr)(((long)allocation + Alignment - 1) & -Alignment);
-            Copy(true);
+            before = isWritten ? (byte*)Block + count * elementBytes : null;
+            Load();
         }
 
-        public void Copy(bool leavesRows)
+        public void Load()
         {
             for (int i = 0; i < leaves.Count; i++) {
-                Layout.Copy(leaves[i], (byte*)Block + offsets[i] * elementBytes, (long)leaves[i].Length * elementBytes, leavesRows);
+                long at = offsets[i] * elementBytes, sizeBytes = (long)leaves[i].Length * elementBytes;
+
+                Layout.Copy(leaves[i], (byte*)Block + at, sizeBytes, true);
+                if (before != null) {
+                    Buffer.MemoryCopy((byte*)Block + at, before + at, sizeBytes, sizeBytes);
+                }
             }
+        }
+
+        // Other threads may have been at work on the rest. Returns false if that has spoilt an atomic update.
+        public bool StoreChanges(NativeValue value)
+        {
+            bool isMerged = true;
+
+            for (int i = 0; i < leaves.Count; i++) {
+                GCHandle pin = GCHandle.Alloc(leaves[i], GCHandleType.Pinned);
+                long at = offsets[i] * elementBytes;
+
+                isMerged &= Native.be_cil_store(&value, pin.AddrOfPinnedObject(), (byte*)Block + at, before + at, (long)leaves[i].Length * elementBytes) != 0;
+                pin.Free();
+            }
+            return isMerged;
         }
 
         public void Dispose() => Marshal.FreeHGlobal(allocation);

@@ -12,7 +12,7 @@ namespace Hybrid
 
         public static readonly string Options = string.Join(" ",
             Option("checks", "on", "off"), Option("locality", "yes", "no"), Option("trace", "no", "yes"),
-            Option("reassociate", "yes", "no"), "target=" + Target.ToString().ToLowerInvariant(),
+            Option("reassociate", "no", "yes"), "target=" + Target.ToString().ToLowerInvariant(),
             Option("placement", "auto", "global", "host", "constant", "local", "image"), Balance());
 
         static string Balance()

@@ -1,7 +1,6 @@
-// The host's share of a call under target=split. The C side has copies of fields and of jagged
-// arrays, so those are brought in step around it.
+// The host's share of a call under target=split. The C side has copies of jagged arrays, so those
+// are brought in step around it.
 using System;
-using System.Reflection;
 using System.Runtime.InteropServices;
 using System.Threading.Tasks;
 
@@ -15,36 +14,7 @@ namespace Hybrid
         public Exception HostFailure;
 
         // The thread-local values are the device's alone.
-        bool IsCopied(int index) => kernel.Inputs[index].IsWritten != 0 &&
-                                    (kernel.Inputs[index].Kind == InputKind.Scalar || (jagged?[index] != null && kernel.Fields[index] != null));
-
-        // A field that the host has left alone may be the device's to write.
-        void TakeIn(int index)
-        {
-            NativeInput input = kernel.Inputs[index];
-            object parent = input.Parent >= 0 ? held[input.Parent] : null;
-            FieldInfo field = kernel.Fields[index];
-
-            if (field == null || held[index] == null || !(input.Kind == InputKind.Holder || IsCopied(index))) {
-                return;
-            }
-            object before = held[index];
-
-            held[index] = field.GetValue(parent);
-            jagged?[index]?.Copy(true);
-            if (input.Kind == InputKind.Scalar && Layout.ToBits(held[index]) != Layout.ToBits(before)) {
-                values[index].Bits = Layout.ToBits(held[index]);
-            }
-        }
-
-        void HandOut(int index)
-        {
-            if (kernel.Inputs[index].Kind == InputKind.Scalar && held[index] != null) {
-                held[index] = Layout.FromBits(values[index].Bits, held[index].GetType());
-                Store(index, held[index]);
-            }
-            jagged?[index]?.Copy(false);
-        }
+        bool IsCopied(int index) => kernel.Inputs[index].IsWritten != 0 && jagged?[index] != null && kernel.Fields[index] != null;
 
         // No exception may pass through the C side.
         void RunSlice(int pair, long from, long to, int workers)
@@ -57,7 +27,7 @@ namespace Hybrid
             }
             for (int i = 0; i < held.Length; i++) {
                 if (IsCopied(i)) {
-                    HandOut(i);
+                    jagged[i].StoreChanges(values[i]);
                 }
             }
             try {
@@ -68,7 +38,9 @@ namespace Hybrid
                 HostFailure = error;
             }
             for (int i = 0; i < held.Length; i++) {
-                TakeIn(i);
+                if (IsCopied(i)) {
+                    jagged[i].Load();
+                }
             }
         }
 
@@ -79,7 +51,7 @@ namespace Hybrid
             var host = new NativeHost { Run = Marshal.GetFunctionPointerForDelegate(runner) };
 
             for (int i = 0; i < held.Length; i++) {
-                host.IsWhole |= IsCopied(i) && kernel.Inputs[i].Kind != InputKind.Scalar ? 1 : 0;
+                host.IsWhole |= IsCopied(i) ? 1 : 0;
             }
             Outcome outcome = Native.be_cil_split(kernel.Handle, first, &host, out reason);
 

@@ -173,7 +173,7 @@ static void find_spacing(Module *module, const GPtrArray *references, ArrayAcces
 static void describe_irregular(Module *module, const GPtrArray *references,
                                const Footprint *footprint, ArrayAccess *access)
 {
-    bool is_by_data = footprint->reads == NULL || footprint->writes == NULL;
+    bool is_by_data = !footprint_is_bounded(footprint);
     bool repeats = access->array->extents[0] != NULL &&
                    expr_count(module, access->array)->kind == EXPR_CONSTANT;
 

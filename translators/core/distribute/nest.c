@@ -91,7 +91,7 @@ static bool add_step(const Finder *finder, const Stmt *loop)
         params[i] =
             i < nest->params->len
                 ? finder->params[i]
-                : (HostParam){ ((const Var *)function->params->pdata[i])->name, 0, i, false };
+                : (HostParam){ .label = ((const Var *)function->params->pdata[i])->name, .storage = i };
     }
     g_ptr_array_add(finder->steps, g_memdup2(&step, sizeof step));
     return true;

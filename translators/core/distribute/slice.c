@@ -106,7 +106,7 @@ static HostParam *extend_params(Module *module, const HostCode *code)
 
     for (guint i = 0; i < count; i++) {
         params[i] = i < code->function->params->len ? code->params[i]
-                                                    : (HostParam){ "verdict", 0, i, true };
+                                                    : (HostParam){ .label = "verdict", .storage = i, .is_fetched = true };
     }
     return params;
 }
@@ -143,7 +143,7 @@ static GPtrArray *find_footprints(Module *module, const HostCode *whole, const B
             (Footprint *)footprint_of(footprints, module_entry(module)->params->pdata[i]);
 
         if (own != NULL && vouched != NULL) {
-            own->is_in_bounds = vouched->is_in_bounds && own->reads != NULL && own->writes != NULL;
+            own->is_in_bounds = vouched->is_in_bounds && footprint_is_bounded(own);
         }
     }
     return footprints;

@@ -69,7 +69,7 @@ static Value lower_increment(Lowerer *lowerer, CXCursor expression, Op op, bool 
 
 Value lower_unary(Lowerer *lowerer, CXCursor expression)
 {
-    enum CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(expression);
+    enum CXUnaryOperatorKind kind = cursor_unary(expression);
     CXCursor operand = last_operand(expression);
     CXType type = type_of(expression);
     Value value;
@@ -145,7 +145,7 @@ static Value lower_assignment(Lowerer *lowerer, CXCursor expression)
 
 Value lower_binary(Lowerer *lowerer, CXCursor expression)
 {
-    enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(expression);
+    enum CXBinaryOperatorKind kind = cursor_binary(expression);
     Op op = OP_ADD;
 
     if (kind == CXBinaryOperator_Assign || expression.kind == CXCursor_CompoundAssignOperator) {

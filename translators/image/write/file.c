@@ -127,7 +127,9 @@ static bool write_stub(Writer *writer, const Routine *routine, const Site *site,
                            head->str, cases->str, escaped, is_known);
     edits_add_line(files_edits(writer->files, place.file),
                    insertion_point(writer->survey->unit, site->statement), RANK_WITHIN,
-                   "if (%s)) {} else", stub->str);
+                   "if (%s%s)) {} else",
+                   has_openmp_before(writer->survey->unit, site->statement) ? "BE_IS_ALONE() && " : "",
+                   stub->str);
     return true;
 }
 

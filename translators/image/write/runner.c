@@ -243,6 +243,7 @@ static bool print_mode(Runner *runner, Mode *mode, GError **error)
         return false;
     }
     print_guards(runner, mode);
+    host_print_fenv_test(printer, runner->region->lowered->place);
     for (guint i = 0; i < mode->function->params->len; i++) {
         const Var *param = mode->function->params->pdata[i];
 

@@ -9,6 +9,9 @@
 #include "translators/core/text.h"
 #include "translators/poly/settings.h"
 
+/* Whoever calls a version has seen to the floating-point environment. */
+static const char heading[] = "#include <breakeven-steps.h>\n#define be_fenv_obstacle() NULL\n";
+
 static GHashTable *size_values(Module *module, const Request *request)
 {
     GHashTable *values = g_hash_table_new(NULL, NULL);
@@ -52,6 +55,7 @@ static Goal goal_for(const Request *request, GHashTable *values)
     Goal goal = goal_for_host(request->threads);
 
     settings_apply(request->nest->options, &goal);
+    goal.may[MAY_REASSOCIATE] = request->liberties & BE_MAY_REASSOCIATE;
     if (request->device != NULL) {
         suit_device(request, &goal.hardware);
     }
@@ -124,8 +128,8 @@ static HostParam *host_params(const BeNest *nest, Module *module)
     for (guint i = 0; i < function->params->len; i++) {
         const BeNestParam *param = &nest->params[i];
 
-        params[i] = (HostParam){ param->label, param->family, storage_of(nest, function, i),
-                                 param->is_fetched };
+        params[i] = (HostParam){ .label = param->label, .family = param->family,
+                                 .storage = storage_of(nest, function, i), .is_fetched = param->is_fetched };
     }
     return params;
 }
@@ -190,7 +194,7 @@ static char *emit(const Request *request, Module *module, const Goal *goal, cons
         return NULL;
     }
     Printer printer = { &host_dialect, module,
-                        g_string_append(g_string_new("#include <breakeven-steps.h>\n"), code), 0,
+                        g_string_append(g_string_new(heading), code), 0,
                         NULL };
 
     print_entry(&printer, request, guard);

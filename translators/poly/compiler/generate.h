@@ -24,6 +24,7 @@ typedef struct {
     int threads;
     int candidate;
     bool is_in_steps; /* each of which be_step() runs; `device` is then NULL */
+    unsigned liberties; /* BE_MAY_CONTRACT and BE_MAY_REASSOCIATE */
 } Request;
 
 /* The caller frees each text with g_free(). */

@@ -37,15 +37,18 @@ static Generator find_generator(GError **error)
     return generator;
 }
 
-/* A device's version may have only launches to compile. Neither sets errno in math functions. */
-static GStrv command_for(bool has_loops, const char *compiler, const char *source,
+/* A device's version may have only launches to compile. No nest is made of code that reads errno. */
+static GStrv command_for(const Request *request, bool has_loops, const char *compiler, const char *source,
                          const char *output)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_autofree char *include = facts_installed_path("include");
     g_autofree char *lib = facts_installed_path("lib");
+    g_autofree char *liberties = g_strdup_printf("-DBE_LIBERTIES=%uU", request->liberties);
 
-    g_strv_builder_add_many(words, compiler, "-w", "-fPIC", "-shared", NULL);
+    g_strv_builder_add_many(
+        words, compiler, "-w", "-fPIC", "-shared", liberties,
+        request->liberties & BE_MAY_CONTRACT ? "-ffp-contract=fast" : "-ffp-contract=off", NULL);
     if (has_loops) {
         g_strv_builder_add_many(words, "-O3", "-march=native", "-fopenmp", "-fno-math-errno",
                                 "-fno-trapping-math", NULL);
@@ -66,7 +69,7 @@ static GBytes *compile_in(const char *folder, const Request *request, const char
     g_autofree char *source = g_build_filename(folder, "nest.c", NULL);
     g_autofree char *output = g_build_filename(folder, "nest.so", NULL);
     bool has_loops = request->device == NULL || strstr(text, "#pragma omp") != NULL;
-    g_auto(GStrv) command = command_for(has_loops, compiler, source, output);
+    g_auto(GStrv) command = command_for(request, has_loops, compiler, source, output);
     g_autofree char *printed = NULL;
     g_autofree char *complaints = NULL;
     char *library = NULL;

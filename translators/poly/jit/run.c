@@ -4,7 +4,6 @@
 #include "devices/calibration.h"
 #include "devices/error.h"
 
-#include <fenv.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -136,6 +135,15 @@ static void pass_on(const Call *call, const Version *version, const Artefact *ar
     }
 }
 
+static unsigned liberties_of(const BeNest *nest)
+{
+    unsigned built = nest->liberties != NULL ? nest->liberties() : 0;
+
+    return strstr(nest->options, "reassociate=yes") != NULL  ? BE_MAY_CONTRACT | BE_MAY_REASSOCIATE
+           : strstr(nest->options, "reassociate=no") != NULL ? built & BE_MAY_CONTRACT
+                                                             : built;
+}
+
 static void fill_in(const Call *call, Version *version)
 {
     BeDevice device;
@@ -145,7 +153,8 @@ static void fill_in(const Call *call, Version *version)
                         version->site == ON_DEVICE ? &device : NULL,
                         (int)calibration_threads(),
                         0,
-                        version->site == IN_STEPS };
+                        version->site == IN_STEPS,
+                        liberties_of(call->nest) };
     g_autoptr(GError) error = NULL;
     g_autoptr(Artefact) artefact =
         version->site != ON_DEVICE || be_describe_device(call->nest->place, &device)
@@ -228,8 +237,6 @@ static int run(const Call *call, const BeWork *work)
 {
     const BeNest *nest = call->nest;
     const char *obstacle = is_forked ? "threads cannot be used after fork()"
-                           : fegetround() != FE_TONEAREST
-                               ? "other threads, and devices, do not round as this one does"
                                : be_find_overlap(nest->n_arrays, call->arrays);
 
     if (obstacle != NULL) {
