@@ -39,8 +39,8 @@ enum {
  */
 enum { BE_ONLY_CPU_SHAPE = 4, BE_ONLY_GPU_SHAPE = 8 };
 
-/* What a build lets its compiler do to arithmetic on reals. */
-enum { BE_MAY_CONTRACT = 1, BE_MAY_REASSOCIATE = 2 };
+/* What a build lets its compiler do to reals. Among the needs, the first defines BE_CONTRACTS. */
+enum { BE_MAY_CONTRACT = 512, BE_MAY_REASSOCIATE = 1024 };
 
 /*
  * OpenCL C source, in static storage. It is built once a process, with BE_CPU_SHAPE defined as
@@ -51,7 +51,6 @@ typedef struct {
     const char *source;
     unsigned needs;
     void *built; /* the library's; starts as NULL */
-    unsigned (*liberties)(void); /* may be NULL; BE_CONTRACTS is defined if they allow that */
 } BeProgram;
 
 /*
@@ -69,7 +68,7 @@ typedef struct {
             ".byte 0\n"                                                                            \
             ".popsection");                                                                        \
     extern const char be_source_##variable[];                                                      \
-    static BeProgram variable = { #__VA_ARGS__, be_source_##variable, needs, NULL, NULL }
+    static BeProgram variable = { #__VA_ARGS__, be_source_##variable, needs, NULL }
 
 typedef struct BeCall BeCall;
 
@@ -371,6 +370,14 @@ static __inline__ unsigned be_liberties(void)
 
     return (product - one < 0 ? BE_MAY_CONTRACT : 0U) | (BE_IS_FAST_MATH ? BE_MAY_REASSOCIATE : 0U);
 #endif
+}
+
+/* Passes them on to a program that is yet to be built. */
+static __inline__ void be_grant_liberties(BeProgram *program)
+{
+    if (__atomic_load_n(&program->built, __ATOMIC_RELAXED) == NULL) {
+        __atomic_fetch_or(&program->needs, be_liberties(), __ATOMIC_RELAXED);
+    }
 }
 
 /* Whether the region's arrays are where their `place` says. If not, all are in global memory. */

@@ -96,14 +96,13 @@ static cl_program build(const BeProgram *wanted, const Runtime *runtime, GError 
 {
     const Device *device = runtime->device;
     GUARD_DRIVER;
-    bool contracts = wanted->liberties != NULL && (wanted->liberties() & BE_MAY_CONTRACT);
 
     if (!device_meets(device, wanted->needs, error)) {
         return NULL;
     }
     g_autofree char *options =
         g_strdup_printf("-w -DBE_CPU_SHAPE=%d%s%s", program_has_cpu_shape(wanted, runtime),
-                        contracts ? " -DBE_CONTRACTS" : "",
+                        wanted->needs & BE_MAY_CONTRACT ? " -DBE_CONTRACTS" : "",
                         device->has_exact_fp32 ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     g_autofree char *path = binaries_path(device, wanted->source, options);
     cl_program program = path != NULL ? build_from_binary(runtime, path, options) : NULL;

@@ -35,7 +35,6 @@ static BeProgram program = {
     "kernel void stream(global uint *a, int steps) { a[get_global_id(0)] += steps; }\n",
     0,
     NULL,
-    NULL,
 };
 
 typedef struct {

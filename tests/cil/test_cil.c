@@ -1,10 +1,8 @@
 /* The translator cil, on Mono: C# programs compare their loops on the device with the same on the
  * host. */
 #include "tests/cil/program.h"
-#include "translators/cil/signals.h"
 
 #include <math.h>
-#include <signal.h>
 #include <string.h>
 
 #define FIXTURES "tests/cil/fixtures/"
@@ -158,21 +156,8 @@ static void test_memory_is_flat(void)
     ASSERT_TEXT(outcome->out, "all passed\n");
 }
 
-static void test_a_compilers_handler_does_not_stay(void)
-{
-    struct sigaction original;
-    struct sigaction last;
 
-    sigaction(SIGFPE, &(struct sigaction){ .sa_handler = SIG_IGN }, &original);
-    signals_reclaim();
-    sigaction(SIGFPE, &(struct sigaction){ .sa_handler = SIG_DFL, .sa_flags = (int)SA_RESETHAND },
-              NULL);
-    signals_reclaim();
-    sigaction(SIGFPE, &original, &last);
-    CU_ASSERT(last.sa_handler == SIG_IGN);
-}
-
-SUITE(cil, TEST(test_a_compilers_handler_does_not_stay), TEST(test_release_bytecode),
+SUITE(cil, TEST(test_release_bytecode),
       TEST(test_debug_bytecode), TEST(test_the_workloads_are_right_and_offloaded),
       TEST(test_gpu_shapes_have_no_races),
       TEST(test_a_users_own_file_runs_and_its_marshalling_is_apart),

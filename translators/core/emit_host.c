@@ -225,6 +225,7 @@ static void print_offload(GString *out, const Offload *offload, const char *prog
         printer_write(printer, ");\n");
     }
     if (program != NULL) {
+        printer_write(printer, "be_grant_liberties(&%s);\n", program);
         host_print_remark(printer, name, "_region", offload->kernels.remark);
         printer_write(printer,
                       "be_call = be_region(be_call, &%s_region, %s, %e, be_arrays);\nif (be_call "
@@ -295,7 +296,7 @@ static void print_program(GString *out, const GArray *units, const char *needs)
     printer_string(&printer, first->offload->place);
     printer_write(&printer, ",\n");
     printer_lines(&printer, source);
-    printer_write(&printer, ",\n%s,\nNULL,\nbe_liberties,\n};\n", needs);
+    printer_write(&printer, ",\n%s,\nNULL,\n};\n", needs);
     for (const Unit *unit = first; unit < first + units->len; unit++) {
         if (unit->code != &unit->offload->code) {
             host_print_step(out, unit->offload, name);

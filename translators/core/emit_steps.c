@@ -195,6 +195,7 @@ static void print_entry(Emitter *emitter, const Offload *offload)
     printer_write(printer, "const %s_context be_context = { 0", emitter->name);
     host_print_arguments(&whole, slice->n_given);
     printer_write(printer, slice->verdict != NULL ? ", &be_verdict };\n" : " };\n");
+    printer_write(printer, "be_grant_liberties(%s_step.region.program);\n", emitter->name);
     host_print_remark(printer, emitter->name, "_step.region", slice->kernels.remark);
     Work work = work_estimate(printer->module, offload->code.function->body);
 

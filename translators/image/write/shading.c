@@ -30,7 +30,7 @@ static void print_shader(Printer *printer, const Shader *shader, const char *nam
     printer_string(printer, place);
     printer_write(printer, ",\n");
     printer_lines(printer, shader->source);
-    printer_write(printer, ",\n%s,\nnullptr,\nnullptr,\n};\nstatic const BeView %s_views[] = {\n",
+    printer_write(printer, ",\n%s,\nnullptr,\n};\nstatic const BeView %s_views[] = {\n",
                   shader->has_doubles ? "BE_NEEDS_FP64" : "0", name);
     for (guint i = 0; i < shader->views->len; i++) {
         const View *view = shader->views->pdata[i];
