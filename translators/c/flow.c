@@ -37,11 +37,12 @@ static bool holds_region(const Builder *builder, CXCursor code)
 {
     const GPtrArray *constructs = builder->flow->routine->constructs;
 
-    for (guint i = 0; i < constructs->len; i++) {
+    for (guint i = routine_construct_from(builder->flow->routine, cursor_span(code).start);
+         i < constructs->len; i++) {
         const Construct *construct = constructs->pdata[i];
 
-        if (construct->region != NULL && cursor_contains(code, construct->statement)) {
-            return true;
+        if (!cursor_contains(code, construct->statement) || construct->region != NULL) {
+            return cursor_contains(code, construct->statement);
         }
     }
     return false;
@@ -71,22 +72,6 @@ static Site *add_host(Builder builder, Step *parent, CXCursor code, unsigned aft
     site->touches.is_opaque |=
         site->touches.callee != NULL && (may_repeat || cursor_holds(code, CXCursor_StmtExpr));
     return site;
-}
-
-static const Construct *construct_on(const Builder *builder, CXCursor statement)
-{
-    const GPtrArray *constructs = builder->flow->routine->constructs;
-    Span span = cursor_span(statement);
-
-    for (guint i = 0; i < constructs->len; i++) {
-        const Construct *construct = constructs->pdata[i];
-
-        if (cursor_span(construct->statement).start == span.start &&
-            construct->statement.kind == statement.kind) {
-            return construct;
-        }
-    }
-    return NULL;
 }
 
 static enum CXChildVisitResult find_offloading_call(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
@@ -150,7 +135,7 @@ static void add_block(Builder builder, Step *parent, CXCursor block, const GArra
     const CXCursor *item = (const CXCursor *)items->data;
 
     for (guint first = 0, next = 1; first < items->len; first = next++) {
-        const Construct *construct = construct_on(&builder, item[first]);
+        const Construct *construct = routine_construct_on(builder.flow->routine, item[first]);
         unsigned run_end = construct != NULL ? construct->end : 0;
 
         while (next < items->len &&
@@ -278,7 +263,7 @@ static void add_team_clauses(Builder builder, Step *parent, const Construct *tea
     site->kind = SITE_CLAUSES;
     for (guint i = 0; i < team->directive->clauses->len; i++) {
         const Clause *clause = team->directive->clauses->pdata[i];
-        CXCursor variable = usage_resolve(team->function, team->statement, clause->name);
+        CXCursor variable = scopes_resolve(builder.program->source->scopes, team->function, team->statement, clause->name);
 
         if (clause->sharing != SHARING_PRIVATE && !clang_Cursor_isNull(variable)) {
             int family = origins_of_variable(origins, variable);
@@ -327,7 +312,7 @@ static bool add_parts(Builder builder, Step *parent, CXCursor statement, unsigne
 
 static void add_statement(Builder builder, Step *parent, CXCursor statement, unsigned after)
 {
-    const Construct *construct = construct_on(&builder, statement);
+    const Construct *construct = routine_construct_on(builder.flow->routine, statement);
     bool is_open = (construct == NULL || construct->region != NULL || construct->is_serial) &&
                    has_plain_marks(&builder, statement, construct);
 

@@ -4,6 +4,9 @@
 #include "translators/c/library.h"
 #include "translators/c/usage.h"
 
+/* Each takes a pass over the function. The run time moves the others when they are needed. */
+#define MAX_PLANNED 64
+
 typedef struct {
     const Program *program;
     Flow *flow;
@@ -158,7 +161,7 @@ void flow_plan(const Program *program, Flow *flow, bool is_static)
     for (guint i = 0; i < 2 * flow->steps->len; i++) {
         mark_kernels(&marking, flow->steps->pdata[i % flow->steps->len], i < flow->steps->len);
     }
-    for (guint k = 0; k < flow->families->len; k++) {
+    for (guint k = 0; k < MIN(flow->families->len, is_static ? G_MAXUINT : MAX_PLANNED); k++) {
         int family = g_array_index(flow->families, int, k);
         bool is_live = lives_on(&marking, family);
 

@@ -2,10 +2,10 @@
  * yes. */
 #pragma once
 
-#include "signature/cursor.h"
+#include "translators/c/scopes.h"
 
 /* Whether `statement` may read the variable before it has assigned it. */
-bool liveness_reads_first(CXCursor statement, CXCursor variable);
+bool liveness_reads_first(Scopes *scopes, CXCursor statement, CXCursor variable);
 
 /* Whether anything may read the value that the variable has after `statement`, in `function`. */
-bool liveness_is_live_after(CXCursor function, CXCursor statement, CXCursor variable);
+bool liveness_is_live_after(Scopes *scopes, CXCursor function, CXCursor statement, CXCursor variable);

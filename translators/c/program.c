@@ -68,6 +68,42 @@ static void find_reaches(const Program *program)
     }
 }
 
+static Span span_at(const Routine *routine, guint index)
+{
+    return cursor_span(((const Construct *)routine->constructs->pdata[index])->statement);
+}
+
+guint routine_construct_from(const Routine *routine, unsigned offset)
+{
+    guint low = 0;
+
+    for (guint high = routine->constructs->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+
+        if (span_at(routine, middle).start < offset) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+const Construct *routine_construct_on(const Routine *routine, CXCursor statement)
+{
+    unsigned start = cursor_span(statement).start;
+
+    for (guint i = routine_construct_from(routine, start);
+         i < routine->constructs->len && span_at(routine, i).start == start; i++) {
+        const Construct *construct = routine->constructs->pdata[i];
+
+        if (construct->statement.kind == statement.kind) {
+            return construct;
+        }
+    }
+    return NULL;
+}
+
 bool routine_reaches_region(const Routine *routine, bool wants_orphan)
 {
     for (guint i = 0; i < routine->reach->len; i++) {
@@ -109,8 +145,9 @@ static enum CXChildVisitResult find_addressed_literal(CXCursor cursor, CXCursor 
 }
 
 /* Nothing may jump past what we put in, and no memory may end without a block that ends with it. */
-static bool can_be_followed(const Source *source, CXCursor function)
+static bool can_be_followed(const Source *source, const Routine *routine)
 {
+    CXCursor function = routine->definition;
     CXCursor body = cursor_last_child(function);
     Span span = cursor_span(body);
     g_autoptr(GPtrArray) marks = source_marks_of(source, body);
@@ -123,6 +160,11 @@ static bool can_be_followed(const Source *source, CXCursor function)
         const Directive *directive = ((const Mark *)marks->pdata[i])->directive;
 
         if (directive != NULL && directive->kind == DIRECTIVE_FLUSH) {
+            return false;
+        }
+    }
+    for (guint i = 0; i < routine->constructs->len; i++) { /* so that they are in order */
+        if (!clang_File_isEqual(span_at(routine, i).file, span.file)) {
             return false;
         }
     }
@@ -186,7 +228,7 @@ void program_finish(Program *program)
 
         routine->offloads = routine_reaches_region(routine, false);
         routine->is_planned =
-            routine->offloads && can_be_followed(program->source, routine->definition);
+            routine->offloads && can_be_followed(program->source, routine);
     }
 }
 
@@ -212,21 +254,24 @@ bool program_may_hold(const Program *program, int family)
 bool routine_shares_work(const Program *program, const Routine *routine)
 {
     g_autoptr(GPtrArray) marks = source_marks_of(program->source, routine->definition);
+    unsigned covered = 0; /* up to here, by the constructs before `next` that start threads */
+    guint next = 0;
 
-    for (guint i = 0; i < marks->len; i++) {
+    for (guint i = 0; program->source->has_openmp && i < marks->len; i++) {
         const Mark *mark = marks->pdata[i];
         DirectiveKind kind = mark->directive != NULL ? mark->directive->kind : DIRECTIVE_HINT;
         bool is_orphan =
             kind == DIRECTIVE_FOR || kind == DIRECTIVE_ONCE || kind == DIRECTIVE_BARRIER;
 
-        for (guint k = 0; is_orphan && k < routine->constructs->len; k++) {
-            const Construct *construct = routine->constructs->pdata[k];
+        for (; next < routine->constructs->len; next++) {
+            const Construct *construct = routine->constructs->pdata[next];
 
-            is_orphan = construct_is_orphan(construct) ||
-                        mark->pragma.start < construct->first->pragma.start ||
-                        mark->pragma.start >= cursor_span(construct->statement).end;
+            if (construct->first->pragma.start > mark->pragma.start) {
+                break;
+            }
+            covered = MAX(covered, construct_is_orphan(construct) ? 0 : span_at(routine, next).end);
         }
-        if (is_orphan) {
+        if (is_orphan && mark->pragma.start >= covered) {
             return true;
         }
     }

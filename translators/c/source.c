@@ -53,13 +53,14 @@ static void read_wording(Source *source, Mark *mark, const char *text)
 static void add_marks(Source *source, CXFile file)
 {
     g_autoptr(GArray) pragmas = unit_pragmas(source->unit, file);
+    guint end = source->marks->len + pragmas->len;
 
     for (guint i = 0; i < pragmas->len; i++) {
         Mark *mark = g_new0(Mark, 1);
         const char *text = g_array_index(pragmas, Pragma, i).text;
         g_autofree char *owner = formula_scan_name(&text);
 
-        *mark = (Mark){ file, g_array_index(pragmas, Pragma, i), NULL, false, MARKER_NONE, NULL };
+        *mark = (Mark){ .file = file, .file_end = end, .pragma = g_array_index(pragmas, Pragma, i) };
         mark->pragma.text = NULL;
         mark->directive =
             source->has_openmp && g_strcmp0(owner, "omp") == 0 ? directive_parse(text) : NULL;
@@ -75,6 +76,7 @@ static void add_marks(Source *source, CXFile file)
                                                               : MARKER_NONE;
             source->has_chosen |= mark->marker == MARKER_OFFLOAD;
         }
+        source->kinds |= mark->directive != NULL ? 1U << mark->directive->kind : 0;
         mark->binds_next =
             owner != NULL && !(mark->directive != NULL && mark->directive->is_standalone) &&
             !g_strv_contains((const char *[]){ "scop", "endscop", "breakeven", NULL }, owner);
@@ -236,17 +238,16 @@ Source *source_read(const char *path, const char *entry, const char *const *flag
         return NULL;
     }
     g_autoptr(Source) source = g_new0(Source, 1);
-    *source = (Source){ unit,
-                        g_ptr_array_new_with_free_func(mark_free),
-                        cursor_table_new(NULL),
-                        usage_table_new(),
-                        notes_new(),
-                        clang_getNullCursor(),
-                        false,
-                        has_openmp,
-                        NULL,
-                        clang_getNullCursor(),
-                        unit_reads_math_errno(unit) };
+    *source = (Source){ .unit = unit,
+                        .marks = g_ptr_array_new_with_free_func(mark_free),
+                        .unsure = cursor_table_new(NULL),
+                        .uses = usage_table_new(),
+                        .notes = notes_new(),
+                        .entry = clang_getNullCursor(),
+                        .has_openmp = has_openmp,
+                        .measured = clang_getNullCursor(),
+                        .reads_math_errno = unit_reads_math_errno(unit),
+                        .scopes = scopes_new() };
     if (language == LANGUAGE_CPP) {
         return g_steal_pointer(&source);
     }
@@ -264,12 +265,18 @@ void source_free(Source *source)
         return;
     }
     g_clear_error(&source->bad_wording);
+    scopes_free(source->scopes);
     g_ptr_array_unref(source->notes);
     g_hash_table_unref(source->uses);
     g_hash_table_unref(source->unsure);
     g_ptr_array_unref(source->marks);
     unit_free(source->unit);
     g_free(source);
+}
+
+bool source_has(const Source *source, DirectiveKind kind)
+{
+    return (source->kinds & 1U << kind) != 0;
 }
 
 const char *source_liberties(const Source *source)
@@ -281,19 +288,47 @@ const char *source_liberties(const Source *source)
                : "";
 }
 
-GPtrArray *source_marks_on(const Source *source, CXCursor statement)
+/* Returns the index of the first mark of the file that stands before code from `offset` on. */
+static guint first_mark(const Source *source, CXFile file, unsigned offset)
 {
-    Span span = cursor_span(statement);
-    GPtrArray *marks = g_ptr_array_new();
+    Mark *const *marks = (Mark *const *)source->marks->pdata;
+    guint low = 0;
 
-    for (guint i = 0; i < source->marks->len; i++) {
-        Mark *mark = source->marks->pdata[i];
+    while (low < source->marks->len && !clang_File_isEqual(marks[low]->file, file)) {
+        low = marks[low]->file_end;
+    }
+    for (guint high = low < source->marks->len ? marks[low]->file_end : low; low < high;) {
+        guint middle = low + (high - low) / 2;
 
-        if (mark->pragma.next == span.start && clang_File_isEqual(mark->file, span.file)) {
-            g_ptr_array_add(marks, mark);
+        /* One that nothing follows has 0 there. */
+        if (MAX(marks[middle]->pragma.next, marks[middle]->pragma.start) < offset) {
+            low = middle + 1;
+        } else {
+            high = middle;
         }
     }
+    return low;
+}
+
+static GPtrArray *marks_before(const Source *source, Span span, bool is_whole)
+{
+    GPtrArray *marks = g_ptr_array_new();
+
+    for (guint i = first_mark(source, span.file, span.start); i < source->marks->len; i++) {
+        Mark *mark = source->marks->pdata[i];
+
+        if (!(is_whole ? mark->pragma.start < span.end : mark->pragma.next == span.start) ||
+            !clang_File_isEqual(mark->file, span.file)) {
+            break;
+        }
+        g_ptr_array_add(marks, mark);
+    }
     return marks;
+}
+
+GPtrArray *source_marks_on(const Source *source, CXCursor statement)
+{
+    return marks_before(source, cursor_span(statement), false);
 }
 
 const Directive *source_directive_on(const Source *source, CXCursor statement, DirectiveKind kind)
@@ -312,18 +347,7 @@ const Directive *source_directive_on(const Source *source, CXCursor statement, D
 
 GPtrArray *source_marks_of(const Source *source, CXCursor cursor)
 {
-    Span span = cursor_span(cursor);
-    GPtrArray *marks = g_ptr_array_new();
-
-    for (guint i = 0; i < source->marks->len; i++) {
-        Mark *mark = source->marks->pdata[i];
-
-        if (mark->pragma.next >= span.start && mark->pragma.start < span.end &&
-            clang_File_isEqual(mark->file, span.file)) {
-            g_ptr_array_add(marks, mark);
-        }
-    }
-    return marks;
+    return marks_before(source, cursor_span(cursor), true);
 }
 
 CXSourceLocation mark_location(const Source *source, const Mark *mark)
@@ -343,7 +367,7 @@ bool source_is_threadprivate(const Source *source, CXCursor variable)
 {
     g_autofree char *name = cursor_name(variable);
 
-    for (guint i = 0; i < source->marks->len; i++) {
+    for (guint i = 0; source_has(source, DIRECTIVE_THREADPRIVATE) && i < source->marks->len; i++) {
         const Directive *directive = ((const Mark *)source->marks->pdata[i])->directive;
 
         if (directive != NULL && directive->kind == DIRECTIVE_THREADPRIVATE &&

@@ -7,12 +7,14 @@
 #include "signature/notes.h"
 #include "translators/access/wording.h"
 #include "translators/c/directive.h"
+#include "translators/c/scopes.h"
 
 /* What `#pragma breakeven offload` and `host` say of the construct after them. */
 typedef enum { MARKER_NONE, MARKER_OFFLOAD, MARKER_HOST, MARKER_UNCHOSEN } Marker;
 
 typedef struct {
     CXFile file;
+    guint file_end;       /* the index after the last Mark of that file */
     Pragma pragma;        /* without its text */
     Directive *directive; /* NULL if it is not OpenMP's */
     bool binds_next;      /* nothing may come between it and its statement */
@@ -34,6 +36,8 @@ typedef struct {
     GError *bad_wording; /* the first */
     CXCursor measured;   /* the function whose arrays the harness allocates, or a null cursor */
     bool reads_math_errno;
+    Scopes *scopes;
+    unsigned kinds; /* a bit for each DirectiveKind among the marks */
 } Source;
 
 /* The code of the error for a file that is valid C, but whose directives clang rejects. */
@@ -48,6 +52,8 @@ Source *source_read(const char *path, const char *entry, const char *const *flag
 
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+
+bool source_has(const Source *source, DirectiveKind kind);
 
 /* Returns C that has to come before <breakeven.h>, if the file has its own rules for arithmetic. */
 const char *source_liberties(const Source *source);

@@ -1,11 +1,5 @@
-/* Finds what C code does with its variables, and which variable a name means. */
+/* Finds what C code does with its variables. */
 #include "translators/c/usage.h"
-
-typedef struct {
-    const char *name;
-    Span place;
-    CXCursor found;
-} Search;
 
 GHashTable *usage_table_new(void)
 {
@@ -73,61 +67,6 @@ void usage_scan(GHashTable *table, CXCursor root)
 {
     note_use(root, clang_getNullCursor(), table);
     clang_visitChildren(root, note_use, table);
-}
-
-/* Visits in source order, and enters only the scopes around the place, so the last find is right.
- */
-static enum CXChildVisitResult consider(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
-                                        CXClientData data)
-{
-    Search *search = data;
-
-    if (clang_isPreprocessing(cursor.kind)) {
-        return CXChildVisit_Continue;
-    }
-    Span span = cursor_span(cursor);
-    bool is_in_file = clang_File_isEqual(span.file, search->place.file);
-    if (is_in_file && span.start >= search->place.start) {
-        return CXChildVisit_Break;
-    }
-    if (cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_ParmDecl ||
-        cursor.kind == CXCursor_EnumConstantDecl) {
-        CXString name = clang_getCursorSpelling(cursor);
-
-        search->found = g_str_equal(clang_getCString(name), search->name) ? cursor : search->found;
-        clang_disposeString(name);
-        return CXChildVisit_Continue;
-    }
-    bool opens_up = cursor.kind == CXCursor_DeclStmt || cursor.kind == CXCursor_EnumDecl;
-    return opens_up || (is_in_file && span.end > search->place.start) ? CXChildVisit_Recurse
-                                                                      : CXChildVisit_Continue;
-}
-
-CXCursor usage_resolve(CXCursor function, CXCursor statement, const char *name)
-{
-    Search search = { name, cursor_span(statement), clang_getNullCursor() };
-
-    clang_visitChildren(function, consider, &search);
-    if (clang_Cursor_isNull(search.found)) { /* the whole file is slower to search */
-        clang_visitChildren(clang_getCursorSemanticParent(function), consider, &search);
-    }
-    return clang_getCanonicalCursor(search.found);
-}
-
-bool usage_can_name(CXCursor function, CXCursor statement, CXCursor variable)
-{
-    g_autofree char *name = cursor_name(variable);
-    Search search = { name, cursor_span(statement), clang_getNullCursor() };
-    Span declared = cursor_span(variable);
-
-    clang_visitChildren(function, consider, &search);
-    if (!clang_Cursor_isNull(search.found)) {
-        return clang_equalCursors(clang_getCanonicalCursor(search.found),
-                                  clang_getCanonicalCursor(variable));
-    }
-    return clang_getCursorLexicalParent(variable).kind == CXCursor_TranslationUnit &&
-           (!clang_File_isEqual(declared.file, search.place.file) ||
-            declared.start < search.place.start);
 }
 
 static enum CXChildVisitResult stop_at_name(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,

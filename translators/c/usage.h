@@ -1,4 +1,4 @@
-/* usage.h: what C code does with its variables, and which variable a name means. */
+/* usage.h: what C code does with its variables. */
 #pragma once
 
 #include "signature/cursor.h"
@@ -19,14 +19,8 @@ unsigned usage_of(GHashTable *table, CXCursor variable);
 /* Returns the variable that `expression` names, in its canonical cursor, or else a null cursor. */
 CXCursor usage_variable(CXCursor expression);
 
-/* Returns the variable or enumerator that `name` means just before `statement` in `function`. */
-CXCursor usage_resolve(CXCursor function, CXCursor statement, const char *name);
-
 bool cursor_is_step(CXCursor cursor); /* ++ or -- */
 bool cursor_is_assignment(CXCursor cursor);
-
-/* Whether its name means `variable` just before `statement` in `function`. */
-bool usage_can_name(CXCursor function, CXCursor statement, CXCursor variable);
 
 /* Whether `function` names `variable` anywhere but in `statement`. */
 bool usage_is_named_outside(CXCursor function, CXCursor statement, CXCursor variable);

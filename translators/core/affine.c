@@ -16,6 +16,8 @@
 #define LARGEST_VALUE (INT64_C(1) << 62)
 #define LARGEST_FACTOR (INT64_C(1) << 31)
 
+#define MAX_CHOICE_NODES 24
+
 static const Stride unit = { .coefficient = 1 };
 
 static bool convert(Affine *affine, isl_set *domain, const Expr *expr, Terms *terms);
@@ -455,6 +457,13 @@ static bool convert_counter(const Affine *affine, isl_set *domain, const Var *va
     return false;
 }
 
+/* Each choice doubles a function's pieces, and generated code nests dozens in a loop's bounds. */
+static bool is_better_whole(Affine *affine, const Expr *expr)
+{
+    return expr->kind == EXPR_OP && expr->op == OP_SELECT && !expr_fits(expr, MAX_CHOICE_NODES) &&
+           is_invariant(affine, expr);
+}
+
 /* `terms` is empty. */
 static bool convert(Affine *affine, isl_set *domain, const Expr *expr, Terms *terms)
 {
@@ -468,7 +477,7 @@ static bool convert(Affine *affine, isl_set *domain, const Expr *expr, Terms *te
              terms_add(terms, &unit, constant(domain, expr->integer));
     } else if (expr->kind == EXPR_VAR) {
         ok = convert_counter(affine, domain, expr->var, terms);
-    } else if (expr->kind == EXPR_CAST || expr->kind == EXPR_OP) {
+    } else if ((expr->kind == EXPR_CAST || expr->kind == EXPR_OP) && !is_better_whole(affine, expr)) {
         ok = (expr->kind == EXPR_CAST ? convert_cast : convert_op)(affine, domain, expr, terms);
     }
     return ok || add_parameter(affine, domain, expr, terms);

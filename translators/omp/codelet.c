@@ -43,10 +43,6 @@ static void add_variable(Census *census, CXCursor variable)
     if (cursor_child(variable, 0).kind == CXCursor_TypeRef) {
         count(cursor_child(variable, 0), variable, census);
     }
-    if (cursor_is_record(variable) ||
-        !usage_can_name(census->construct->function, census->construct->statement, variable)) {
-        object(census, variable, "cannot be passed to a codelet");
-    }
     g_array_append_val(census->variables, variable);
 }
 
@@ -113,6 +109,15 @@ static Role role_of(const Construct *construct, CXCursor variable)
 char *codelet_check(const Source *source, const Construct *construct)
 {
     g_auto(Census) census = take_census(construct);
+
+    for (guint i = 0; i < census.variables->len; i++) {
+        CXCursor variable = g_array_index(census.variables, CXCursor, i);
+
+        if (cursor_is_record(variable) ||
+            !scopes_can_name(source->scopes, construct->function, construct->statement, variable)) {
+            object(&census, variable, "cannot be passed to a codelet");
+        }
+    }
     g_autoptr(GPtrArray) marks = source_marks_of(source, cursor_last_child(construct->statement));
     Span span = cursor_span(construct->statement);
     unsigned start = cursor_span(construct->function).start;

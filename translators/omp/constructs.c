@@ -87,18 +87,20 @@ static Directive *combine(const GPtrArray *marks, guint first, guint last)
 }
 
 /* The loops of a team reduce into its one thread's copies, and obey its `if`. */
-static void take_from_team(Construct *construct)
+static void take_from_team(const Source *source, Construct *construct)
 {
     const Construct *team = construct->team;
     g_autoptr(GHashTable) uses = usage_table_new();
 
     directive_inherit(construct->directive, team->directive,
                       construct->directive->kind == DIRECTIVE_FOR ? SHARING_REDUCTION : 0);
-    usage_scan(uses, team->statement);
+    if (team->directive->condition != NULL) {
+        usage_scan(uses, team->statement);
+    }
     for (const char *text = team->directive->condition; text != NULL && *text != '\0';) {
         g_autofree char *name = formula_scan_name(&text);
         CXCursor variable = name != NULL
-                                ? usage_resolve(construct->function, construct->statement, name)
+                                ? scopes_resolve(source->scopes, construct->function, construct->statement, name)
                                 : clang_getNullCursor();
 
         text += name == NULL && *text != '\0';
@@ -191,7 +193,7 @@ static Construct *add_construct(const Search *search, CXCursor statement)
     g_ptr_array_add(search->constructs, construct);
     apply_markers(search, construct, marks);
     if (search->team != NULL) {
-        take_from_team(construct);
+        take_from_team(search->source, construct);
     }
     const char *obstacle = find_obstacle(
         search, construct,

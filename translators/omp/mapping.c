@@ -53,7 +53,7 @@ static bool is_unfit(const Naming *naming, const Capture *capture)
         !declares_pointer(variable) && (cursor_is_pointer(variable) || cursor_is_record(variable));
 
     return (!is_array && usage_of(program->source->uses, variable) != 0) ||
-           !usage_can_name(naming->builder->mapping->flow->routine->definition, naming->statement,
+           !scopes_can_name(program->source->scopes, naming->builder->mapping->flow->routine->definition, naming->statement,
                            variable);
 }
 

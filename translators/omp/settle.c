@@ -53,21 +53,27 @@ static bool check_callees(const Program *program, Construct *team)
     return has_orphan;
 }
 
-/* A loop that stays on the host needs the team's threads, so all are offloaded or none is. */
-static void settle_team(const Program *program, Construct *team)
+/* Its members follow it. */
+static Construct *member_at(const Program *program, guint team_index, guint index)
 {
-    const GPtrArray *members =
-        ((const Routine *)g_hash_table_lookup(program->by_definition, &team->function))->constructs;
+    Construct *member = index < program->constructs->len ? program->constructs->pdata[index] : NULL;
+
+    return member != NULL && member->team == program->constructs->pdata[team_index] ? member : NULL;
+}
+
+/* A loop that stays on the host needs the team's threads, so all are offloaded or none is. */
+static void settle_team(const Program *program, guint index)
+{
+    Construct *team = program->constructs->pdata[index];
+    Construct *member = NULL;
     bool has_loops = check_callees(program, team);
 
-    for (guint i = 0; i < members->len; i++) {
-        Construct *member = members->pdata[i];
-
-        if (member->team == team && member->reason != NULL && team->reason == NULL) {
+    for (guint i = index + 1; (member = member_at(program, index, i)) != NULL; i++) {
+        if (member->reason != NULL && team->reason == NULL) {
             team->is_by_choice = member->is_by_choice;
             construct_refuse(team, member->reason_at, g_strdup(member->reason));
         }
-        has_loops |= member->team == team;
+        has_loops = true;
     }
     if (!has_loops) {
         construct_refuse(team, mark_location(program->source, team->first),
@@ -77,13 +83,10 @@ static void settle_team(const Program *program, Construct *team)
         team_check(program, team);
     }
     team->is_serial = team->reason == NULL;
-    for (guint i = 0; !team->is_serial && i < members->len; i++) {
-        Construct *member = members->pdata[i];
-
-        if (member->team == team) {
-            g_clear_pointer(&member->region, region_free);
-            g_clear_pointer(&member->reason, g_free);
-        }
+    for (guint i = index + 1; !team->is_serial && (member = member_at(program, index, i)) != NULL;
+         i++) {
+        g_clear_pointer(&member->region, region_free);
+        g_clear_pointer(&member->reason, g_free);
     }
 }
 
@@ -107,7 +110,7 @@ static void settle_constructs(const Program *program, RegionCheck check)
         Construct *construct = program->constructs->pdata[i];
 
         if (!construct_is_loop(construct) && construct->team == NULL) {
-            settle_team(program, construct);
+            settle_team(program, i);
         }
     }
 }

@@ -47,9 +47,9 @@ static enum CXChildVisitResult complete_variable(CXCursor cursor, CXCursor paren
 
     if (is_value && !is_counter &&
         directive_find(construct->directive, name, SHARING_COPIED | SHARING_REDUCTION) == NULL &&
-        !liveness_reads_first(cursor_last_child(construct->statement), variable)) {
+        !liveness_reads_first(completion->source->scopes, cursor_last_child(construct->statement), variable)) {
         bool is_live = is_addressed ||
-                       liveness_is_live_after(construct->function, construct->statement, variable);
+                       liveness_is_live_after(completion->source->scopes, construct->function, construct->statement, variable);
 
         directive_add(construct->directive, name, is_live ? SHARING_LASTPRIVATE : SHARING_PRIVATE,
                       OP_ADD);
@@ -275,7 +275,7 @@ static void check_reductions(Frame *frame)
         const Clause *clause = frame->directive->clauses->pdata[i];
 
         if (clause->sharing == SHARING_REDUCTION &&
-            cursor_declarator(usage_resolve(frame->definition, frame->body, clause->name))
+            cursor_declarator(scopes_resolve(frame->lowering->source->scopes, frame->definition, frame->body, clause->name))
                     .element.kind == CXType_Record) {
             refuse(frame, frame->body, "the reduction that is declared for '%s' is not translated",
                    clause->name);
@@ -304,7 +304,7 @@ void sharing_check_copies(Frame *frame, const Block *body)
         const Clause *clause = frame->directive->clauses->pdata[i];
         CXCursor variable = clause->sharing == SHARING_FIRSTPRIVATE ||
                                     (has_chunks && (clause->sharing & SHARING_COPIED))
-                                ? usage_resolve(frame->definition, frame->body, clause->name)
+                                ? scopes_resolve(frame->lowering->source->scopes, frame->definition, frame->body, clause->name)
                                 : clang_getNullCursor();
         const Binding *copy = g_hash_table_lookup(frame->locals, &variable);
         GPtrArray *vars = module_list(frame->module);

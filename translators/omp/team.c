@@ -47,17 +47,14 @@ static bool has_directive(const Study *study, CXCursor cursor, DirectiveKind kin
 /* Returns NULL unless `cursor` is a loop that the team shares out, and that has been lowered. */
 static const Construct *lowered_loop(const Study *study, CXCursor cursor)
 {
-    const Routine *routine = g_hash_table_lookup(study->program->by_definition, &study->function);
+    const Construct *loop =
+        cursor.kind == CXCursor_ForStmt
+            ? routine_construct_on(
+                  g_hash_table_lookup(study->program->by_definition, &study->function), cursor)
+            : NULL;
 
-    for (guint i = 0; cursor.kind == CXCursor_ForStmt && i < routine->constructs->len; i++) {
-        const Construct *construct = routine->constructs->pdata[i];
-
-        if (construct->region != NULL && construct->directive->kind == DIRECTIVE_FOR &&
-            cursor_span(construct->statement).start == cursor_span(cursor).start) {
-            return construct;
-        }
-    }
-    return NULL;
+    return loop != NULL && loop->region != NULL && loop->directive->kind == DIRECTIVE_FOR ? loop
+                                                                                          : NULL;
 }
 
 /* So does each iteration of a loop that stays on the host. */
@@ -92,7 +89,7 @@ static enum CXChildVisitResult note_one_sided(CXCursor cursor, CXCursor parent, 
 
     if (!clang_Cursor_isNull(variable) && !cursor_contains(study->statement, variable) &&
         g_hash_table_contains(study->own, &variable) &&
-        (is_whole ? liveness_is_live_after(study->function, study->statement, variable) ||
+        (is_whole ? liveness_is_live_after(study->program->source->scopes, study->function, study->statement, variable) ||
                         (usage_of(study->program->source->uses, variable) & USE_ADDRESSED)
                   : !declares_pointer(variable) ||
                         !clang_Cursor_isNull(library_allocation_of(variable)))) {
@@ -168,7 +165,7 @@ static void add_clauses(const Study *study)
 
     for (guint i = 0; i < team->directive->clauses->len; i++) {
         const Clause *clause = team->directive->clauses->pdata[i];
-        CXCursor variable = usage_resolve(team->function, team->statement, clause->name);
+        CXCursor variable = scopes_resolve(study->program->source->scopes, team->function, team->statement, clause->name);
 
         if (clang_Cursor_isNull(variable) || clause->sharing == SHARING_MAP) {
             continue;

@@ -45,21 +45,9 @@ static void offload_free(void *data)
     g_free(offload);
 }
 
-static bool maps_data(const Source *source)
-{
-    for (guint i = 0; i < source->marks->len; i++) {
-        const Directive *directive = ((const Mark *)source->marks->pdata[i])->directive;
-
-        if (directive != NULL && directive->kind == DIRECTIVE_DATA) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static const char *obstacle_for(const Writer *writer, const Construct *construct)
 {
-    if (maps_data(writer->program->source)) {
+    if (source_has(writer->program->source, DIRECTIVE_DATA)) {
         return construct_is_orphan(construct)
                    ? "BE_OPENMP_HAS_DEVICE() || !BE_IS_ALONE() ? \"OpenMP's threads or devices are "
                      "at work on it\" : NULL"

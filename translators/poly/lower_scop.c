@@ -28,11 +28,11 @@ static bool is_scratch(const Run *run, CXCursor variable)
     const Frame *frame = run->frame;
     bool is =
         !(usage_of(frame->lowering->source->uses, variable) & USE_ADDRESSED) &&
-        !liveness_is_live_after(frame->definition,
+        !liveness_is_live_after(frame->lowering->source->scopes, frame->definition,
                                 STATEMENT(run->statements, run->statements->len - 1), variable);
 
     for (guint i = 0; is && i < run->statements->len; i++) {
-        is = !liveness_reads_first(STATEMENT(run->statements, i), variable) &&
+        is = !liveness_reads_first(frame->lowering->source->scopes, STATEMENT(run->statements, i), variable) &&
              !cursor_contains(STATEMENT(run->statements, i), variable);
     }
     return is;

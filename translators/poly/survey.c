@@ -19,6 +19,7 @@ typedef struct {
 
     GArray *functions; /* those that are to be looked at; it grows */
     CXCursor function;
+    unsigned next_start; /* of the code that follows what is being searched */
 } Surveyor;
 
 static void search(Surveyor *surveyor, CXCursor parent);
@@ -37,32 +38,32 @@ static void want_function(Surveyor *surveyor, CXCursor definition)
     }
 }
 
-typedef struct {
-    const GArray *statements;
-    unsigned start;
-    unsigned end;
-} Stretch;
-
-/* Stops at code that is not of the run, and yet comes from its text, as a macro's may. */
-static enum CXChildVisitResult find_stranger(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
-                                             CXClientData data)
+static enum CXChildVisitResult find_late(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                         CXClientData data)
 {
-    const Stretch *stretch = data;
+    unsigned start = *(const unsigned *)data;
     Span span = cursor_span(cursor);
 
-    for (guint i = 0; i < stretch->statements->len; i++) {
-        Span own = cursor_span(CHILD(stretch->statements, i));
+    return span.start >= start ? CXChildVisit_Break
+           : span.end < start  ? CXChildVisit_Continue
+                               : CXChildVisit_Recurse;
+}
 
-        if (cursor.kind == CHILD(stretch->statements, i).kind &&
-            clang_equalRanges(clang_getCursorExtent(cursor),
-                              clang_getCursorExtent(CHILD(stretch->statements, i))) &&
-            span.start == own.start) {
-            return CXChildVisit_Continue;
-        }
-    }
-    return span.start >= stretch->start && span.start < stretch->end ? CXChildVisit_Break
-           : span.start >= stretch->end || span.end < stretch->start ? CXChildVisit_Continue
-                                                                     : CXChildVisit_Recurse;
+/* Returns where the next code after the children before `end` starts. */
+static unsigned start_after(const Surveyor *surveyor, const GArray *children, guint end)
+{
+    return end < children->len ? cursor_span(CHILD(children, end)).start : surveyor->next_start;
+}
+
+/* Whether code that comes before the child at `first` comes from its text too, as a macro's may. */
+static bool shares_start(CXCursor parent, const GArray *children, guint first)
+{
+    unsigned start = cursor_span(CHILD(children, first)).start;
+    CXCursor before = first > 0 ? CHILD(children, first - 1) : clang_getNullCursor();
+
+    return cursor_span(parent).start >= start ||
+           (first > 0 && (find_late(before, parent, &start) == CXChildVisit_Break ||
+                          clang_visitChildren(before, find_late, &start) != 0));
 }
 
 static bool holds_a_name(const Unit *unit, unsigned start, unsigned end)
@@ -94,26 +95,19 @@ static unsigned place_before(const Source *source, CXCursor parent, const GArray
     return after > 0 && after < start && holds_a_name(source->unit, after, start) ? after : start;
 }
 
-static enum CXChildVisitResult find_outliving(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
-                                              CXClientData data)
-{
-    const Stretch *stretch = data;
-    Span declared = cursor_span(clang_getCursorReferenced(cursor));
-
-    return (cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_TypeRef) &&
-                   declared.start >= stretch->start && declared.start < stretch->end
-               ? CXChildVisit_Break
-               : CXChildVisit_Recurse;
-}
-
 /* Braces around a run would hide its declarations from what follows. */
-static bool declares_for_later(const GArray *children, guint end, Stretch *stretch)
+static bool declares_for_later(const Parts *parts, guint first, guint end)
 {
-    for (guint i = end; i < children->len; i++) {
-        if (find_outliving(CHILD(children, i), clang_getNullCursor(), stretch) ==
-                CXChildVisit_Break ||
-            clang_visitChildren(CHILD(children, i), find_outliving, stretch) != 0) {
-            return true;
+    for (guint i = first; i < end; i++) {
+        CXCursor statement = CHILD(parts->cursors, i);
+        g_autoptr(GArray) declared = cursor_children(statement);
+
+        for (guint k = 0; statement.kind == CXCursor_DeclStmt && k < declared->len; k++) {
+            if (CHILD(declared, k).kind != CXCursor_VarDecl ||
+                parts_next_mention(parts, clang_getCanonicalCursor(CHILD(declared, k)), end) <
+                    parts->cursors->len) {
+                return true;
+            }
         }
     }
     return false;
@@ -125,13 +119,12 @@ static Scop *try_run(const Surveyor *surveyor, CXCursor parent, const GArray *ch
 {
     const Source *source = surveyor->survey->source;
     g_autoptr(GArray) statements = g_array_new(FALSE, FALSE, sizeof(CXCursor));
-    Stretch stretch = { statements, cursor_span(CHILD(children, first)).start,
-                        statement_end(source->unit, CHILD(children, end - 1)) };
+    unsigned end_offset = statement_end(source->unit, CHILD(children, end - 1));
 
     g_array_append_vals(statements, &CHILD(children, first), end - first);
-    if (stretch.end == 0 ||
+    if (end_offset == 0 ||
         !clang_File_isEqual(cursor_span(CHILD(children, first)).file, source->unit->file) ||
-        clang_visitChildren(surveyor->function, find_stranger, &stretch) != 0) {
+        shares_start(parent, children, first) || start_after(surveyor, children, end) < end_offset) {
         refusal->reason = g_strdup("it shares a macro with other code, or is in another file");
         refusal->location = clang_getCursorLocation(CHILD(children, first));
         return NULL;
@@ -140,7 +133,7 @@ static Scop *try_run(const Surveyor *surveyor, CXCursor parent, const GArray *ch
 
     if (scop != NULL) {
         scop->start = place_before(source, parent, children, first);
-        scop->construct->end = stretch.end;
+        scop->construct->end = end_offset;
     }
     return scop;
 }
@@ -164,8 +157,7 @@ static Scop *extend(const Surveyor *surveyor, CXCursor parent, const GArray *chi
         if (longer == NULL) {
             break;
         }
-        if (!declares_for_later(children, next + 1,
-                                &(Stretch){ NULL, longer->start, longer->construct->end })) {
+        if (!declares_for_later(scopes_parts(surveyor->survey->source->scopes, parent), first, next + 1)) {
             scop_free(scop);
             scop = g_steal_pointer(&longer);
             *end = next + 1;
@@ -209,12 +201,16 @@ static guint visit(Surveyor *surveyor, CXCursor parent, const GArray *children, 
     Scop *scop = cursor.kind == CXCursor_ForStmt
                      ? try_run(surveyor, parent, children, index, index + 1, &refusal)
                      : NULL;
+    unsigned next_start = surveyor->next_start;
     guint end = index + 1;
 
     if (scop != NULL) {
         g_ptr_array_add(surveyor->survey->scops,
                         extend(surveyor, parent, children, index, &end, scop));
-    } else if (is_loop(cursor)) {
+        return end - index;
+    }
+    surveyor->next_start = start_after(surveyor, children, end);
+    if (is_loop(cursor)) {
         refusal.reason =
             refusal.reason != NULL ? refusal.reason : g_strdup("it is no counted loop");
         leave(surveyor, refusal);
@@ -223,7 +219,8 @@ static guint visit(Surveyor *surveyor, CXCursor parent, const GArray *children, 
     } else {
         search(surveyor, cursor);
     }
-    return end - index;
+    surveyor->next_start = next_start;
+    return 1;
 }
 
 static void search(Surveyor *surveyor, CXCursor parent)
@@ -281,7 +278,7 @@ Survey *survey_new(const Source *source, const char *entry)
     g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(CXCursor));
     Surveyor surveyor = { survey, functions,
                           entry != NULL ? entry_lookup(source->unit, entry)
-                                        : clang_getNullCursor() };
+                                        : clang_getNullCursor(), G_MAXUINT };
 
     *survey = (Survey){ source, program_new(source),
                         g_ptr_array_new_with_free_func((GDestroyNotify)scop_free),
