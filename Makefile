@@ -199,7 +199,7 @@ $(BUILD)/libexec/breakeven-poly: $(call objects,translators/poly/*.c translators
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
 $(BUILD)/libexec/breakeven-image: $(call objects,translators/image/*.c translators/image/*/*.c translators/access/*.c) \
-    $(call objects,$(patsubst %,translators/c/%.c,command directive edits errno_use mathematics scopes source syntax usage)) \
+    $(call objects,$(patsubst %,translators/c/%.c,arguments command directive edits errno_use mathematics scopes source syntax usage)) \
     $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 

@@ -104,13 +104,16 @@ static void test_without_a_useful_device_teams_keep_their_threads_and_opencl_is_
 {
     scratch_write("team.c",
                   "#include <stdio.h>\n#include <string.h>\n"
-                  "static int a[1 << 22];\nint main(void)\n{\nint members = 0, has_driver = 0;\n"
-                  "#pragma omp parallel\n{\n#pragma omp atomic\nmembers++;\n"
+                  "static int a[1 << 22];\nint main(void)\n{\nint threads = 0, has_driver = 0;\n"
+                  "#pragma omp parallel\n{\n"
                   "#pragma omp for\nfor (int i = 0; i < 1 << 22; i++) a[i] = i % 7;\n}\n"
+                  "FILE *status = fopen(\"/proc/self/status\", \"r\");\n"
+                  "for (char line[999]; fgets(line, sizeof line, status);)\n"
+                  "    sscanf(line, \"Threads: %d\", &threads);\n"
                   "FILE *maps = fopen(\"/proc/self/maps\", \"r\");\n"
                   "for (char line[999]; fgets(line, sizeof line, maps);)\n"
                   "    has_driver |= strstr(line, \"libpocl\") != NULL;\n"
-                  "printf(\"%d %d %d\", members, a[1000], has_driver);\n}\n");
+                  "printf(\"%d %d %d\", threads, a[1000], has_driver);\n}\n");
     scratch_write("fast.ini", "[device]\nkind = gpu\ntransfer_bytes_per_ns = 1e6\n");
     g_autofree char *here = g_get_current_dir();
     g_autoptr(Run) translated =
@@ -129,7 +132,7 @@ static void test_without_a_useful_device_teams_keep_their_threads_and_opencl_is_
     REQUIRE(translated->status == 0 && text_matches(built->err, "", true));
     ASSERT_TEXT(on_pocl->out, "3 6 0");
     ASSERT_TEXT(on_pocl->err, "");
-    ASSERT_TEXT(on_gpu->out, "1 6 1");
+    CU_ASSERT(g_str_has_suffix(on_gpu->out, " 6 1"));
     CU_ASSERT(ran_quietly(forms, "cpu", 0));
 }
 

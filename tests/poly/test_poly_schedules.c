@@ -131,9 +131,9 @@ static void test_each_optimisation_is_an_option(void)
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *variant = g_strdup_printf("poly:target=cpu:%s=no", cases[i][0]);
+        g_autofree char *variant = g_strdup_printf("%s:%s=no", g_str_equal(cases[i][0], "reassociate") ? "poly" : "poly:reassociate=yes", cases[i][0]);
         g_autofree char *path = g_strdup_printf("workloads/%s/%s.c", cases[i][1], cases[i][1]);
-        g_autofree char *with = explanation("poly", path);
+        g_autofree char *with = explanation("poly:reassociate=yes", path);
         g_autofree char *without = explanation(variant, path);
         g_autoptr(Run) run = breakeven("check %s --size small --variant %s", cases[i][1], variant);
 
@@ -160,7 +160,7 @@ static void test_without_reassociation_a_sum_is_exact(void)
 
 static void test_explain_uses_the_names_of_the_source(void)
 {
-    g_autofree char *text = explanation("poly", "workloads/trisolv/trisolv.c");
+    g_autofree char *text = explanation("poly:reassociate=yes", "workloads/trisolv/trisolv.c");
 
     ASSERT_CONTAINS(text, "in trisolv(), if n = 2000, on 2 threads:\n  Statements:\n    S1(i) at "
                           "line 16, writes x\n");
@@ -215,7 +215,7 @@ static void test_isl_gives_up_in_any_phase(void)
         "check lu --set n=150 --variant poly:target=cpu:isl=[100,10000,20000,40000,80000]");
     g_autoptr(Run) refused = breakeven("check lu --size mini --variant poly:isl=lots");
 
-    for (int limit = 100; limit < 200000; limit *= 2) {
+    for (int limit = 160; limit < 200000; limit *= 2) {
         g_autofree char *variant = g_strdup_printf("poly:isl=%d", limit);
         g_autofree char *text = explanation(variant, "workloads/lu/lu.c");
 

@@ -100,6 +100,19 @@ static CXCursor find_measured(const Command *command, const Unit *unit)
                                                                           : clang_getNullCursor();
 }
 
+/* The harness allocates each array as it is declared, unless that has a shape. */
+static void promise_extents(const Source *source, CXCursor measured)
+{
+    for (int i = 0; source->arguments != NULL && i < clang_Cursor_getNumArguments(measured); i++) {
+        CXCursor param = clang_Cursor_getArgument(measured, (unsigned)i);
+        g_autofree char *name = cursor_name(param);
+
+        if (notes_find(source->notes, NOTE_SHAPE, name, NULL) == NULL) {
+            arguments_promise(source->arguments, param);
+        }
+    }
+}
+
 static int run(const Command *command, GError **error)
 {
     const Translator *translator = command->translator;
@@ -112,7 +125,7 @@ static int run(const Command *command, GError **error)
         return g_error_matches(*error, SIGNATURE_ERROR, SOURCE_ERROR_OPENMP) ? EXIT_REFUSED
                                                                              : EXIT_BAD_INPUT;
     }
-    source->measured = find_measured(command, source->unit);
+    promise_extents(source, find_measured(command, source->unit));
     g_autofree char *text = translator->translate(command, source, &status, error);
 
     return text != NULL && text_save(command->output, text, strlen(text), error) ? 0 : status;

@@ -212,7 +212,7 @@ static const Expr *declared_extent(Frame *frame, const Dimension *dimension)
                                                    : NULL;
 }
 
-/* A parameter `a[10]` may be longer, unless it is the harness that allocates it. */
+/* A parameter `a[10]` may be longer, unless all who pass it are known. */
 static void find_pointer_extent(Frame *frame, const Path *path, const Dimension *dimension,
                                 View *shape)
 {
@@ -223,9 +223,10 @@ static void find_pointer_extent(Frame *frame, const Path *path, const Dimension 
     if (extent == NULL && path->length == 0 && usage_of(source->uses, path->variable) == 0) {
         extent = noted_extent(frame, path->variable, name, shape->rank);
         shape->declared = extent == NULL ? declared_extent(frame, dimension) : NULL;
-        extent = extent != NULL                                            ? extent
-                 : clang_equalCursors(frame->definition, source->measured) ? shape->declared
-                                                                           : NULL;
+        if (shape->declared != NULL && path->variable.kind == CXCursor_ParmDecl &&
+            arguments_are_as_declared(source->arguments, path->variable)) {
+            extent = shape->declared;
+        }
         extent = extent != NULL ? extent : allocated_extent(frame, path->variable, shape);
     }
     shape->extents[0] = extent;

@@ -25,6 +25,7 @@ struct Origins {
     GHashTable *named; /* by variable, and by function for its result */
     bool has_main;
     bool names_other_files; /* a function that is neither its own nor the system's */
+    bool has_callbacks;     /* other code may call one of its functions, besides main() */
     bool loses_blocks;      /* other code may free some that it has allocated */
     CXCursor function;  /* being scanned */
     bool awaits_callee; /* the next name is that of the function that is called */
@@ -336,6 +337,7 @@ static enum CXChildVisitResult scan(CXCursor cursor, CXCursor parent G_GNUC_UNUS
     }
     if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor)) {
         origins->function = cursor;
+        origins->has_callbacks |= !function_is_main(cursor) && (exposure(origins, cursor) != 0 || clang_Cursor_hasAttrs(cursor));
         expose(origins, cursor, function_is_main(cursor) ? UNKNOWN : exposure(origins, cursor));
     } else if (cursor.kind == CXCursor_VarDecl) {
         flow(origins, origins_of_variable(origins, cursor),
@@ -358,7 +360,9 @@ static enum CXChildVisitResult scan(CXCursor cursor, CXCursor parent G_GNUC_UNUS
         if (!origins->awaits_callee &&
             !clang_Cursor_isNull(call_definition(cursor))) { /* anyone may call it */
             expose(origins, call_definition(cursor), UNKNOWN);
+            origins->has_callbacks = true;
         }
+        origins->has_callbacks |= function_is_main(clang_getCursorReferenced(cursor));
         origins->names_other_files |= is_other_files_function(clang_getCursorReferenced(cursor));
         origins->awaits_callee = false;
     }
@@ -440,8 +444,9 @@ static bool reaches(const Origins *origins, int from, int family)
 
 bool origins_outlives(Origins *origins, int family, CXCursor function)
 {
+    bool is_last = function_is_main(function) && !origins->has_callbacks;
     bool outlives =
-        (origins_flags(origins, family) & (UNKNOWN | ORIGIN_STATIC | ORIGIN_KEPT)) != 0 ||
+        (origins_flags(origins, family) & (UNKNOWN | (is_last ? 0 : ORIGIN_STATIC | ORIGIN_KEPT))) != 0 ||
         reaches(origins, result_of(origins, function), family);
 
     for (int i = 0; !outlives && i < clang_Cursor_getNumArguments(function); i++) {

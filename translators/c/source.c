@@ -245,13 +245,13 @@ Source *source_read(const char *path, const char *entry, const char *const *flag
                         .notes = notes_new(),
                         .entry = clang_getNullCursor(),
                         .has_openmp = has_openmp,
-                        .measured = clang_getNullCursor(),
                         .reads_math_errno = unit_reads_math_errno(unit),
                         .scopes = scopes_new() };
     if (language == LANGUAGE_CPP) {
         return g_steal_pointer(&source);
     }
     usage_scan(source->uses, clang_getTranslationUnitCursor(unit->clang));
+    source->arguments = arguments_new(unit, source->uses);
     clang_getInclusions(unit->clang, add_marks_of_file, source);
     return (!has_openmp || read_directives(source, flags, error)) && check_markers(source, error) &&
                    read_notes(source, entry, error)
@@ -266,6 +266,7 @@ void source_free(Source *source)
     }
     g_clear_error(&source->bad_wording);
     scopes_free(source->scopes);
+    arguments_free(source->arguments);
     g_ptr_array_unref(source->notes);
     g_hash_table_unref(source->uses);
     g_hash_table_unref(source->unsure);

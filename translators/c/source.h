@@ -6,6 +6,7 @@
 
 #include "signature/notes.h"
 #include "translators/access/wording.h"
+#include "translators/c/arguments.h"
 #include "translators/c/directive.h"
 #include "translators/c/scopes.h"
 
@@ -34,7 +35,7 @@ typedef struct {
     bool has_chosen;    /* some construct is marked to be offloaded, so the rest are not */
     bool has_openmp;
     GError *bad_wording; /* the first */
-    CXCursor measured;   /* the function whose arrays the harness allocates, or a null cursor */
+    Arguments *arguments; /* NULL for C++ */
     bool reads_math_errno;
     Scopes *scopes;
     unsigned kinds; /* a bit for each DirectiveKind among the marks */

@@ -67,8 +67,8 @@ static void append_footprints(GString *out, const Region *region)
         const Reduction *reduction = region_capture(region, footprint->array)->reduction;
 
         append_use(out, region, footprint, reduction != NULL ? "reduces" : "must write",
-                   footprint->sure_writes);
-        if (footprint->writes != footprint->sure_writes) {
+                   reduction != NULL ? footprint->writes : footprint->sure_writes);
+        if (reduction == NULL && footprint->writes != footprint->sure_writes) {
             append_use(out, region, footprint, "may write", footprint->writes);
         }
     }
