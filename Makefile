@@ -44,7 +44,7 @@ RUNTIME := $(BUILD)/lib/libbreakeven.so
 METER := $(BUILD)/lib/libbreakeven-meter.so
 CORE := $(BUILD)/lib/libbreakeven-core.so
 SHARED := $(addprefix $(BUILD)/share/breakeven/,workloads variants recipes papers)
-HARNESS := $(BUILD)/bin/breakeven $(addprefix $(BUILD)/libexec/breakeven-,worker probe calibrate) \
+HARNESS := $(BUILD)/bin/breakeven $(addprefix $(BUILD)/libexec/breakeven-,worker launcher probe calibrate) \
     $(RUNTIME) $(METER) $(SHARED) $(BUILD)/include/breakeven.h \
     $(BUILD)/include/breakeven-image.h $(BUILD)/include/breakeven-steps.h \
     $(BUILD)/lib/pkgconfig/breakeven.pc $(BUILD)/share/man/man1/breakeven.1
@@ -183,6 +183,9 @@ $(BUILD)/bin/breakeven: $(call objects,harness/main.c) $(COMMON)
 	$(call link,$(CLANG_LIBS) -ljansson -lpng)
 
 $(BUILD)/libexec/breakeven-worker: $(call objects,harness/worker/main.c) $(COMMON)
+	$(call link,-ldl)
+
+$(BUILD)/libexec/breakeven-launcher: $(call objects,harness/launcher/main.c)
 	$(call link,-ldl)
 
 $(BUILD)/libexec/breakeven-probe: $(call objects,harness/probe/*.c devices/cache.c devices/device.c devices/error.c) $(COMMON)

@@ -18,6 +18,7 @@ typedef struct {
     int max_failures;
     gboolean no_shrink;
     gboolean keeps;
+    gboolean is_whole;
 } Effort;
 
 typedef struct {
@@ -199,7 +200,7 @@ static ExitStatus fuzz(const Options *options, const Effort *effort, GError **er
     for (guint i = 0; ok && i < variants->len; i++) {
         Hunt hunt = { .effort = effort, .scratch = scratch, .progress = &progress, .notes = notes };
 
-        ok = bench_init(&hunt.bench, options, variants->pdata[i], error);
+        ok = bench_init(&hunt.bench, options, variants->pdata[i], effort->is_whole, error);
         g_array_append_val(hunts, hunt);
         progress.n_steps += (guint)((effort->programs + effort->batch - 1) / effort->batch);
     }
@@ -246,6 +247,8 @@ ExitStatus cmd_fuzz(Invocation *invocation, GError **error)
         { "batch", 0, 0, G_OPTION_ARG_INT, &effort.batch, "How many share a file (16)", "N" },
         { "max-failures", 0, 0, G_OPTION_ARG_INT, &effort.max_failures,
           "Leave a variant after so many (3)", "N" },
+        { "whole", 0, 0, G_OPTION_ARG_NONE, &effort.is_whole,
+          "Write whole programs, and compare what they print", NULL },
         { "no-shrink", 0, 0, G_OPTION_ARG_NONE, &effort.no_shrink,
           "Keep failing programs as they are", NULL },
         { "keep", 0, 0, G_OPTION_ARG_NONE, &effort.keeps, "Keep the files of all programs", NULL },

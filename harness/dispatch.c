@@ -73,7 +73,7 @@ static bool is_overdue(void *context)
            MAX(watch->timeout_s, least_s) * 1e9;
 }
 
-static GStrv worker_environment(const Site *site, const Build *build, const char *empty_cache)
+GStrv dispatch_environment(const Site *site, const Build *build, const char *empty_cache)
 {
     static const char *const caches[] = { ENV_CACHE_DIR, "POCL_CACHE_DIR", "XDG_CACHE_HOME",
                                           "CUDA_CACHE_PATH", "MESA_SHADER_CACHE_DIR" };
@@ -183,7 +183,7 @@ bool dispatch_run(Dispatch *dispatch, const Site *site, const Build *build, int 
     bool is_cold = job->cold || site->options->sanitize;
     g_autoptr(TemporaryFolder) empty_cache = is_cold ? temporary_folder_new(&error) : NULL;
     g_autofree char *worker = paths_installed("libexec/breakeven-worker");
-    g_auto(GStrv) environment = worker_environment(site, build, empty_cache);
+    g_auto(GStrv) environment = dispatch_environment(site, build, empty_cache);
     Watch watch = { &dispatch->exchange->report, site->options->timeout_s };
 
     if (error != NULL) {

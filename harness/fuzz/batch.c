@@ -8,23 +8,57 @@
 #include "harness/paths.h"
 #include "harness/process.h"
 
+#include "signature/text.h"
+
 #include <string.h>
 
 #define NAME_FORMAT "program_%u"
 
-bool bench_init(Bench *bench, const Options *options, Variant *variant, GError **error)
+bool bench_init(Bench *bench, const Options *options, Variant *variant, bool is_whole, GError **error)
 {
     static const char *const inputs[N_LANGUAGES] = { "c", "csharp", "cpp" };
 
     for (Language language = 0; language < N_LANGUAGES; language++) {
         if (g_str_equal(variant->manifest->input->name, inputs[language])) {
-            *bench = (Bench){ options, variant, language };
+            *bench = (Bench){ options, variant, language, is_whole };
             return true;
         }
     }
     return harness_fail(
         error, "'%s' takes the input '%s', but programs are generated only in C, C# and C++",
         variant->label, variant->manifest->input->name);
+}
+
+static char *read_support(const char *name, GError **error)
+{
+    g_autofree char *relative = g_strconcat("share/breakeven/recipes/fuzz/", name, NULL);
+    g_autofree char *path = paths_installed(relative);
+
+    return text_load(path, error);
+}
+
+static bool write_other_file(const GPtrArray *programs, const char *folder, GError **error)
+{
+    g_autofree char *header_path = g_build_filename(folder, "other.h", NULL);
+    g_autofree char *path = g_build_filename(folder, "other.c", NULL);
+    g_autofree char *header = read_support("other.h", error);
+    g_autofree char *start = header != NULL ? read_support("other.c", error) : NULL;
+    g_autoptr(GString) text = g_string_new(start);
+
+    for (guint i = 0; i < programs->len; i++) {
+        g_string_append(text, ((const Program *)programs->pdata[i])->elsewhere->str);
+    }
+    return start != NULL && paths_write(header_path, header, error) &&
+           paths_write(path, text->str, error);
+}
+
+static char *join_whole(const GPtrArray *programs, Language language, const char *folder, GError **error)
+{
+    g_autofree char *support = read_support("other.cs", error);
+
+    return support != NULL && (language != LANGUAGE_C || write_other_file(programs, folder, error))
+               ? programs_join_whole(programs, language, support)
+               : NULL;
 }
 
 /* Returns the Programs as they stand in the file. */
@@ -40,11 +74,11 @@ static GPtrArray *write_file(const Bench *bench, const GPtrArray *genomes, Langu
         g_autofree char *name = g_strdup_printf(NAME_FORMAT, i);
 
         g_ptr_array_add(programs,
-                        program_write(genomes->pdata[i], bench->language, language, name));
+                        program_write(genomes->pdata[i], bench->language, language, bench->is_whole, name));
     }
-    g_autofree char *text = programs_join(programs, language);
+    g_autofree char *text = bench->is_whole ? join_whole(programs, language, folder, error) : programs_join(programs, language);
 
-    return paths_write(path, text, error) ? g_steal_pointer(&programs) : NULL;
+    return text != NULL && paths_write(path, text, error) ? g_steal_pointer(&programs) : NULL;
 }
 
 /* What a translator says of the file is about one program, if it names a line or a function. */
@@ -71,14 +105,14 @@ static bool concerns(const char *note, const Program *program, guint number)
     return !is_line && named == number;
 }
 
-static char *find_fallbacks(const Cell *cell, const Program *program, guint number)
+static char *find_fallbacks(const char *reason, const Build *build, const Program *program, guint number)
 {
-    g_auto(GStrv) notes = g_strsplit(cell->reason->str, "\n", -1);
+    g_auto(GStrv) notes = g_strsplit(reason, "\n", -1);
     GString *own = g_string_new(NULL);
 
     for (char **note = notes; *note != NULL; note++) {
         if (strstr(*note, MARK_ON_HOST) != NULL &&
-            (strstr(cell->build->verdict.reason->str, *note) == NULL ||
+            (strstr(build->verdict.reason->str, *note) == NULL ||
              concerns(*note, program, number))) {
             log_append_line(own, *note);
         }
@@ -117,11 +151,30 @@ static bool check_program(const Plan *plan, const Program *program, guint number
     }
     g_autoptr(Result) result = cell_result(cell);
     const Fate fate = { cell->status,
-                        cell->status == STATUS_OK ? find_fallbacks(cell, program, number)
+                        cell->status == STATUS_OK ? find_fallbacks(cell->reason->str, cell->build, program, number)
                                                   : g_strdup(result->reason),
                         program->kernels->len, cell->has_launched || *cell->renderer.name != '\0' };
 
     g_array_append_val(fates, fate);
+    return true;
+}
+
+static bool check_whole(const Plan *plan, const Program *program, guint number, GArray *fates,
+                        GError **error)
+{
+    const Subject *subject = plan->subjects->pdata[0];
+    Fate fate = { .n_kernels = program->kernels->len };
+
+    if (!whole_check(plan, number, &fate, error)) {
+        return false;
+    }
+    g_autofree char *reason = fate.reason;
+
+    if (process_interrupt() == 0) {
+        fate.reason = fate.status == STATUS_OK ? find_fallbacks(reason, subject->builds->pdata[0], program, number)
+                                               : g_steal_pointer(&reason);
+        g_array_append_val(fates, fate);
+    }
     return true;
 }
 
@@ -141,6 +194,16 @@ static bool run_halves(const Bench *bench, const GPtrArray *genomes, const char 
            run_together(bench, second, folder, fates, error);
 }
 
+/* A workload is prepared without its main(), which a whole program needs. */
+static bool keep_main(const Plan *plan, const char *path, GError **error)
+{
+    Signature *signature = ((const Subject *)plan->subjects->pdata[0])->workload->signature;
+
+    g_free(signature->prepared);
+    signature->prepared = text_load(path, error);
+    return signature->prepared != NULL;
+}
+
 static Plan *build_file(const Bench *bench, const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, FUZZED ".c", NULL);
@@ -149,7 +212,8 @@ static Plan *build_file(const Bench *bench, const char *folder, GError **error)
     g_ptr_array_add(variants, bench->variant);
     g_autoptr(Plan) plan = plan_new(bench->options, variants, (char *[]){ path, NULL }, error);
 
-    if (plan == NULL || !plan_build_references(plan, error)) {
+    if (plan == NULL || (bench->is_whole && !keep_main(plan, path, error)) ||
+        !plan_build_references(plan, error)) {
         return NULL;
     }
     plan_build_variants(plan);
@@ -182,7 +246,7 @@ static bool run_together(const Bench *bench, const GPtrArray *genomes, const cha
         return run_halves(bench, genomes, folder, fates, error);
     }
     for (guint i = 0; ok && i < programs->len && process_interrupt() == 0; i++) {
-        ok = check_program(plan, programs->pdata[i], i, fates, error);
+        ok = (bench->is_whole ? check_whole : check_program)(plan, programs->pdata[i], i, fates, error);
     }
     return ok;
 }
@@ -195,7 +259,13 @@ static void fate_clear(void *fate)
 GArray *batch_run(const Bench *bench, const GPtrArray *genomes, const char *folder, GError **error)
 {
     g_autoptr(GArray) fates = g_array_new(FALSE, FALSE, sizeof(Fate));
+    g_autofree char *relative = g_build_filename(folder, "other.c", NULL);
+    g_autofree char *other = paths_absolute(relative);
+    Options options = *bench->options;
+    Bench own = *bench;
 
+    options.source.extra_sources = bench->is_whole ? (char *[]){ other, NULL } : options.source.extra_sources;
+    own.options = &options;
     g_array_set_clear_func(fates, fate_clear);
-    return run_together(bench, genomes, folder, fates, error) ? g_steal_pointer(&fates) : NULL;
+    return run_together(&own, genomes, folder, fates, error) ? g_steal_pointer(&fates) : NULL;
 }

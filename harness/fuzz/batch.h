@@ -2,14 +2,14 @@
 #pragma once
 
 #include "harness/fuzz/program.h"
-#include "harness/options.h"
-#include "harness/variant.h"
+#include "harness/plan.h"
 #include "results/record.h"
 
 typedef struct {
     const Options *options;
     Variant *variant;
     Language language;
+    bool is_whole; /* the programs are, and not just functions */
 } Bench;
 
 /* What became of one program. */
@@ -22,13 +22,16 @@ typedef struct {
 } Fate;
 
 /* Fails if no program is written in the variant's language. */
-bool bench_init(Bench *bench, const Options *options, Variant *variant, GError **error);
+bool bench_init(Bench *bench, const Options *options, Variant *variant, bool is_whole, GError **error);
 
 /*
  * Returns a Fate for each Genome, or fewer after an interrupt. The files are written to `folder`.
  * Where they do not build, each half is tried alone.
  */
 GArray *batch_run(const Bench *bench, const GPtrArray *genomes, const char *folder, GError **error);
+
+/* whole_check.c: sets all but `n_kernels`. The reason has the notes on other programs too. */
+bool whole_check(const Plan *plan, guint number, Fate *fate, GError **error);
 
 /* shrink.c: returns the simplest that it finds to fail in the same way. The caller frees it. */
 Genome *batch_shrink(const Bench *bench, const Genome *genome, Status status, const char *folder,

@@ -3,19 +3,19 @@
 
 /* The first is a permutation of the rows. */
 const Variable fuzzed_arrays[] = {
-    { "order", SCALAR_I32, 1, USE_READ, LAYOUT_FLAT, TAME_BOUND, NULL },
-    { "bytes", SCALAR_U8, 2, USE_READ, LAYOUT_FLAT, 0x1p8, NULL },
-    { "shorts", SCALAR_I16, 2, USE_READ, LAYOUT_RECTANGULAR, 0x1p15, NULL },
-    { "a", SCALAR_I32, 2, USE_ASSIGN, LAYOUT_RECTANGULAR, TAME_BOUND, NULL },
-    { "c", SCALAR_I32, 2, USE_ASSIGN, LAYOUT_RECTANGULAR, TAME_BOUND, NULL },
-    { "b", SCALAR_I64, 2, USE_SUM, LAYOUT_FLAT, SUM_BOUND, NULL },
-    { "u", SCALAR_U32, 2, USE_SUM, LAYOUT_FLAT, 0x1p32, NULL },
-    { "p", SCALAR_U8, 2, USE_ASSIGN, LAYOUT_FLAT, 0x1p8, NULL },
-    { "x", SCALAR_F32, 2, USE_ASSIGN, LAYOUT_JAGGED, TAME_BOUND, NULL },
-    { "y", SCALAR_F64, 2, USE_SUM, LAYOUT_RECTANGULAR, SUM_BOUND, NULL },
-    { "v", SCALAR_U32, 1, USE_SUM, LAYOUT_FLAT, 0x1p32, NULL },
-    { "w", SCALAR_F32, 1, USE_ASSIGN, LAYOUT_FLAT, TAME_BOUND, NULL },
-    { NULL, SCALAR_I32, 0, USE_READ, LAYOUT_FLAT, 0, NULL },
+    { "order", SCALAR_I32, 1, USE_READ, LAYOUT_FLAT, TAME_BOUND, NULL, NULL },
+    { "bytes", SCALAR_U8, 2, USE_READ, LAYOUT_FLAT, 0x1p8, NULL, NULL },
+    { "shorts", SCALAR_I16, 2, USE_READ, LAYOUT_RECTANGULAR, 0x1p15, NULL, NULL },
+    { "a", SCALAR_I32, 2, USE_ASSIGN, LAYOUT_RECTANGULAR, TAME_BOUND, NULL, NULL },
+    { "c", SCALAR_I32, 2, USE_ASSIGN, LAYOUT_RECTANGULAR, TAME_BOUND, NULL, NULL },
+    { "b", SCALAR_I64, 2, USE_SUM, LAYOUT_FLAT, SUM_BOUND, NULL, NULL },
+    { "u", SCALAR_U32, 2, USE_SUM, LAYOUT_FLAT, 0x1p32, NULL, NULL },
+    { "p", SCALAR_U8, 2, USE_ASSIGN, LAYOUT_FLAT, 0x1p8, NULL, NULL },
+    { "x", SCALAR_F32, 2, USE_ASSIGN, LAYOUT_JAGGED, TAME_BOUND, NULL, NULL },
+    { "y", SCALAR_F64, 2, USE_SUM, LAYOUT_RECTANGULAR, SUM_BOUND, NULL, NULL },
+    { "v", SCALAR_U32, 1, USE_SUM, LAYOUT_FLAT, 0x1p32, NULL, NULL },
+    { "w", SCALAR_F32, 1, USE_ASSIGN, LAYOUT_FLAT, TAME_BOUND, NULL, NULL },
+    { NULL, SCALAR_I32, 0, USE_READ, LAYOUT_FLAT, 0, NULL, NULL },
 };
 
 static const char *const openings[N_LANGUAGES] = {
@@ -27,6 +27,8 @@ static const char *const openings[N_LANGUAGES] = {
     "static readonly object gate = new object();\n\n",
     "#include <cmath>\n\n",
 };
+
+static const char *const linkages[N_LANGUAGES] = { "", "public static ", "extern \"C\" " };
 
 static const char helper[] = "static int distance(int from, int to)\n{\n"
                              "    if (from > to) return from - to;\n"
@@ -52,8 +54,6 @@ const char *spell_results(Language language)
 
 static void append_head(GString *out, Language language, bool is_init)
 {
-    static const char *const linkages[N_LANGUAGES] = { "", "public static ", "extern \"C\" " };
-
     g_string_append_printf(out, "\n%svoid " FUZZED "%s(int which, int n, int m", linkages[language],
                            is_init ? "_init" : "");
     for (const Variable *array = fuzzed_arrays; array->name != NULL; array++) {
@@ -86,4 +86,57 @@ char *programs_join(const GPtrArray *programs, Language language)
         g_string_append(out, initialiser);
     }
     return g_string_free(out, FALSE);
+}
+
+static const char whole_opening[] = "#include \"other.h\"\n\n#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n\n"
+    "#define PRODUCT(a, b) ((a) * (b))\n\n"
+    "static unsigned seed = 1;\nstatic unsigned long long hash;\n\n"
+    "static void mix(long long value) { hash = hash * 31 + (unsigned long long)value; }\n"
+    "static void show(const char *name) { printf(\"%s: %llu\\n\", name, hash); hash = 0; }\n";
+
+static const char whole_opening_in_csharp[] = "static uint seed = 1;\nstatic ulong hash;\n\n"
+    "static void mix(long value) { hash = hash * 31 + (ulong)value; }\n"
+    "static void show(string name) { Console.WriteLine(name + \": \" + hash); hash = 0; }\n";
+
+static const char generator[] = "static int draw(%s) { seed = seed * 1664525 + 1013904223; return (int)((seed >> 8) %% 1999) - 999; }\n";
+
+static void append_blocks(GString *out, const GPtrArray *programs, bool is_main)
+{
+    for (guint i = 0; i < programs->len; i++) {
+        Program *program = programs->pdata[i];
+
+        if (program->is_in_main == is_main) {
+            program_shift(program, is_main ? count_lines(out) + 1 : 0);
+            g_string_append_printf(out, "    if (which == %u) %s\n", i, program->call);
+        }
+    }
+}
+
+char *programs_join_whole(const GPtrArray *programs, Language language, const char *support)
+{
+    bool is_csharp = language == LANGUAGE_CSHARP;
+    GString *out = g_string_new(language != LANGUAGE_C ? openings[language] : "");
+
+    g_string_append(out, is_csharp ? support : whole_opening);
+    g_string_append(out, is_csharp ? whole_opening_in_csharp : "");
+    g_string_append_printf(out, generator, is_csharp ? "" : "void");
+    g_string_append(out, helper);
+    for (guint i = 0; i < programs->len; i++) {
+        Program *program = programs->pdata[i];
+
+        g_string_append_c(out, '\n');
+        program_shift(program, program->is_in_main ? 0 : count_lines(out) + 1);
+        g_string_append(out, program->text->str);
+    }
+    g_string_append_printf(out, "\n%svoid " FUZZED "(int which, %s)\n{\n", linkages[language],
+                           is_csharp ? "int[] status" : "int status[1]");
+    append_blocks(out, programs, false);
+    g_string_append(out, "    status[0] = 0;\n}\n");
+    if (!is_csharp) {
+        g_string_append(out, "\nint main(int argc, char **argv)\n{\n    int which = argc > 1 ? atoi(argv[1]) : 0;\n    int status = 1;\n\n"
+                             "    " FUZZED "(which, &status);\n");
+        append_blocks(out, programs, true);
+        g_string_append(out, "    return status;\n");
+    }
+    return g_string_free(g_string_append(out, "}\n"), FALSE);
 }

@@ -1,7 +1,8 @@
 /* Generates a function: parallel loops, and the host code around them. */
-#include "harness/fuzz/writer.h"
+#include "harness/fuzz/homes.h"
 
 #define SLOTS_AROUND_KERNEL 3
+#define MAX_ARRAYS 16
 
 static const Variable host_scalars[] = {
     { .name = "total", .type = SCALAR_I64, .use = USE_SUM, .bound = SUM_BOUND },
@@ -29,11 +30,17 @@ static void declare_alias(Writer *writer, const char *name, const char *value)
                value);
 }
 
-static void add_variables(Writer *writer, Alias alias)
+static void add_variables(Writer *writer, Gene root, Alias alias)
 {
     for (const Variable *array = fuzzed_arrays; array->name != NULL; array++) {
         Variable variable = *array;
+        guint index = (guint)(array - fuzzed_arrays);
 
+        if (writer->homes != NULL) {
+            variable.home = &writer->homes[index];
+            *variable.home = home_choose(writer, genome_child(writer->genome, root, 20 + index, ROLE_OF_DETAIL),
+                                         array, is_aliased(array) && alias != ALIAS_NONE);
+        }
         if (is_aliased(array) && alias == ALIAS_SWAPPED) {
             variable.name = *array->name == 'a' ? "front" : "back";
             declare_alias(writer, variable.name, array->name);
@@ -107,7 +114,7 @@ static void write_body(Writer *writer, Gene root)
     guint middle = choose(writer, root, 1, SLOTS_AROUND_KERNEL);
     Gene kernel = genome_child(writer->genome, root, 2, ROLE_OF_STATEMENT);
 
-    add_variables(writer, alias);
+    add_variables(writer, root, alias);
     for (guint slot = 0; slot < SLOTS_AROUND_KERNEL; slot++) {
         if (slot == middle && kernel != 0) {
             write_kernel(writer, kernel);
@@ -116,33 +123,17 @@ static void write_body(Writer *writer, Gene root)
     }
 }
 
-/* The function has only the arrays and scalars that its body speaks of. Returns the lines before
- * that. */
-static guint write_function(Writer *writer, const GString *body, const char *name)
+void write_frame(Writer *writer, const GString *body)
 {
-    g_autoptr(GString) head = g_string_new(NULL);
-    GString *call = g_string_new(NULL);
-    guint n_lines = 2;
-
-    g_string_printf(call, "%s(n, m", name);
-    for (const Variable *array = fuzzed_arrays; array->name != NULL; array++) {
-        if (mentions(body, array->name)) {
-            append_parameter(head, writer->language, array);
-            g_string_append_printf(call, ", %s", array->name);
-        }
-    }
-    writer->program->call = g_string_free(g_string_append(call, ", bins, totals);"), FALSE);
-    write_line(writer, "static void %s(int n, int m%s, %s)", name, head->str,
-               spell_results(writer->language));
     write_line(writer, "%s{", spell(writer, "", "{ unchecked ", ""));
     for (const Variable *scalar = host_scalars; scalar < host_scalars + G_N_ELEMENTS(host_scalars);
          scalar++) {
         if (mentions(body, scalar->name)) {
             write_line(writer, "%s %s = 1;", spell_type(writer->language, scalar->type),
                        scalar->name);
-            n_lines++;
         }
     }
+    program_shift(writer->program, count_lines(writer->program->text));
     g_string_append(writer->program->text, body->str);
     for (guint i = 0; i < G_N_ELEMENTS(host_scalars); i++) {
         if (mentions(body, host_scalars[i].name)) {
@@ -151,7 +142,25 @@ static guint write_function(Writer *writer, const GString *body, const char *nam
         }
     }
     write_line(writer, "}%s", spell(writer, "", " }", ""));
-    return n_lines;
+}
+
+/* The function has only the arrays and scalars that its body speaks of. */
+static void write_function(Writer *writer, const GString *body)
+{
+    g_autoptr(GString) head = g_string_new(NULL);
+    GString *call = g_string_new(NULL);
+
+    g_string_printf(call, "%s(n, m", writer->name);
+    for (const Variable *array = fuzzed_arrays; array->name != NULL; array++) {
+        if (mentions(body, array->name)) {
+            append_parameter(head, writer->language, array);
+            g_string_append_printf(call, ", %s", array->name);
+        }
+    }
+    writer->program->call = g_string_free(g_string_append(call, ", bins, totals);"), FALSE);
+    write_line(writer, "static void %s(int n, int m%s, %s)", writer->name, head->str,
+               spell_results(writer->language));
+    write_frame(writer, body);
 }
 
 /* Some are tiny, and some large enough for an optimiser to tile and share. */
@@ -163,25 +172,31 @@ static int choose_extent(Writer *writer, Gene root, guint slot)
     return (int)(least + choose(writer, root, slot, range == 0 ? 4 : 60));
 }
 
-Program *program_write(Genome *genome, Language audience, Language language, const char *name)
+Program *program_write(Genome *genome, Language audience, Language language, bool is_whole, const char *name)
 {
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1 << 12);
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Variable));
     g_autoptr(GString) body = g_string_new(NULL);
     Program *program = g_new0(Program, 1);
+    Home homes[MAX_ARRAYS];
     Writer writer = {
-        genome, audience, language, program, texts, .indent = 1, .variables = variables
+        genome, audience, language, program, name, is_whole ? homes : NULL, texts, .indent = 1, .variables = variables
     };
     Gene root = genome_rewind(genome);
 
     program->kernels = g_array_new(FALSE, FALSE, sizeof(Lines));
     program->n = choose_extent(&writer, root, 4);
     program->m = choose_extent(&writer, root, 5);
+    program->elsewhere = g_string_new(NULL);
     program->text = body;
     write_body(&writer, root);
     program->text = g_string_new(NULL);
     writer.indent = 0;
-    program_shift(program, write_function(&writer, body, name));
+    if (is_whole) {
+        write_whole(&writer, genome_child(genome, root, 19, ROLE_OF_DETAIL), body);
+    } else {
+        write_function(&writer, body);
+    }
     return program;
 }
 
@@ -197,6 +212,7 @@ void program_free(Program *program)
 {
     g_string_free(program->text, TRUE);
     g_array_unref(program->kernels);
+    g_string_free(program->elsewhere, TRUE);
     g_free(program->call);
     g_free(program);
 }

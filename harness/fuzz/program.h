@@ -2,9 +2,7 @@
 #pragma once
 
 #include "harness/fuzz/genome.h"
-
-/* What the entry and the files are called. */
-#define FUZZED "fuzzed"
+#include "harness/launcher/launcher.h"
 
 typedef enum { LANGUAGE_C, LANGUAGE_CSHARP, LANGUAGE_CPP, N_LANGUAGES } Language;
 
@@ -13,20 +11,23 @@ typedef struct {
     guint last;
 } Lines;
 
-/* One function. */
+/* One function; or a whole program, whose `call` is a block that does all else. */
 typedef struct {
     GString *text;
     char *call;
     GArray *kernels; /* of Lines, from 0 on: each parallel loop */
     int n;           /* the extents that it is to be run with */
     int m;
+    bool is_in_main;    /* so is `call`, and the kernels are in that */
+    GString *elsewhere; /* what the other file has to define */
 } Program;
 
 /*
  * Writes the program that the genome makes for translators of `audience`, in `language`, which is
  * that or C. The caller frees the result with program_free().
  */
-Program *program_write(Genome *genome, Language audience, Language language, const char *name);
+Program *program_write(Genome *genome, Language audience, Language language, bool is_whole,
+                       const char *name);
 
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
@@ -36,3 +37,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
  * of their kernels those of the file. The caller frees the result with g_free().
  */
 char *programs_join(const GPtrArray *programs, Language language);
+
+/* Likewise, for whole programs. `support` is other.cs. In C and C++, main()'s argument picks one. */
+char *programs_join_whole(const GPtrArray *programs, Language language, const char *support);

@@ -21,10 +21,10 @@ static const char *value_for(Writer *writer, Gene gene, const Variable *variable
 static void store(Writer *writer, Gene gene, guint index)
 {
     const Variable variable = *variable_at(writer, index);
-    const char *place = term_place(writer, gene, index, 1);
+    Place place = term_place(writer, gene, index, 1);
     guint form = variable.use == USE_SUM ? choose(writer, gene, 3, 4) : 0;
 
-    write_line(writer, "%s %s %s;", place, (const char *[]){ "=", "+=", "+=", "-=" }[form],
+    write_update(writer, &variable, place, (const char *[]){ "=", "+=", "+=", "-=" }[form],
                value_for(writer, gene, &variable));
 }
 

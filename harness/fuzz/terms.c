@@ -1,5 +1,5 @@
 /* Generates expressions, subscripts and conditions. Each text can stand as an operand. */
-#include "harness/fuzz/writer.h"
+#include "harness/fuzz/homes.h"
 
 #include <math.h>
 #include <string.h>
@@ -122,6 +122,19 @@ static const char *index_along(Writer *writer, Gene parent, Axis axis, bool is_s
     }
 }
 
+static const char *subscript_of(Writer *writer, Gene gene, guint index, Axis axis, bool is_stored, int depth)
+{
+    const Home *home = variable_at(writer, index)->home;
+    const char *text = index_along(writer, gene, axis, is_stored, depth);
+
+    if (home == NULL || !home->hides_size || strpbrk(text, "%[") == NULL) {
+        return text;
+    }
+    const LoopCounter *counter = find_counter(writer, gene, axis);
+
+    return counter != NULL ? counter->name : "0";
+}
+
 static const char *family_of(const Variable *variable)
 {
     return variable->family != NULL ? variable->family : variable->name;
@@ -138,20 +151,20 @@ static bool is_owned(const Writer *writer, const Kernel *kernel, guint index)
     return false;
 }
 
-const char *term_place(Writer *writer, Gene gene, guint index, int depth)
+Place term_place(Writer *writer, Gene gene, guint index, int depth)
 {
     int rank = variable_at(writer, index)->rank;
     const Kernel *kernel = writer->kernel;
     bool is_own = kernel != NULL && is_owned(writer, kernel, index);
     const char *row = rank == 0 ? NULL
                       : is_own  ? kernel->row
-                                : index_along(writer, gene, AXIS_ROWS, false, depth);
+                                : subscript_of(writer, gene, index, AXIS_ROWS, false, depth);
     const char *column = rank < 2 ? NULL
                          : is_own && kernel->column != NULL
                              ? kernel->column
-                             : index_along(writer, gene, AXIS_COLUMNS, is_own, depth);
+                             : subscript_of(writer, gene, index, AXIS_COLUMNS, is_own, depth);
 
-    return spell_place(writer, variable_at(writer, index), row, column);
+    return (Place){ row, column };
 }
 
 static Term literal(Writer *writer, Gene gene, Scalar type)
@@ -189,7 +202,7 @@ static Term read_variable(Writer *writer, Gene gene, int depth)
     if (writer->kernel != NULL && g_str_equal(variable.name, fold_name(writer->kernel->fold))) {
         return counter_term(writer, gene, 2);
     }
-    return (Term){ term_place(writer, gene, index, depth),
+    return (Term){ spell_read(writer, &variable, term_place(writer, gene, index, depth)),
                    scalar_size(variable.type) < 4 ? SCALAR_I32 : variable.type, variable.bound };
 }
 

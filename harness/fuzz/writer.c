@@ -1,5 +1,5 @@
 /* Spells lines, types and elements in each language. */
-#include "harness/fuzz/writer.h"
+#include "harness/fuzz/homes.h"
 
 guint choose(Writer *writer, Gene gene, guint slot, guint count)
 {
@@ -90,18 +90,21 @@ Variable *variable_at(const Writer *writer, guint index)
 const char *spell_place(Writer *writer, const Variable *variable, const char *row,
                         const char *column)
 {
+    Home *home = variable->home;
+    const char *name = home != NULL && home->spelling != NULL ? home->spelling : variable->name;
     Layout layout =
         (Layout[N_LANGUAGES]){ LAYOUT_JAGGED, variable->layout, LAYOUT_FLAT }[writer->language];
 
-    if (variable->rank < 2) {
-        return variable->rank == 0 ? variable->name
-                                   : text_of(writer, "%s[%s]", variable->name, row);
+    if (home != NULL) {
+        home->is_used = true;
+        layout = home->layout;
     }
-    return text_of(writer,
-                   layout == LAYOUT_FLAT     ? "%s[%s * m + %s]"
-                   : layout == LAYOUT_JAGGED ? "%s[%s][%s]"
-                                             : "%s[%s, %s]",
-                   variable->name, row, column);
+    if (variable->rank < 2) {
+        return variable->rank == 0 ? name : text_of(writer, "%s[%s]", name, row);
+    }
+    return layout == LAYOUT_FLAT
+               ? text_of(writer, "%s[%s * %s + %s]", name, row, home != NULL ? home->pitch : "m", column)
+               : text_of(writer, layout == LAYOUT_JAGGED ? "%s[%s][%s]" : "%s[%s, %s]", name, row, column);
 }
 
 guint count_lines(const GString *text)

@@ -23,6 +23,8 @@ typedef enum { USE_READ, USE_ASSIGN, USE_SUM } Use;
 /* How C# holds an array of two dimensions. */
 typedef enum { LAYOUT_FLAT, LAYOUT_RECTANGULAR, LAYOUT_JAGGED } Layout;
 
+typedef struct Home Home;
+
 typedef struct {
     const char *name;
     Scalar type;
@@ -31,8 +33,14 @@ typedef struct {
     Layout layout;
     double bound;
     const char *family; /* arrays that may be one have the same; NULL if it is its name */
-
+    Home *home;         /* NULL, except for the arrays of a whole program */
 } Variable;
+
+/* Subscripts, as far as a variable has them. */
+typedef struct {
+    const char *row;
+    const char *column;
+} Place;
 
 typedef enum { AXIS_ROWS, AXIS_COLUMNS } Axis;
 
@@ -70,6 +78,8 @@ typedef struct {
     Language audience;
     Language language;
     Program *program;
+    const char *name; /* the program's */
+    Home *homes;      /* for each of fuzzed_arrays, if it is a whole program; or NULL */
     GStringChunk *texts;
     int indent;
     int n_names;
@@ -94,6 +104,17 @@ const char *spell_results(Language language);
 
 /* program.c: moves its kernels down. */
 void program_shift(Program *program, guint n_lines);
+
+/* Writes the braces around the body, and the host's scalars. It moves the kernels to their lines. */
+void write_frame(Writer *writer, const GString *body);
+
+/* whole.c: writes all but the body, which it puts in its place. */
+void write_whole(Writer *writer, Gene gene, const GString *body);
+
+/* homes.c: each uses a variable, through its helpers and under its guard. */
+const char *spell_read(Writer *writer, const Variable *variable, Place place);
+void write_update(Writer *writer, const Variable *variable, Place place, const char *symbol,
+                  const char *value);
 
 /* writer.c */
 
@@ -129,8 +150,8 @@ Term term_new(Writer *writer, Gene parent, guint slot, Scalar type, int depth);
 Term term_tame(Writer *writer, Term term, double bound);
 const char *term_condition(Writer *writer, Gene parent, guint slot, int depth);
 
-/* Returns a variable, or an element of it that the current iteration may use. */
-const char *term_place(Writer *writer, Gene gene, guint index, int depth);
+/* Returns an element of a variable that the current iteration may use. */
+Place term_place(Writer *writer, Gene gene, guint index, int depth);
 
 /* loops.c: a loop that counts along an axis. */
 typedef struct {

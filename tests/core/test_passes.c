@@ -82,7 +82,6 @@ static void test_one_work_item_does_what_is_between_parallel_loops(void)
 
 static void test_only_an_element_that_is_sure_to_exist_is_touched(void)
 {
-    CU_ASSERT(gives_golden("select", pass_select));
     CU_ASSERT(gives_golden("promote", pass_promote));
 }
 

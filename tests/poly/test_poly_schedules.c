@@ -215,7 +215,7 @@ static void test_isl_gives_up_in_any_phase(void)
         "check lu --set n=150 --variant poly:target=cpu:isl=[100,10000,20000,40000,80000]");
     g_autoptr(Run) refused = breakeven("check lu --size mini --variant poly:isl=lots");
 
-    for (int limit = 160; limit < 200000; limit *= 2) {
+    for (int limit = 5000; limit < 200000; limit += limit / 4) {
         g_autofree char *variant = g_strdup_printf("poly:isl=%d", limit);
         g_autofree char *text = explanation(variant, "workloads/lu/lu.c");
 

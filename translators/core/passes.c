@@ -35,12 +35,12 @@ static const Pass for_gpu[] = {
 
 static const Pass optimised_for_cpu[] = {
     PASS(single), PASS(flatten), PASS(inline), OUTLINE_FOR_CPU, PASS(spill), PAIRED_STRETCHES,
-    PASS(borders), PASS(select), PASS(promote), END,
+    PASS(borders), PASS(promote), END,
 };
 
 const Pass passes_for_threads[] = {
     PASS(flatten), PASS(inline), OUTLINE_FOR_CPU, PASS(stretches),
-    PASS(borders), PASS(select), PASS(promote), END,
+    PASS(borders), PASS(promote), END,
 };
 
 static const Pass optimised_for_gpu[] = {

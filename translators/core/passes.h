@@ -40,7 +40,6 @@ bool pass_scout(Module *module);
 bool pass_logic(Module *module);
 bool pass_hoist(Module *module);
 bool pass_single(Module *module);
-bool pass_select(Module *module);
 bool pass_promote(Module *module);
 
 /* Runs `copies`, `propagate` and `branches` until they have no more to do. */

@@ -17,7 +17,7 @@ static void report(const Survey *survey)
         g_autofree char *warning =
             unit_diagnostic(survey->source->unit, leftover->location, "warning", message);
 
-        if (!leftover->holds_scops) {
+        if (!leftover->holds_scops && !leftover->is_trifle) {
             fprintf(stderr, "%s\n", warning);
         }
     }

@@ -18,6 +18,7 @@ typedef struct {
     CXSourceLocation location;
     char *reason;
     bool holds_scops; /* or calls a function that does */
+    bool is_trifle;   /* so nothing is lost */
 } Leftover;
 
 typedef struct {

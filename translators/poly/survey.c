@@ -7,10 +7,17 @@
 #include "signature/entry.h"
 #include "translators/c/edits.h"
 #include "translators/c/usage.h"
+#include "translators/core/build.h"
+#include "translators/core/walk.h"
+
+#include <math.h>
 
 /* Each further statement has the whole run lowered again, and adds to the pairs that isl tests. */
 #define MAX_LOOPS_A_SCOP 12
 #define MAX_STATEMENTS_BETWEEN 16
+
+/* A launch takes thousands of times as long as so many iterations. */
+#define MAX_TRIFLING_ITERATIONS 8
 
 #define CHILD(children, index) g_array_index(children, CXCursor, index)
 
@@ -193,6 +200,34 @@ static void leave(Surveyor *surveyor, Leftover leftover)
     g_ptr_array_insert(survey->leftovers, (gint)place, g_memdup2(&leftover, sizeof leftover));
 }
 
+static bool is_any_loop(const Stmt *stmt, void *unused G_GNUC_UNUSED)
+{
+    return stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE;
+}
+
+/* Whether all that it has is one loop, of a few iterations whatever the input. */
+static bool is_trifle(const Scop *scop)
+{
+    const GPtrArray *functions = scop->code->module->functions;
+    guint n_loops = 0;
+    bool is_short = false;
+
+    for (guint i = 0; i < functions->len; i++) {
+        const Block *body = ((const Function *)functions->pdata[i])->body;
+
+        for (guint k = 0; k < body->len; k++) {
+            const Stmt *stmt = body->pdata[k];
+
+            n_loops += walk_stmts(block_of(scop->code->module, (Stmt *)stmt), is_any_loop, NULL);
+            is_short |= stmt->kind == STMT_FOR && stmt->value->kind == EXPR_CONSTANT &&
+                        stmt->limit->kind == EXPR_CONSTANT &&
+                        fabs((double)stmt->limit->integer - (double)stmt->value->integer) <= MAX_TRIFLING_ITERATIONS &&
+                        !walk_stmts(stmt->body, is_any_loop, NULL);
+        }
+    }
+    return n_loops == 1 && is_short;
+}
+
 /* Returns how many of the children it has seen to. */
 static guint visit(Surveyor *surveyor, CXCursor parent, const GArray *children, guint index)
 {
@@ -205,8 +240,15 @@ static guint visit(Surveyor *surveyor, CXCursor parent, const GArray *children, 
     guint end = index + 1;
 
     if (scop != NULL) {
-        g_ptr_array_add(surveyor->survey->scops,
-                        extend(surveyor, parent, children, index, &end, scop));
+        scop = extend(surveyor, parent, children, index, &end, scop);
+        if (is_trifle(scop)) {
+            refusal.reason = g_strdup("it has only a few iterations");
+            refusal.is_trifle = true;
+            g_ptr_array_add(surveyor->survey->leftovers, g_memdup2(&refusal, sizeof refusal));
+            scop_free(scop);
+        } else {
+            g_ptr_array_add(surveyor->survey->scops, scop);
+        }
         return end - index;
     }
     surveyor->next_start = start_after(surveyor, children, end);
