@@ -3,6 +3,7 @@
 # make test       installs what is missing, and runs the tests (ONLY=suite runs one)
 # make test-slurm likewise, for ci/slurm-submit, against a Slurm of its own
 # make test-dotnet likewise, for the C# library on today's .NET; make nuget only packs that
+# make test-libclang likewise, for the translators on another libclang (LIBCLANG=17 names one)
 # make test-parsers likewise, for libFuzzer on each of our parsers (PARSERS=cil, SECONDS_EACH=600)
 # make test-gpu   likewise, for the checks of every translator on each GPU present
 # make sanitize   likewise, for the tests under ASan and UBSan
@@ -58,7 +59,7 @@ TRANSLATORS += $(CIL) $(BUILD)/libexec/breakeven-cil $(BUILD)/lib/libbreakeven-m
     $(BUILD)/include/breakeven-mono.h $(if $(shell command -v mcs),$(ASSEMBLIES))
 TESTS := $(BUILD)/libexec/breakeven-tests
 
-.PHONY: all run test test-slurm test-dotnet test-parsers test-gpu sanitize nuget lint lint-packages format clean
+.PHONY: all run test test-slurm test-dotnet test-libclang test-parsers test-gpu sanitize nuget lint lint-packages format clean
 .PHONY: harness install install-harness uninstall deb
 .DELETE_ON_ERROR:
 .PRECIOUS: $(BUILD)/obj/%.o
@@ -104,6 +105,11 @@ test-parsers:
 	@$(MAKE) --no-print-directory -j$$(nproc) BUILD=$(BUILD)/parsers CC=$(LLVM)/bin/clang WARNINGS=-w \
 	    CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' $(PARSERS:%=$(BUILD)/parsers/libexec/parse-%)
 	tests/parsers/run $(BUILD)/parsers $(SECONDS_EACH) $(PARSERS)
+
+test-libclang:
+	@ci/install-packages run
+	@$(MAKE) --no-print-directory -j$$(nproc) all
+	ci/test-libclang $(LIBCLANG)
 
 test-dotnet: nuget
 	tests/dotnet/run

@@ -44,7 +44,7 @@ static bool give_copy(BeCall *call, BeArray *array, Range used)
     array->memory.data = copy;
     array->offset = (long long)((uintptr_t)array->host - origin);
     call->is_busy = true;
-    bool ok = buffer_upload_all(copy, set, none, &call->moved_bytes, &call->error);
+    bool ok = buffer_upload_all(copy, set, none, (Range){ 0 }, &call->moved_bytes, &call->error);
 
     g_array_set_size(copy->current, 0);
     return ok;

@@ -145,7 +145,7 @@ static Ranges *take_meeting(Ranges *set, const Ranges *doubtful)
     return taken;
 }
 
-bool buffer_upload_all(Buffer *buffer, const Ranges *set, const Ranges *sure, size_t *moved_bytes,
+bool buffer_upload_all(Buffer *buffer, const Ranges *set, const Ranges *sure, Range object, size_t *moved_bytes,
                        GError **error)
 {
     g_autoptr(Ranges) lacking = ranges_without(set, buffer->current);
@@ -153,7 +153,7 @@ bool buffer_upload_all(Buffer *buffer, const Ranges *set, const Ranges *sure, si
     g_autoptr(Ranges) twinned = take_meeting(lacking, doubtful);
 
     buffer->is_uploading |= lacking->len + twinned->len > 0;
-    if (twinned->len > 0 && !(twin_take(twin_of(buffer), buffer->origin, twinned, error) &&
+    if (twinned->len > 0 && !(twin_take(twin_of(buffer), buffer->origin, twinned, object, error) &&
                               move(buffer, twinned, (uintptr_t)buffer->twin, true, error))) {
         return false;
     }
@@ -171,7 +171,7 @@ bool buffer_upload(Buffer *buffer, Range range, GError **error)
 {
     g_autoptr(Ranges) set = buffer_has(buffer, range) ? NULL : ranges_of(range);
 
-    return set == NULL || buffer_upload_all(buffer, set, set, &(size_t){ 0 }, error);
+    return set == NULL || buffer_upload_all(buffer, set, set, range, &(size_t){ 0 }, error);
 }
 
 bool buffer_has(const Buffer *buffer, Range range)
@@ -280,6 +280,7 @@ void buffer_mark_written(Buffer *buffer, Range range)
 {
     ranges_add(buffer->current, range);
     ranges_add(buffer->dirty, range);
+    buffer->was_sampled = false;
     ranges_remove(buffer->unsure, range);
 }
 
@@ -289,12 +290,14 @@ void buffer_mark_changed(Buffer *buffer, const Ranges *set, const Ranges *sure,
     g_autoptr(Ranges) unsure = ranges_without(set, sure);
 
     ranges_add_all(buffer->dirty, set);
+    buffer->was_sampled = false;
     ranges_add_all(buffer->unsure, unsure);
     buffer->element_bytes = MIN(buffer->element_bytes, element_bytes);
 }
 
 void buffer_invalidate(Buffer *buffer, Range range)
 {
+    buffer->was_invalidated = true;
     ranges_remove(buffer->current, range);
     ranges_remove(buffer->twinned, range);
 }

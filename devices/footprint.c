@@ -5,6 +5,7 @@
 
 /* Below this, one transfer is quicker than whatever could be left out of it. */
 #define LEAST_SAVING_BYTES (32 << 10)
+#define LONG_ROW_BYTES 1024
 
 static bool contains(BeSpan outer, BeSpan inner)
 {
@@ -143,10 +144,13 @@ static bool has_pieces(const BeArray *array, bool of_written, Range hull, Grain 
            (grain == GRAIN_ROWS || range_size(hull) >= LEAST_SAVING_BYTES);
 }
 
-static bool goes_by_rows(const BePiece *piece, Grain grain)
+/* Long rows that are sure to be used do too, since the gaps between them would need a twin. */
+static bool goes_by_rows(const BeArray *array, const BePiece *piece, Grain grain)
 {
+    bool is_sure = piece->is_written ? array->fills_pieces : array->uses_pieces;
+
     return piece->pitch_bytes > 0 &&
-           (grain == GRAIN_ROWS ||
+           (grain == GRAIN_ROWS || (is_sure && piece->row_bytes >= LONG_ROW_BYTES) ||
             (2 * piece->row_bytes <= piece->pitch_bytes && piece->pitch_bytes >= 256));
 }
 
@@ -154,7 +158,7 @@ static void add_to_set(Ranges *set, const BeArray *array, const BePiece *piece, 
                        Grain grain)
 {
     Range span = addresses_of(array, piece->span);
-    bool is_by_rows = goes_by_rows(piece, grain);
+    bool is_by_rows = goes_by_rows(array, piece, grain);
     size_t row_bytes = is_by_rows ? (size_t)piece->row_bytes : range_size(span);
     size_t pitch_bytes = is_by_rows ? (size_t)piece->pitch_bytes : row_bytes;
     g_autoptr(Ranges) rows =
@@ -218,7 +222,7 @@ Ranges *footprint_sure(const BeArray *array, bool of_written, Grain grain)
         const BePiece *piece = &array->pieces[i];
         Range hull = piece->is_written ? footprint.written : footprint.read;
         bool is_by_rows =
-            has_pieces(array, piece->is_written, hull, grain) && goes_by_rows(piece, grain);
+            has_pieces(array, piece->is_written, hull, grain) && goes_by_rows(array, piece, grain);
 
         if ((piece->is_written ? array->fills_pieces : array->uses_pieces && !of_written) &&
             (piece->pitch_bytes == 0 || is_by_rows)) {
@@ -236,7 +240,7 @@ static double count_bytes(const BeArray *array, bool of_written, Range hull)
         return (double)range_size(hull);
     }
     for (const BePiece *piece = array->pieces; piece < array->pieces + array->n_pieces; piece++) {
-        double filled = goes_by_rows(piece, GRAIN_THRIFTY)
+        double filled = goes_by_rows(array, piece, GRAIN_THRIFTY)
                             ? (double)piece->row_bytes / (double)piece->pitch_bytes
                             : 1;
 
@@ -261,4 +265,9 @@ double footprint_count_bytes(const BeArray *array, bool of_written)
 size_t type_bytes(BeType type)
 {
     return type <= BE_U8 ? 1 : type <= BE_U16 ? 2 : type <= BE_U32 || type == BE_F32 ? 4 : 8;
+}
+
+Range footprint_object(const BeArray *array)
+{
+    return range_of(array->host, (size_t)MAX(array->size_bytes, 0));
 }

@@ -31,6 +31,9 @@ Ranges *footprint_needed(const BeArray *array, Grain grain);
 /* What is sure to be written, or else sure to be used in any way, as far as that grain shows. */
 Ranges *footprint_sure(const BeArray *array, bool of_written, Grain grain);
 
+/* Returns the array itself, all of which is memory; or nothing, if its size is not given. */
+Range footprint_object(const BeArray *array);
+
 /* Estimates the size of one of those sets, at a thrifty grain, without making it. */
 double footprint_count_bytes(const BeArray *array, bool of_written);
 

@@ -11,6 +11,9 @@ typedef enum {
     TOUCH_OVERWRITE, /* all of it, or it is dead */
 } Touch;
 
+/* Columns are narrow if what lies between them is so many times as much. */
+#define NARROW 16
+
 /* The call that the next translated function on this thread is to join. */
 static _Thread_local BeCall *lent;
 
@@ -139,6 +142,46 @@ void be_host_writes_family(BeCall *call, int family)
     touch_memory(call, RANGE_ALL, family, TOUCH_WRITE);
 }
 
+/*
+ * Fetches only the narrow columns that the host is to read, and returns whether that is all it takes.
+ * A host that comes back for more is likely to go on, and then gets all.
+ */
+static bool fetch_columns(BeCall *call, const BeArray *array, Range hull)
+{
+    Buffer *holder = NULL;
+
+    for (size_t i = 1; i < MAX_DEVICES; i++) {
+        if (call->peers[i] != NULL) {
+            return false;
+        }
+    }
+    for (guint i = 0; i < call->buffers->len; i++) {
+        Buffer *buffer = call->buffers->pdata[i];
+
+        if (ranges_overlap(buffer->dirty, hull)) {
+            if (holder != NULL || buffer->is_in_place) {
+                return false;
+            }
+            holder = buffer;
+        }
+    }
+    if (holder == NULL || NARROW * footprint_count_bytes(array, false) > (double)range_size(hull)) {
+        return false;
+    }
+    g_autoptr(Ranges) columns = footprint_needed(array, GRAIN_THRIFTY);
+    g_autoptr(Ranges) lacking = ranges_common(columns, holder->dirty);
+
+    if (lacking->len == 0 || holder->was_sampled) {
+        return lacking->len == 0;
+    }
+    holder->was_sampled = call->is_busy = true;
+    if (!buffer_download_all(holder, lacking, &(size_t){ 0 }, &call->error) ||
+        !call_wait(call, &call->error)) {
+        call_exit(call);
+    }
+    return true;
+}
+
 void be_host_uses(BeCall *call, size_t n_arrays, const BeArray *arrays)
 {
     KEEP_ERRNO;
@@ -152,11 +195,11 @@ void be_host_uses(BeCall *call, size_t n_arrays, const BeArray *arrays)
         Touch touch = i < n_arrays ? TOUCH_READ : array->is_filled ? TOUCH_OVERWRITE : TOUCH_WRITE;
         Footprint footprint;
 
-        if (footprint_locate(array, &footprint)) {
+        if (!footprint_locate(array, &footprint)) {
+            touch_memory(call, RANGE_ALL, array->family, MIN(touch, TOUCH_WRITE));
+        } else if (touch != TOUCH_READ || !fetch_columns(call, array, footprint.read)) {
             touch_memory(call, touch == TOUCH_READ ? footprint.read : footprint.written,
                          BE_ANY_FAMILY, touch);
-        } else {
-            touch_memory(call, RANGE_ALL, array->family, MIN(touch, TOUCH_WRITE));
         }
     }
 }
@@ -184,7 +227,7 @@ void be_advance(BeCall *call, size_t n_arrays, const BeArray *arrays)
             g_autoptr(Ranges) written = ranges_of(footprint.written);
             g_autoptr(Ranges) sure = footprint_sure(&arrays[i], true, GRAIN_HULL);
 
-            buffer_upload_all(buffer, written, sure, &(size_t){ 0 }, NULL);
+            buffer_upload_all(buffer, written, sure, footprint_object(&arrays[i]), &(size_t){ 0 }, NULL);
         }
     }
     clFlush(runtime->queue);

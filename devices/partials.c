@@ -122,7 +122,7 @@ Partial partial_new(const BeArray *array)
 
     g_autoptr(Ranges) read = ranges_of(footprint.read);
 
-    twin_take(block, range.start, read, NULL); /* what is not there is not read */
+    twin_take(block, range.start, read, (Range){ 0 }, NULL); /* what is not there is not read */
     for (long long i = 0; i < reduction->count; i++) {
         store(reduction->type, partial.copy + offset_of(reduction, i),
               identity(reduction->op, reduction->type));

@@ -89,6 +89,7 @@ int be_describe_device(const char *place, BeDevice *device)
 }
 
 /* A loop that comes back for more rows is likely to go on, and then keeping count would cost most.
+ * That is, unless the host keeps taking back what was sent.
  */
 static bool upload(BeCall *call, BeArray *array, const Footprint *footprint)
 {
@@ -97,7 +98,7 @@ static bool upload(BeCall *call, BeArray *array, const Footprint *footprint)
     if (buffer == NULL) {
         return false;
     }
-    Grain grain = call->grain == GRAIN_HULL && !ranges_overlap(buffer->current, footprint->used)
+    Grain grain = call->grain == GRAIN_HULL && (buffer->was_invalidated || !ranges_overlap(buffer->current, footprint->used))
                       ? GRAIN_THRIFTY
                       : call->grain;
     g_autoptr(Ranges) needed =
@@ -105,10 +106,11 @@ static bool upload(BeCall *call, BeArray *array, const Footprint *footprint)
 
     g_autoptr(Ranges) sure = needed != NULL ? footprint_sure(array, false, grain) : NULL;
 
+    buffer->was_invalidated = false;
     array->memory.data = buffer;
     array->offset = (long long)((uintptr_t)array->host - buffer->origin);
     return needed == NULL ||
-           buffer_upload_all(buffer, needed, sure, &call->moved_bytes, &call->error);
+           buffer_upload_all(buffer, needed, sure, footprint_object(array), &call->moved_bytes, &call->error);
 }
 
 /* A loop that comes back for another part of an input is likely to go on, so it gets the rest at
@@ -120,7 +122,7 @@ static void read_ahead(const BeCall *call, BeArray *array, Footprint *footprint)
          i++) {
         const Buffer *buffer = call->buffers->pdata[i];
 
-        if (range_overlaps(buffer->host, footprint->read) &&
+        if (range_overlaps(buffer->host, footprint->read) && !buffer->was_invalidated &&
             range_size(ranges_first_outside(buffer->current, footprint->read)) > 0) {
             be_reads(array, 0, array->size_bytes, 1);
             array->uses_pieces = false;

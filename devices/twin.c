@@ -42,7 +42,7 @@ static bool batch_add(Batch *batch, void *to, uintptr_t from, size_t size_bytes,
     return ++batch->count < MAX_VECTORS || batch_flush(batch, error);
 }
 
-bool twin_take(char *twin, uintptr_t origin, const Ranges *set, GError **error)
+bool twin_take(char *twin, uintptr_t origin, const Ranges *set, Range object, GError **error)
 {
     Batch batch;
     bool ok = true;
@@ -51,6 +51,10 @@ bool twin_take(char *twin, uintptr_t origin, const Ranges *set, GError **error)
     for (guint i = 0; ok && i < set->len; i++) {
         Range range = ranges_at(set, i);
 
+        if (range.start >= object.start && range.end <= object.end) {
+            memcpy(twin + (range.start - origin), (const void *)range.start, range_size(range));
+            continue;
+        }
         for (uintptr_t at = range.start; ok && at < range.end; at += MAX_VECTOR_BYTES) {
             ok = batch_add(&batch, twin + (at - origin), at, MIN(range.end - at, MAX_VECTOR_BYTES),
                            error);

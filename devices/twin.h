@@ -11,8 +11,8 @@
 #include "devices/ranges.h"
 
 /* Copies `set` to where `twin` stands for the address `origin`. It fails, and does not fault, if
- * some of that cannot be read. */
-bool twin_take(char *twin, uintptr_t origin, const Ranges *set, GError **error);
+ * some of that cannot be read. What lies in `object` is known to be readable, and is copied faster. */
+bool twin_take(char *twin, uintptr_t origin, const Ranges *set, Range object, GError **error);
 
 /* Fails as twin_take() would. */
 bool twin_probe(Range range, GError **error);

@@ -17,7 +17,7 @@
     ALONE(compare) ALONE(manifest) ALONE(cache) ALONE(measuring) ALONE(faults) ALONE(usage) \
     ALONE(meter) ALONE(kernels) ALONE(sweep) ALONE(gate) ALONE(campaigns) ALONE(install) \
     SHARED(workloads) SHARED(poly_schedules) SHARED(image) SHARED(omp) SHARED(cil) SHARED(poly_programs) \
-    SHARED(fuzz) SHARED(split) SHARED(access) SHARED(paper) SHARED(limits) \
+    SHARED(faithful) SHARED(fuzz) SHARED(split) SHARED(access) SHARED(paper) SHARED(limits) \
     SHARED(poly_random) SHARED(cil_random) SHARED(omp_random) SHARED(omp_flows) \
     SHARED(omp_programs) SHARED(omp_auto) SHARED(omp_refusals) SHARED(cil_malformed) \
     SHARED(answers) SHARED(plot) SHARED(report) SHARED(data) SHARED(runtime) SHARED(ir) \

@@ -21,6 +21,29 @@ static class Modern
         _ => range.Length,
     };
 
+    // The first is just above a tie between two floats, and a double would round it to the tie.
+    public static void UnsignedToSingle() => Agrees("ulong to float", run => {
+        ulong[] wide = [(1UL << 63) + (1UL << 39) + 1, ulong.MaxValue, (1UL << 54) + (1UL << 30) + 1, 7];
+        var narrow = new float[wide.Length];
+
+        run(0, wide.Length, i => narrow[i] = wide[i]);
+        return narrow;
+    });
+
+    // Its fields are shorter than it is.
+    public static void Vectors()
+    {
+        Vector<int>[] from = Filled(100, i => new Vector<int>(i + 1)), to = new Vector<int>[100];
+        Action<int> copy = i => to[i] = from[i];
+
+        if (Hybrid.Parallel.CanRunOnGpu(copy, out _)) {
+            Hybrid.Parallel.ForGpu(0, 100, copy);
+        } else {
+            Hybrid.Parallel.ForCpus(0, 100, copy);
+        }
+        That(to[99] == from[99], "all of a Vector<T> is copied");
+    }
+
     public static void Syntax() => Agrees("syntax", run => {
         int[] data = Filled(200, i => i * 13 % 50 - 5), absent = null;
         var r = new double[100, 7];

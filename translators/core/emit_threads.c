@@ -5,6 +5,7 @@
  */
 #include "translators/core/build.h"
 #include "translators/core/effects.h"
+#include "translators/core/effects.h"
 #include "translators/core/emit_host.h"
 #include "translators/core/loops.h"
 #include "translators/core/updates.h"
@@ -98,6 +99,18 @@ static void print_atomic(Printer *printer, const Stmt *stmt)
                   stmt->var);
 }
 
+/* GCC would take their terms in vectors, and lose more in taking those apart again. */
+static bool has_strip_of_sums(const Stmt *loop)
+{
+    guint n_sums = 0;
+
+    for (guint i = 0; loop->kind == STMT_FOR && i < loop->body->len; i++) {
+        n_sums += stmt_accumulates(loop->body->pdata[i], loop);
+    }
+    return n_sums >= STRIP_ROWS && loop->declares && loop->relation == OP_LT && loop_is_innermost(loop) &&
+           loop_keeps(loop, loop->limit) && !block_may_leave(loop->body);
+}
+
 static void print_simd(Printer *printer, const Stmt *loop)
 {
     static const char *const names[N_OPS] = { [OP_MIN] = "min", [OP_MAX] = "max" };
@@ -156,6 +169,8 @@ static bool print_stmt(Printer *printer, const Stmt *stmt)
     }
     if (stmt->is_simd && loop_is_innermost(stmt)) {
         print_simd(printer, stmt);
+    } else if (has_strip_of_sums(stmt)) {
+        printer_write(printer, "#pragma omp simd safelen(1) simdlen(1)\n");
     }
     return false;
 }

@@ -257,3 +257,9 @@ const Expr *loop_unit_offset(Module *module, const Stmt *loop, const Expr *expr)
     return offset != NULL ? expr_binary(module, expr->op, offset, expr->operands[1 - moving])
                           : NULL;
 }
+
+bool stmt_accumulates(const Stmt *stmt, const Stmt *loop)
+{
+    return stmt->kind == STMT_ASSIGN && type_is_real(stmt->target->type) &&
+           !expr_uses(stmt->target, loop->var) && expr_uses(stmt->value, stmt->target->var);
+}

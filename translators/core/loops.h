@@ -3,6 +3,9 @@
 
 #include "translators/core/ir.h"
 
+/* So many recurrences side by side hide each other's latency. */
+#define STRIP_ROWS 8
+
 /*
  * Returns `loop` and the parallel loops nested perfectly in it, outermost first, as far as their
  * bounds do not depend on one another. Together they form one rectangular space of iterations.
@@ -49,3 +52,6 @@ bool loop_unit_range(Module *module, const Stmt *stmt, const Expr **first, const
 /* If `expr` is the counter plus something that the loop keeps, returns that as an i64, else NULL.
  */
 const Expr *loop_unit_offset(Module *module, const Stmt *loop, const Expr *expr);
+
+/* Whether `stmt` updates a real scalar, or a real element whose subscripts do not name the loop's counter. */
+bool stmt_accumulates(const Stmt *stmt, const Stmt *loop);

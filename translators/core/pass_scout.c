@@ -7,8 +7,7 @@
  *     after:   for each strip { found = 0; for j in it { found |= x[j] < a[j] }
  *                               if (found) for j in it { if (x[j] < a[j]) a[j] = x[j] } }
  *
- * Where no test holds, nothing is stored, so the iterations need not be independent. Unlike
- * `select`, this adds no store that another work-item could race with.
+ * Where no test holds, nothing is stored, so the iterations need not be independent.
  *
  * Needs:  sequential loops, and flat accesses.
  * Leaves: the same stores, in the same order.

@@ -7,6 +7,8 @@
  * `unroll` takes innermost loops over a pixel's components, and those that keep a private array
  * from becoming scalars. `windows` takes all that are in an independent loop, such as a stencil's
  * window or a cipher's rounds, so that this becomes innermost and can be vectorised.
+ * `strips` takes the whole strips of rows that the optimiser has put side by side, each with a sum
+ * of its own. As vectors they would need gathers; written out, the sums fill each other's waits.
  *
  * Needs:  subscripts that are not yet flat.
  * Leaves: longer bodies.
@@ -23,6 +25,7 @@
 #define MAX_COMPONENTS 4
 #define MAX_TRIPS 16
 #define MAX_STATEMENTS 1200
+#define MAX_STRIP_STATEMENTS 8
 
 /* A device's compiler takes about a second for so many, and they may yet be copied for borders. */
 #define MAX_WINDOW_TRIPS 32
@@ -152,6 +155,83 @@ static Block *unroll_window(Module *module, Stmt *loop)
     }
     loop->body = body;
     return block_of(module, loop);
+}
+
+static bool is_sum_of_row(Stmt *stmt, void *loop)
+{
+    return stmt_accumulates(stmt, loop);
+}
+
+/* Returns the loop with its sums in scalars; or NULL, if it may use their elements otherwise. */
+static Block *with_sums_in_scalars(Module *module, const Stmt *loop)
+{
+    Block *block = module_list(module);
+    Block *stores = module_list(module);
+    Block *sweep = module_list(module);
+
+    block_add_fresh_copy(module, sweep, block_of(module, (Stmt *)loop));
+    for (guint i = 0; i < loop->body->len; i++) {
+        const Stmt *stmt = loop->body->pdata[i];
+
+        if (!stmt_accumulates(stmt, loop) || stmt->target->kind != EXPR_ELEMENT || !expr_is_plain(stmt->target->operands[0]) ||
+            !expr_is_plain(stmt->target->operands[stmt->target->n_operands - 1]) || stmt->target->n_operands > 2) {
+            return NULL;
+        }
+        const Expr *sum = block_let(module, block, "sum", stmt->target);
+
+        block_replace_expr(module, sweep, stmt->target, sum);
+        block_assign(module, stores, stmt->target, sum);
+    }
+
+    /* The question is put as one about a loop whose two iterations are the sweep and the stores. */
+    Stmt *both = block_count(module, module_list(module), "turn", expr_i64(module, 0), expr_i64(module, 2));
+    Stmt *turn = block_if(module, both->body,
+                          expr_binary(module, OP_EQ, expr_var(module, both->var), expr_i64(module, 0)));
+
+    turn->body = sweep;
+    turn->otherwise = stores;
+    if (loop_conflicts_on(module, both, ((const Stmt *)stores->pdata[0])->target->var)) {
+        return NULL;
+    }
+    g_ptr_array_extend(block, sweep, NULL, NULL);
+    g_ptr_array_extend(block, stores, NULL, NULL);
+    return block;
+}
+
+static Block *unroll_strip(Module *module, Stmt *loop)
+{
+    Stmt *inner = loop->kind == STMT_FOR && loop->body->len == 1 ? loop->body->pdata[0] : NULL;
+
+    if (inner == NULL || !inner->is_simd || inner->may_reorder || loop->is_parallel ||
+ !loop_counts_up(module, loop) || loop->limit->type != loop->var->type ||
+        !loop_is_innermost(inner) || !loop_counts_up(module, inner) ||
+        !loop_keeps(loop, inner->value) || !loop_keeps(loop, inner->limit) ||
+        block_may_leave(inner->body) || block_size(inner->body) > MAX_STRIP_STATEMENTS ||
+        loop_count_leaps(inner->body, inner->var) <= loop_count_leaps(inner->body, loop->var) ||
+        !walk_stmts(inner->body, is_sum_of_row, loop)) {
+        return NULL;
+    }
+    Block *block = module_list(module);
+    const Expr *is_whole = expr_binary(module, OP_EQ, loop_trip_count(module, inner), expr_i64(module, STRIP_ROWS));
+    Stmt *branch = block_if(module, block, expr_binary(module, OP_AND, is_whole,
+                                                       expr_binary(module, loop->relation, loop->value, loop->limit)));
+    Stmt *whole = block_add(module, branch->body, STMT_FOR);
+
+    *whole = *loop;
+    whole->body = module_list(module);
+    for (int trip = 0; trip < STRIP_ROWS; trip++) {
+        g_ptr_array_extend(whole->body, one_trip(module, inner, trip), NULL, NULL);
+    }
+    Block *promoted = inner->body->len == 1 ? with_sums_in_scalars(module, whole) : NULL;
+
+    branch->body = promoted != NULL ? promoted : branch->body;
+    block_add_fresh_copy(module, branch->otherwise, block_of(module, loop));
+    return block;
+}
+
+bool pass_strips(Module *module)
+{
+    return replace_in_functions(module, FUNCTION_HOST, unroll_strip);
 }
 
 bool pass_unroll(Module *module)

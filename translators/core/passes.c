@@ -39,7 +39,7 @@ static const Pass optimised_for_cpu[] = {
 };
 
 const Pass passes_for_threads[] = {
-    PASS(flatten), PASS(inline), OUTLINE_FOR_CPU, PASS(stretches),
+    PASS(strips), PASS(flatten), PASS(inline), OUTLINE_FOR_CPU, PASS(stretches),
     PASS(borders), PASS(promote), END,
 };
 

@@ -21,6 +21,7 @@ bool pass_sweep(Module *module);
 bool pass_induction(Module *module);
 bool pass_unroll(Module *module);
 bool pass_inline(Module *module);
+bool pass_strips(Module *module);
 bool pass_windows(Module *module);
 bool pass_jam(Module *module);
 bool pass_chains(Module *module);

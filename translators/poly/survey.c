@@ -200,7 +200,7 @@ static void leave(Surveyor *surveyor, Leftover leftover)
     g_ptr_array_insert(survey->leftovers, (gint)place, g_memdup2(&leftover, sizeof leftover));
 }
 
-static bool is_any_loop(const Stmt *stmt, void *unused G_GNUC_UNUSED)
+static bool is_any_loop(Stmt *stmt, void *unused G_GNUC_UNUSED)
 {
     return stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE;
 }

@@ -3,6 +3,7 @@
  * as their dependences allow. Each part is then tiled, or given one loop, which it shares with the
  * part before it where that brings reuse and costs no parallelism.
  */
+#include "translators/core/loops.h"
 #include "translators/core/schedule/tree.h"
 
 /* A part that is this much smaller may as well lose its vectors to fusion. */
@@ -198,6 +199,15 @@ static bool fuse(const Group *whole, Part *a, const Part *b)
     return fused.group != NULL;
 }
 
+/* Whether all that the loop has around it is a strip of rows, which it takes side by side. */
+static bool runs_along_strip(const Group *inside)
+{
+    const Member *deepest = group_deepest(inside);
+
+    return inside->is_tiled && member_n_open(deepest) == 1 &&
+           deepest->trips[__builtin_ctz(deepest->open)] == STRIP_ROWS;
+}
+
 static Node *make_loop(const Part *part)
 {
     const Group *group = part->group;
@@ -210,6 +220,8 @@ static Node *make_loop(const Part *part)
     loop->reductions = reductions != NULL ? reductions : loop->reductions;
     loop->is_simd = vectorises(part);
     loop->may_reorder = loop->is_simd && part->carriage == CARRIES_REDUCTIONS;
+    loop->is_separated = !loop->is_parallel && part->row->tile == 1 && group->members->len > 1 &&
+                         row_dim(part->row, group_deepest(group)->statement) >= 0 && runs_along_strip(inside);
 
     /* Only parallel loops that follow one another directly can be launched as one. */
     inside->n_shared = loop->is_parallel     ? group->n_shared + 1

@@ -16,8 +16,7 @@
 #define SHORT_COST 1.5
 #define SHORT_TRIPS 8
 
-/* So many recurrences at once hide each other's latency; and a cache line holds so many floats. */
-#define N_CHAINS 8
+/* A cache line holds so many floats. */
 #define LINE_ELEMENTS 16
 
 #define MAX_STRIP 4096
@@ -206,12 +205,12 @@ static const Row *strip_for_lines(const Group *group, const Row *outer, const Ro
     int dim = row_dim(inner, member->statement);
 
     if (member_n_open(member) != 2 || member->trips[dim] <= 2 * LINE_ELEMENTS ||
-        count_leaps(group, member, dim) == 0 || group_carriage(group, inner) != CARRIES_NOTHING ||
-        !is_legal(group, outer)) {
+        count_leaps(group, member, dim) == 0 || !is_legal(group, inner) || !is_legal(group, outer) ||
+        (group_carriage(group, inner) != CARRIES_NOTHING && count_leaps(group, member, row_dim(outer, member->statement)) > 0)) {
         return NULL;
     }
     return row_tiled(group->nest, inner,
-                     group_carriage(group, outer) == CARRIES_NOTHING ? LINE_ELEMENTS : N_CHAINS);
+                     group_carriage(group, outer) == CARRIES_NOTHING ? LINE_ELEMENTS : STRIP_ROWS);
 }
 
 /* Returns `skew` times the outer row plus the inner, if the outer one would then carry nothing. */
@@ -242,8 +241,8 @@ static const Row *skew_for_latency(const Group *group)
     const Row *outer = member_n_open(member) == 2 ? row_of_loop(group, first) : NULL;
     const Row *inner = outer != NULL ? row_of_loop(group, second) : NULL;
 
-    if (inner == NULL || member->trips[first] < N_CHAINS / 2.0 ||
-        member->trips[second] < 4 * N_CHAINS ||
+    if (inner == NULL || member->trips[first] < STRIP_ROWS / 2.0 ||
+        member->trips[second] < 4 * STRIP_ROWS ||
         recurrence_cost(group, member, second) < REAL_RECURRENCE_COST ||
         group_carriage(group, outer) != CARRIES_ORDER) {
         return NULL;
@@ -252,7 +251,7 @@ static const Row *skew_for_latency(const Group *group)
         const Row *row = diagonal(group, outer, inner, skew);
 
         if (row != NULL) {
-            return member->trips[first] > 2 * N_CHAINS ? row_tiled(group->nest, outer, N_CHAINS)
+            return member->trips[first] > 2 * STRIP_ROWS ? row_tiled(group->nest, outer, STRIP_ROWS)
                                                        : row;
         }
     }

@@ -58,7 +58,9 @@ static isl_schedule *add_loop(const Nest *nest, isl_schedule *inner, const Node 
     isl_schedule_node *band = isl_schedule_node_child(isl_schedule_get_root(schedule), 0);
 
     isl_schedule_free(schedule);
-    if (loop->is_parallel || !loop->is_simd) {
+    if (loop->is_separated) {
+        band = isl_schedule_node_band_member_set_ast_loop_type(band, 0, isl_ast_loop_separate);
+    } else if (loop->is_parallel || !loop->is_simd) {
         band = isl_schedule_node_band_member_set_ast_loop_type(band, 0, isl_ast_loop_atomic);
     }
     band = isl_schedule_node_insert_mark(band, isl_id_alloc(nest->isl, "loop", (Node *)loop));
