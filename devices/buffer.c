@@ -145,8 +145,8 @@ static Ranges *take_meeting(Ranges *set, const Ranges *doubtful)
     return taken;
 }
 
-bool buffer_upload_all(Buffer *buffer, const Ranges *set, const Ranges *sure, Range object, size_t *moved_bytes,
-                       GError **error)
+bool buffer_upload_all(Buffer *buffer, const Ranges *set, const Ranges *sure, Range object,
+                       size_t *moved_bytes, GError **error)
 {
     g_autoptr(Ranges) lacking = ranges_without(set, buffer->current);
     g_autoptr(Ranges) doubtful = ranges_without(lacking, sure);

@@ -6,15 +6,15 @@
 
 typedef struct {
     const Runtime *runtime;
-    Range host;        /* what it stands for; empty for scratch memory */
-    uintptr_t origin;  /* the host address that the first byte of `memory` stands for */
-    void *memory;      /* the transport's */
-    size_t size_bytes; /* of `memory` */
+    Range host;           /* what it stands for; empty for scratch memory */
+    uintptr_t origin;     /* the host address that the first byte of `memory` stands for */
+    void *memory;         /* the transport's */
+    size_t size_bytes;    /* of `memory` */
     bool was_invalidated; /* in part, since a region last asked for some of it */
     bool was_sampled;     /* the host has fetched a few columns, since the device last wrote */
-    bool is_in_place;  /* `memory` is the host's own */
-    bool is_uploading; /* a queued transfer may still be reading the host's memory */
-    bool is_written;   /* a native host gave it to kernels to write */
+    bool is_in_place;     /* `memory` is the host's own */
+    bool is_uploading;    /* a queued transfer may still be reading the host's memory */
+    bool is_written;      /* a native host gave it to kernels to write */
     int family;
     size_t image_width; /* 0 unless `memory` is an image */
     BeType image_type;
@@ -50,8 +50,8 @@ bool buffer_download(Buffer *buffer, Range range, GError **error);
  * Likewise within a set, whose regular rows go together, and of which they are sure to use only
  * `sure`. `object` is as for twin_take(). Each adds to `*moved_bytes`.
  */
-bool buffer_upload_all(Buffer *buffer, const Ranges *set, const Ranges *sure, Range object, size_t *moved_bytes,
-                       GError **error);
+bool buffer_upload_all(Buffer *buffer, const Ranges *set, const Ranges *sure, Range object,
+                       size_t *moved_bytes, GError **error);
 bool buffer_download_all(Buffer *buffer, const Ranges *set, size_t *moved_bytes, GError **error);
 
 /* Each records that the device no longer has the latest values there. */

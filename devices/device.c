@@ -244,15 +244,14 @@ bool device_meets(const Device *device, unsigned needs, GError **error)
 {
     /* That simulator does the host's own arithmetic, though it does not say so. */
     bool divides_exactly = device->has_exact_fp32 || g_str_equal(device->platform, "Oclgrind");
-    const char *lack =
-        (needs & BE_NEEDS_FP64) && !device->has_fp64                   ? "fp64"
-        : (needs & BE_NEEDS_ATOMICS64) && !device->has_atomics64       ? "64-bit atomics"
-        : (needs & BE_NEEDS_DENORMALS32) && !device->has_denormal_fp32 ? "denormal floats"
-        : (needs & BE_NEEDS_EXACT_DIVISION32) && !divides_exactly
-            ? "correctly rounded division and square root of floats"
-            : NULL;
+    const char *lack = (needs & BE_NEEDS_FP64) && !device->has_fp64             ? "fp64"
+                       : (needs & BE_NEEDS_ATOMICS64) && !device->has_atomics64 ? "64-bit atomics"
+                       : (needs & BE_NEEDS_DENORMALS32) && !device->has_denormal_fp32
+                           ? "denormal floats"
+                       : (needs & BE_NEEDS_EXACT_DIVISION32) && !divides_exactly
+                           ? "correctly rounded division and square root of floats"
+                           : NULL;
 
     return lack == NULL || device_fail(error, DEVICE_ERROR_UNAVAILABLE,
                                        "'%s' has no %s; choose another device", device->name, lack);
 }
-

@@ -79,7 +79,8 @@ const char *be_find_fenv_obstacle(int *state, int is_fast_math G_GNUC_UNUSED)
     bool flushes = false;
 #endif
 
-    return !rounds_to_nearest || flushes ? "other threads, and devices, do not round as this one does"
+    return !rounds_to_nearest || flushes
+               ? "other threads, and devices, do not round as this one does"
            : traps              ? "this thread traps floating-point exceptions"
            : reads_flags(state) ? "the program reads floating-point flags, which other threads and "
                                   "devices do not raise for it"

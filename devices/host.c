@@ -143,8 +143,8 @@ void be_host_writes_family(BeCall *call, int family)
 }
 
 /*
- * Fetches only the narrow columns that the host is to read, and returns whether that is all it takes.
- * A host that comes back for more is likely to go on, and then gets all.
+ * Fetches only the narrow columns that the host is to read, and returns whether that is all it
+ * takes. A host that comes back for more is likely to go on, and then gets all.
  */
 static bool fetch_columns(BeCall *call, const BeArray *array, Range hull)
 {
@@ -216,18 +216,19 @@ void be_advance(BeCall *call, size_t n_arrays, const BeArray *arrays)
     call->runtime = runtime;
     for (size_t i = 0; i < n_arrays; i++) {
         Footprint footprint;
-        Buffer *buffer = footprint_locate(&arrays[i], &footprint) && !(arrays[i].flags & BE_FETCHED) &&
-                                 range_size(footprint.written) > 0 &&
-                                 room_is_ample(call, footprint.whole)
+        Buffer *buffer =
+            footprint_locate(&arrays[i], &footprint) && !(arrays[i].flags & BE_FETCHED) &&
+                    range_size(footprint.written) > 0 && room_is_ample(call, footprint.whole)
 
-                             ? resident_cover(call, footprint.whole, arrays[i].family, NULL)
-                             : NULL;
+                ? resident_cover(call, footprint.whole, arrays[i].family, NULL)
+                : NULL;
 
         if (buffer != NULL) {
             g_autoptr(Ranges) written = ranges_of(footprint.written);
             g_autoptr(Ranges) sure = footprint_sure(&arrays[i], true, GRAIN_HULL);
 
-            buffer_upload_all(buffer, written, sure, footprint_object(&arrays[i]), &(size_t){ 0 }, NULL);
+            buffer_upload_all(buffer, written, sure, footprint_object(&arrays[i]), &(size_t){ 0 },
+                              NULL);
         }
     }
     clFlush(runtime->queue);
@@ -274,4 +275,3 @@ void be_host_does_io(BeCall *call)
         resident_return(call, ranges_at(shared, i));
     }
 }
-

@@ -187,7 +187,7 @@ void element_redo(BeUpdate update, char *place, const char *before, const char *
     Number new = load(update.type, after);
 
     fold_atomically(update, place,
-                    update.op == BE_ADD ? (Number){ new.bits - old.bits, new.real - old.real }
+                    update.op == BE_ADD       ? (Number){ new.bits - old.bits, new.real - old.real }
                     : update.op == BE_BIT_XOR ? (Number){ new.bits ^ old.bits, 0 }
                                               : new);
 }

@@ -40,7 +40,8 @@ static bool is_worth_compacting(const BeCall *call, size_t n_arrays, const BeArr
     for (size_t i = 0; is_worth && i < n_arrays; i++) {
         is_worth =
             arrays[i].place.space != BE_COMPACT ||
-            (!(arrays[i].flags & (BE_MOVES_WHOLE | BE_ATOMIC)) && !is_resident(call, footprints[i].used) &&
+            (!(arrays[i].flags & (BE_MOVES_WHOLE | BE_ATOMIC)) &&
+             !is_resident(call, footprints[i].used) &&
              (call->compacted == NULL || !ranges_overlap(call->compacted, footprints[i].used)));
     }
     return is_worth;

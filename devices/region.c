@@ -98,7 +98,8 @@ static bool upload(BeCall *call, BeArray *array, const Footprint *footprint)
     if (buffer == NULL) {
         return false;
     }
-    Grain grain = call->grain == GRAIN_HULL && (buffer->was_invalidated || !ranges_overlap(buffer->current, footprint->used))
+    Grain grain = call->grain == GRAIN_HULL && (buffer->was_invalidated ||
+                                                !ranges_overlap(buffer->current, footprint->used))
                       ? GRAIN_THRIFTY
                       : call->grain;
     g_autoptr(Ranges) needed =
@@ -109,8 +110,8 @@ static bool upload(BeCall *call, BeArray *array, const Footprint *footprint)
     buffer->was_invalidated = false;
     array->memory.data = buffer;
     array->offset = (long long)((uintptr_t)array->host - buffer->origin);
-    return needed == NULL ||
-           buffer_upload_all(buffer, needed, sure, footprint_object(array), &call->moved_bytes, &call->error);
+    return needed == NULL || buffer_upload_all(buffer, needed, sure, footprint_object(array),
+                                               &call->moved_bytes, &call->error);
 }
 
 /* A loop that comes back for another part of an input is likely to go on, so it gets the rest at
@@ -141,8 +142,9 @@ void region_note_ends(BeCall *call, size_t n_arrays, const BeArray *arrays)
 
         footprint_locate(array, &footprint);
         uintptr_t end = array->size_bytes >= 0 ? (uintptr_t)array->host + (size_t)array->size_bytes
-                        : (array->flags & (BE_IN_BOUNDS | BE_FETCHED)) == BE_IN_BOUNDS ? footprint.used.end
-                                                        : 0;
+                        : (array->flags & (BE_IN_BOUNDS | BE_FETCHED)) == BE_IN_BOUNDS
+                            ? footprint.used.end
+                            : 0;
 
         call->ends = call->ends != NULL ? call->ends : g_hash_table_new(NULL, NULL);
         if (end > (uintptr_t)g_hash_table_lookup(call->ends, array->host)) {
@@ -235,9 +237,9 @@ static void mark_written(const BeCall *call, const BeArray *array, Range hull)
         buffer_mark_written(buffer, hull);
         return;
     }
-    Grain grain =
-        call->grain == GRAIN_HULL && buffer_has(buffer, hull) ? GRAIN_HULL
-                                                              : MAX(call->grain, GRAIN_THRIFTY);
+    Grain grain = call->grain == GRAIN_HULL && buffer_has(buffer, hull)
+                      ? GRAIN_HULL
+                      : MAX(call->grain, GRAIN_THRIFTY);
     g_autoptr(Ranges) written = footprint_written(array, grain);
     g_autoptr(Ranges) sure = footprint_sure(array, true, grain);
 

@@ -11,7 +11,8 @@
 #include "devices/ranges.h"
 
 /* Copies `set` to where `twin` stands for the address `origin`. It fails, and does not fault, if
- * some of that cannot be read. What lies in `object` is known to be readable, and is copied faster. */
+ * some of that cannot be read. What lies in `object` is known to be readable, and is copied faster.
+ */
 bool twin_take(char *twin, uintptr_t origin, const Ranges *set, Range object, GError **error);
 
 /* Fails as twin_take() would. */

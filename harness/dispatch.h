@@ -26,5 +26,6 @@ bool dispatch_run(Dispatch *dispatch, const Site *site, const Build *build, int 
 void dispatch_free(Dispatch *dispatch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dispatch, dispatch_free)
 
-/* Returns the environment that a build runs in. `empty_cache` is a folder for all caches, or NULL. */
+/* Returns the environment that a build runs in. `empty_cache` is a folder for all caches, or NULL.
+ */
 GStrv dispatch_environment(const Site *site, const Build *build, const char *empty_cache);

@@ -89,10 +89,10 @@ static bool spell_extent(GString *out, CXCursor expression)
         return !value.is_real;
     }
     g_autoptr(GArray) operands = cursor_children(expression);
-    g_autofree char *spelling = expression.kind == CXCursor_BinaryOperator
-                                    ? string_take(clang_getBinaryOperatorKindSpelling(
-                                          cursor_binary(expression)))
-                                    : cursor_name(expression);
+    g_autofree char *spelling =
+        expression.kind == CXCursor_BinaryOperator
+            ? string_take(clang_getBinaryOperatorKindSpelling(cursor_binary(expression)))
+            : cursor_name(expression);
     bool is_choice = expression.kind == CXCursor_ConditionalOperator;
     switch (expression.kind) {
     case CXCursor_DeclRefExpr:

@@ -14,13 +14,17 @@
 
 #define NAME_FORMAT "program_%u"
 
-bool bench_init(Bench *bench, const Options *options, Variant *variant, bool is_whole, GError **error)
+bool bench_init(Bench *bench, const Options *options, Variant *variant, bool is_whole,
+                GError **error)
 {
     static const char *const inputs[N_LANGUAGES] = { "c", "csharp", "cpp" };
 
     for (Language language = 0; language < N_LANGUAGES; language++) {
         if (g_str_equal(variant->manifest->input->name, inputs[language])) {
-            *bench = (Bench){ options, variant, language, is_whole };
+            *bench = (Bench){ options, variant, language,
+                              !is_whole           ? FORM_FUNCTION
+                              : options->sanitize ? FORM_SMALL_WHOLE
+                                                  : FORM_WHOLE };
             return true;
         }
     }
@@ -52,7 +56,8 @@ static bool write_other_file(const GPtrArray *programs, const char *folder, GErr
            paths_write(path, text->str, error);
 }
 
-static char *join_whole(const GPtrArray *programs, Language language, const char *folder, GError **error)
+static char *join_whole(const GPtrArray *programs, Language language, const char *folder,
+                        GError **error)
 {
     g_autofree char *support = read_support("other.cs", error);
 
@@ -73,10 +78,12 @@ static GPtrArray *write_file(const Bench *bench, const GPtrArray *genomes, Langu
     for (guint i = 0; i < genomes->len; i++) {
         g_autofree char *name = g_strdup_printf(NAME_FORMAT, i);
 
-        g_ptr_array_add(programs,
-                        program_write(genomes->pdata[i], bench->language, language, bench->is_whole, name));
+        g_ptr_array_add(programs, program_write(genomes->pdata[i], bench->language, language,
+                                                bench->form, name));
     }
-    g_autofree char *text = bench->is_whole ? join_whole(programs, language, folder, error) : programs_join(programs, language);
+    g_autofree char *text = bench->form != FORM_FUNCTION
+                                ? join_whole(programs, language, folder, error)
+                                : programs_join(programs, language);
 
     return text != NULL && paths_write(path, text, error) ? g_steal_pointer(&programs) : NULL;
 }
@@ -105,7 +112,8 @@ static bool concerns(const char *note, const Program *program, guint number)
     return !is_line && named == number;
 }
 
-static char *find_fallbacks(const char *reason, const Build *build, const Program *program, guint number)
+static char *find_fallbacks(const char *reason, const Build *build, const Program *program,
+                            guint number)
 {
     g_auto(GStrv) notes = g_strsplit(reason, "\n", -1);
     GString *own = g_string_new(NULL);
@@ -120,10 +128,9 @@ static char *find_fallbacks(const char *reason, const Build *build, const Progra
     return g_string_free(own, FALSE);
 }
 
-/* Oclgrind interprets kernels, so it gets little to do. */
 static int fit_extent(const Plan *plan, int extent)
 {
-    return plan->site.options->sanitize && extent > 20 ? 9 + extent % 12 : extent;
+    return plan->site.options->sanitize ? extent_made_small(extent) : extent;
 }
 
 static bool check_program(const Plan *plan, const Program *program, guint number, GArray *fates,
@@ -151,8 +158,9 @@ static bool check_program(const Plan *plan, const Program *program, guint number
     }
     g_autoptr(Result) result = cell_result(cell);
     const Fate fate = { cell->status,
-                        cell->status == STATUS_OK ? find_fallbacks(cell->reason->str, cell->build, program, number)
-                                                  : g_strdup(result->reason),
+                        cell->status == STATUS_OK
+                            ? find_fallbacks(cell->reason->str, cell->build, program, number)
+                            : g_strdup(result->reason),
                         program->kernels->len, cell->has_launched || *cell->renderer.name != '\0' };
 
     g_array_append_val(fates, fate);
@@ -171,8 +179,9 @@ static bool check_whole(const Plan *plan, const Program *program, guint number, 
     g_autofree char *reason = fate.reason;
 
     if (process_interrupt() == 0) {
-        fate.reason = fate.status == STATUS_OK ? find_fallbacks(reason, subject->builds->pdata[0], program, number)
-                                               : g_steal_pointer(&reason);
+        fate.reason = fate.status == STATUS_OK
+                          ? find_fallbacks(reason, subject->builds->pdata[0], program, number)
+                          : g_steal_pointer(&reason);
         g_array_append_val(fates, fate);
     }
     return true;
@@ -212,7 +221,7 @@ static Plan *build_file(const Bench *bench, const char *folder, GError **error)
     g_ptr_array_add(variants, bench->variant);
     g_autoptr(Plan) plan = plan_new(bench->options, variants, (char *[]){ path, NULL }, error);
 
-    if (plan == NULL || (bench->is_whole && !keep_main(plan, path, error)) ||
+    if (plan == NULL || (bench->form != FORM_FUNCTION && !keep_main(plan, path, error)) ||
         !plan_build_references(plan, error)) {
         return NULL;
     }
@@ -246,7 +255,8 @@ static bool run_together(const Bench *bench, const GPtrArray *genomes, const cha
         return run_halves(bench, genomes, folder, fates, error);
     }
     for (guint i = 0; ok && i < programs->len && process_interrupt() == 0; i++) {
-        ok = (bench->is_whole ? check_whole : check_program)(plan, programs->pdata[i], i, fates, error);
+        ok = (bench->form != FORM_FUNCTION ? check_whole : check_program)(plan, programs->pdata[i],
+                                                                          i, fates, error);
     }
     return ok;
 }
@@ -264,7 +274,8 @@ GArray *batch_run(const Bench *bench, const GPtrArray *genomes, const char *fold
     Options options = *bench->options;
     Bench own = *bench;
 
-    options.source.extra_sources = bench->is_whole ? (char *[]){ other, NULL } : options.source.extra_sources;
+    options.source.extra_sources =
+        bench->form != FORM_FUNCTION ? (char *[]){ other, NULL } : options.source.extra_sources;
     own.options = &options;
     g_array_set_clear_func(fates, fate_clear);
     return run_together(&own, genomes, folder, fates, error) ? g_steal_pointer(&fates) : NULL;

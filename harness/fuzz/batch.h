@@ -9,7 +9,7 @@ typedef struct {
     const Options *options;
     Variant *variant;
     Language language;
-    bool is_whole; /* the programs are, and not just functions */
+    Form form;
 } Bench;
 
 /* What became of one program. */
@@ -22,7 +22,8 @@ typedef struct {
 } Fate;
 
 /* Fails if no program is written in the variant's language. */
-bool bench_init(Bench *bench, const Options *options, Variant *variant, bool is_whole, GError **error);
+bool bench_init(Bench *bench, const Options *options, Variant *variant, bool is_whole,
+                GError **error);
 
 /*
  * Returns a Fate for each Genome, or fewer after an interrupt. The files are written to `folder`.

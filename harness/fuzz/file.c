@@ -88,17 +88,20 @@ char *programs_join(const GPtrArray *programs, Language language)
     return g_string_free(out, FALSE);
 }
 
-static const char whole_opening[] = "#include \"other.h\"\n\n#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n\n"
+static const char whole_opening[] =
+    "#include \"other.h\"\n\n#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n\n"
     "#define PRODUCT(a, b) ((a) * (b))\n\n"
     "static unsigned seed = 1;\nstatic unsigned long long hash;\n\n"
     "static void mix(long long value) { hash = hash * 31 + (unsigned long long)value; }\n"
     "static void show(const char *name) { printf(\"%s: %llu\\n\", name, hash); hash = 0; }\n";
 
-static const char whole_opening_in_csharp[] = "static uint seed = 1;\nstatic ulong hash;\n\n"
+static const char whole_opening_in_csharp[] =
+    "static uint seed = 1;\nstatic ulong hash;\n\n"
     "static void mix(long value) { hash = hash * 31 + (ulong)value; }\n"
     "static void show(string name) { Console.WriteLine(name + \": \" + hash); hash = 0; }\n";
 
-static const char generator[] = "static int draw(%s) { seed = seed * 1664525 + 1013904223; return (int)((seed >> 8) %% 1999) - 999; }\n";
+static const char generator[] = "static int draw(%s) { seed = seed * 1664525 + 1013904223; return "
+                                "(int)((seed >> 8) %% 1999) - 999; }\n";
 
 static void append_blocks(GString *out, const GPtrArray *programs, bool is_main)
 {
@@ -133,7 +136,8 @@ char *programs_join_whole(const GPtrArray *programs, Language language, const ch
     append_blocks(out, programs, false);
     g_string_append(out, "    status[0] = 0;\n}\n");
     if (!is_csharp) {
-        g_string_append(out, "\nint main(int argc, char **argv)\n{\n    int which = argc > 1 ? atoi(argv[1]) : 0;\n    int status = 1;\n\n"
+        g_string_append(out, "\nint main(int argc, char **argv)\n{\n    int which = argc > 1 ? "
+                             "atoi(argv[1]) : 0;\n    int status = 1;\n\n"
                              "    " FUZZED "(which, &status);\n");
         append_blocks(out, programs, true);
         g_string_append(out, "    return status;\n");

@@ -62,12 +62,12 @@ Home home_choose(Writer *writer, Gene gene, const Variable *array, bool has_alia
 
     if (is_native && !is_object(&home) && home.holder != HOLDER_TRAILING) {
         home.memory = home.guard != GUARD_NONE && memory > 3 ? MEMORY_FOREIGN
-                      : memory <= MEMORY_MAPPED ? memory
-                                                : MEMORY_OWN;
+                      : memory <= MEMORY_MAPPED              ? memory
+                                                             : MEMORY_OWN;
     }
     home.hides_size = is_native && !is_object(&home) && choose(writer, gene, 6, 8) != 1;
     home.has_helpers = home_is_at_file_scope(&home) && choose(writer, gene, 4, 2) == 1;
-    home.report = !is_native || choose(writer, gene, 5, 3) != 1 ? REPORT_AT_ONCE
+    home.report = !is_native || choose(writer, gene, 5, 3) != 1                 ? REPORT_AT_ONCE
                   : home.memory != MEMORY_OWN || home.holder == HOLDER_EXTERNAL ? REPORT_BY_OTHER
                   : home_is_at_file_scope(&home)                                ? REPORT_BY_HANDLER
                                                                                 : REPORT_AT_ONCE;
@@ -225,25 +225,24 @@ void home_allocate(Writer *writer, const Variable *array)
     const char *target = is_local ? spell_pointer(writer, array, array->name) : home->spelling;
     int count = home->rows * home->columns;
     int size_bytes = (int)scalar_size(array->type);
-    const char *size = text_of(writer, "%d, %d", count,
-                               scalar_is_real(array->type) ? -size_bytes : size_bytes);
+    const char *size =
+        text_of(writer, "%d, %d", count, scalar_is_real(array->type) ? -size_bytes : size_bytes);
 
     if (writer->language == LANGUAGE_CSHARP) {
         allocate_in_csharp(writer, array, target);
     } else if (home->holder == HOLDER_EXTERNAL && home->report == REPORT_BY_OTHER) {
         write_line(writer, "other_report(\"%s\", %s, %s);", array->name, target, size);
     } else if (!is_object(home)) {
-        write_line(writer, "%s = %s%s;", target,
-                   writer->language == LANGUAGE_CPP
-                       ? text_of(writer, "(%s)", spell_pointer(writer, array, ""))
-                       : "",
-                   home->memory != MEMORY_OWN
-                       ? text_of(writer, "other_%s(\"%s\", %s)",
-                                 home->memory == MEMORY_MAPPED ? "mapping" : "block", array->name,
-                                 size)
-                   : home->holder == HOLDER_TRAILING
-                       ? text_of(writer, "calloc(1, sizeof *%s + %d)", array->name,
-                                 count * size_bytes)
-                       : text_of(writer, "calloc(%d, %d)", count, size_bytes));
+        write_line(
+            writer, "%s = %s%s;", target,
+            writer->language == LANGUAGE_CPP
+                ? text_of(writer, "(%s)", spell_pointer(writer, array, ""))
+                : "",
+            home->memory != MEMORY_OWN
+                ? text_of(writer, "other_%s(\"%s\", %s)",
+                          home->memory == MEMORY_MAPPED ? "mapping" : "block", array->name, size)
+            : home->holder == HOLDER_TRAILING
+                ? text_of(writer, "calloc(1, sizeof *%s + %d)", array->name, count * size_bytes)
+                : text_of(writer, "calloc(%d, %d)", count, size_bytes));
     }
 }

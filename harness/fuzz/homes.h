@@ -28,7 +28,7 @@ struct Home {
     Guard guard;
     Reporter report;
     Layout layout;
-    bool is_padded; /* a second thread writes behind each row */
+    bool is_padded;  /* a second thread writes behind each row */
     bool hides_size; /* so its subscripts are affine, for a translator to find that from */
     bool has_helpers;
     bool is_used;

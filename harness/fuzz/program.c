@@ -38,8 +38,9 @@ static void add_variables(Writer *writer, Gene root, Alias alias)
 
         if (writer->homes != NULL) {
             variable.home = &writer->homes[index];
-            *variable.home = home_choose(writer, genome_child(writer->genome, root, 20 + index, ROLE_OF_DETAIL),
-                                         array, is_aliased(array) && alias != ALIAS_NONE);
+            *variable.home =
+                home_choose(writer, genome_child(writer->genome, root, 20 + index, ROLE_OF_DETAIL),
+                            array, is_aliased(array) && alias != ALIAS_NONE);
         }
         if (is_aliased(array) && alias == ALIAS_SWAPPED) {
             variable.name = *array->name == 'a' ? "front" : "back";
@@ -172,21 +173,27 @@ static int choose_extent(Writer *writer, Gene root, guint slot)
     return (int)(least + choose(writer, root, slot, range == 0 ? 4 : 60));
 }
 
-Program *program_write(Genome *genome, Language audience, Language language, bool is_whole, const char *name)
+Program *program_write(Genome *genome, Language audience, Language language, Form form,
+                       const char *name)
 {
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1 << 12);
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(Variable));
     g_autoptr(GString) body = g_string_new(NULL);
     Program *program = g_new0(Program, 1);
+    bool is_whole = form != FORM_FUNCTION;
     Home homes[MAX_ARRAYS];
-    Writer writer = {
-        genome, audience, language, program, name, is_whole ? homes : NULL, texts, .indent = 1, .variables = variables
-    };
+    Writer writer = { genome,  audience,    language,
+                      program, name,        is_whole ? homes : NULL,
+                      texts,   .indent = 1, .variables = variables };
     Gene root = genome_rewind(genome);
 
     program->kernels = g_array_new(FALSE, FALSE, sizeof(Lines));
     program->n = choose_extent(&writer, root, 4);
     program->m = choose_extent(&writer, root, 5);
+    if (form == FORM_SMALL_WHOLE) {
+        program->n = extent_made_small(program->n);
+        program->m = extent_made_small(program->m);
+    }
     program->elsewhere = g_string_new(NULL);
     program->text = body;
     write_body(&writer, root);

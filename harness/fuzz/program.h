@@ -6,6 +6,15 @@
 
 typedef enum { LANGUAGE_C, LANGUAGE_CSHARP, LANGUAGE_CPP, N_LANGUAGES } Language;
 
+/* A whole program has its extents written into it, so a small one is a form of its own. */
+typedef enum { FORM_FUNCTION, FORM_WHOLE, FORM_SMALL_WHOLE } Form;
+
+/* Oclgrind interprets kernels, so it gets little to do. */
+static inline int extent_made_small(int extent)
+{
+    return extent > 20 ? 9 + extent % 12 : extent;
+}
+
 typedef struct {
     guint first;
     guint last;
@@ -26,7 +35,7 @@ typedef struct {
  * Writes the program that the genome makes for translators of `audience`, in `language`, which is
  * that or C. The caller frees the result with program_free().
  */
-Program *program_write(Genome *genome, Language audience, Language language, bool is_whole,
+Program *program_write(Genome *genome, Language audience, Language language, Form form,
                        const char *name);
 
 void program_free(Program *program);
@@ -38,5 +47,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
  */
 char *programs_join(const GPtrArray *programs, Language language);
 
-/* Likewise, for whole programs. `support` is other.cs. In C and C++, main()'s argument picks one. */
+/* Likewise, for whole programs. `support` is other.cs. In C and C++, main()'s argument picks one.
+ */
 char *programs_join_whole(const GPtrArray *programs, Language language, const char *support);

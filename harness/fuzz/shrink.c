@@ -17,10 +17,12 @@ typedef struct {
 /* Returns its text and extents, and sets how large it is. This reads the genome anew. */
 static char *describe(const Bench *bench, Genome *genome, gsize *size)
 {
-    g_autoptr(Program) program = program_write(genome, bench->language, bench->language, bench->is_whole, "");
+    g_autoptr(Program) program =
+        program_write(genome, bench->language, bench->language, bench->form, "");
 
     *size = program->text->len + strlen(program->call) + (gsize)program->n + (gsize)program->m;
-    return g_strdup_printf("%d %d %s %s", program->n, program->m, program->text->str, program->call);
+    return g_strdup_printf("%d %d %s %s", program->n, program->m, program->text->str,
+                           program->call);
 }
 
 /* Returns smaller Genomes that have not been tried. Those with an edit in `spent` are passed over.

@@ -25,7 +25,7 @@ static void store(Writer *writer, Gene gene, guint index)
     guint form = variable.use == USE_SUM ? choose(writer, gene, 3, 4) : 0;
 
     write_update(writer, &variable, place, (const char *[]){ "=", "+=", "+=", "-=" }[form],
-               value_for(writer, gene, &variable));
+                 value_for(writer, gene, &variable));
 }
 
 void write_store(Writer *writer, Gene parent, guint slot, guint index)

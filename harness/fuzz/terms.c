@@ -122,7 +122,8 @@ static const char *index_along(Writer *writer, Gene parent, Axis axis, bool is_s
     }
 }
 
-static const char *subscript_of(Writer *writer, Gene gene, guint index, Axis axis, bool is_stored, int depth)
+static const char *subscript_of(Writer *writer, Gene gene, guint index, Axis axis, bool is_stored,
+                                int depth)
 {
     const Home *home = variable_at(writer, index)->home;
     const char *text = index_along(writer, gene, axis, is_stored, depth);

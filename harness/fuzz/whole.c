@@ -66,7 +66,8 @@ static void write_declarations(Writer *writer, const GArray *arrays)
     }
     if (any_has(arrays, is_guarded_by_data)) {
         write_line(writer,
-                   is_csharp ? "static int[] exists_%s = new int[%d];" : "static int exists_%s[%d];",
+                   is_csharp ? "static int[] exists_%s = new int[%d];"
+                             : "static int exists_%s[%d];",
                    writer->name, writer->program->n);
     }
     if (any_has(arrays, is_member)) {
@@ -122,7 +123,8 @@ static void write_opening(Writer *writer, Gene gene, const GArray *arrays)
                                    "]; long[] totals = new long[4];"
                                  : "int bins[" N_BINS "] = { 0 }; long long totals[4] = { 0 };");
     if (any_has(arrays, is_member)) {
-        write_line(writer, is_csharp ? "var box = new box_%s();" : "struct box_%s held, *box = &held;",
+        write_line(writer,
+                   is_csharp ? "var box = new box_%s();" : "struct box_%s held, *box = &held;",
                    writer->name);
     }
     if (any_has(arrays, is_guarded_by_data)) {
@@ -143,7 +145,8 @@ static void write_opening(Writer *writer, Gene gene, const GArray *arrays)
 static void write_extra(Writer *writer, Gene gene, Extra extra)
 {
     const char *type = choose(writer, gene, 5, 2) == 0 ? "double" : "float";
-    const char *term = choose(writer, gene, 6, 2) == 0 ? "terms[i][j]" : "PRODUCT(terms[i][j], terms[j][i])";
+    const char *term =
+        choose(writer, gene, 6, 2) == 0 ? "terms[i][j]" : "PRODUCT(terms[i][j], terms[j][i])";
 
     if (extra < EXTRA_ROUNDING) {
         return;
@@ -151,6 +154,7 @@ static void write_extra(Writer *writer, Gene gene, Extra extra)
     write_line(writer, "static %s terms[256][256], sums[256];", type);
     write_line(writer, "for (int i = 0; i < 1 << 16; i++) terms[i >> 8][i & 255] = draw() / 7.0F;");
     if (extra == EXTRA_ROUNDING) {
+        write_line(writer, "#pragma omp parallel");
         write_line(writer, "other_round_up();");
     }
     write_line(writer, "#pragma omp parallel for");
@@ -226,7 +230,8 @@ void write_whole(Writer *writer, Gene gene, const GString *body)
         write_line(writer, "other_stop();");
     }
     write_reports(writer, arrays, REPORT_AT_ONCE);
-    write_line(writer, "for (int i = 0; i < " N_BINS "; i++) { mix(bins[i]); mix(totals[i / 2]); }");
+    write_line(writer,
+               "for (int i = 0; i < " N_BINS "; i++) { mix(bins[i]); mix(totals[i / 2]); }");
     write_line(writer, "show(\"reductions\");");
     write_extra(writer, gene, extra);
     program->call = g_string_free(g_string_append(program->text, "    }"), FALSE);

@@ -1,11 +1,11 @@
 /* Runs a whole program as it was built plainly and by a variant, and compares what it prints. */
 #include "devices/protocol.h"
 #include "harness/dispatch.h"
+#include "harness/error.h"
 #include "harness/fuzz/batch.h"
 #include "harness/log.h"
 #include "harness/paths.h"
 #include "harness/process.h"
-#include "harness/error.h"
 #include "harness/sanitizer.h"
 
 #include <string.h>
@@ -14,7 +14,9 @@ static Outcome *launch(const Site *site, const Build *build, guint number)
 {
     g_autofree char *launcher = paths_installed("libexec/breakeven-launcher");
     g_autofree char *which = g_strdup_printf("%u", number);
-    g_auto(GStrv) environment = dispatch_environment(site, build, NULL);
+    /* Oclgrind can quote a line only from a program that it built from source. */
+    g_autoptr(TemporaryFolder) cache = site->options->sanitize ? temporary_folder_new(NULL) : NULL;
+    g_auto(GStrv) environment = dispatch_environment(site, build, cache);
     const char *meter = platform_meter(site->platform, environment);
 
     return process_run(&(Launch){
@@ -43,21 +45,22 @@ static bool find_difference(const char *got, const char *expected, GString *reas
 
 static Status judge(const Site *site, const Outcome *outcome, const char *expected, GString *reason)
 {
-    const char *unavailable = strstr(outcome->err, MARK_UNAVAILABLE);
+    bool lacks_means = strstr(outcome->err, MARK_UNAVAILABLE) != NULL ||
+                       (site->options->sanitize && strstr(outcome->err, SANITIZER_GAVE_UP) != NULL);
 
     if (site->options->sanitize && sanitizer_complained(outcome->err, reason)) {
         return STATUS_WRONG;
     }
-    if (outcome_succeeded(outcome)) {
+    if (outcome_succeeded(outcome) && !lacks_means) {
         return find_difference(outcome->out, expected, reason) ? STATUS_WRONG : STATUS_OK;
     }
     g_autofree char *end = outcome_describe(outcome);
 
     g_string_printf(reason, "it %s", end);
     log_append_excerpt(reason, outcome->err);
-    return outcome->end == END_TIMED_OUT                        ? STATUS_TIMEOUT
-           : outcome->end == END_EXITED && unavailable != NULL ? STATUS_UNAVAILABLE
-                                                                : STATUS_CRASH;
+    return outcome->end == END_TIMED_OUT ? STATUS_TIMEOUT
+           : lacks_means                 ? STATUS_UNAVAILABLE
+                                         : STATUS_CRASH;
 }
 
 bool whole_check(const Plan *plan, guint number, Fate *fate, GError **error)
@@ -81,8 +84,8 @@ bool whole_check(const Plan *plan, guint number, Fate *fate, GError **error)
         fate->has_launched = strstr(outcome->err, MARK_LAUNCHED) != NULL;
     }
     if (status_is_failure(fate->status)) {
-        g_string_append_printf(reason, "\nthe plain build: cc " FUZZED ".c other.c -lm && ./a.out %u",
-                               number);
+        g_string_append_printf(
+            reason, "\nthe plain build: cc " FUZZED ".c other.c -lm && ./a.out %u", number);
     }
     fate->reason = g_strdup(reason->str);
     return true;

@@ -103,8 +103,10 @@ const char *spell_place(Writer *writer, const Variable *variable, const char *ro
         return variable->rank == 0 ? name : text_of(writer, "%s[%s]", name, row);
     }
     return layout == LAYOUT_FLAT
-               ? text_of(writer, "%s[%s * %s + %s]", name, row, home != NULL ? home->pitch : "m", column)
-               : text_of(writer, layout == LAYOUT_JAGGED ? "%s[%s][%s]" : "%s[%s, %s]", name, row, column);
+               ? text_of(writer, "%s[%s * %s + %s]", name, row, home != NULL ? home->pitch : "m",
+                         column)
+               : text_of(writer, layout == LAYOUT_JAGGED ? "%s[%s][%s]" : "%s[%s, %s]", name, row,
+                         column);
 }
 
 guint count_lines(const GString *text)

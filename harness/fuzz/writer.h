@@ -105,7 +105,8 @@ const char *spell_results(Language language);
 /* program.c: moves its kernels down. */
 void program_shift(Program *program, guint n_lines);
 
-/* Writes the braces around the body, and the host's scalars. It moves the kernels to their lines. */
+/* Writes the braces around the body, and the host's scalars. It moves the kernels to their lines.
+ */
 void write_frame(Writer *writer, const GString *body);
 
 /* whole.c: writes all but the body, which it puts in its place. */

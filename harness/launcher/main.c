@@ -31,7 +31,8 @@ int main(int argc, char **argv)
         return 2;
     }
     void *object = dlopen(argv[1], RTLD_NOW);
-    int (*start)(int, char **) = object != NULL ? (int (*)(int, char **))dlsym(object, "main") : NULL;
+    int (*start)(int, char **) =
+        object != NULL ? (int (*)(int, char **))dlsym(object, "main") : NULL;
     void (*entry)(int, int *) = object != NULL ? (void (*)(int, int *))dlsym(object, FUZZED) : NULL;
     int status = 1;
 

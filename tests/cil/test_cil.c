@@ -156,10 +156,8 @@ static void test_memory_is_flat(void)
     ASSERT_TEXT(outcome->out, "all passed\n");
 }
 
-
-SUITE(cil, TEST(test_release_bytecode),
-      TEST(test_debug_bytecode), TEST(test_the_workloads_are_right_and_offloaded),
-      TEST(test_gpu_shapes_have_no_races),
+SUITE(cil, TEST(test_release_bytecode), TEST(test_debug_bytecode),
+      TEST(test_the_workloads_are_right_and_offloaded), TEST(test_gpu_shapes_have_no_races),
       TEST(test_a_users_own_file_runs_and_its_marshalling_is_apart),
       TEST(test_what_goes_wrong_in_a_users_file_is_named),
       TEST(test_explain_shows_each_stage_and_the_checks_that_stay),

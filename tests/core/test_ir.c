@@ -28,9 +28,10 @@ static void test_real_kernels_read_back_after_every_pass(void)
                                          "tests/omp/fixtures/reductions.c" };
 
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
-        g_autoptr(Outcome) outcome = run_program(
-            "sh -c 'build/libexec/breakeven-omp --trace=yes --measured=$(basename %s .c) %s -o \"$0/out.c\" 2>\"$0/trace\"' @",
-            files[i], files[i]);
+        g_autoptr(Outcome) outcome =
+            run_program("sh -c 'build/libexec/breakeven-omp --trace=yes --measured=$(basename %s "
+                        ".c) %s -o \"$0/out.c\" 2>\"$0/trace\"' @",
+                        files[i], files[i]);
         g_autofree char *trace = read_text(scratch_path("trace"));
         g_auto(GStrv) stages =
             g_regex_split_simple("^---- after .*\n", trace, G_REGEX_MULTILINE, 0);

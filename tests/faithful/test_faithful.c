@@ -1,28 +1,29 @@
-/* A translated program prints what its plain build prints: one test for each way in which it might not. */
+/* A translated program prints what its plain build prints: one test for each way in which it might
+ * not. */
 #include "devices/protocol.h"
 #include "tests/support.h"
 
 #include <string.h>
 
-
 #define THREADED "poly:target=cpu"
 #define OFFLOADED "poly:target=opencl"
 
-static const char script[] =
-    "set -e\n"
-    "export PKG_CONFIG_PATH=\"$PWD/build/lib/pkgconfig\"\n"
-    "top=$PWD fixture=$2 variant=$3\n"
-    "cd \"$1\" && shift 3\n"
-    "cp \"$top\"/harness/recipes/fuzz/other.[ch] .\n"
-    "case $variant in\n"
-    "image*) cc=c++ suffix=cpp package=breakeven ;;\n"
-    "poly*) cc=cc suffix=c package=breakeven-poly ;;\n"
-    "*) cc='cc -fopenmp' suffix=c package=breakeven ;;\n"
-    "esac\n"
-    "cp \"$top/tests/faithful/fixtures/$fixture\" in.$suffix\n"
-    "$cc -O1 -w \"$@\" in.$suffix other.c -o plain -lm\n"
-    "\"$top/build/bin/breakeven\" translate --variant \"$variant\" in.$suffix -o out.$suffix -- \"$@\"\n"
-    "eval \"$cc -O1 -w $* out.$suffix other.c -o translated -lm $(pkg-config --cflags --libs $package)\"\n";
+static const char script[] = "set -e\n"
+                             "export PKG_CONFIG_PATH=\"$PWD/build/lib/pkgconfig\"\n"
+                             "top=$PWD fixture=$2 variant=$3\n"
+                             "cd \"$1\" && shift 3\n"
+                             "cp \"$top\"/harness/recipes/fuzz/other.[ch] .\n"
+                             "case $variant in\n"
+                             "image*) cc=c++ suffix=cpp package=breakeven ;;\n"
+                             "poly*) cc=cc suffix=c package=breakeven-poly ;;\n"
+                             "*) cc='cc -fopenmp' suffix=c package=breakeven ;;\n"
+                             "esac\n"
+                             "cp \"$top/tests/faithful/fixtures/$fixture\" in.$suffix\n"
+                             "$cc -O1 -w \"$@\" in.$suffix other.c -o plain -lm\n"
+                             "\"$top/build/bin/breakeven\" translate --variant \"$variant\" "
+                             "in.$suffix -o out.$suffix -- \"$@\"\n"
+                             "eval \"$cc -O1 -w $* out.$suffix other.c -o translated -lm "
+                             "$(pkg-config --cflags --libs $package)\"\n";
 
 /*
  * Returns what the translator and the program had to say, or NULL if the two builds differ.
@@ -43,7 +44,8 @@ static char *notes_if_same(const char *fixture, const char *variant, const char 
     return text_matches(translated->out, plain->out, true) ? g_steal_pointer(&notes) : NULL;
 }
 
-/* Whether they print the same, and the host has run just so many loops for want of a translation. */
+/* Whether they print the same, and the host has run just so many loops for want of a translation.
+ */
 static bool agrees(const char *fixture, const char *variant, const char *flags, guint n_on_host)
 {
     g_autofree char *notes = notes_if_same(fixture, variant, flags);
@@ -149,8 +151,8 @@ static void test_a_long_function_is_translated(void)
         g_string_append_printf(source, "for (int i = 0; i < n; i++) a[i] += b[i] * %d;\n", i);
     }
     scratch_write("long.c", g_string_append(source, "}\n")->str);
-    g_autoptr(Outcome) outcome =
-        run_program("prlimit --cpu=40 build/bin/breakeven translate --strict --variant poly @long.c -o @out.c");
+    g_autoptr(Outcome) outcome = run_program(
+        "prlimit --cpu=40 build/bin/breakeven translate --strict --variant poly @long.c -o @out.c");
 
     CU_ASSERT(outcome_succeeded(outcome));
 }

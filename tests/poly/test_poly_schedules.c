@@ -131,7 +131,9 @@ static void test_each_optimisation_is_an_option(void)
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *variant = g_strdup_printf("%s:%s=no", g_str_equal(cases[i][0], "reassociate") ? "poly" : "poly:reassociate=yes", cases[i][0]);
+        g_autofree char *variant = g_strdup_printf(
+            "%s:%s=no", g_str_equal(cases[i][0], "reassociate") ? "poly" : "poly:reassociate=yes",
+            cases[i][0]);
         g_autofree char *path = g_strdup_printf("workloads/%s/%s.c", cases[i][1], cases[i][1]);
         g_autofree char *with = explanation("poly:reassociate=yes", path);
         g_autofree char *without = explanation(variant, path);

@@ -14,7 +14,8 @@ static enum CXChildVisitResult note_call(CXCursor cursor, CXCursor parent G_GNUC
                                          CXClientData data)
 {
     const Arguments *arguments = data;
-    CXCursor name = cursor.kind == CXCursor_CallExpr ? cursor_strip(cursor_child(cursor, 0)) : cursor;
+    CXCursor name =
+        cursor.kind == CXCursor_CallExpr ? cursor_strip(cursor_child(cursor, 0)) : cursor;
     CXCursor function = name.kind == CXCursor_DeclRefExpr
                             ? clang_getCanonicalCursor(clang_getCursorReferenced(name))
                             : clang_getNullCursor();

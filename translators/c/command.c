@@ -56,7 +56,8 @@ static bool parse_arguments(Command *command, int argc, char **argv, GError **er
     const Translator *translator = command->translator;
     const GOptionArg text = G_OPTION_ARG_FILENAME;
     const GOptionEntry common[] = {
-        { "entry", 0, 0, text, (void *)&command->entry, "The function that pragmas are about", "NAME" },
+        { "entry", 0, 0, text, (void *)&command->entry, "The function that pragmas are about",
+          "NAME" },
         { "measured", 0, 0, text, (void *)&command->measured,
           "A function that is only given arrays of the sizes that it declares", "NAME" },
         { "explain", 0, 0, G_OPTION_ARG_NONE, &command->explains, "Say what would be done", NULL },

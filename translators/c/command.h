@@ -21,8 +21,8 @@ typedef struct {
 
 struct Command {
     const Translator *translator;
-    char **values; /* of each option */
-    char *entry;   /* NULL if none was named */
+    char **values;  /* of each option */
+    char *entry;    /* NULL if none was named */
     char *measured; /* likewise: the one that the harness is going to call */
     char *output;
     gboolean explains;

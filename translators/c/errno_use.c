@@ -30,10 +30,9 @@ static enum CXChildVisitResult find_read(CXCursor cursor, CXCursor parent G_GNUC
         return CXChildVisit_Break;
     }
     if (!g_str_has_suffix(name, "printf") && !g_str_equal(name, "strerror")) {
-        reading->follows_library =
-            !call_is_math(cursor) &&
-            clang_Location_isInSystemHeader(
-                clang_getCursorLocation(clang_getCursorReferenced(cursor)));
+        reading->follows_library = !call_is_math(cursor) &&
+                                   clang_Location_isInSystemHeader(
+                                       clang_getCursorLocation(clang_getCursorReferenced(cursor)));
     }
     return CXChildVisit_Continue;
 }

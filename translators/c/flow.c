@@ -263,7 +263,8 @@ static void add_team_clauses(Builder builder, Step *parent, const Construct *tea
     site->kind = SITE_CLAUSES;
     for (guint i = 0; i < team->directive->clauses->len; i++) {
         const Clause *clause = team->directive->clauses->pdata[i];
-        CXCursor variable = scopes_resolve(builder.program->source->scopes, team->function, team->statement, clause->name);
+        CXCursor variable = scopes_resolve(builder.program->source->scopes, team->function,
+                                           team->statement, clause->name);
 
         if (clause->sharing != SHARING_PRIVATE && !clang_Cursor_isNull(variable)) {
             int family = origins_of_variable(origins, variable);

@@ -103,8 +103,7 @@ static bool lives_on(const Marking *marking, int family)
             is_scratch = true;
         }
     }
-    return !is_scratch && 
-           origins_outlives(program->origins, family, function);
+    return !is_scratch && origins_outlives(program->origins, family, function);
 }
 
 /* No hook is needed for that, since the device cannot have the variable yet; but an upload is. */

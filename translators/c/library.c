@@ -43,12 +43,14 @@ LibraryKind library_kind(CXCursor call)
     if (callee.kind != CXCursor_FunctionDecl || !clang_Cursor_isNull(call_definition(call))) {
         return LIBRARY_UNKNOWN;
     }
-    return g_strv_contains(harmless, name) || g_strv_contains(generators, name) || call_is_math(call) ? LIBRARY_HARMLESS
+    return g_strv_contains(harmless, name) || g_strv_contains(generators, name) ||
+                   call_is_math(call)
+               ? LIBRARY_HARMLESS
            : g_strv_contains(input_and_output, name) ? LIBRARY_IO
-           : g_strv_contains(clocks, name)                       ? LIBRARY_CLOCK
-           : g_strv_contains(allocators, name)                   ? LIBRARY_ALLOCATES
-           : g_str_equal(name, "free")                           ? LIBRARY_FREES
-                                                                 : LIBRARY_UNKNOWN;
+           : g_strv_contains(clocks, name)           ? LIBRARY_CLOCK
+           : g_strv_contains(allocators, name)       ? LIBRARY_ALLOCATES
+           : g_str_equal(name, "free")               ? LIBRARY_FREES
+                                                     : LIBRARY_UNKNOWN;
 }
 
 bool library_is_repeatable(CXCursor call)
@@ -68,7 +70,8 @@ bool cursor_may_synchronise(CXCursor cursor)
     return cursor.kind == CXCursor_GCCAsmStmt ||
            (clang_isExpression(cursor.kind) &&
             (clang_isVolatileQualifiedType(type) || type.kind == CXType_Atomic)) ||
-           (cursor.kind == CXCursor_UnexposedExpr && !clang_Cursor_isNull(cursor_child(cursor, 1)) &&
+           (cursor.kind == CXCursor_UnexposedExpr &&
+            !clang_Cursor_isNull(cursor_child(cursor, 1)) &&
             cursor_is_pointer(cursor_child(cursor, 0)));
 }
 
@@ -77,9 +80,8 @@ bool library_takes_data(CXCursor argument)
     CXCursor bare = cursor_strip(argument);
     g_autofree char *type =
         string_take(clang_getTypeSpelling(clang_getCanonicalType(clang_getCursorType(bare))));
-    bool is_literal =
-        bare.kind == CXCursor_StringLiteral ||
-        cursor_unary(bare) == CXUnaryOperator_Extension; /* as in __func__ */
+    bool is_literal = bare.kind == CXCursor_StringLiteral ||
+                      cursor_unary(bare) == CXUnaryOperator_Extension; /* as in __func__ */
 
     return cursor_is_pointer(bare) && !is_literal && strstr(type, "_IO_FILE") == NULL;
 }

@@ -45,7 +45,8 @@ static Fate fate_in(Scopes *scopes, CXCursor cursor, CXCursor variable)
     }
     if (binary == CXBinaryOperator_Assign &&
         clang_equalCursors(usage_variable(cursor_child(cursor, 0)), variable)) {
-        return fate_in(scopes, cursor_child(cursor, 1), variable) == FATE_READ ? FATE_READ : FATE_ASSIGNED;
+        return fate_in(scopes, cursor_child(cursor, 1), variable) == FATE_READ ? FATE_READ
+                                                                               : FATE_ASSIGNED;
     }
     switch (cursor.kind) {
     case CXCursor_DeclRefExpr:
@@ -54,8 +55,8 @@ static Fate fate_in(Scopes *scopes, CXCursor cursor, CXCursor variable)
     case CXCursor_ConditionalOperator:
         return fate_in_branch(scopes, cursor, variable);
     case CXCursor_ForStmt: /* the first child is its step only if the head has nothing else */
-        return fate_in_children(scopes, cursor, 0, clang_Cursor_isNull(cursor_child(cursor, 2)) ? 0 : 1,
-                                variable);
+        return fate_in_children(scopes, cursor, 0,
+                                clang_Cursor_isNull(cursor_child(cursor, 2)) ? 0 : 1, variable);
     case CXCursor_SwitchStmt: /* any of its statements may be the first */
         return fate_in(scopes, cursor_child(cursor, 0), variable) == FATE_READ
                    ? FATE_READ
@@ -65,7 +66,8 @@ static Fate fate_in(Scopes *scopes, CXCursor cursor, CXCursor variable)
     case CXCursor_DoStmt:
         return fate_in_children(scopes, cursor, 0, 0, variable);
     default:
-        return fate_in_children(scopes, cursor, 0,
+        return fate_in_children(
+            scopes, cursor, 0,
             binary == CXBinaryOperator_LAnd || binary == CXBinaryOperator_LOr ? 1 : G_MAXUINT,
             variable);
     }
@@ -110,7 +112,8 @@ static Fate fate_after(Scopes *scopes, CXCursor outer, Span place, CXCursor vari
     return fate == FATE_ASSIGNED && parts->first_leaving < children->len ? FATE_UNTOUCHED : fate;
 }
 
-bool liveness_is_live_after(Scopes *scopes, CXCursor function, CXCursor statement, CXCursor variable)
+bool liveness_is_live_after(Scopes *scopes, CXCursor function, CXCursor statement,
+                            CXCursor variable)
 {
     CXCursor body = cursor_last_child(function);
 

@@ -8,4 +8,5 @@
 bool liveness_reads_first(Scopes *scopes, CXCursor statement, CXCursor variable);
 
 /* Whether anything may read the value that the variable has after `statement`, in `function`. */
-bool liveness_is_live_after(Scopes *scopes, CXCursor function, CXCursor statement, CXCursor variable);
+bool liveness_is_live_after(Scopes *scopes, CXCursor function, CXCursor statement,
+                            CXCursor variable);

@@ -46,9 +46,8 @@ static Binding add_param(Frame *frame, CXCursor param, GPtrArray *params)
         return (Binding){ BINDING_ARRAY, view.array, view };
     }
     Type type = lower_type(frame, param, element);
-    Var *var = cursor_is_pointer(param)
-                   ? var_new_array(module, name, type, NULL)
-                   : var_new(module, name, type);
+    Var *var = cursor_is_pointer(param) ? var_new_array(module, name, type, NULL)
+                                        : var_new(module, name, type);
 
     g_ptr_array_add(params, var);
     return var->rank > 0 ? (Binding){ BINDING_ARRAY, var, view_of_array(var) }
@@ -185,9 +184,8 @@ static bool path_for_caller(Frame *frame, CXCursor call, const Helper *helper, c
 
         if (clang_equalCursors(clang_Cursor_getArgument(helper->definition, (unsigned)i),
                                inner->variable)) {
-            argument = cursor_unary(argument) == CXUnaryOperator_AddrOf
-                           ? cursor_child(argument, 0)
-                           : argument;
+            argument = cursor_unary(argument) == CXUnaryOperator_AddrOf ? cursor_child(argument, 0)
+                                                                        : argument;
             return inner->length > 0 && path_of(argument, path) && path_extend(path, inner) &&
                    frame_captures_path(frame, path);
         }
@@ -262,7 +260,8 @@ const Expr *lower_call(Frame *frame, CXCursor call, const View *result)
     if (call_is_math(call)) {
         return lower_math(frame, call);
     }
-    if (frame->lowering->is_for_host && (library_kind(call) == LIBRARY_HARMLESS || library_kind(call) == LIBRARY_IO)) {
+    if (frame->lowering->is_for_host &&
+        (library_kind(call) == LIBRARY_HARMLESS || library_kind(call) == LIBRARY_IO)) {
         return lower_harmless_call(frame, call);
     }
     const Helper *helper = find_helper(frame, call);

@@ -49,7 +49,8 @@ static void check_capture(Frame *frame, const Path *path, CXCursor where, const 
         refuse(frame, where, "each thread has its own '%s'", text);
     }
     if (frame_is_outermost(frame) &&
-        !scopes_can_name(frame->lowering->source->scopes, frame->definition, frame->body, path->variable)) {
+        !scopes_can_name(frame->lowering->source->scopes, frame->definition, frame->body,
+                         path->variable)) {
         refuse(frame, where, "the loop needs a variable '%s' that cannot be named where it stands",
                text);
     }

@@ -27,7 +27,8 @@ static CXCursor entry_param(const Frame *frame, const char *name)
 static bool is_settled(const Frame *frame, CXCursor variable)
 {
     return usage_of(frame->lowering->source->uses, variable) == 0 &&
-           (frame_is_outermost(frame) ? scopes_can_name(frame->lowering->source->scopes, frame->definition, frame->body, variable)
+           (frame_is_outermost(frame) ? scopes_can_name(frame->lowering->source->scopes,
+                                                        frame->definition, frame->body, variable)
                                       : variable.kind != CXCursor_ParmDecl) &&
            (clang_getCursorLinkage(variable) != CXLinkage_External ||
             clang_isConstQualifiedType(clang_getCursorType(variable)));
@@ -37,8 +38,9 @@ static bool is_settled(const Frame *frame, CXCursor variable)
 static const Expr *lower_name(Frame *frame, const char *name, bool is_shape)
 {
     Lowering *lowering = frame->lowering;
-    CXCursor declaration =
-        is_shape ? entry_param(frame, name) : scopes_resolve(frame->lowering->source->scopes, frame->definition, frame->body, name);
+    CXCursor declaration = is_shape ? entry_param(frame, name)
+                                    : scopes_resolve(frame->lowering->source->scopes,
+                                                     frame->definition, frame->body, name);
     const Note *let = is_shape ? notes_find(lowering->source->notes, NOTE_LET, name, NULL) : NULL;
     Number constant;
 

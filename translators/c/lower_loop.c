@@ -264,8 +264,7 @@ static void lower_other_init(Frame *frame, ForParts *parts)
 {
     CXCursor comma = cursor_strip(parts->init);
 
-    for (unsigned side = 2;
-         cursor_binary(comma) == CXBinaryOperator_Comma && side-- > 0;) {
+    for (unsigned side = 2; cursor_binary(comma) == CXBinaryOperator_Comma && side-- > 0;) {
         ForParts own = { cursor_child(comma, side), parts->condition, parts->step, parts->body };
         CXCursor other = cursor_child(comma, 1 - side);
         CXCursor counter = loop_counter(&own);
@@ -295,10 +294,9 @@ static bool lower_countdown(Frame *frame, const ForParts *parts)
     usage_scan(uses, parts->body);
     if (clang_Cursor_isNull(counter) || !clang_Cursor_isNull(parts->step) ||
         cursor_binary(test) != CXBinaryOperator_GT ||
-        cursor_unary(step) != CXUnaryOperator_PostDec ||
-        !names(cursor_child(step, 0), counter) || usage_of(uses, counter) != 0 ||
-        !type_to_scalar(clang_getCursorType(counter), &type) || scalar_is_real(type) ||
-        type == SCALAR_BOOL ||
+        cursor_unary(step) != CXUnaryOperator_PostDec || !names(cursor_child(step, 0), counter) ||
+        usage_of(uses, counter) != 0 || !type_to_scalar(clang_getCursorType(counter), &type) ||
+        scalar_is_real(type) || type == SCALAR_BOOL ||
         cursor_strip(cursor_child(test, 1)).kind != CXCursor_IntegerLiteral ||
         !cursor_evaluate(cursor_child(test, 1), &limit) ||
         clang_getCanonicalType(clang_getCursorType(cursor_child(test, 0))).kind !=

@@ -292,7 +292,8 @@ bool frame_is_private(const Frame *frame, CXCursor variable)
         return false;
     }
     /* A helper may use a global that merely has the name of a private variable. */
-    return scopes_can_name(frame->lowering->source->scopes, frame->definition, frame->body, variable);
+    return scopes_can_name(frame->lowering->source->scopes, frame->definition, frame->body,
+                           variable);
 }
 
 Binding *lower_variable(Frame *frame, CXCursor declaration, CXCursor where)

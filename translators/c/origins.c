@@ -27,8 +27,8 @@ struct Origins {
     bool names_other_files; /* a function that is neither its own nor the system's */
     bool has_callbacks;     /* other code may call one of its functions, besides main() */
     bool loses_blocks;      /* other code may free some that it has allocated */
-    CXCursor function;  /* being scanned */
-    bool awaits_callee; /* the next name is that of the function that is called */
+    CXCursor function;      /* being scanned */
+    bool awaits_callee;     /* the next name is that of the function that is called */
 };
 
 static Node *node_at(const Origins *origins, int index)
@@ -337,7 +337,8 @@ static enum CXChildVisitResult scan(CXCursor cursor, CXCursor parent G_GNUC_UNUS
     }
     if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor)) {
         origins->function = cursor;
-        origins->has_callbacks |= !function_is_main(cursor) && (exposure(origins, cursor) != 0 || clang_Cursor_hasAttrs(cursor));
+        origins->has_callbacks |= !function_is_main(cursor) &&
+                                  (exposure(origins, cursor) != 0 || clang_Cursor_hasAttrs(cursor));
         expose(origins, cursor, function_is_main(cursor) ? UNKNOWN : exposure(origins, cursor));
     } else if (cursor.kind == CXCursor_VarDecl) {
         flow(origins, origins_of_variable(origins, cursor),
@@ -347,8 +348,7 @@ static enum CXChildVisitResult scan(CXCursor cursor, CXCursor parent G_GNUC_UNUS
     } else if (cursor.kind == CXCursor_CallExpr) {
         scan_call(origins, cursor);
         origins->awaits_callee = cursor_strip(first).kind == CXCursor_DeclRefExpr;
-    } else if (cursor_binary(cursor) == CXBinaryOperator_Assign &&
-               may_hold_pointers(cursor)) {
+    } else if (cursor_binary(cursor) == CXBinaryOperator_Assign && may_hold_pointers(cursor)) {
         flow(origins, origins_of_place(origins, first), cursor_child(cursor, 1));
     } else if (cursor.kind == CXCursor_CStyleCastExpr && !may_hold_pointers(cursor) &&
                type_of(cursor).kind != CXType_Void) {
@@ -445,9 +445,9 @@ static bool reaches(const Origins *origins, int from, int family)
 bool origins_outlives(Origins *origins, int family, CXCursor function)
 {
     bool is_last = function_is_main(function) && !origins->has_callbacks;
-    bool outlives =
-        (origins_flags(origins, family) & (UNKNOWN | (is_last ? 0 : ORIGIN_STATIC | ORIGIN_KEPT))) != 0 ||
-        reaches(origins, result_of(origins, function), family);
+    bool outlives = (origins_flags(origins, family) &
+                     (UNKNOWN | (is_last ? 0 : ORIGIN_STATIC | ORIGIN_KEPT))) != 0 ||
+                    reaches(origins, result_of(origins, function), family);
 
     for (int i = 0; !outlives && i < clang_Cursor_getNumArguments(function); i++) {
         outlives = reaches(

@@ -15,7 +15,7 @@ typedef enum {
     ORIGIN_STATIC = 4,
     ORIGIN_HEAP = 8,
 
-    ORIGIN_KEPT = 16, /* a static variable may point to it */
+    ORIGIN_KEPT = 16,    /* a static variable may point to it */
     ORIGIN_ESCAPED = 32, /* the file hands it to other code, which may free it */
 } OriginFlag;
 

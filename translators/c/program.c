@@ -137,8 +137,7 @@ static void note_residents(Program *program, const Region *region)
 static enum CXChildVisitResult find_addressed_literal(CXCursor cursor, CXCursor parent,
                                                       CXClientData unused G_GNUC_UNUSED)
 {
-    bool is_addressed = cursor_is_pointer(cursor) ||
-                        cursor_unary(parent) == CXUnaryOperator_AddrOf;
+    bool is_addressed = cursor_is_pointer(cursor) || cursor_unary(parent) == CXUnaryOperator_AddrOf;
 
     return cursor.kind == CXCursor_CompoundLiteralExpr && is_addressed ? CXChildVisit_Break
                                                                        : CXChildVisit_Recurse;
@@ -227,8 +226,7 @@ void program_finish(Program *program)
         Routine *routine = program->routines->pdata[i];
 
         routine->offloads = routine_reaches_region(routine, false);
-        routine->is_planned =
-            routine->offloads && can_be_followed(program->source, routine);
+        routine->is_planned = routine->offloads && can_be_followed(program->source, routine);
     }
 }
 
@@ -277,4 +275,3 @@ bool routine_shares_work(const Program *program, const Routine *routine)
     }
     return false;
 }
-

@@ -37,7 +37,8 @@ Routine *program_callee(const Program *program, CXCursor call);
 /* Returns the Routines that `code` calls by name. */
 GPtrArray *program_callees(const Program *program, CXCursor code);
 
-/* Returns the index of its first construct that starts at `offset` or later, or else their number. */
+/* Returns the index of its first construct that starts at `offset` or later, or else their number.
+ */
 guint routine_construct_from(const Routine *routine, unsigned offset);
 
 /* Returns the construct that `statement` is, or NULL. */

@@ -58,10 +58,11 @@ Region *region_new(Frame *frame, Origins *origins, const Construct *construct, c
                 .family = family_at_run_time(origins, capture->family),
                 .storage = capture->first_param,
                 .is_fetched = is_short_lived(construct, capture),
-                .is_atomic = construct != NULL &&
-                             (capture->is_guarded ||
-                              block_has_atomic(frame->function->body,
-                                               frame->function->params->pdata[capture->first_param + k])),
+                .is_atomic =
+                    construct != NULL &&
+                    (capture->is_guarded ||
+                     block_has_atomic(frame->function->body,
+                                      frame->function->params->pdata[capture->first_param + k])),
             };
         }
     }

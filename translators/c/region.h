@@ -29,7 +29,8 @@ Region *region_lower_host(const Source *source, Origins *origins, CXCursor funct
 void region_adopt_declared_extents(Region *region);
 
 /* A reason, for an array's name. */
-#define UNKNOWN_SIZE "the size of '%s' is not known, and its subscripts do not show it; give it a shape"
+#define UNKNOWN_SIZE                                                                               \
+    "the size of '%s' is not known, and its subscripts do not show it; give it a shape"
 
 /* Accepts NULL. */
 void region_free(Region *region);

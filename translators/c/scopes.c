@@ -75,8 +75,8 @@ static CXCursor look_up(Scopes *scopes, CXCursor owner, Span place, const char *
     GHashTable *names = g_hash_table_lookup(scopes->names, &owner);
 
     if (names == NULL) {
-        names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                      (GDestroyNotify)g_array_unref);
+        names =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
         clang_visitChildren(owner, add_declarations,
                             &(Indexing){ names, G_MAXUINT, clang_isTranslationUnit(owner.kind) });
         cursor_table_insert(scopes->names, owner, names);

@@ -60,7 +60,8 @@ static void add_marks(Source *source, CXFile file)
         const char *text = g_array_index(pragmas, Pragma, i).text;
         g_autofree char *owner = formula_scan_name(&text);
 
-        *mark = (Mark){ .file = file, .file_end = end, .pragma = g_array_index(pragmas, Pragma, i) };
+        *mark =
+            (Mark){ .file = file, .file_end = end, .pragma = g_array_index(pragmas, Pragma, i) };
         mark->pragma.text = NULL;
         mark->directive =
             source->has_openmp && g_strcmp0(owner, "omp") == 0 ? directive_parse(text) : NULL;

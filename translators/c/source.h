@@ -34,7 +34,7 @@ typedef struct {
     CXCursor entry;     /* which they are about; a null cursor if there are none */
     bool has_chosen;    /* some construct is marked to be offloaded, so the rest are not */
     bool has_openmp;
-    GError *bad_wording; /* the first */
+    GError *bad_wording;  /* the first */
     Arguments *arguments; /* NULL for C++ */
     bool reads_math_errno;
     Scopes *scopes;

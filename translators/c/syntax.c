@@ -50,4 +50,3 @@ bool cursor_op(CXCursor expression, Op *op)
     }
     return op_by_symbol(symbol, 2, op);
 }
-

@@ -67,8 +67,8 @@ void touches_add_family(const Program *program, Touches *touches, int family, un
 
 bool touches_are_none(const Touches *touches)
 {
-    return g_tree_nnodes(touches->families) == 0 && !touches->is_opaque && !touches->reads_clock && !touches->does_io &&
-           touches->callee == NULL;
+    return g_tree_nnodes(touches->families) == 0 && !touches->is_opaque && !touches->reads_clock &&
+           !touches->does_io && touches->callee == NULL;
 }
 
 static void touch(Scan *state, int family, unsigned uses)

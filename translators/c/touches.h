@@ -7,7 +7,7 @@ typedef struct {
     GTree *families; /* USE_READS and USE_WRITES, of plan.h, for each */
     bool is_opaque;  /* it may do anything, or let another thread do so */
     bool reads_clock;
-    bool does_io; /* and memory that the file has not made may be on the device */
+    bool does_io;          /* and memory that the file has not made may be on the device */
     const Routine *callee; /* a planned function that it calls last of all, or NULL */
 } Touches;
 

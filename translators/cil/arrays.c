@@ -38,7 +38,8 @@ static int slot_for(Arrays *arrays, const Decompiled *code, const Facts *facts, 
     }
     arrays->list[arrays->count] =
         (BeArray){ .name = input->label,
-                   .host = input->kind == INPUT_ARRAY || input->kind == INPUT_LENGTHS || value->address != NULL
+                   .host = input->kind == INPUT_ARRAY || input->kind == INPUT_LENGTHS ||
+                                   value->address != NULL
                                ? value->address
                                : &value->bits,
                    .size_bytes = size_of(input, values) };
@@ -204,7 +205,8 @@ Arrays *arrays_new(const Decompiled *code, const Edition *edition, BeCilValue *v
 
         if (arrays->slots[i] >= 0) {
             values[input->index].element_bytes = arrays->list[arrays->slots[i]].element_bytes;
-            values[input->index].is_atomic = (arrays->list[arrays->slots[i]].flags & BE_ATOMIC) != 0;
+            values[input->index].is_atomic =
+                (arrays->list[arrays->slots[i]].flags & BE_ATOMIC) != 0;
             values[input->index].update = arrays->list[arrays->slots[i]].update;
         }
     }

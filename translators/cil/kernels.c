@@ -87,7 +87,8 @@ bool edition_describe(const BeCil *method, Edition *edition, GError **error)
     edition->may_fault |= edition->version->n_kept > 0;
     edition->updates = module_allocate(module, function->params->len * sizeof(BeUpdate));
     for (guint i = 0; i < function->params->len; i++) {
-        edition->updates[i] = code->params[i].is_atomic ? host_find_update(code, i) : (BeUpdate){ 0 };
+        edition->updates[i] =
+            code->params[i].is_atomic ? host_find_update(code, i) : (BeUpdate){ 0 };
     }
     return true;
 }

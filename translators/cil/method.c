@@ -3,8 +3,8 @@
 
 #include "translators/core/effects.h"
 #include "translators/core/fold.h"
-#include "translators/core/walk.h"
 #include "translators/core/text.h"
+#include "translators/core/walk.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -13,7 +13,7 @@ typedef struct {
     HostCode code; /* its footprints are NULL until then */
     Kernels kernels;
     Shape shape;
-    bool may_fault; /* it keeps a check */
+    bool may_fault;    /* it keeps a check */
     BeUpdate *updates; /* for each parameter that is atomic */
 
     int sliced; /* the pair of bounds that the parallel loop has, or -1 if it cannot be divided */

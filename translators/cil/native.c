@@ -1,7 +1,6 @@
 /* The functions that the C# library calls. */
 #include "translators/cil/method.h"
 
-
 #include <stdlib.h>
 
 /* Enough to even out a CPU's threads, or to fill a GPU; each costs the host two calls. */

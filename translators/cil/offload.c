@@ -16,9 +16,10 @@ static void prepare(const BeCil *method, Edition *edition)
         return;
     }
     edition->program =
-        (BeProgram){ .name = method->name, .source = source,
+        (BeProgram){ .name = method->name,
+                     .source = source,
                      .needs = method_needs(edition->kernels.shaped[edition->shape]) |
-                         (device.has_cpu_shape ? BE_ONLY_CPU_SHAPE : BE_ONLY_GPU_SHAPE) };
+                              (device.has_cpu_shape ? BE_ONLY_CPU_SHAPE : BE_ONLY_GPU_SHAPE) };
     edition->region = (BeRegion){ method->name, &edition->program, 0 };
     steps_prepare(method, edition);
 }

@@ -477,7 +477,8 @@ static bool convert(Affine *affine, isl_set *domain, const Expr *expr, Terms *te
              terms_add(terms, &unit, constant(domain, expr->integer));
     } else if (expr->kind == EXPR_VAR) {
         ok = convert_counter(affine, domain, expr->var, terms);
-    } else if ((expr->kind == EXPR_CAST || expr->kind == EXPR_OP) && !is_better_whole(affine, expr)) {
+    } else if ((expr->kind == EXPR_CAST || expr->kind == EXPR_OP) &&
+               !is_better_whole(affine, expr)) {
         ok = (expr->kind == EXPR_CAST ? convert_cast : convert_op)(affine, domain, expr, terms);
     }
     return ok || add_parameter(affine, domain, expr, terms);

@@ -31,7 +31,7 @@ typedef struct {
         *loops[AFFINE_MAX_DEPTH]; /* around the expression; their counters are the dimensions */
     int depth;
     bool has_assumed_32_bits; /* to hold a sum with strides; see a Footprint's `is_true` */
-    int budget; /* of nodes; at 0 all conversions fail */
+    int budget;               /* of nodes; at 0 all conversions fail */
 } Affine;
 
 /* A constant times some of `parameters`, whose indices are in order. */

@@ -113,7 +113,8 @@ static void print_describing(Emitter *emitter, const HostCode *whole)
         const Reduction *reduction = reductions->pdata[i];
 
         if (footprint_of(code->footprints, reduction->array) != NULL) {
-            printer_write(printer, "be_reduces(%v, (BeOperator)%e, (BeType)%e, %e, %e);\n", reduction->array,
+            printer_write(printer, "be_reduces(%v, (BeOperator)%e, (BeType)%e, %e, %e);\n",
+                          reduction->array,
                           expr_integer(printer->module, TYPE_I32, host_operator(reduction->op)),
                           expr_integer(printer->module, TYPE_I32, reduction->array->type),
                           reduction->first, reduction->count);

@@ -5,7 +5,6 @@
  */
 #include "translators/core/build.h"
 #include "translators/core/effects.h"
-#include "translators/core/effects.h"
 #include "translators/core/emit_host.h"
 #include "translators/core/loops.h"
 #include "translators/core/updates.h"
@@ -107,8 +106,8 @@ static bool has_strip_of_sums(const Stmt *loop)
     for (guint i = 0; loop->kind == STMT_FOR && i < loop->body->len; i++) {
         n_sums += stmt_accumulates(loop->body->pdata[i], loop);
     }
-    return n_sums >= STRIP_ROWS && loop->declares && loop->relation == OP_LT && loop_is_innermost(loop) &&
-           loop_keeps(loop, loop->limit) && !block_may_leave(loop->body);
+    return n_sums >= STRIP_ROWS && loop->declares && loop->relation == OP_LT &&
+           loop_is_innermost(loop) && loop_keeps(loop, loop->limit) && !block_may_leave(loop->body);
 }
 
 static void print_simd(Printer *printer, const Stmt *loop)

@@ -294,10 +294,11 @@ static const Expr *holds_rows(const Survey *survey, isl_set *set, const GPtrArra
         if (!holds_all(set, ends->rank, ends->low, ends->high)) {
             return NULL;
         }
-        holds = expr_is_integer(is_dense, true)
-                    ? holds
-                    : expr_binary(module, OP_AND, holds,
-                                  expr_binary(module, OP_OR, expr_not(module, box->when), is_dense));
+        holds =
+            expr_is_integer(is_dense, true)
+                ? holds
+                : expr_binary(module, OP_AND, holds,
+                              expr_binary(module, OP_OR, expr_not(module, box->when), is_dense));
     }
     return holds;
 }
@@ -351,10 +352,10 @@ static const Expr *are_below(Module *module, const Expr *holds, const GPtrArray 
     for (guint i = 0; boxes != NULL && i < boxes->len; i++) {
         const Box *box = boxes->pdata[i];
 
-        holds = expr_binary(module, OP_AND, holds,
-                            expr_binary(module, OP_OR, expr_not(module, box->when),
-                                        expr_binary(module, OP_LE, box->end,
-                                                    expr_i64(module, limit))));
+        holds =
+            expr_binary(module, OP_AND, holds,
+                        expr_binary(module, OP_OR, expr_not(module, box->when),
+                                    expr_binary(module, OP_LE, box->end, expr_i64(module, limit))));
     }
     return holds;
 }

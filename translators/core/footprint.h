@@ -28,14 +28,14 @@ typedef struct {
 
     bool is_in_bounds; /* all between the ends of the boxes exists, even if the extent is not known
                         */
-    const Expr *is_filled; /* NULL, or a bool: all between the ends of `writes` is written */
+    const Expr *is_filled;   /* NULL, or a bool: all between the ends of `writes` is written */
     bool is_certain;         /* all that it may use, it is sure to */
     const Expr *uses_boxes;  /* NULL, or a bool: the rows of `reads` are sure to be used, whole */
     const Expr *fills_boxes; /* likewise: those of `writes` are sure to be written */
     const Expr *is_true;     /* NULL, or a bool without which a subscript may wrap round */
     bool is_within_extent;   /* no subscript can pass an extent, and the first is known */
-    bool is_overwritten;   /* every element of the array is, whatever the scalars hold */
-    bool is_by_data;       /* inputs.h found a subscript that is made from data */
+    bool is_overwritten;     /* every element of the array is, whatever the scalars hold */
+    bool is_by_data;         /* inputs.h found a subscript that is made from data */
 } Footprint;
 
 /* Returns a Footprint for each array that `block` uses. All of it belongs to the module. */

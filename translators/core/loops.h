@@ -53,5 +53,6 @@ bool loop_unit_range(Module *module, const Stmt *stmt, const Expr **first, const
  */
 const Expr *loop_unit_offset(Module *module, const Stmt *loop, const Expr *expr);
 
-/* Whether `stmt` updates a real scalar, or a real element whose subscripts do not name the loop's counter. */
+/* Whether `stmt` updates a real scalar, or a real element whose subscripts do not name the loop's
+ * counter. */
 bool stmt_accumulates(const Stmt *stmt, const Stmt *loop);

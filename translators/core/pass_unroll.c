@@ -173,8 +173,10 @@ static Block *with_sums_in_scalars(Module *module, const Stmt *loop)
     for (guint i = 0; i < loop->body->len; i++) {
         const Stmt *stmt = loop->body->pdata[i];
 
-        if (!stmt_accumulates(stmt, loop) || stmt->target->kind != EXPR_ELEMENT || !expr_is_plain(stmt->target->operands[0]) ||
-            !expr_is_plain(stmt->target->operands[stmt->target->n_operands - 1]) || stmt->target->n_operands > 2) {
+        if (!stmt_accumulates(stmt, loop) || stmt->target->kind != EXPR_ELEMENT ||
+            !expr_is_plain(stmt->target->operands[0]) ||
+            !expr_is_plain(stmt->target->operands[stmt->target->n_operands - 1]) ||
+            stmt->target->n_operands > 2) {
             return NULL;
         }
         const Expr *sum = block_let(module, block, "sum", stmt->target);
@@ -184,9 +186,11 @@ static Block *with_sums_in_scalars(Module *module, const Stmt *loop)
     }
 
     /* The question is put as one about a loop whose two iterations are the sweep and the stores. */
-    Stmt *both = block_count(module, module_list(module), "turn", expr_i64(module, 0), expr_i64(module, 2));
-    Stmt *turn = block_if(module, both->body,
-                          expr_binary(module, OP_EQ, expr_var(module, both->var), expr_i64(module, 0)));
+    Stmt *both =
+        block_count(module, module_list(module), "turn", expr_i64(module, 0), expr_i64(module, 2));
+    Stmt *turn =
+        block_if(module, both->body,
+                 expr_binary(module, OP_EQ, expr_var(module, both->var), expr_i64(module, 0)));
 
     turn->body = sweep;
     turn->otherwise = stores;
@@ -203,7 +207,7 @@ static Block *unroll_strip(Module *module, Stmt *loop)
     Stmt *inner = loop->kind == STMT_FOR && loop->body->len == 1 ? loop->body->pdata[0] : NULL;
 
     if (inner == NULL || !inner->is_simd || inner->may_reorder || loop->is_parallel ||
- !loop_counts_up(module, loop) || loop->limit->type != loop->var->type ||
+        !loop_counts_up(module, loop) || loop->limit->type != loop->var->type ||
         !loop_is_innermost(inner) || !loop_counts_up(module, inner) ||
         !loop_keeps(loop, inner->value) || !loop_keeps(loop, inner->limit) ||
         block_may_leave(inner->body) || block_size(inner->body) > MAX_STRIP_STATEMENTS ||
@@ -212,9 +216,12 @@ static Block *unroll_strip(Module *module, Stmt *loop)
         return NULL;
     }
     Block *block = module_list(module);
-    const Expr *is_whole = expr_binary(module, OP_EQ, loop_trip_count(module, inner), expr_i64(module, STRIP_ROWS));
-    Stmt *branch = block_if(module, block, expr_binary(module, OP_AND, is_whole,
-                                                       expr_binary(module, loop->relation, loop->value, loop->limit)));
+    const Expr *is_whole =
+        expr_binary(module, OP_EQ, loop_trip_count(module, inner), expr_i64(module, STRIP_ROWS));
+    Stmt *branch =
+        block_if(module, block,
+                 expr_binary(module, OP_AND, is_whole,
+                             expr_binary(module, loop->relation, loop->value, loop->limit)));
     Stmt *whole = block_add(module, branch->body, STMT_FOR);
 
     *whole = *loop;

@@ -53,6 +53,7 @@ View *shader_view(const Shader *shader, const Var *array); /* NULL for a private
 /* emit_glsl.c: returns GLSL 4.50 without its `#version`, or NULL. The caller frees it. */
 char *emit_glsl(Module *module, const Shader *shader, const char **flaw);
 
-/* glsl_library.c: whether library.glsl defines that. The second puts in what a shader names of it. */
+/* glsl_library.c: whether library.glsl defines that. The second puts in what a shader names of it.
+ */
 bool glsl_library_has(const char *name);
 void glsl_library_prepend(GString *shader);

@@ -372,7 +372,8 @@ static bool describe(Region *region, Mode *mode)
         while (storage != NULL && storage_of(used->pdata[first]) != storage) {
             first++;
         }
-        params[i] = (HostParam){ .label = label_of(var), .storage = storage != NULL ? first : i,
+        params[i] = (HostParam){ .label = label_of(var),
+                                 .storage = storage != NULL ? first : i,
                                  .is_fetched = storage != NULL && storage->parent == NULL };
         g_ptr_array_add(function->params, var);
         if (storage != NULL && footprint->is_by_data &&

@@ -37,8 +37,8 @@ static unsigned after_arguments(const Tokens *tokens, unsigned index)
 /* Whether the name at `index` is `_Pragma`, or a macro for nothing but those. */
 static bool makes_pragmas(const Tokens *tokens, unsigned index, int depth)
 {
-    CXCursor macro = clang_getCursorReferenced(
-        clang_getCursor(tokens->clang, clang_getTokenLocation(tokens->clang, tokens->items[index])));
+    CXCursor macro = clang_getCursorReferenced(clang_getCursor(
+        tokens->clang, clang_getTokenLocation(tokens->clang, tokens->items[index])));
     Span span = cursor_span(macro);
 
     if (tokens_is(tokens, index, "_Pragma") || macro.kind != CXCursor_MacroDefinition ||
@@ -135,7 +135,8 @@ bool has_openmp(const Unit *unit, Span span)
     g_auto(Tokens) tokens = tokens_read(unit->clang, span.file, span.start, span.end);
     bool has = false;
 
-    for (unsigned i = 0; !has && i < tokens.count && tokens_span(&tokens, i).start < span.end; i++) {
+    for (unsigned i = 0; !has && i < tokens.count && tokens_span(&tokens, i).start < span.end;
+         i++) {
         has = tokens_is(&tokens, i, "omp") || tokens_is(&tokens, i, "_OPENMP") ||
               (clang_getTokenKind(tokens.items[i]) == CXToken_Identifier && i > 0 &&
                after_last_statement(&tokens, i) == i && makes_pragmas(&tokens, i, 0)) ||

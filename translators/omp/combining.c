@@ -102,15 +102,15 @@ static bool is_fold(Check *check, const Expr *expr, const Expr *total, Op op)
 
         return is_uniform(check, sides[1 - scaled]) && is_fold(check, sides[scaled], total, op);
     }
-    bool is = expr->kind == EXPR_CAST
-                  ? is_idempotent(op) || distributes(expr) ||
-                        (!type_is_real(sides[0]->type) && expr_uses(expr, total->var))
-                  : expr->kind == EXPR_OP &&
-                        (expr->op == op || (op == OP_ADD && expr->op == OP_SUB) ||
-                         (op == OP_MIN && expr->op == OP_FMIN) ||
-                         (op == OP_MAX && expr->op == OP_FMAX) ||
-                         (is_idempotent(op) && (expr->op == OP_SELECT ||
-                                                op_info(expr->op)->sort == SORT_COMPARISON)));
+    bool is =
+        expr->kind == EXPR_CAST
+            ? is_idempotent(op) || distributes(expr) ||
+                  (!type_is_real(sides[0]->type) && expr_uses(expr, total->var))
+            : expr->kind == EXPR_OP &&
+                  (expr->op == op || (op == OP_ADD && expr->op == OP_SUB) ||
+                   (op == OP_MIN && expr->op == OP_FMIN) || (op == OP_MAX && expr->op == OP_FMAX) ||
+                   (is_idempotent(op) &&
+                    (expr->op == OP_SELECT || op_info(expr->op)->sort == SORT_COMPARISON)));
 
     for (int i = 0; is && i < expr->n_operands; i++) {
         is = is_fold(check, sides[i], total, op);
@@ -140,14 +140,14 @@ static bool resets(Check *check, const Stmt *store)
 {
     const Partial *partial = partial_of(check, store->target->var);
     const Expr *value = store->value;
-    bool does = (partial == NULL ||
-                 (!partial->is_clauses &&
-                  (value->kind == EXPR_CONSTANT
-                       ? combining_is_neutral(partial->op, type_is_real(value->type)
-                                                               ? value->real
-                                                               : (double)value->integer)
-                       : is_idempotent(partial->op)))) &&
-                is_uniform(check, value);
+    bool does =
+        (partial == NULL ||
+         (!partial->is_clauses &&
+          (value->kind == EXPR_CONSTANT
+               ? combining_is_neutral(
+                     partial->op, type_is_real(value->type) ? value->real : (double)value->integer)
+               : is_idempotent(partial->op)))) &&
+        is_uniform(check, value);
 
     for (int i = 0; does && i < store->target->n_operands; i++) {
         does = is_uniform(check, store->target->operands[i]);

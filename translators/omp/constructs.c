@@ -99,9 +99,9 @@ static void take_from_team(const Source *source, Construct *construct)
     }
     for (const char *text = team->directive->condition; text != NULL && *text != '\0';) {
         g_autofree char *name = formula_scan_name(&text);
-        CXCursor variable = name != NULL
-                                ? scopes_resolve(source->scopes, construct->function, construct->statement, name)
-                                : clang_getNullCursor();
+        CXCursor variable = name != NULL ? scopes_resolve(source->scopes, construct->function,
+                                                          construct->statement, name)
+                                         : clang_getNullCursor();
 
         text += name == NULL && *text != '\0';
         if (!clang_Cursor_isNull(variable) &&

@@ -197,7 +197,9 @@ void lastprivate_lower(Frame *frame, Stmt *loop)
                 clause->name);
             return;
         }
-        return_variable(&nest, scopes_resolve(frame->lowering->source->scopes, frame->definition, frame->body, clause->name),
+        return_variable(&nest,
+                        scopes_resolve(frame->lowering->source->scopes, frame->definition,
+                                       frame->body, clause->name),
                         clause->name);
     }
 }

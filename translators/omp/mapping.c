@@ -53,8 +53,9 @@ static bool is_unfit(const Naming *naming, const Capture *capture)
         !declares_pointer(variable) && (cursor_is_pointer(variable) || cursor_is_record(variable));
 
     return (!is_array && usage_of(program->source->uses, variable) != 0) ||
-           !scopes_can_name(program->source->scopes, naming->builder->mapping->flow->routine->definition, naming->statement,
-                           variable);
+           !scopes_can_name(program->source->scopes,
+                            naming->builder->mapping->flow->routine->definition, naming->statement,
+                            variable);
 }
 
 static bool is_unfit_extent(const Expr *expr, void *context)

@@ -99,9 +99,8 @@ char *mapping_check(const Program *program, const Construct *construct)
             capture->binding.view.extents[0] == NULL &&
             (footprint == NULL || !footprint_is_bounded(footprint) ||
              !(footprint->is_in_bounds || capture->reduction != NULL))) {
-            return g_strdup_printf(
-                "directives need the size of '%s'; give it a shape, or map it",
-                capture->text);
+            return g_strdup_printf("directives need the size of '%s'; give it a shape, or map it",
+                                   capture->text);
         }
     }
     return NULL;

@@ -16,7 +16,8 @@
 /* A copy for each work-item of anything larger would cost more than atomic updates do. */
 #define MAX_REDUCED_ELEMENTS 4096
 
-#define PASSES_VALUES "'%s' may be each thread's own, and pass values from one of its iterations to the next"
+#define PASSES_VALUES                                                                              \
+    "'%s' may be each thread's own, and pass values from one of its iterations to the next"
 
 typedef struct {
     const Source *source;
@@ -47,9 +48,11 @@ static enum CXChildVisitResult complete_variable(CXCursor cursor, CXCursor paren
 
     if (is_value && !is_counter &&
         directive_find(construct->directive, name, SHARING_COPIED | SHARING_REDUCTION) == NULL &&
-        !liveness_reads_first(completion->source->scopes, cursor_last_child(construct->statement), variable)) {
-        bool is_live = is_addressed ||
-                       liveness_is_live_after(completion->source->scopes, construct->function, construct->statement, variable);
+        !liveness_reads_first(completion->source->scopes, cursor_last_child(construct->statement),
+                              variable)) {
+        bool is_live =
+            is_addressed || liveness_is_live_after(completion->source->scopes, construct->function,
+                                                   construct->statement, variable);
 
         directive_add(construct->directive, name, is_live ? SHARING_LASTPRIVATE : SHARING_PRIVATE,
                       OP_ADD);
@@ -183,9 +186,7 @@ static void settle_own(Frame *frame, const Construct *construct, Stmt *loop, Cap
           (op == OP_ADD || op == OP_MUL))) {
         add_reduction(frame, loop, capture, NULL, op);
     } else if (!privatise_array(frame, construct, loop, capture, array)) {
-        refuse(
-            frame, frame->body, PASSES_VALUES,
-            capture->text);
+        refuse(frame, frame->body, PASSES_VALUES, capture->text);
     }
 }
 
@@ -275,7 +276,8 @@ static void check_reductions(Frame *frame)
         const Clause *clause = frame->directive->clauses->pdata[i];
 
         if (clause->sharing == SHARING_REDUCTION &&
-            cursor_declarator(scopes_resolve(frame->lowering->source->scopes, frame->definition, frame->body, clause->name))
+            cursor_declarator(scopes_resolve(frame->lowering->source->scopes, frame->definition,
+                                             frame->body, clause->name))
                     .element.kind == CXType_Record) {
             refuse(frame, frame->body, "the reduction that is declared for '%s' is not translated",
                    clause->name);
@@ -289,8 +291,9 @@ static bool passes_on(Module *module, const Block *body, const Var *var)
                                      ? footprint_of(footprints_find(module, body), var)
                                      : NULL;
 
-    return footprint != NULL ? footprint_reads(footprint)
-                             : var != NULL && block_writes(body, var) && block_reads_first(body, var);
+    return footprint != NULL
+               ? footprint_reads(footprint)
+               : var != NULL && block_writes(body, var) && block_reads_first(body, var);
 }
 
 /* Without a first value, or a schedule to go by, no iteration can know that it has a predecessor.
@@ -304,7 +307,8 @@ void sharing_check_copies(Frame *frame, const Block *body)
         const Clause *clause = frame->directive->clauses->pdata[i];
         CXCursor variable = clause->sharing == SHARING_FIRSTPRIVATE ||
                                     (has_chunks && (clause->sharing & SHARING_COPIED))
-                                ? scopes_resolve(frame->lowering->source->scopes, frame->definition, frame->body, clause->name)
+                                ? scopes_resolve(frame->lowering->source->scopes, frame->definition,
+                                                 frame->body, clause->name)
                                 : clang_getNullCursor();
         const Binding *copy = g_hash_table_lookup(frame->locals, &variable);
         GPtrArray *vars = module_list(frame->module);

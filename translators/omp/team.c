@@ -89,7 +89,8 @@ static enum CXChildVisitResult note_one_sided(CXCursor cursor, CXCursor parent, 
 
     if (!clang_Cursor_isNull(variable) && !cursor_contains(study->statement, variable) &&
         g_hash_table_contains(study->own, &variable) &&
-        (is_whole ? liveness_is_live_after(study->program->source->scopes, study->function, study->statement, variable) ||
+        (is_whole ? liveness_is_live_after(study->program->source->scopes, study->function,
+                                           study->statement, variable) ||
                         (usage_of(study->program->source->uses, variable) & USE_ADDRESSED)
                   : !declares_pointer(variable) ||
                         !clang_Cursor_isNull(library_allocation_of(variable)))) {
@@ -165,7 +166,8 @@ static void add_clauses(const Study *study)
 
     for (guint i = 0; i < team->directive->clauses->len; i++) {
         const Clause *clause = team->directive->clauses->pdata[i];
-        CXCursor variable = scopes_resolve(study->program->source->scopes, team->function, team->statement, clause->name);
+        CXCursor variable = scopes_resolve(study->program->source->scopes, team->function,
+                                           team->statement, clause->name);
 
         if (clang_Cursor_isNull(variable) || clause->sharing == SHARING_MAP) {
             continue;
@@ -193,9 +195,9 @@ static void find_partials(const Study *study, const Construct *loop)
             continue;
         }
         if (is_own) {
-            add_partial(study, variable,
-                        (Partial){ capture->reduction != NULL ? capture->reduction->op : N_OPS,
-                                   false });
+            add_partial(
+                study, variable,
+                (Partial){ capture->reduction != NULL ? capture->reduction->op : N_OPS, false });
         } else if (g_hash_table_contains(study->own_families, GINT_TO_POINTER(capture->family)) &&
                    capture->family != origins_of_variable(study->program->origins, variable)) {
             depend_on(study, loop->statement, capture->text);
@@ -212,9 +214,9 @@ static void check_loop(const Study *study, const Construct *loop)
                            ? capture->kind == CAPTURE_PLAIN
                            : region_uses(loop->region, capture) & USE_READS;
 
-        if (is_read && (partial != NULL
-                            ? capture->reduction == NULL || capture->reduction->op != partial->op
-                            : g_hash_table_contains(study->one_sided, &capture->path.variable))) {
+        if (is_read &&
+            (partial != NULL ? capture->reduction == NULL || capture->reduction->op != partial->op
+                             : g_hash_table_contains(study->one_sided, &capture->path.variable))) {
             depend_on(study, loop->statement, capture->text);
         }
     }
@@ -276,10 +278,10 @@ static bool is_neutral(Op op, CXCursor value)
                (g_str_equal(allocator, "calloc") ? combining_is_neutral(op, 0)
                                                  : is_neutral(op, initialiser));
     }
-    return is || (cursor_evaluate(value, &number)
-                      ? combining_is_neutral(op, number.is_real ? number.real
-                                                                : (double)number.integer)
-                      : combining_is_neutral(op, -1));
+    return is ||
+           (cursor_evaluate(value, &number)
+                ? combining_is_neutral(op, number.is_real ? number.real : (double)number.integer)
+                : combining_is_neutral(op, -1));
 }
 
 static bool holds_directives(const Study *study, CXCursor cursor)
@@ -322,10 +324,10 @@ static enum CXChildVisitResult check(CXCursor cursor, CXCursor parent, CXClientD
     } else if (is_locked || !clang_Cursor_isNull(mentioned_in(cursor, study->partials))) {
         bool is_test = clang_isExpression(cursor.kind) && parent.kind != CXCursor_CompoundStmt &&
                        !cursor_is_assignment(cursor) && !cursor_is_step(cursor);
-        g_autofree char *culprit =
-            is_test ? cursor_name(mentioned_in(cursor, study->partials))
-                    : combining_check(study->program, study->function, cursor, is_locked,
-                                      study->partials, study->own);
+        g_autofree char *culprit = is_test
+                                       ? cursor_name(mentioned_in(cursor, study->partials))
+                                       : combining_check(study->program, study->function, cursor,
+                                                         is_locked, study->partials, study->own);
 
         if (culprit != NULL) {
             depend_on(study, cursor, culprit);

@@ -206,15 +206,18 @@ static char *assemble(const Writer *writer)
     }
     g_string_append(out, writer->needs_heap ? heap_names : "");
     for (guint i = 0; writer->needs_heap && i < writer->program->routines->len; i++) {
-        record_own_statics(writer, ((const Routine *)writer->program->routines->pdata[i])->definition);
+        record_own_statics(writer,
+                           ((const Routine *)writer->program->routines->pdata[i])->definition);
     }
     edits_append_file(writer->hooks->edits, unit, writer->hooks->prologue->str, out);
     if (writer->needs_heap) {
         g_autofree char *calls =
             record_statics(writer->program, clang_getTranslationUnitCursor(unit->clang));
 
-        g_string_append_printf(
-            out, "\n__attribute__((__constructor__)) static void breakeven_add_statics(void)\n{\n   %s\n}\n", calls);
+        g_string_append_printf(out,
+                               "\n__attribute__((__constructor__)) static void "
+                               "breakeven_add_statics(void)\n{\n   %s\n}\n",
+                               calls);
     }
     return g_string_free(out, FALSE);
 }

@@ -37,8 +37,8 @@ typedef struct {
     size_t n_params;
     size_t n_arrays;
     size_t n_sizes;
-    int has_slow_original; /* so it is compiled even if the optimiser gains nothing */
-    void *state;           /* the library's; starts as NULL */
+    int has_slow_original;       /* so it is compiled even if the optimiser gains nothing */
+    void *state;                 /* the library's; starts as NULL */
     unsigned (*liberties)(void); /* as be_liberties(), which reassociate=auto follows; or NULL */
 } BeNest;
 

@@ -32,7 +32,8 @@ static bool is_scratch(const Run *run, CXCursor variable)
                                 STATEMENT(run->statements, run->statements->len - 1), variable);
 
     for (guint i = 0; is && i < run->statements->len; i++) {
-        is = !liveness_reads_first(frame->lowering->source->scopes, STATEMENT(run->statements, i), variable) &&
+        is = !liveness_reads_first(frame->lowering->source->scopes, STATEMENT(run->statements, i),
+                                   variable) &&
              !cursor_contains(STATEMENT(run->statements, i), variable);
     }
     return is;
@@ -231,10 +232,8 @@ static void check_bounds(Frame *frame, const Scop *scop)
     for (guint i = 0; i < scop->code->footprints->len; i++) {
         const Footprint *footprint = scop->code->footprints->pdata[i];
 
-        if (footprint->array->extents[0] == NULL &&
-            !footprint_is_bounded(footprint)) {
-            refuse(frame, frame->body,
-                   UNKNOWN_SIZE,
+        if (footprint->array->extents[0] == NULL && !footprint_is_bounded(footprint)) {
+            refuse(frame, frame->body, UNKNOWN_SIZE,
                    (const char *)g_hash_table_lookup(scop->labels, footprint->array));
         }
     }

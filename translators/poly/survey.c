@@ -131,7 +131,8 @@ static Scop *try_run(const Surveyor *surveyor, CXCursor parent, const GArray *ch
     g_array_append_vals(statements, &CHILD(children, first), end - first);
     if (end_offset == 0 ||
         !clang_File_isEqual(cursor_span(CHILD(children, first)).file, source->unit->file) ||
-        shares_start(parent, children, first) || start_after(surveyor, children, end) < end_offset) {
+        shares_start(parent, children, first) ||
+        start_after(surveyor, children, end) < end_offset) {
         refusal->reason = g_strdup("it shares a macro with other code, or is in another file");
         refusal->location = clang_getCursorLocation(CHILD(children, first));
         return NULL;
@@ -164,7 +165,8 @@ static Scop *extend(const Surveyor *surveyor, CXCursor parent, const GArray *chi
         if (longer == NULL) {
             break;
         }
-        if (!declares_for_later(scopes_parts(surveyor->survey->source->scopes, parent), first, next + 1)) {
+        if (!declares_for_later(scopes_parts(surveyor->survey->source->scopes, parent), first,
+                                next + 1)) {
             scop_free(scop);
             scop = g_steal_pointer(&longer);
             *end = next + 1;
@@ -221,7 +223,8 @@ static bool is_trifle(const Scop *scop)
             n_loops += walk_stmts(block_of(scop->code->module, (Stmt *)stmt), is_any_loop, NULL);
             is_short |= stmt->kind == STMT_FOR && stmt->value->kind == EXPR_CONSTANT &&
                         stmt->limit->kind == EXPR_CONSTANT &&
-                        fabs((double)stmt->limit->integer - (double)stmt->value->integer) <= MAX_TRIFLING_ITERATIONS &&
+                        fabs((double)stmt->limit->integer - (double)stmt->value->integer) <=
+                            MAX_TRIFLING_ITERATIONS &&
                         !walk_stmts(stmt->body, is_any_loop, NULL);
         }
     }
@@ -319,8 +322,8 @@ Survey *survey_new(const Source *source, const char *entry)
 
     g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(CXCursor));
     Surveyor surveyor = { survey, functions,
-                          entry != NULL ? entry_lookup(source->unit, entry)
-                                        : clang_getNullCursor(), G_MAXUINT };
+                          entry != NULL ? entry_lookup(source->unit, entry) : clang_getNullCursor(),
+                          G_MAXUINT };
 
     *survey = (Survey){ source, program_new(source),
                         g_ptr_array_new_with_free_func((GDestroyNotify)scop_free),

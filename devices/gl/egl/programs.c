@@ -100,14 +100,15 @@ static GLuint build(const Drawing *drawing, guint32 zeros, GError **error)
     GUARD_DRIVER;
 
     if ((shader->program->needs & BE_NEEDS_FP64) && find_denormals().of_doubles == 0) {
-        device_fail(error, DEVICE_ERROR_UNAVAILABLE, "this OpenGL takes the smallest doubles for 0");
+        device_fail(error, DEVICE_ERROR_UNAVAILABLE,
+                    "this OpenGL takes the smallest doubles for 0");
         return 0;
     }
     GLuint program = gl.CreateProgram();
-    g_autofree char *heading =
-        g_strdup_printf("#version 450\n#define BE_GROUP_X %d\n#define BE_GROUP_Y %d\n"
-                        "#define BE_IS_ALIGNED %d\n#define BE_ZEROS %uu\n#define BE_IS_IEEE %d\n#line 1\n",
-                        GROUP_X, group_rows(drawing), drawing->is_aligned, zeros, is_ieee(shader));
+    g_autofree char *heading = g_strdup_printf(
+        "#version 450\n#define BE_GROUP_X %d\n#define BE_GROUP_Y %d\n"
+        "#define BE_IS_ALIGNED %d\n#define BE_ZEROS %uu\n#define BE_IS_IEEE %d\n#line 1\n",
+        GROUP_X, group_rows(drawing), drawing->is_aligned, zeros, is_ieee(shader));
     bool ok =
         attach(program, shader->is_fragment ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER, heading,
                shader->program->source, error) &&

@@ -95,7 +95,8 @@ void *other_block(const char *name, int count, int size_bytes)
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     size_t length = (size_t)count * (size_t)abs(size_bytes);
     size_t usable = (length + page - 1) / page * page;
-    char *pages = (char *)mmap(NULL, 2 * usable + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *pages =
+        (char *)mmap(NULL, 2 * usable + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     if (pages == MAP_FAILED || mprotect(pages, usable, PROT_READ | PROT_WRITE) != 0) {
         abort();

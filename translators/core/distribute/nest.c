@@ -88,10 +88,10 @@ static bool add_step(const Finder *finder, const Stmt *loop)
                   function->params };
 
     for (guint i = 0; i < function->params->len; i++) {
-        params[i] =
-            i < nest->params->len
-                ? finder->params[i]
-                : (HostParam){ .label = ((const Var *)function->params->pdata[i])->name, .storage = i };
+        params[i] = i < nest->params->len
+                        ? finder->params[i]
+                        : (HostParam){ .label = ((const Var *)function->params->pdata[i])->name,
+                                       .storage = i };
     }
     g_ptr_array_add(finder->steps, g_memdup2(&step, sizeof step));
     return true;

@@ -99,7 +99,8 @@ static bool can_place(const HostCode *code, guint index, Space space)
     case SPACE_IMAGE:
         return is_in_sight && array->rank >= 2;
     case SPACE_COMPACT: /* the host reads the elements, so they have to be there */
-        return is_in_sight && footprint_of(code->footprints, array)->is_certain && placement_by_rule(code->module, access) == SPACE_COMPACT;
+        return is_in_sight && footprint_of(code->footprints, array)->is_certain &&
+               placement_by_rule(code->module, access) == SPACE_COMPACT;
     default:
         return space != SPACE_GLOBAL;
     }

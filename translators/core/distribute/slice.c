@@ -105,8 +105,9 @@ static HostParam *extend_params(Module *module, const HostCode *code)
     HostParam *params = module_allocate(module, (count + 1) * sizeof *params);
 
     for (guint i = 0; i < count; i++) {
-        params[i] = i < code->function->params->len ? code->params[i]
-                                                    : (HostParam){ .label = "verdict", .storage = i, .is_fetched = true };
+        params[i] = i < code->function->params->len
+                        ? code->params[i]
+                        : (HostParam){ .label = "verdict", .storage = i, .is_fetched = true };
     }
     return params;
 }

@@ -221,7 +221,8 @@ static Node *make_loop(const Part *part)
     loop->is_simd = vectorises(part);
     loop->may_reorder = loop->is_simd && part->carriage == CARRIES_REDUCTIONS;
     loop->is_separated = !loop->is_parallel && part->row->tile == 1 && group->members->len > 1 &&
-                         row_dim(part->row, group_deepest(group)->statement) >= 0 && runs_along_strip(inside);
+                         row_dim(part->row, group_deepest(group)->statement) >= 0 &&
+                         runs_along_strip(inside);
 
     /* Only parallel loops that follow one another directly can be launched as one. */
     inside->n_shared = loop->is_parallel     ? group->n_shared + 1

@@ -205,8 +205,10 @@ static const Row *strip_for_lines(const Group *group, const Row *outer, const Ro
     int dim = row_dim(inner, member->statement);
 
     if (member_n_open(member) != 2 || member->trips[dim] <= 2 * LINE_ELEMENTS ||
-        count_leaps(group, member, dim) == 0 || !is_legal(group, inner) || !is_legal(group, outer) ||
-        (group_carriage(group, inner) != CARRIES_NOTHING && count_leaps(group, member, row_dim(outer, member->statement)) > 0)) {
+        count_leaps(group, member, dim) == 0 || !is_legal(group, inner) ||
+        !is_legal(group, outer) ||
+        (group_carriage(group, inner) != CARRIES_NOTHING &&
+         count_leaps(group, member, row_dim(outer, member->statement)) > 0)) {
         return NULL;
     }
     return row_tiled(group->nest, inner,
@@ -252,7 +254,7 @@ static const Row *skew_for_latency(const Group *group)
 
         if (row != NULL) {
             return member->trips[first] > 2 * STRIP_ROWS ? row_tiled(group->nest, outer, STRIP_ROWS)
-                                                       : row;
+                                                         : row;
         }
     }
     return NULL;

@@ -125,11 +125,11 @@ static bool write_stub(Writer *writer, const Routine *routine, const Site *site,
                            "\n%s)\n{\n%s    return be_decline(be_call, \"%s\", %s ? nullptr : "
                            "\"the translator did not see this instance of its template\");\n}\n",
                            head->str, cases->str, escaped, is_known);
-    edits_add_line(files_edits(writer->files, place.file),
-                   insertion_point(writer->survey->unit, site->statement), RANK_WITHIN,
-                   "if (%s%s)) {} else",
-                   has_openmp_before(writer->survey->unit, site->statement) ? "BE_IS_ALONE() && " : "",
-                   stub->str);
+    edits_add_line(
+        files_edits(writer->files, place.file),
+        insertion_point(writer->survey->unit, site->statement), RANK_WITHIN, "if (%s%s)) {} else",
+        has_openmp_before(writer->survey->unit, site->statement) ? "BE_IS_ALONE() && " : "",
+        stub->str);
     return true;
 }
 

@@ -128,8 +128,10 @@ static HostParam *host_params(const BeNest *nest, Module *module)
     for (guint i = 0; i < function->params->len; i++) {
         const BeNestParam *param = &nest->params[i];
 
-        params[i] = (HostParam){ .label = param->label, .family = param->family,
-                                 .storage = storage_of(nest, function, i), .is_fetched = param->is_fetched };
+        params[i] = (HostParam){ .label = param->label,
+                                 .family = param->family,
+                                 .storage = storage_of(nest, function, i),
+                                 .is_fetched = param->is_fetched };
     }
     return params;
 }
@@ -193,8 +195,7 @@ static char *emit(const Request *request, Module *module, const Goal *goal, cons
     if (code == NULL) {
         return NULL;
     }
-    Printer printer = { &host_dialect, module,
-                        g_string_append(g_string_new(heading), code), 0,
+    Printer printer = { &host_dialect, module, g_string_append(g_string_new(heading), code), 0,
                         NULL };
 
     print_entry(&printer, request, guard);

@@ -23,7 +23,7 @@ typedef struct {
     const BeDevice *device; /* NULL for the host */
     int threads;
     int candidate;
-    bool is_in_steps; /* each of which be_step() runs; `device` is then NULL */
+    bool is_in_steps;   /* each of which be_step() runs; `device` is then NULL */
     unsigned liberties; /* BE_MAY_CONTRACT and BE_MAY_REASSOCIATE */
 } Request;
 

@@ -54,9 +54,9 @@ char *artefact_path(const Request *request, const char *compiler)
     const BeDevice *device = request->device;
     g_autoptr(GString) facts = g_string_new(NULL);
 
-    g_string_printf(facts, "%s\n%s\n%s\n%u %d %d %d %ld\n", nest->place, nest->ir, nest->options, request->liberties,
-                    request->is_parametric, request->is_in_steps, request->threads,
-                    sysconf(_SC_LEVEL2_CACHE_SIZE));
+    g_string_printf(facts, "%s\n%s\n%s\n%u %d %d %d %ld\n", nest->place, nest->ir, nest->options,
+                    request->liberties, request->is_parametric, request->is_in_steps,
+                    request->threads, sysconf(_SC_LEVEL2_CACHE_SIZE));
     for (size_t i = 0; i < nest->n_params; i++) {
         const BeNestParam *param = &nest->params[i];
 

@@ -37,9 +37,10 @@ static Generator find_generator(GError **error)
     return generator;
 }
 
-/* A device's version may have only launches to compile. No nest is made of code that reads errno. */
-static GStrv command_for(const Request *request, bool has_loops, const char *compiler, const char *source,
-                         const char *output)
+/* A device's version may have only launches to compile. No nest is made of code that reads errno.
+ */
+static GStrv command_for(const Request *request, bool has_loops, const char *compiler,
+                         const char *source, const char *output)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_autofree char *include = facts_installed_path("include");

@@ -237,7 +237,7 @@ static int run(const Call *call, const BeWork *work)
 {
     const BeNest *nest = call->nest;
     const char *obstacle = is_forked ? "threads cannot be used after fork()"
-                               : be_find_overlap(nest->n_arrays, call->arrays);
+                                     : be_find_overlap(nest->n_arrays, call->arrays);
 
     if (obstacle != NULL) {
         return fall_back(call, obstacle);
