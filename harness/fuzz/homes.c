@@ -65,7 +65,7 @@ Home home_choose(Writer *writer, Gene gene, const Variable *array, bool has_alia
                       : memory <= MEMORY_MAPPED              ? memory
                                                              : MEMORY_OWN;
     }
-    home.hides_size = is_native && !is_object(&home) && choose(writer, gene, 6, 8) != 1;
+    home.hides_size = is_native && home.holder != HOLDER_OBJECT && choose(writer, gene, 6, 8) != 1;
     home.has_helpers = home_is_at_file_scope(&home) && choose(writer, gene, 4, 2) == 1;
     home.report = !is_native || choose(writer, gene, 5, 3) != 1                 ? REPORT_AT_ONCE
                   : home.memory != MEMORY_OWN || home.holder == HOLDER_EXTERNAL ? REPORT_BY_OTHER
@@ -119,6 +119,10 @@ void write_update(Writer *writer, const Variable *variable, Place place, const c
     if (home != NULL && home->has_helpers && *symbol == '=') {
         write_line(writer, "%sput_%s(%s, %s);", guard, home->spelling,
                    spell_subscripts(writer, variable, place), value);
+    } else if (writer->language == LANGUAGE_CSHARP && *symbol != '=' &&
+               g_regex_match_simple("\\w\\(", element, G_REGEX_RAW, 0)) {
+        /* mcs can crash on a call in the subscript of a compound assignment. */
+        write_line(writer, "%s%s = %s %c %s;", guard, element, element, *symbol, value);
     } else {
         write_line(writer, "%s%s %s %s;", guard, element, symbol, value);
     }

@@ -82,6 +82,7 @@ static void test_bytes_that_a_loop_skips_are_left_alone(void)
 static void test_results_reach_whoever_can_see_them(void)
 {
     CU_ASSERT(agrees("seen.c", "omp", "", 0));
+    CU_ASSERT(agrees("seen.c", "omp", "-DENDS_ITS_THREAD", 0));
     CU_ASSERT(agrees("seen.c", OFFLOADED, "", 0));
     CU_ASSERT(agrees("seen.c", "image", "", 0));
 }

@@ -35,6 +35,30 @@ static void test_our_translators_pass_a_slice(void)
     CU_ASSERT(count_in(drawn, "image", OFFLOADED) >= 4);
 }
 
+static void test_our_translators_pass_some_whole_programs(void)
+{
+    g_autoptr(Run) checked = breakeven(
+        "fuzz --whole --programs 8 --sanitize --variant omp,cil,poly:target=opencl" CHEAPLY);
+    g_autoptr(Run) drawn = breakeven("fuzz --whole --programs 6 --variant image" CHEAPLY);
+
+    CU_ASSERT(checked->status == 0 || text_matches(checked->outcome->out, "", true));
+    CU_ASSERT(drawn->status == 0 || text_matches(drawn->outcome->out, "", true));
+    CU_ASSERT(count_in(checked, "omp", OFFLOADED) >= 4 && count_in(checked, "cil", OFFLOADED) >= 6);
+    CU_ASSERT(count_in(checked, "poly:target=opencl", OFFLOADED) >= 4);
+    CU_ASSERT(count_in(drawn, "image", OFFLOADED) >= 4);
+}
+
+/* No function's arrays show this fault: only a second thread does. */
+static void test_whole_programs_show_a_store_of_stale_bytes(void)
+{
+    g_autoptr(Run) run =
+        breakeven("fuzz --whole --programs 24 --batch 8 --max-failures 1 --no-shrink "
+                  "--sanitize --variant " FIXTURES "planted.ini:fault=hull" CHEAPLY);
+
+    CU_ASSERT_EQUAL(run->status, 1);
+    ASSERT_CONTAINS(run->outcome->out, "counts of the second thread that are off");
+}
+
 static void test_planted_faults_are_found(void)
 {
     g_autoptr(Run) run =
@@ -104,7 +128,9 @@ static void test_the_programs_have_no_undefined_behaviour(void)
     CU_ASSERT(count_in(run, "strict", OK) == 32 || text_matches(run->outcome->out, "", true));
 }
 
-SUITE(fuzz, TEST(test_our_translators_pass_a_slice), TEST(test_planted_faults_are_found),
+SUITE(fuzz, TEST(test_our_translators_pass_a_slice),
+      TEST(test_our_translators_pass_some_whole_programs),
+      TEST(test_whole_programs_show_a_store_of_stale_bytes), TEST(test_planted_faults_are_found),
       TEST(test_a_failure_is_shrunk_and_can_be_repeated),
       TEST(test_refusals_are_counted_and_bad_usage_is_named),
       TEST(test_the_programs_have_no_undefined_behaviour));

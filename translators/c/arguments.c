@@ -113,7 +113,7 @@ static bool passes_as_declared(Arguments *arguments, CXCursor call, CXCursor par
 {
     CXCursor array = usage_variable(argument_for(call, param));
 
-    if (clang_Cursor_isNull(array) ||
+    if (clang_Cursor_isNull(array) || clang_Cursor_getStorageClass(array) == CX_SC_Extern ||
         (array.kind == CXCursor_ParmDecl && !arguments_are_as_declared(arguments, array))) {
         return false;
     }

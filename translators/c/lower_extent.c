@@ -261,8 +261,10 @@ static bool may_be_longer(const Path *path)
 
 View lower_extents(Frame *frame, const Path *path, CXCursor where)
 {
-    CXCursor definition =
-        clang_getCursorDefinition(path_end(path)); /* `extern int a[];` says less */
+    /* `extern int a[];` says less, and `extern int a[1];` may not be true. */
+    CXCursor definition = path_end(path).kind == CXCursor_VarDecl
+                              ? scopes_definition(frame->lowering->source->scopes, path_end(path))
+                              : path_end(path);
     Declarator declarator =
         cursor_declarator(clang_Cursor_isNull(definition) ? path_end(path) : definition);
     View shape = { .rank = declarator.rank };
@@ -277,6 +279,9 @@ View lower_extents(Frame *frame, const Path *path, CXCursor where)
     }
     if (is_pointer) {
         find_pointer_extent(frame, path, &declarator.dimensions[0], &shape);
+    } else if (clang_Cursor_isNull(definition)) {
+        shape.declared = shape.extents[0];
+        shape.extents[0] = NULL;
     } else if (may_be_longer(path)) {
         shape.extents[0] = NULL;
     }

@@ -69,8 +69,8 @@ static enum CXChildVisitResult add_declarations(CXCursor cursor, CXCursor parent
     return CXChildVisit_Continue;
 }
 
-/* The last declaration whose scope is around the place hides the others. */
-static CXCursor look_up(Scopes *scopes, CXCursor owner, Span place, const char *name)
+/* Returns NULL if there are none. */
+static const GArray *declarations_of(Scopes *scopes, CXCursor owner, const char *name)
 {
     GHashTable *names = g_hash_table_lookup(scopes->names, &owner);
 
@@ -81,7 +81,28 @@ static CXCursor look_up(Scopes *scopes, CXCursor owner, Span place, const char *
                             &(Indexing){ names, G_MAXUINT, clang_isTranslationUnit(owner.kind) });
         cursor_table_insert(scopes->names, owner, names);
     }
-    const GArray *known = g_hash_table_lookup(names, name);
+    return g_hash_table_lookup(names, name);
+}
+
+CXCursor scopes_definition(Scopes *scopes, CXCursor variable)
+{
+    g_autofree char *name = cursor_name(variable);
+    CXCursor definition = clang_getCursorDefinition(variable);
+    const GArray *known = declarations_of(
+        scopes, clang_getTranslationUnitCursor(clang_Cursor_getTranslationUnit(variable)), name);
+
+    for (guint i = known != NULL ? known->len : 0; clang_Cursor_isNull(definition) && i-- > 0;) {
+        CXCursor other = g_array_index(known, Declaration, i).cursor;
+
+        definition = clang_Cursor_getStorageClass(other) != CX_SC_Extern ? other : definition;
+    }
+    return definition;
+}
+
+/* The last declaration whose scope is around the place hides the others. */
+static CXCursor look_up(Scopes *scopes, CXCursor owner, Span place, const char *name)
+{
+    const GArray *known = declarations_of(scopes, owner, name);
 
     for (guint i = known != NULL ? known->len : 0; i-- > 0;) {
         const Declaration *own = &g_array_index(known, Declaration, i);

@@ -15,6 +15,9 @@ void scopes_free(Scopes *scopes);
 /* Returns the variable or enumerator that `name` means just before `statement` in `function`. */
 CXCursor scopes_resolve(Scopes *scopes, CXCursor function, CXCursor statement, const char *name);
 
+/* Returns the definition of a variable, be it only a tentative one; or a null cursor. */
+CXCursor scopes_definition(Scopes *scopes, CXCursor variable);
+
 /* Whether its name means `variable` there. */
 bool scopes_can_name(Scopes *scopes, CXCursor function, CXCursor statement, CXCursor variable);
 

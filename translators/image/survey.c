@@ -245,7 +245,8 @@ static enum CXChildVisitResult add_definition(CXCursor cursor, CXCursor parent G
     bool is_function = cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_CXXMethod ||
                        cursor.kind == CXCursor_Constructor;
     bool is_scope = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec ||
-                    cursor.kind == CXCursor_ClassDecl || cursor.kind == CXCursor_StructDecl;
+                    cursor.kind == CXCursor_ClassDecl || cursor.kind == CXCursor_StructDecl ||
+                    cursor.kind == CXCursor_UnexposedDecl; /* as libclang 17 calls `extern "C"` */
 
     if (is_function && cursor_is_users(cursor) &&
         cursor_last_child(cursor).kind == CXCursor_CompoundStmt && !is_in_template(cursor) &&

@@ -104,7 +104,8 @@ static bool is_in_sight(CXCursor declaration, bool needs_access)
     if (parent.kind == CXCursor_TranslationUnit) {
         return true;
     }
-    if (parent.kind == CXCursor_Namespace || parent.kind == CXCursor_LinkageSpec) {
+    if (parent.kind == CXCursor_Namespace || parent.kind == CXCursor_LinkageSpec ||
+        parent.kind == CXCursor_UnexposedDecl) {
         return is_in_sight(parent, needs_access);
     }
     return type_of(parent).kind == CXType_Record && has_name(type_of(parent), needs_access) &&
