@@ -127,12 +127,13 @@ static void test_target_directives_build_with_gcc(void)
 
 static void test_directives_hold_on_a_device_with_its_own_memory(void)
 {
-    g_autoptr(Run) run = breakeven(
-        "check " FIXTURES "forms.c " FIXTURES "coherence.c " FIXTURES "reductions.c " FIXTURES
-        "awkward.c lu-kij gramschmidt 3mm -DONLY_SPECIFIED --size 37 --variant " FIXTURES
-        "discrete.ini,omp:emit=hmpp");
+    g_autoptr(Run) run =
+        breakeven("check " FIXTURES "forms.c " FIXTURES "coherence.c " FIXTURES
+                  "reductions.c " FIXTURES "awkward.c " FIXTURES
+                  "same.c lu-kij gramschmidt 3mm -DONLY_SPECIFIED --size 37 --variant " FIXTURES
+                  "discrete.ini,omp:emit=hmpp");
 
-    CU_ASSERT(run_all_are(run, STATUS_OK, 14));
+    CU_ASSERT(run_all_are(run, STATUS_OK, 16));
     CU_ASSERT_FALSE(run_cell(run, "discrete")->partly_on_host);
 }
 

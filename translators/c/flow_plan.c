@@ -130,6 +130,25 @@ static bool is_defined_on_entry(const Marking *marking, int family)
     return is_defined;
 }
 
+/* Directives find memory by its address too, but only the plan can tell them when to move it. */
+static unsigned uses_under_other_names(const Marking *marking, const Touches *touches, int family)
+{
+    Origins *origins = marking->program->origins;
+    unsigned own = origins_flags(origins, family);
+    unsigned uses = 0;
+
+    for (GTreeNode *node = g_tree_node_first(touches->families); node != NULL;
+         node = g_tree_node_next(node)) {
+        int other = GPOINTER_TO_INT(g_tree_node_key(node));
+
+        if (other != family && (own & origins_flags(origins, other) & ORIGIN_OUTSIDE) &&
+            (origins_may_be_foreign(origins, family) || origins_may_be_foreign(origins, other))) {
+            uses |= USE_READS | (GPOINTER_TO_UINT(g_tree_node_value(node)) & USE_WRITES);
+        }
+    }
+    return uses;
+}
+
 static void mark_host(const Marking *marking, Step *step, int family, bool is_live)
 {
     const Site *site = step->source;
@@ -139,7 +158,8 @@ static void mark_host(const Marking *marking, Step *step, int family, bool is_li
         step_mark(step, family, USE_READS | USE_WRITES);
     } else if (clang_Cursor_isNull(site_freed_pointer(site))) {
         step_mark(step, family,
-                  GPOINTER_TO_UINT(g_tree_lookup(touches->families, GINT_TO_POINTER(family))));
+                  GPOINTER_TO_UINT(g_tree_lookup(touches->families, GINT_TO_POINTER(family))) |
+                      (marking->is_static ? uses_under_other_names(marking, touches, family) : 0));
     }
     for (guint i = 0; i < site->declared->len; i++) {
         CXCursor variable = g_array_index(site->declared, CXCursor, i);

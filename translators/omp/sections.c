@@ -117,7 +117,8 @@ char *mapping_assemble(const Program *program, Edits *edits, const char *form)
     g_string_printf(
         out,
         "/*\n * %s, by Breakeven's translator `omp`. The directives hold if arrays that come from "
-        "other files\n * do not overlap, and if one thread at a time comes to each loop.\n */\n",
+        "other files\n * do not overlap in part, and if one thread at a time comes to each loop.\n "
+        "*/\n",
         form);
     if (keeps_lines) {
         g_string_append_printf(out, "#line 1 \"%s\"\n", escaped);
