@@ -29,7 +29,7 @@ static bool names_flag_reader(const struct dl_phdr_info *object, const ElfW(Dyn)
         size_bytes = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : size_bytes;
     }
     names += names < object->dlpi_addr ? object->dlpi_addr : 0; /* not every loader relocates it */
-    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) {
+    for (size_t i = 0; names != 0 && i < G_N_ELEMENTS(readers); i++) {
         is_named |=
             memmem((const void *)names, size_bytes, readers[i], strlen(readers[i]) + 1) != NULL;
     }

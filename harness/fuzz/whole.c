@@ -95,7 +95,7 @@ static void write_fill(Writer *writer, const Variable *array)
     const char *element = spell_place(writer, array, "i", "j");
     int size_bytes = (int)scalar_size(array->type);
 
-    if (g_str_equal(array->name, fuzzed_arrays->name)) {
+    if (array->home == writer->homes) { /* the permutation */
         const char *other = spell_place(writer, array, "k", NULL);
 
         write_line(writer, "%s{ int k = (draw() + 999) %% (i + 1); %s = %s; %s = i; }",

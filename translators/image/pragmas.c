@@ -25,7 +25,7 @@ static unsigned after_arguments(const Tokens *tokens, unsigned index)
 {
     int depth = 0;
 
-    while (++index < tokens->count && (depth > 0 || tokens_is(tokens, index, "("))) {
+    for (index++; index < tokens->count && (depth > 0 || tokens_is(tokens, index, "(")); index++) {
         depth += tokens_is(tokens, index, "(") - tokens_is(tokens, index, ")");
         if (depth == 0) {
             return index + 1;
