@@ -340,6 +340,9 @@ void be_remark(const BeRegion *region, const char *text);
  * 0. */
 int be_decline(BeCall *call, const char *place, const char *reason);
 
+/* Takes note of a region, and returns how many brief ones the call has now had in a row. */
+long long be_count_brief(BeCall *call, int is_brief);
+
 /*
  * Returns NULL, or why arithmetic has to stay on this thread: it does not round as usual, or traps,
  * or the program reads its flags. `state` starts as 0, in the static storage of the code that asks.

@@ -36,6 +36,7 @@ struct BeCall {
     GPtrArray *paces;    /* of the steps that have had a turn in it; may be NULL */
     Ranges *compacted;   /* may be NULL */
     struct Trial *trial; /* which is timing this region; or NULL */
+    long long n_brief;   /* regions, since the last that was not */
     bool is_placed;
     GError *error;      /* the first failure */
     bool is_busy;       /* work has been queued since the last wait */

@@ -18,6 +18,15 @@ void be_report(const char *place, int *has_reported, const char *subject, const 
     }
 }
 
+long long be_count_brief(BeCall *call, int is_brief)
+{
+    if (call == NULL) {
+        return 0;
+    }
+    call->n_brief = is_brief ? call->n_brief + 1 : 0;
+    return call->n_brief;
+}
+
 int be_decline(BeCall *call, const char *place, const char *reason)
 {
     KEEP_ERRNO;

@@ -67,8 +67,8 @@ static void test_footprints_reach_through_calls(void)
 static void test_declared_extents_bound_nothing(void)
 {
     CU_ASSERT(agrees("extents.c", "omp", "", 1));
-    CU_ASSERT(agrees("extents.c", THREADED, "", 4));
-    CU_ASSERT(agrees("extents.c", OFFLOADED, "", 4));
+    CU_ASSERT(agrees("extents.c", THREADED, "", 5));
+    CU_ASSERT(agrees("extents.c", OFFLOADED, "", 5));
 }
 
 static void test_bytes_that_a_loop_skips_are_left_alone(void)
@@ -143,6 +143,17 @@ static void test_a_few_iterations_are_never_a_launch(void)
               run_cell(run, OFFLOADED)->counters[COUNTER_LAUNCHES] == 0);
 }
 
+static void test_a_brief_nest_is_not_launched_without_end(void)
+{
+    scratch_write("brief.c",
+                  "void brief(int n, unsigned a[n])\n{\nint left = 50000;\n"
+                  "while (left-- > 0) for (int i = 0; i < n; i++) a[i] += left ^ i;\n}\n");
+    g_autoptr(Run) run = breakeven("check @brief.c --size 100 --variant " OFFLOADED);
+
+    CU_ASSERT(run_cell(run, OFFLOADED)->status == STATUS_OK &&
+              run_cell(run, OFFLOADED)->counters[COUNTER_LAUNCHES] == 1000);
+}
+
 /* The limit is ten times what it takes, and a small part of what its square would. */
 static void test_a_long_function_is_translated(void)
 {
@@ -165,4 +176,6 @@ SUITE(faithful, TEST(test_footprints_reach_through_calls),
       TEST(test_the_compilers_flags_may_allow_more),
       TEST(test_shaders_compute_as_c_does_over_each_whole_domain),
       TEST(test_teams_and_declared_reductions_are_kept), TEST(test_awkward_cpp_gives_valid_output),
-      TEST(test_a_few_iterations_are_never_a_launch), TEST(test_a_long_function_is_translated));
+      TEST(test_a_few_iterations_are_never_a_launch),
+      TEST(test_a_brief_nest_is_not_launched_without_end),
+      TEST(test_a_long_function_is_translated));

@@ -11,6 +11,7 @@
 
 /* After so many, further sizes share a version for each range of work, of 2 to this power. */
 #define MAX_SPECIALISED 3
+#define MAX_BRIEF_LAUNCHES 1000 /* in a row; each takes far longer than its work */
 #define RANGE_BITS 8
 
 /* A device is for nests that are parallel throughout, and it would have an iteration for so few. */
@@ -258,9 +259,17 @@ int be_nest_run(BeCall *call, BeNest *nest, const BeWork *work, const BeArray *a
                 const long long *sizes, const void *const *scalars)
 {
     KEEP_ERRNO;
-    int has_run = run(&(Call){ call, nest, state_of(nest), arrays, sizes, scalars,
-                               ilogb(fmax(work->operations, 1)) / RANGE_BITS },
-                      work);
+    const Call own = { call,
+                       nest,
+                       state_of(nest),
+                       arrays,
+                       sizes,
+                       scalars,
+                       ilogb(fmax(work->operations, 1)) / RANGE_BITS };
+    bool is_brief = nest->target == BE_NEST_OPENCL && work->operations < BE_NEST_LEAST_OPERATIONS;
+    int has_run = be_count_brief(call, is_brief) > MAX_BRIEF_LAUNCHES
+                      ? fall_back(&own, "it is too brief to be launched so often")
+                      : run(&own, work);
 
     if (!has_run && call != NULL) {
         be_host_anything(call);
