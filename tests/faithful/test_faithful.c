@@ -66,9 +66,9 @@ static void test_footprints_reach_through_calls(void)
 
 static void test_declared_extents_bound_nothing(void)
 {
-    CU_ASSERT(agrees("extents.c", "omp", "", 1));
-    CU_ASSERT(agrees("extents.c", THREADED, "", 5));
-    CU_ASSERT(agrees("extents.c", OFFLOADED, "", 5));
+    CU_ASSERT(agrees("extents.c", "omp", "", 2));
+    CU_ASSERT(agrees("extents.c", THREADED, "", 6));
+    CU_ASSERT(agrees("extents.c", OFFLOADED, "", 6));
 }
 
 static void test_bytes_that_a_loop_skips_are_left_alone(void)
