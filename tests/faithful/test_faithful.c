@@ -85,6 +85,7 @@ static void test_results_reach_whoever_can_see_them(void)
     CU_ASSERT(agrees("seen.c", "omp", "-DENDS_ITS_THREAD", 0));
     CU_ASSERT(agrees("seen.c", OFFLOADED, "", 0));
     CU_ASSERT(agrees("seen.c", "image", "", 0));
+    CU_ASSERT(agrees("stream.c", "omp", "", 0));
 }
 
 static void test_the_process_stays_the_users(void)

@@ -53,6 +53,14 @@ LibraryKind library_kind(CXCursor call)
                                                      : LIBRARY_UNKNOWN;
 }
 
+bool library_gives_buffer(CXCursor call)
+{
+    static const char *const givers[] = { "fmemopen", "setvbuf", "setbuf", "setbuffer", NULL };
+    g_autofree char *name = cursor_name(call);
+
+    return g_strv_contains(givers, name);
+}
+
 bool library_is_repeatable(CXCursor call)
 {
     g_autofree char *name = cursor_name(call);

@@ -33,3 +33,6 @@ CXCursor library_allocation_of(CXCursor variable);
 /* Returns the definition of the function that `call` names, if it is the user's, or a null cursor.
  */
 CXCursor call_definition(CXCursor call);
+
+/* Whether it hands the program's memory to a FILE. */
+bool library_gives_buffer(CXCursor call);

@@ -283,6 +283,9 @@ static void scan_call(Origins *origins, CXCursor call)
                  argument);
         } else if (kind == LIBRARY_UNKNOWN) {
             escape(origins, argument);
+            if (library_gives_buffer(call) && may_hold_pointers(argument)) {
+                add_flags(origins, origins_of_target(origins, argument), ORIGIN_STREAMED, 0);
+            }
         } else if (i > 0 && library_takes_data(argument) && library_takes_data(first) &&
                    library_writes(call, 0)) { /* it may copy pointers */
             int from = origins_follow(origins, origins_of_target(origins, argument));

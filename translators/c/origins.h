@@ -15,8 +15,9 @@ typedef enum {
     ORIGIN_STATIC = 4,
     ORIGIN_HEAP = 8,
 
-    ORIGIN_KEPT = 16,    /* a static variable may point to it */
-    ORIGIN_ESCAPED = 32, /* the file hands it to other code, which may free it */
+    ORIGIN_KEPT = 16,     /* a static variable may point to it */
+    ORIGIN_ESCAPED = 32,  /* the file hands it to other code, which may free it */
+    ORIGIN_STREAMED = 64, /* it is the buffer of a FILE, so any I/O may use it */
 } OriginFlag;
 
 /* The caller frees the result with origins_free(). */

@@ -129,6 +129,8 @@ static void note_residents(Program *program, const Region *region)
             g_hash_table_add(program->resident, GINT_TO_POINTER(capture->family));
             program->has_outside |=
                 (origins_flags(program->origins, capture->family) & ORIGIN_OUTSIDE) != 0;
+            program->has_streamed |=
+                (origins_flags(program->origins, capture->family) & ORIGIN_STREAMED) != 0;
             program->has_foreign |= origins_may_be_foreign(program->origins, capture->family);
         }
     }

@@ -20,6 +20,7 @@ typedef struct {
     GHashTable *resident; /* the families that regions leave on the device */
     bool has_outside;     /* one of those may be reached from outside the file */
     bool has_foreign;     /* or have been mapped from a file */
+    bool has_streamed;    /* or be the buffer of a FILE */
 } Program;
 
 /* It has no constructs yet. The caller frees the result with program_free(). */

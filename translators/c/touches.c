@@ -137,7 +137,8 @@ static void scan_call(Scan *state, CXCursor call)
     bool was_in_arguments = state->in_arguments;
 
     if (callee == NULL) {
-        state->touches->is_opaque |= kind == LIBRARY_UNKNOWN;
+        state->touches->is_opaque |=
+            kind == LIBRARY_UNKNOWN || (kind == LIBRARY_IO && program->has_streamed);
         state->touches->reads_clock |= kind == LIBRARY_CLOCK;
         state->touches->does_io |= kind == LIBRARY_IO && program->has_foreign;
         state->has_others |= kind == LIBRARY_CLOCK;
