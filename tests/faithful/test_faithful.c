@@ -134,6 +134,16 @@ static void test_awkward_cpp_gives_valid_output(void)
     CU_ASSERT(agrees("awkward.cpp", "image:stage=fragment", "", 0));
 }
 
+static void test_a_cache_that_cannot_be_written_is_named(void)
+{
+    REQUIRE(agrees("calls.c", "omp", "", 0));
+    g_autoptr(Outcome) outcome =
+        run_program("env POCL_CACHE_DIR=@plain/cache OCL_ICD_VENDORS=pocl.icd @translated");
+
+    CU_ASSERT(outcome_succeeded(outcome));
+    ASSERT_CONTAINS(outcome->err, "it needs a cache folder that it can write");
+}
+
 static void test_a_few_iterations_are_never_a_launch(void)
 {
     scratch_write("few.c", "void few(const float a[4], float sum[1])\n"
@@ -177,6 +187,7 @@ SUITE(faithful, TEST(test_footprints_reach_through_calls),
       TEST(test_the_compilers_flags_may_allow_more),
       TEST(test_shaders_compute_as_c_does_over_each_whole_domain),
       TEST(test_teams_and_declared_reductions_are_kept), TEST(test_awkward_cpp_gives_valid_output),
+      TEST(test_a_cache_that_cannot_be_written_is_named),
       TEST(test_a_few_iterations_are_never_a_launch),
       TEST(test_a_brief_nest_is_not_launched_without_end),
       TEST(test_a_long_function_is_translated));
