@@ -114,9 +114,8 @@ static Range locate(const BeArray *array, BeSpan span, bool is_any, Range extent
 bool footprint_locate(const BeArray *array, Footprint *footprint)
 {
     bool is_looked_up = array->size_bytes < 0 && !(array->flags & BE_IN_BOUNDS);
-    Range extent = is_looked_up && array->size_bytes == BE_SIZE_ON_HEAP
-                       ? heap_find(array->host)
-                       : range_of(array->host, (size_t)MAX(array->size_bytes, 0));
+    Range extent = is_looked_up && array->size_bytes == BE_SIZE_ON_HEAP ? heap_find(array->host)
+                                                                        : footprint_object(array);
 
     *footprint = (Footprint){ 0 };
     if (array->host == NULL) { /* an optional array, which the code then does not use */

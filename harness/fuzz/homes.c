@@ -218,7 +218,7 @@ static void allocate_in_csharp(Writer *writer, const Variable *array, const char
     } else {
         write_line(writer, "%s = new %s[%d][];", target, type, home->rows);
         write_line(writer, "for (int i = 0; i < %d; i++) %s[i] = new %s[%d];", home->rows,
-                   home->spelling != NULL ? home->spelling : array->name, type, home->columns);
+                   spell_name(array), type, home->columns);
     }
 }
 

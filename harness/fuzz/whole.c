@@ -105,8 +105,7 @@ static void write_fill(Writer *writer, const Variable *array)
                    spell_type(writer->language, array->type));
     }
     if (home->is_padded) {
-        write_line(writer, "other_watch(%s, %d, %d, %d);",
-                   home->spelling != NULL ? home->spelling : array->name,
+        write_line(writer, "other_watch(%s, %d, %d, %d);", spell_name(array),
                    writer->program->m * size_bytes, home->columns * size_bytes, home->rows);
     }
 }

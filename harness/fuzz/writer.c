@@ -87,11 +87,18 @@ Variable *variable_at(const Writer *writer, guint index)
     return &g_array_index(writer->variables, Variable, index);
 }
 
+const char *spell_name(const Variable *variable)
+{
+    const Home *home = variable->home;
+
+    return home != NULL && home->spelling != NULL ? home->spelling : variable->name;
+}
+
 const char *spell_place(Writer *writer, const Variable *variable, const char *row,
                         const char *column)
 {
     Home *home = variable->home;
-    const char *name = home != NULL && home->spelling != NULL ? home->spelling : variable->name;
+    const char *name = spell_name(variable);
     Layout layout =
         (Layout[N_LANGUAGES]){ LAYOUT_JAGGED, variable->layout, LAYOUT_FLAT }[writer->language];
 

@@ -142,6 +142,9 @@ void append_parameter(GString *out, Language language, const Variable *array);
 Variable *variable_at(const Writer *writer, guint index);
 guint count_lines(const GString *text);
 
+/* Returns how the code names all of it. */
+const char *spell_name(const Variable *variable);
+
 /* Returns its name, or its element there. `column` counts only for two dimensions. */
 const char *spell_place(Writer *writer, const Variable *variable, const char *row,
                         const char *column);

@@ -246,12 +246,12 @@ Source *source_read(const char *path, const char *entry, const char *const *flag
                         .notes = notes_new(),
                         .entry = clang_getNullCursor(),
                         .has_openmp = has_openmp,
-                        .reads_math_errno = unit_reads_math_errno(unit),
                         .scopes = scopes_new() };
     if (language == LANGUAGE_CPP) {
         return g_steal_pointer(&source);
     }
     usage_scan(source->uses, clang_getTranslationUnitCursor(unit->clang));
+    source->reads_math_errno = unit_reads_math_errno(unit);
     source->arguments = arguments_new(unit, source->uses);
     clang_getInclusions(unit->clang, add_marks_of_file, source);
     return (!has_openmp || read_directives(source, flags, error)) && check_markers(source, error) &&

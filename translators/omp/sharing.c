@@ -287,13 +287,13 @@ static void check_reductions(Frame *frame)
 
 static bool passes_on(Module *module, const Block *body, const Var *var)
 {
-    const Footprint *footprint = var != NULL && var->rank > 0 && block_writes(body, var)
-                                     ? footprint_of(footprints_find(module, body), var)
-                                     : NULL;
+    if (var == NULL || !block_writes(body, var)) {
+        return false;
+    }
+    const Footprint *footprint =
+        var->rank > 0 ? footprint_of(footprints_find(module, body), var) : NULL;
 
-    return footprint != NULL
-               ? footprint_reads(footprint)
-               : var != NULL && block_writes(body, var) && block_reads_first(body, var);
+    return footprint != NULL ? footprint_reads(footprint) : block_reads_first(body, var);
 }
 
 /* Without a first value, or a schedule to go by, no iteration can know that it has a predecessor.

@@ -7,7 +7,7 @@
 #include "signature/entry.h"
 #include "translators/c/edits.h"
 #include "translators/c/usage.h"
-#include "translators/core/build.h"
+#include "translators/core/loops.h"
 #include "translators/core/walk.h"
 
 #include <math.h>
@@ -202,11 +202,6 @@ static void leave(Surveyor *surveyor, Leftover leftover)
     g_ptr_array_insert(survey->leftovers, (gint)place, g_memdup2(&leftover, sizeof leftover));
 }
 
-static bool is_any_loop(Stmt *stmt, void *unused G_GNUC_UNUSED)
-{
-    return stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE;
-}
-
 /* Whether all that it has is one loop, of a few iterations whatever the input. */
 static bool is_trifle(const Scop *scop)
 {
@@ -220,12 +215,12 @@ static bool is_trifle(const Scop *scop)
         for (guint k = 0; k < body->len; k++) {
             const Stmt *stmt = body->pdata[k];
 
-            n_loops += walk_stmts(block_of(scop->code->module, (Stmt *)stmt), is_any_loop, NULL);
+            n_loops += !block_is_loop_free(block_of(scop->code->module, (Stmt *)stmt));
             is_short |= stmt->kind == STMT_FOR && stmt->value->kind == EXPR_CONSTANT &&
                         stmt->limit->kind == EXPR_CONSTANT &&
                         fabs((double)stmt->limit->integer - (double)stmt->value->integer) <=
                             MAX_TRIFLING_ITERATIONS &&
-                        !walk_stmts(stmt->body, is_any_loop, NULL);
+                        loop_is_innermost(stmt);
         }
     }
     return n_loops == 1 && is_short;
