@@ -14,8 +14,10 @@ inputs:
     description: The shell command that builds your translator. It runs at the top of each tree.
     default: ""
   base-ref:
-    description: The revision to compare with.
-    default: ${{ github.event.pull_request.base.sha || github.event.before }}
+    description: >
+      The revision to compare with. By default it is the one that a pull request was merged into for
+      this run, or the one before a push.
+    default: ""
   undecided:
     description: What a verdict that noise leaves open does, `pass` with a warning or `fail`.
     default: pass
@@ -47,6 +49,7 @@ runs:
         GATE_VARIANT: ${{ inputs.variant }}
         GATE_PREPARE: ${{ inputs.prepare }}
         GATE_BASE_REF: ${{ inputs.base-ref }}
+        GATE_EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         GATE_UNDECIDED: ${{ inputs.undecided }}
         GATE_FLAGS: ${{ inputs.flags }}
         GATE_OUT: ${{ inputs.out }}

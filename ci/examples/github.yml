@@ -1,5 +1,6 @@
-# Copy this to .github/workflows/breakeven.yml in your translator's repository. Set the repository
-# variable BREAKEVEN_REPOSITORY to the OWNER/NAME of the copy of Breakeven that you use.
+# Copy this to .github/workflows/breakeven.yml in your translator's repository, and write the
+# OWNER/NAME of the copy of Breakeven that you use below. It has to stand in this file: a pull
+# request from a fork gets none of your repository's variables or secrets.
 name: Breakeven
 
 on: pull_request
@@ -16,7 +17,7 @@ jobs:
 
       - uses: actions/checkout@v4
         with:
-          repository: ${{ vars.BREAKEVEN_REPOSITORY }}
+          repository: OWNER/breakeven
           path: .breakeven
 
       - uses: ./.breakeven/ci/action

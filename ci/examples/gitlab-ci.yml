@@ -10,7 +10,9 @@ breakeven:
     GATE_VARIANT: ./mine.ini
     GATE_PREPARE: make -j4
     GATE_FLAGS: --margin 5 --time-limit 480
-    GATE_BASE_REF: $CI_MERGE_REQUEST_DIFF_BASE_SHA
+    # The first is set only where the pipeline tests the merged result, and is then the true base.
+    GATE_BASE_REF: $CI_MERGE_REQUEST_TARGET_BRANCH_SHA
+    GATE_EVENT_BASE: $CI_MERGE_REQUEST_DIFF_BASE_SHA
     GATE_UNDECIDED: fail # with status 3, which allow_failure below turns into a warning
   before_script:
     - apt-get update && apt-get install -y --no-install-recommends ca-certificates git make

@@ -193,6 +193,26 @@ static void test_the_action_passes_a_harmless_commit_and_fails_a_slowing_one(voi
         "test -z \"$(git status --porcelain)\" && test \"$(git worktree list | wc -l)\" = 1"));
 }
 
+/* The branch has been slowed since the event's base, and the pull request is harmless. */
+static void test_the_action_compares_a_merge_with_its_first_parent(void)
+{
+    g_autofree char *script = g_canonicalize_filename("ci/action/gate", NULL);
+
+    REQUIRE(
+        make_toy_repository() &&
+        in_repository("sed -i s/1000/20000/ toycc.c; git commit -qam slowing; git tag tip\n"
+                      "git checkout -q first; echo >notes; git add notes; git commit -qm notes\n"
+                      "git tag request; git checkout -q tip; git merge -q --no-edit request"));
+    g_autoptr(Outcome) outcome = run_program(
+        "env -C @toy GITHUB_REF=refs/pull/1/merge GATE_EVENT_BASE=first GATE_WORK=kernels/napper.c "
+        "GATE_VARIANT=./toy.ini 'GATE_PREPARE=cc toycc.c -o toycc' 'GATE_FLAGS=" QUICK "' "
+        "sh -c 'GITHUB_SHA=$(git rev-parse HEAD) \"$0\"' '%s'",
+        script);
+
+    CU_ASSERT(outcome_succeeded(outcome));
+    CU_ASSERT(in_repository("grep -q \"$(git rev-parse tip)\" out/gate/results.jsonl"));
+}
+
 static Outcome *gate_in_repository(const char *flags)
 {
     g_autofree char *program = g_canonicalize_filename("build/bin/breakeven", NULL);
@@ -221,4 +241,5 @@ SUITE(gate, TEST(test_each_kind_of_change_gets_its_verdict),
       TEST(test_an_open_verdict_exits_as_asked), TEST(test_extra_transfers_fail_and_are_written_up),
       TEST(test_waivers_need_a_reason_and_a_cell), TEST(test_recorded_pairs_can_be_replayed),
       TEST(test_the_action_passes_a_harmless_commit_and_fails_a_slowing_one),
+      TEST(test_the_action_compares_a_merge_with_its_first_parent),
       TEST(test_kernels_are_gated_only_when_asked));
