@@ -24,10 +24,12 @@ once = $(eval $1 := $$(shell $2))$($1)
 LLVM = $(call once,LLVM,ci/find-llvm)
 PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,pkg-config --cflags glib-2.0 jansson libpng | sed 's/-I/-isystem /g')
 CC_INCLUDE = $(call once,CC_INCLUDE,$(CC) -print-file-name=include)
+LOADER_DIR = $(call once,LOADER_DIR,pkg-config --variable=libdir OpenCL)
 
 OWN_CPPFLAGS = -std=gnu11 -I. -idirafter devices -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=300 \
     -DCL_USE_DEPRECATED_OPENCL_1_2_APIS -DBREAKEVEN_VERSION='"$(VERSION)"' \
     -DBREAKEVEN_CC_INCLUDE_DIR='"$(CC_INCLUDE)"' \
+    -DBREAKEVEN_LOADER_DIR='"$(LOADER_DIR)"' \
     -DBREAKEVEN_LLVM_VERSION='"$(lastword $(subst -, ,$(LLVM)))"' \
     $(PACKAGE_CFLAGS) -isystem $(LLVM)/include
 BASE_LIBS := -lglib-2.0 -lm
@@ -39,7 +41,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
 # Programs take what they use from these archives, so the worker never loads libclang.
 COMMON := $(BUILD)/obj/common.a
 COMMON_OBJECTS := $(call objects,signature/*.c results/*.c results/*/*.c plots/*.c) \
-    $(filter-out %/main.o,$(call objects,harness/*.c harness/data/*.c harness/fuzz/*.c harness/gate/*.c harness/paper/*.c harness/worker/*.c))
+    $(filter-out %/main.o,$(call objects,harness/*.c harness/check/*.c harness/data/*.c harness/fuzz/*.c harness/gate/*.c harness/paper/*.c harness/worker/*.c))
 
 RUNTIME := $(BUILD)/lib/libbreakeven.so
 METER := $(BUILD)/lib/libbreakeven-meter.so
@@ -156,7 +158,8 @@ clean:
 
 # Objects depend on this record of the flags, which changes only when they do.
 $(BUILD)/obj/flags: FORCE
-	@test -n '$(LLVM)' && pkg-config --exists glib-2.0 jansson libpng OpenCL || \
+	@test -n '$(LLVM)' && pkg-config --exists glib-2.0 jansson libpng OpenCL && \
+	    test -e "$$($(CC) -print-file-name=libcsv.so)" || \
 	    { echo "packages are missing; 'ci/install-packages run' installs them" >&2; exit 1; }
 	@mkdir -p $(@D)
 	@echo '$(CC) $(CFLAGS) $(LDFLAGS) $(WARNINGS) $(LLVM) $(VERSION)' >$@.new
@@ -186,7 +189,7 @@ shared = -shared -Wl,-soname,$(@F) $(if $(findstring -fsanitize,$(CFLAGS)),,-Wl$
     $(addprefix -Wl$(comma)--version-script=,$(filter %.map,$^))
 
 $(BUILD)/bin/breakeven: $(call objects,harness/main.c) $(COMMON)
-	$(call link,$(CLANG_LIBS) -ljansson -lpng)
+	$(call link,$(CLANG_LIBS) -ljansson -lpng -lcsv)
 
 $(BUILD)/libexec/breakeven-worker: $(call objects,harness/worker/main.c) $(COMMON)
 	$(call link,-ldl)
@@ -254,12 +257,12 @@ $(CORE): $(call objects,translators/core/*.c translators/core/*/*.c)
 $(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c tests/cil/program.c tests/cil/body.c) \
     $(call objects,$(patsubst %,devices/%.c,balance calibration error history predict ranges)) \
     $(COMMON) $(CORE) $(RUNTIME) $(CIL)
-	$(call link,$(OWN_LIBS) -lbreakeven-cil -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng -lcunit -ldl)
+	$(call link,$(OWN_LIBS) -lbreakeven-cil -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng -lcsv -lcunit -ldl)
 
 $(BUILD)/libexec/parse-cil: $(call objects,tests/cil/body.c) $(CIL)
 $(BUILD)/libexec/parse-pragmas: $(call objects,translators/c/directive.c translators/access/wording.c) $(CORE)
 $(BUILD)/libexec/parse-%: $(call objects,tests/parsers/target.c) $(BUILD)/obj/tests/parsers/%.o $(COMMON)
-	$(call link,$(COMMON) -fsanitize=fuzzer $(OWN_LIBS) $(filter %.so,$^) $(CLANG_LIBS) -ljansson -lpng)
+	$(call link,$(COMMON) -fsanitize=fuzzer $(OWN_LIBS) $(filter %.so,$^) $(CLANG_LIBS) -ljansson -lpng -lcsv)
 
 $(BUILD)/include/breakeven.h: devices/breakeven.h
 $(BUILD)/include/breakeven-image.h: devices/breakeven-image.h

@@ -196,6 +196,47 @@ static void test_text_as_people_write_it(void)
                        "n=2 0.5 1 1.5 2"));
 }
 
+static void test_numbers_as_spreadsheets_save_them(void)
+{
+    static const char *const grids[] = {
+        "\"1,234.0\",2\r\n-0.25,\"3,000\"\r\n",
+        "\"1234,0\",2\r\n\"-0,25\",3000\r\n",
+        "\xef\xbb\xbf"
+        "1.234,0;2\r\n-0,25;3.000\r\n",
+        "sep=;\r\n\"1234,0\";\"2\";\r\n\"-0,25\";\"3000\";\r\n;;\r\n",
+        "1\xc2\xa0"
+        "234,0;2\n-0,25;3\xe2\x80\xaf"
+        "000\n",
+        "\"1,234.0\"\t2\r-0.25\t\"3,000\"\r",
+        "\"1,234.0\" 2\n-0.25 \"3,000\"\n",
+        "\"1234.0,2\"\n\"-0.25,3000\"\n",
+        "1,2340E+03;2\n-2,5E-01;3000\n",
+    };
+    static const char *const lists[][2] = {
+        { "\"1,5\"\n\"2,25\"\n3\n", "n=3 1.5 2.25 3" },
+        { "\"1,234,567\",\"1,234\"", "n=2 1.235e+06 1234" },
+        { "1.234,2.5\n3.125,4\n", "n=4 1.234 2.5 3.125 4" },
+        { "\"1,234\",5\n", "1,234 may have a decimal comma or mark thousands" },
+        { "1,5;1.234\n", "1.234 may have a decimal point or mark thousands" },
+        { "1,5\n2,25\n3\n", "may hold two numbers, or one with a decimal comma" },
+        { "1\xc2\xa0"
+          "234\n",
+          "may part two cells or mark thousands" },
+        { "1,2\n\"3,4\n", "line 2: a quote is not closed" },
+        { "\"1,2,3\",4\n", "line 1: '1,2,3' is no value" },
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(grids); i++) {
+        CU_ASSERT(loads_as("int n, int m, const double a[n][m]", scratch_write("a.csv", grids[i]),
+                           "n=2,m=2 1234 2 -0.25 3000"));
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        CU_ASSERT(
+            loads_as("int n, const double a[n]", scratch_write("a.csv", lists[i][0]), lists[i][1]));
+    }
+    CU_ASSERT(loads_as(GRID, scratch_write("a.csv", "\"1,234\",\"2,000\"\n"), "n=1,m=2 1234 2000"));
+}
+
 static void test_bad_text_names_the_line(void)
 {
     CU_ASSERT(loads_as(GRID, scratch_write("a.txt", "x,y\n1,2\n"),
@@ -267,6 +308,7 @@ static void test_files_are_checked_before_anything_is_measured(void)
 SUITE(data, TEST(test_npy_in_either_byte_order_and_layout),
       TEST(test_bad_npy_names_the_parameter_and_the_fix), TEST(test_png_of_every_kind),
       TEST(test_bad_png_is_refused), TEST(test_text_as_people_write_it),
-      TEST(test_bad_text_names_the_line), TEST(test_a_sudoku_goes_in_and_its_violations_come_out),
+      TEST(test_numbers_as_spreadsheets_save_them), TEST(test_bad_text_names_the_line),
+      TEST(test_a_sudoku_goes_in_and_its_violations_come_out),
       TEST(test_an_image_is_eroded_and_saved),
       TEST(test_files_are_checked_before_anything_is_measured));
