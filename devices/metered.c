@@ -1,6 +1,8 @@
 /* Finds the meter, which the harness has loaded already if it measures. */
 #include "devices/metered.h"
 
+#include "devices/protocol.h"
+
 #include <dlfcn.h>
 #include <glib.h>
 #include <pthread.h>
@@ -11,7 +13,7 @@ static MeterAddShare add_share;
 
 static void find_meter(void)
 {
-    const char *layers = g_getenv("OPENCL_LAYERS");
+    const char *layers = g_getenv(ENV_LAYERS);
     g_auto(GStrv) paths = g_strsplit(layers != NULL ? layers : "", ":", -1);
 
     for (char **path = paths; add == NULL && *path != NULL; path++) {

@@ -14,6 +14,7 @@
 #define ENV_LINK_BYTES_PER_S "BREAKEVEN_LINK_BYTES_PER_S"
 #define ENV_LINK_LATENCY_NS "BREAKEVEN_LINK_LATENCY_NS"
 
+#define ENV_LAYERS "OPENCL_LAYERS"
 #define ENV_DEVICE "BREAKEVEN_DEVICE"
 #define ENV_MEMORY "BREAKEVEN_MEMORY"
 #define ENV_DEVICE_MEMORY "BREAKEVEN_DEVICE_MEMORY"
@@ -25,6 +26,9 @@
 #define ENV_LEARN "BREAKEVEN_LEARN"
 #define ENV_CACHE_DIR "BREAKEVEN_CACHE_DIR"
 #define ENV_CACHE_LIMIT "BREAKEVEN_CACHE_LIMIT"
+
+/* How the name of the device starts that --sanitize runs kernels on. */
+#define SANITIZER_DEVICE "Oclgrind"
 
 /* The parts of the cache. Each may take up half of the limit. */
 #define CACHE_PROGRAMS "programs"

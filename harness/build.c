@@ -7,8 +7,11 @@
 #include "harness/cache.h"
 #include "harness/caller.h"
 #include "harness/fingerprint.h"
+#include "harness/log.h"
 #include "harness/machine.h"
 #include "harness/paths.h"
+#include "harness/process.h"
+#include "harness/tools.h"
 #include "signature/text.h"
 
 #include <fcntl.h>
@@ -33,12 +36,23 @@ Build *build_new(const Workload *workload, const Manifest *manifest)
     return build;
 }
 
+Build *build_new_own(const Workload *workload, const Manifest *manifest)
+{
+    Build *build = build_new(workload, manifest);
+
+    build->is_own = true;
+    return build;
+}
+
 void build_free(Build *build)
 {
     if (build == NULL) {
         return;
     }
     verdict_clear(&build->verdict);
+    json_decref(build->warnings);
+    json_decref(build->tools);
+    json_decref(build->steps);
     g_strfreev(build->environment);
     g_free(build->object);
     g_free(build->folder);
@@ -76,9 +90,12 @@ static bool read_stamp(Build *build, const char *path)
     g_autoptr(json_t) digests = digest_objects(build->folder);
     const json_t *translate_ns = json_object_get(stamp, "translate_ns");
 
-    if (!json_equal(digests, json_object_get(stamp, "objects"))) {
+    if (!json_equal(digests, json_object_get(stamp, "objects")) ||
+        !json_is_array(json_object_get(stamp, "tools"))) {
         return false;
     }
+    build->tools = json_incref(json_object_get(stamp, "tools"));
+    build->warnings = json_incref(json_object_get(stamp, "warnings"));
     g_string_assign(build->verdict.reason, json_text_at(stamp, "reason"));
     build->verdict.translate_ns =
         json_is_number(translate_ns) ? json_number_value(translate_ns) : NAN;
@@ -87,10 +104,10 @@ static bool read_stamp(Build *build, const char *path)
 
 static void write_stamp(const Build *build, const char *path)
 {
-    g_autoptr(json_t) stamp =
-        json_pack("{so so so}", "objects", digest_objects(build->folder), "reason",
-                  json_from_text(build->verdict.reason->str), "translate_ns",
-                  json_from_number(build->verdict.translate_ns));
+    g_autoptr(json_t) stamp = json_pack(
+        "{sO sO so so so}", "tools", build->tools, "warnings", build->warnings, "objects",
+        digest_objects(build->folder), "reason", json_from_text(build->verdict.reason->str),
+        "translate_ns", json_from_number(build->verdict.translate_ns));
 
     json_dump_file(stamp, path, 0);
 }
@@ -116,6 +133,38 @@ static bool run_steps(Build *build, const Recipe *recipe)
                   give_up(build, STATUS_ERROR, "the build step did not write {output}"));
 }
 
+static json_t *describe_steps(const Recipe *recipe, const Bindings *bindings)
+{
+    json_t *steps = json_object();
+
+    for (Step step = STEP_TRANSLATE; step <= STEP_BUILD; step++) {
+        g_autoptr(GPtrArray) commands = recipe_commands(recipe, step, bindings);
+        json_t *list = json_array();
+
+        for (guint i = 0; i < commands->len; i++) {
+            json_t *words = json_array();
+
+            for (char **word = commands->pdata[i]; *word != NULL; word++) {
+                json_array_append_new(words, json_from_text(*word));
+            }
+            json_array_append_new(list, words);
+        }
+        json_object_set_new(steps, manifest_step_keys[step], list);
+    }
+    return steps;
+}
+
+static void describe_outcome(Build *build, const Recipe *recipe)
+{
+    g_autoptr(GPtrArray) paths = build->is_own ? g_ptr_array_new() : recipe_tools(recipe);
+
+    g_rw_lock_reader_lock(&cores);
+    build->tools = tools_describe(paths);
+    g_rw_lock_reader_unlock(&cores);
+    build->warnings = json_array();
+    log_list_warnings(build->warnings, build->verdict.log->str);
+}
+
 static void fill_entry(Build *build, const Recipe *recipe)
 {
     g_autofree char *cache = cache_of_builds();
@@ -125,6 +174,7 @@ static void fill_entry(Build *build, const Recipe *recipe)
     g_autoptr(Bindings) bindings = recipe_bind(recipe, build->folder);
     build->object = template_fill("{output}", bindings);
     build->environment = recipe_environment(recipe, bindings);
+    build->steps = describe_steps(recipe, bindings);
 
     /* The stamp is also the lock, so it is emptied rather than removed. */
     g_autofree char *stamp = g_strconcat(build->folder, ".json", NULL);
@@ -132,9 +182,13 @@ static void fill_entry(Build *build, const Recipe *recipe)
     flock(lock, LOCK_EX);
     if (!read_stamp(build, stamp)) {
         cache_note_growth();
-        if (ftruncate(lock, 0) != 0) {
-            give_up(build, STATUS_ERROR, "cannot write the cache; set BREAKEVEN_CACHE_DIR");
-        } else if (run_steps(build, recipe)) {
+        bool is_built =
+            ftruncate(lock, 0) == 0
+                ? run_steps(build, recipe)
+                : give_up(build, STATUS_ERROR, "cannot write the cache; set BREAKEVEN_CACHE_DIR");
+
+        describe_outcome(build, recipe);
+        if (is_built && process_interrupt() == 0) {
             write_stamp(build, stamp);
         }
     }
@@ -166,6 +220,7 @@ static Recipe recipe_of(const Build *build, const Site *site, GPtrArray *paths)
                      .options = &site->options->source,
                      .environment = site->platform->environment,
                      .threads = site->platform->threads,
+                     .timeout_s = site->options->build_timeout_s,
                      .is_measured = true,
                      .path = build->path != NULL ? build->path : paths->pdata[0],
                      .stem = build->workload->stem,

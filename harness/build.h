@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     const Workload *workload;
     const Manifest *manifest;
+    bool is_own;      /* it is one of the harness's recipes, so no record lists its tools */
     const char *path; /* NULL, unless it is built from some other file than the manifest's input */
 
     /* Set by build_make(). The strings are NULL unless the verdict is `ok`, apart from `target`. */
@@ -23,10 +24,18 @@ typedef struct {
     char *folder;
     char *object;
     GStrv environment;
+
+    /* As in a Result; NULL if the build was not possible. */
+    json_t *steps;
+    json_t *tools;
+    json_t *warnings;
 } Build;
 
 /* Returns a build that is yet to be made. The caller frees it with build_free(). */
 Build *build_new(const Workload *workload, const Manifest *manifest);
+
+/* Likewise, by one of the harness's own recipes. */
+Build *build_new_own(const Workload *workload, const Manifest *manifest);
 
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)

@@ -4,6 +4,7 @@
  */
 #include "harness/campaign.h"
 
+#include "harness/check/examine.h"
 #include "harness/code.h"
 #include "harness/paths.h"
 #include "harness/process.h"
@@ -13,6 +14,7 @@
 #include "harness/saving.h"
 #include "harness/sizes.h"
 #include "results/ratio.h"
+#include "results/unmeasured.h"
 
 #include <math.h>
 
@@ -164,6 +166,7 @@ Reference *campaign_reference(Campaign *campaign, const Case *measured)
     Reference *reference = reference_compute(campaign->plan, measured->subject, measured->size);
     g_autofree char *title = case_title(measured);
 
+    examine_reference(reference);
     for (guint i = 0; i < reference->warnings->len; i++) {
         const char *warning = reference->warnings->pdata[i];
 
@@ -284,6 +287,22 @@ static bool take_turns(Campaign *campaign, const Case *measured, const char *tit
     return retire_cells(campaign, cells, error);
 }
 
+static bool record_unmeasured(Campaign *campaign, const Case *measured, const GPtrArray *cells,
+                              GError **error)
+{
+    g_autoptr(json_t) size = sizes_describe(measured->size);
+    bool ok = true;
+
+    for (guint i = 0; ok && i < cells->len; i++) {
+        g_autoptr(json_t) line =
+            unmeasured_describe(measured->subject->workload->name, size,
+                                ((const Cell *)cells->pdata[i])->variant->label);
+
+        ok = campaign_record(campaign, line, error);
+    }
+    return ok;
+}
+
 bool campaign_measure(Campaign *campaign, const Case *measured, const bool *skips, GError **error)
 {
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func((GDestroyNotify)cell_free);
@@ -298,9 +317,13 @@ bool campaign_measure(Campaign *campaign, const Case *measured, const bool *skip
         progress_skip(&campaign->progress, 1);
         return true;
     }
+    /* A build that was interrupted looks as if it had failed. */
+    if (process_interrupt() != 0) {
+        return record_unmeasured(campaign, measured, cells, error);
+    }
     progress_begin(&campaign->progress, title);
     bool ok = retire_cells(campaign, cells, error) &&
               (cells->len == 0 || take_turns(campaign, measured, title, cells, error));
     campaign->progress.n_done++;
-    return ok;
+    return ok && record_unmeasured(campaign, measured, cells, error);
 }

@@ -39,7 +39,8 @@ Reference *campaign_reference(Campaign *campaign, const Case *measured);
 
 /*
  * Measures those of a case's cells that are not recorded yet, and that `skips`, unless NULL, does
- * not flag. An interrupt ends it early, but only a failure to write is an error.
+ * not flag. After an interrupt it records the rest as not measured, and only a failure to
+ * write is an error.
  */
 bool campaign_measure(Campaign *campaign, const Case *measured, const bool *skips, GError **error);
 

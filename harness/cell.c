@@ -2,21 +2,24 @@
 #include "harness/cell.h"
 
 #include "devices/protocol.h"
+#include "harness/check/examine.h"
+#include "harness/check/review.h"
 #include "harness/dispatch.h"
 #include "harness/log.h"
 #include "harness/process.h"
-#include "harness/sizes.h"
-#include "results/stats.h"
+#include "harness/worker/misses.h"
+#include "results/groups.h"
 
 #include <math.h>
+#include <string.h>
 
 /* How far past its budget a cell may be heading before it loses its remaining processes. */
 #define BUDGET_SLACK 1.25
 
-static void sample_clear(void *sample)
-{
-    g_array_unref(((Sample *)sample)->times_ns);
-}
+/* A variant is said to replay if at least so many processes ran, and three in four looked so. */
+#define REPLAY_PROCESSES 6
+
+static const Schedule short_schedule = { .processes = 1, .rounds = 1, .batch = 1 };
 
 Cell *cell_new(const Plan *plan, const Case *measured, guint variant_index)
 {
@@ -35,63 +38,85 @@ Cell *cell_new(const Plan *plan, const Case *measured, guint variant_index)
     cell->needs_priming = plan->site.options->purpose == PURPOSE_SWEEP && !plan->site.options->cold;
     cell->samples = g_array_new(FALSE, FALSE, sizeof(Sample));
     g_array_set_clear_func(cell->samples, sample_clear);
+    cell->doubts = g_ptr_array_new_with_free_func(g_free);
+    cell->warnings = json_array();
     return cell;
 }
 
 void cell_free(Cell *cell)
 {
     json_decref(cell->shares);
+    json_decref(cell->warnings);
+    g_ptr_array_unref(cell->doubts);
+    g_free(cell->excuse);
     g_array_unref(cell->samples);
     g_string_free(cell->reason, TRUE);
     g_free(cell);
 }
 
-static Dispatch *run_process(const Cell *cell, const Reference *reference, Schedule schedule,
-                             bool settles_schedule)
+static void add_doubt(Cell *cell, const char *doubt)
+{
+    if (!texts_contain(cell->doubts, doubt)) {
+        g_ptr_array_add(cell->doubts, g_strdup(doubt));
+    }
+}
+
+static void take_doubts(Cell *cell, const Reference *reference)
+{
+    for (guint i = 0; i < reference->warnings->len; i++) {
+        add_doubt(cell, reference->warnings->pdata[i]);
+    }
+}
+
+/* A wrong value comes before whatever else ended the process. */
+static void judge_misses(Cell *cell, Dispatch *dispatch, Reference *reference, char *misses)
+{
+    g_auto(Review) review = review_misses(reference, misses);
+    Report *report = &dispatch->exchange->report;
+
+    report->max_error = fmax(report->max_error, review.max_error);
+    if (review.is_wrong && !dispatch->is_sanitizer_finding) {
+        dispatch->status = STATUS_WRONG;
+        g_string_assign(dispatch->reason, review.reason->str);
+    } else if (review.is_weak) {
+        add_doubt(cell, review.reason->str);
+    }
+    if (!review.is_wrong && review.is_excused && cell->excuse == NULL) {
+        cell->excuse = g_strdup(review.is_weak ? "" : review.reason->str);
+    }
+}
+
+static Dispatch *prepare_process(const Cell *cell, const Reference *reference,
+                                 const Reference *prelude, Schedule schedule)
 {
     const Site *site = &cell->plan->site;
-    Dispatch *dispatch = dispatch_new(JOB_MEASURE, site, reference->size,
-                                      reference->subject->reference, cell->build);
-    Job *job = &dispatch->exchange->job;
+    Dispatch *dispatch =
+        dispatch_new(JOB_MEASURE, site, reference->size, prelude != NULL ? prelude->size : NULL,
+                     reference->subject->reference, cell->build);
 
-    job->schedule = schedule;
-    job->settles_schedule = settles_schedule;
-    job->budget_ns = site->options->budget_s * 1e9;
-    job->may_excuse = cell->may_excuse;
-    dispatch_run(dispatch, site, cell->build, reference->fd);
+    dispatch->exchange->job.schedule = schedule;
+    dispatch->exchange->job.budget_ns = site->options->budget_s * 1e9;
+    dispatch->prelude_fd = prelude != NULL ? prelude->fd : -1;
     return dispatch;
 }
 
-static bool passes_at_smaller_size(const Cell *cell)
+static bool run_process(Cell *cell, Dispatch *dispatch, Reference *reference, Reference *prelude)
 {
-    const Subject *subject = cell->measured->subject;
-    g_autofree Size *size = sizes_smaller(subject->workload->signature, cell->measured->size);
-    g_autoptr(Reference) reference = size ? reference_compute(cell->plan, subject, size) : NULL;
+    Exchange *exchange = dispatch->exchange;
 
-    if (reference == NULL || reference->status != STATUS_OK) {
-        return false;
+    if (!dispatch_run(dispatch, &cell->plan->site, cell->build, reference->fd) &&
+        status_is_failure(dispatch->status)) {
+        g_string_append(dispatch->reason, review_describe_set(exchange->report.set));
     }
-    g_autoptr(Dispatch) dispatch =
-        run_process(cell, reference, (Schedule){ .processes = 1, .rounds = 1, .batch = 1 }, false);
+    judge_misses(cell, dispatch, reference, exchange->misses);
+    if (prelude != NULL) {
+        judge_misses(cell, dispatch, prelude, exchange->misses + misses_bytes(reference->size));
+    }
+    for (size_t i = 0; i < json_array_size(dispatch->warnings); i++) {
+        json_append_text_once(cell->warnings,
+                              json_string_value(json_array_get(dispatch->warnings, i)));
+    }
     return dispatch->status == STATUS_OK;
-}
-
-static Sample take_sample(const Report *report)
-{
-    Sample sample = { g_array_new(FALSE, FALSE, sizeof(double)), report->first_ns, NAN,
-                      report->load_ns, report->rounds[0] };
-
-    for (int i = 0; i < report->schedule.rounds; i++) {
-        g_array_append_val(sample.times_ns, report->rounds[i].elapsed_ns);
-    }
-    double median_ns = stats_median((const double *)sample.times_ns->data, sample.times_ns->len);
-    for (int i = 1; i < report->schedule.rounds; i++) {
-        if (fabs(report->rounds[i].elapsed_ns - median_ns) <
-            fabs(sample.typical.elapsed_ns - median_ns)) {
-            sample.typical = report->rounds[i];
-        }
-    }
-    return sample;
 }
 
 /* Foreign code can reach the report, so its counts are held to the arrays' sizes. */
@@ -118,13 +143,10 @@ static json_t *list_shares(const MeterShares *shares)
 
 static void absorb(Cell *cell, const Report *report)
 {
-    bool can_meter = platform_meter(cell->plan->site.platform, cell->build->environment) != NULL;
-
     cell->has_report = true;
-    cell->excused |= report->excused;
     cell->has_launched |= report->has_launched;
     cell->renderer = *report->renderer.name != '\0' ? report->renderer : cell->renderer;
-    cell->is_unmetered |= report->uses_other_device || (report->uses_opencl && !can_meter);
+    cell->blindness = cell->blindness != BLIND_NEVER ? cell->blindness : report->blindness;
     cell->misses_bytes |= report->misses_bytes;
     cell->misses_times |= report->misses_times;
     cell->max_error = fmax(cell->max_error, report->max_error);
@@ -156,7 +178,7 @@ static void add_process(Cell *cell, const Dispatch *dispatch)
         cell->needs_priming = false;
         return;
     }
-    Sample sample = take_sample(&dispatch->exchange->report);
+    Sample sample = sample_take(&dispatch->exchange->report);
     g_array_append_val(cell->samples, sample);
     cell->spent_ns += dispatch->elapsed_ns;
     /* The first process may have paid for compiling, so only later ones can overturn its plan. */
@@ -167,43 +189,121 @@ static void add_process(Cell *cell, const Dispatch *dispatch)
     cell->is_finished = !cell->is_open_ended && (int)cell->samples->len >= cell->schedule.processes;
 }
 
-/* Returns whether the process is to be run again, now that its miss may be excused. */
-static bool earns_excuse(Cell *cell, Reference *reference, const Dispatch *dispatch)
+static void fail_aside(Cell *cell, Dispatch *dispatch, const char *where)
 {
-    bool earns = dispatch->has_report && dispatch->exchange->report.is_float_miss &&
-                 !cell->may_excuse && passes_at_smaller_size(cell) && reference_widen(reference);
-
-    cell->may_excuse |= earns;
-    return earns;
+    if (process_interrupt() == 0) {
+        cell->max_error = fmax(cell->max_error, dispatch->exchange->report.max_error);
+        cell_fail(cell, dispatch->status, g_string_prepend(dispatch->reason, where)->str);
+    }
 }
 
 /* A process that has had this size would still hold its buffers, so it takes another. */
 static void time_resized(Cell *cell, Reference *reference)
 {
-    const Site *site = &cell->plan->site;
-    const Reference *prelude = reference_prelude(reference);
+    Reference *prelude = reference_prelude(reference);
 
     if (prelude == NULL) {
         return;
     }
-    g_autoptr(Dispatch) dispatch = dispatch_new(JOB_MEASURE, site, reference->size,
-                                                reference->subject->reference, cell->build);
-    Job *job = &dispatch->exchange->job;
-
-    job->schedule = (Schedule){ .processes = 1, .rounds = 1, .batch = 1 };
-    job->may_excuse = cell->may_excuse;
-    job->has_prelude = true;
-    job->prelude = *prelude->size;
-    dispatch->prelude_fd = prelude->fd;
-    if (dispatch_run(dispatch, site, cell->build, reference->fd)) {
+    g_autoptr(Dispatch) dispatch = prepare_process(cell, reference, prelude, short_schedule);
+    if (run_process(cell, dispatch, reference, prelude)) {
         g_array_index(cell->samples, Sample, cell->samples->len - 1).resized_ns =
             dispatch->exchange->report.first_ns;
-        cell->excused |= dispatch->exchange->report.excused;
-    } else if (earns_excuse(cell, reference, dispatch)) {
-        time_resized(cell, reference);
-    } else if (process_interrupt() == 0) {
-        cell_fail(cell, dispatch->status,
-                  g_string_prepend(dispatch->reason, "around a change of size: ")->str);
+    } else {
+        fail_aside(cell, dispatch, "around a change of size: ");
+    }
+}
+
+/* A fault that hides in the rounding of a long sum shows in a short one. */
+static void check_smaller(Cell *cell, Reference *reference)
+{
+    Reference *smaller = examine_smaller(reference);
+
+    cell->is_checked_smaller = true;
+    if (smaller == NULL) {
+        return;
+    }
+    g_autoptr(Dispatch) dispatch = prepare_process(cell, smaller, NULL, short_schedule);
+    g_autofree char *size = size_to_text(smaller->size);
+    g_autofree char *where = g_strdup_printf("at the smaller size %s: ", size);
+
+    dispatch->exchange->job.calls_mixed = smaller->has_mixed;
+    if (!run_process(cell, dispatch, smaller, NULL)) {
+        fail_aside(cell, dispatch, where);
+    }
+}
+
+static void check_means(const Cell *cell, Dispatch *dispatch)
+{
+    const Options *options = cell->plan->site.options;
+    const Report *report = &dispatch->exchange->report;
+    const char *lack = options->sanitize && report->has_real_device
+                           ? "it chose a device other than Oclgrind, so --sanitize did not apply"
+                       : options->emulation.link != NULL && report->blindness != BLIND_NEVER
+                           ? "the meter does not see its transfers, so --link did not apply"
+                           : NULL;
+
+    if (lack != NULL && dispatch->status == STATUS_OK) {
+        dispatch->status = STATUS_UNAVAILABLE;
+        g_string_assign(dispatch->reason, lack);
+    }
+}
+
+/* Returns NULL unless the process ended `ok`. */
+static Dispatch *measure(Cell *cell, Reference *reference)
+{
+    g_autoptr(Dispatch) dispatch = prepare_process(cell, reference, NULL, cell->schedule);
+    const Report *report = &dispatch->exchange->report;
+    Job *job = &dispatch->exchange->job;
+
+    job->settles_schedule = !cell->is_settled;
+    job->calls_mixed = reference->has_mixed && cell->n_processes == 0;
+    job->fresh_number = reference_refresh(reference, cell->fresh_number);
+    cell->fresh_number = MAX(cell->fresh_number, job->fresh_number);
+    take_doubts(cell, reference);
+    cell->load_before = cell->n_processes == 0 ? load_read() : cell->load_before;
+    run_process(cell, dispatch, reference, NULL);
+    cell->load_after = load_read();
+    check_means(cell, dispatch);
+    if (dispatch->status != STATUS_OK && process_interrupt() != 0) {
+        return NULL;
+    }
+    if (dispatch->has_report) {
+        absorb(cell, report);
+    }
+    if (dispatch->status != STATUS_OK) {
+        cell_fail(cell, dispatch->status, dispatch->reason->str);
+        return NULL;
+    }
+    cell->n_processes++;
+    cell->n_replayed +=
+        cell->plan->site.options->is_timed &&
+        sample_looks_replayed(report, reference->fresh_call_ns / reference->call_ns);
+    return g_steal_pointer(&dispatch);
+}
+
+static bool is_suspected(const Cell *cell)
+{
+    return 4 * cell->n_replayed >= 3 * cell->n_processes;
+}
+
+/* One slow round may be noise, so a cell that ends under suspicion runs more, unrecorded. */
+static void look_for_replay(Cell *cell, Reference *reference)
+{
+    while (cell->is_finished && is_suspected(cell) && cell->n_processes < REPLAY_PROCESSES) {
+        g_autoptr(Dispatch) dispatch = measure(cell, reference);
+
+        if (dispatch == NULL) {
+            return;
+        }
+    }
+    cell->replays |= is_suspected(cell) && cell->n_processes >= REPLAY_PROCESSES;
+    for (guint i = 0; cell->replays && i < cell->samples->len; i++) {
+        sample_keep_fresh(&g_array_index(cell->samples, Sample, i));
+    }
+    if (cell->replays) {
+        add_doubt(cell, MARK_WEAK "it takes over twice as long on data that it has not seen, as if "
+                                  "it replayed stored answers; so only those rounds are its time");
     }
 }
 
@@ -213,25 +313,31 @@ void cell_step(Cell *cell, Reference *reference)
         cell_fail(cell, reference->status, reference->reason);
         return;
     }
-    g_autoptr(Dispatch) dispatch = run_process(cell, reference, cell->schedule, !cell->is_settled);
+    g_autoptr(Dispatch) dispatch = measure(cell, reference);
 
-    if (earns_excuse(cell, reference, dispatch)) {
+    if (dispatch != NULL && !cell->is_checked_smaller &&
+        (cell->excuse != NULL || reference->defers)) {
+        check_smaller(cell, reference);
+    }
+    if (dispatch == NULL || cell->status != STATUS_OK || process_interrupt() != 0) {
         return;
     }
-    if (dispatch->status != STATUS_OK && process_interrupt() != 0) {
-        return;
-    }
-    if (dispatch->has_report) {
-        absorb(cell, &dispatch->exchange->report);
-    }
-    if (dispatch->status == STATUS_OK) {
-        add_process(cell, dispatch);
-    } else {
-        cell_fail(cell, dispatch->status, dispatch->reason->str);
-    }
-    if (dispatch->status == STATUS_OK && cell->plan->site.options->resized) {
+    add_process(cell, dispatch);
+    if (cell->plan->site.options->resized) {
         time_resized(cell, reference);
     }
+    if (cell->status == STATUS_OK) {
+        look_for_replay(cell, reference);
+    }
+}
+
+bool cell_forgoes_meter(const Cell *cell)
+{
+    const char *layers = g_environ_getenv(cell->build->environment, ENV_LAYERS);
+
+    return layers == NULL || strstr(layers, cell->plan->site.platform->meter) == NULL ||
+           !g_strv_contains((const char *[]){ "", "auto", "split", "cpu", "opencl", NULL },
+                            cell->build->target);
 }
 
 void cell_prolong(Cell *cell)

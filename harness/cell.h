@@ -1,16 +1,9 @@
 /* cell.h: one variant on one case, measured a process at a time. */
 #pragma once
 
+#include "harness/load.h"
 #include "harness/reference.h"
-
-/* What one process measured. */
-typedef struct {
-    GArray *times_ns; /* of double, a round each */
-    double first_ns;
-    double resized_ns; /* NAN unless it was asked for */
-    double load_ns;
-    Round typical; /* the round nearest the median */
-} Sample;
+#include "harness/sample.h"
 
 typedef struct {
     const Plan *plan;
@@ -26,14 +19,22 @@ typedef struct {
     bool needs_priming; /* its next process only fills the program caches */
     GArray *samples;    /* of Sample */
     double spent_ns;
-    bool may_excuse;
+    unsigned fresh_number; /* of the last fresh set that it has seen */
+    bool is_checked_smaller;
+    int n_processes; /* that ended `ok`, timed or not */
+    int n_replayed;  /* those of them that looked so */
+    bool replays;
+    LoadReading load_before;
+    LoadReading load_after;
 
     /* Over all processes. */
+    GPtrArray *doubts; /* about the check; those that make it weak start with MARK_WEAK */
+    json_t *warnings;  /* that its workers printed */
     bool has_report;
-    bool excused;
+    char *excuse; /* NULL unless a value was excused */
     bool has_launched;
     MeterRenderer renderer;
-    bool is_unmetered;
+    Blindness blindness;
     bool misses_bytes;
     bool misses_times;
     double max_error;
@@ -51,6 +52,9 @@ void cell_step(Cell *cell, Reference *reference);
 
 /* Finishes it with a status other than `ok`. */
 void cell_fail(Cell *cell, Status status, const char *reason);
+
+/* Whether it is the user's own choice that the meter does not see it. */
+bool cell_forgoes_meter(const Cell *cell);
 
 /* Has a cell that ended `ok` run as many processes again. */
 void cell_prolong(Cell *cell);

@@ -3,9 +3,11 @@
 #include "harness/cell.h"
 
 #include "devices/protocol.h"
+#include "harness/dispatch.h"
 #include "harness/log.h"
 #include "harness/machine.h"
 #include "harness/paths.h"
+#include "harness/sanitizer.h"
 #include "harness/sizes.h"
 #include "results/stats.h"
 
@@ -67,11 +69,11 @@ static void describe_place(Result *result, const Cell *cell)
     const char *link = cell->plan->site.options->emulation.link;
     bool has_drawn = *cell->renderer.name != '\0';
 
-    result->target = g_strdup(has_drawn            ? "glsl"
-                              : cell->has_launched ? "opencl"
-                              : !is_open           ? declared
-                              : cell->is_unmetered ? "unknown"
-                                                   : "cpu");
+    result->target = g_strdup(has_drawn                        ? "glsl"
+                              : cell->has_launched             ? "opencl"
+                              : !is_open                       ? declared
+                              : cell->blindness != BLIND_NEVER ? "unknown"
+                                                               : "cpu");
     if (has_drawn) {
         result->device = g_strndup(cell->renderer.name, sizeof cell->renderer.name);
         result->device_kind = g_strdup(cell->renderer.is_cpu ? "cpu" : "gpu");
@@ -92,7 +94,7 @@ static void describe_place(Result *result, const Cell *cell)
 /* A target that we cannot meter may still work through libraries that we do not recognise. */
 static bool is_metered(const Result *result, const Cell *cell)
 {
-    return !cell->is_unmetered &&
+    return cell->blindness == BLIND_NEVER &&
            (g_str_equal(result->target, "opencl") || g_str_equal(result->target, "cpu") ||
             *cell->renderer.name != '\0');
 }
@@ -194,13 +196,16 @@ static void add_measurements(Result *result, const Cell *cell, GString *reason)
     result->processes = cell->samples->len;
     result->warmup = cell->schedule.warmup;
     result->rounds = cell->schedule.rounds;
-    result->excused = cell->excused;
+    result->excused = cell->excuse != NULL;
     if (has_counters) {
         add_counters(result, cell);
     }
     if (cell->plan->site.options->is_timed && cell->samples->len > 0) {
         add_timing(result, cell);
         add_resized(result, cell->samples);
+        result->other_load = load_between(cell->load_before, cell->load_after);
+        result->busy =
+            !isnan(result->other_load) && load_is_heavy(cell->load_before, cell->load_after);
         if (has_counters && !cell->misses_times) {
             add_phases(result, cell->samples);
         }
@@ -212,9 +217,62 @@ static void add_measurements(Result *result, const Cell *cell, GString *reason)
     result->partly_on_host =
         reason->len > 0 && g_regex_match_simple("^(?!.*" MARK_REMARK ")", reason->str,
                                                 G_REGEX_RAW | G_REGEX_MULTILINE, 0);
-    if (cell->excused) {
-        log_append_line(reason, "excused: it misses the reference, but is about as near to the "
-                                "answer in double as the reference is");
+    log_append_line(reason, cell->excuse != NULL ? cell->excuse : "");
+}
+
+static void add_doubt(Result *result, GString *reason, const char *doubt)
+{
+    json_append_text_once(result->warnings, doubt);
+    if (result->status == STATUS_OK) {
+        result->weak |= g_str_has_prefix(doubt, MARK_WEAK);
+        log_append_line(reason, doubt);
+    }
+}
+
+/* Only the meter can tell that kernels ran, and where. */
+static void doubt_sanitizer(Result *result, const Cell *cell, GString *reason)
+{
+    if (g_str_equal(result->target, "opencl") && cell->has_launched && is_metered(result, cell)) {
+        json_append_text_once(result->warnings, SANITIZER_BLIND_SPOTS);
+    } else if (g_str_equal(result->target, "cpu") && is_metered(result, cell)) {
+        add_doubt(result, reason, "it has no OpenCL kernel, so --sanitize saw none of it");
+    } else {
+        add_doubt(result, reason, MARK_WEAK "no kernel was seen to run under Oclgrind");
+    }
+}
+
+static void add_warnings(Result *result, const Cell *cell, GString *reason)
+{
+    for (guint i = 0; i < cell->doubts->len; i++) {
+        add_doubt(result, reason, cell->doubts->pdata[i]);
+    }
+    if (cell->plan->site.options->sanitize && cell->status == STATUS_OK) {
+        doubt_sanitizer(result, cell, reason);
+    }
+    if (cell->blindness != BLIND_NEVER && !cell_forgoes_meter(cell)) {
+        add_doubt(result, reason,
+                  cell->blindness == BLIND_TO_INTERFACE
+                      ? "not metered: it can offload by other means than OpenCL"
+                  : cell->plan->site.platform->can_meter
+                      ? "not metered: it reaches OpenCL past the loader that has the meter"
+                      : "not metered: " NO_METER);
+    }
+    if (result->busy) {
+        json_append_text_once(result->warnings, "the machine was busy with other work");
+    }
+    json_array_extend(result->warnings, cell->build->warnings);
+    json_array_extend(result->warnings, cell->warnings);
+}
+
+static void add_making(Result *result, const Cell *cell)
+{
+    if (cell->build->steps != NULL) {
+        g_autoptr(json_t) environment =
+            dispatch_describe_environment(&cell->plan->site, cell->build);
+
+        json_object_update(result->steps, cell->build->steps);
+        json_array_extend(result->tools, cell->build->tools);
+        json_object_update(result->environment, environment);
     }
 }
 
@@ -232,7 +290,10 @@ Result *cell_result(const Cell *cell)
     result->array_bytes = (double)size->total_bytes;
     result->status = cell->status;
     result->cold = cell->plan->site.options->cold;
-    result->max_error = cell->has_report ? cell->max_error : NAN;
+    /* A cell that is wrong for a fence or an input has no value to blame. */
+    result->max_error = cell->has_report && (cell->status == STATUS_OK || cell->max_error > 0)
+                            ? cell->max_error
+                            : NAN;
     describe_place(result, cell);
     if (cell->status == STATUS_OK) {
         add_measurements(result, cell, reason);
@@ -240,6 +301,8 @@ Result *cell_result(const Cell *cell)
         result->reproduce = reproducing_command(cell);
         g_string_append_printf(reason, "\nreproduce with: %s", result->reproduce);
     }
+    add_warnings(result, cell, reason);
+    add_making(result, cell);
     result->reason = g_string_free(reason, FALSE);
     return result;
 }

@@ -63,7 +63,7 @@ ExitStatus cmd_devices(Invocation *invocation, GError **error)
     if (platform->device == NULL) {
         puts(platform->problem);
     } else if (!platform->can_meter) {
-        puts("\nthis OpenCL loader takes no layers, so nothing is metered; ocl-icd 2.3 does");
+        puts("\n" NO_METER);
     }
     return EXIT_FINE;
 }

@@ -56,7 +56,7 @@ static bool follow(char *const *folders, const ViewOptions *options, Drawing *dr
     }
     print_changes(history);
     g_autoptr(GPtrArray) pages =
-        draw_trend(history, &(Look){ NULL, look.labels, drawing->width_pt });
+        draw_trend(history, &(Look){ .labels = look.labels, .width_pt = drawing->width_pt });
     return drawing_write(drawing, pages, "out", "history", error) && drawing_finish(drawing, error);
 }
 

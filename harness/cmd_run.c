@@ -16,7 +16,7 @@ static bool measure_all(Campaign *campaign, GError **error)
     campaign->progress.n_steps = plan->setups->len * plan->cases->len;
     for (guint setup = 0; ok && setup < plan->setups->len && process_interrupt() == 0; setup++) {
         ok = campaign_enter(campaign, setup, error);
-        for (guint i = 0; ok && i < plan->cases->len && process_interrupt() == 0; i++) {
+        for (guint i = 0; ok && i < plan->cases->len; i++) {
             ok = campaign_measure(campaign, plan->cases->pdata[i], NULL, error);
         }
     }

@@ -23,6 +23,7 @@ typedef struct {
     char *output;
     gboolean strict;
     Step step;
+    double timeout_s;
 } Request;
 
 static void request_clear(Request *request)
@@ -179,6 +180,7 @@ static ExitStatus translate(const Request *request, const char *named, GError **
                       .options = &request->source,
                       .environment = environment,
                       .threads = machine_cores(),
+                      .timeout_s = request->timeout_s,
                       .path = path,
                       .stem = stem,
                       .entry = request->source.entry != NULL ? request->source.entry : "",
@@ -192,13 +194,17 @@ static ExitStatus run_request(Request *request, Invocation *invocation,
     const GOptionEntry entries[] = {
         { "variant", 0, 0, G_OPTION_ARG_FILENAME, (void *)&request->variant,
           "A name or a manifest, with any :key=value (omp)", "VARIANT" },
+        { "build-timeout", 0, 0, G_OPTION_ARG_DOUBLE, &request->timeout_s,
+          "Give up on a command of the translator after this long (600)", "SECONDS" },
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
     g_option_context_add_main_entries(invocation->context, entries, NULL);
     g_option_context_add_main_entries(invocation->context, own_entries, NULL);
     source_options_register(&request->source, invocation->context);
+    request->timeout_s = BUILD_TIMEOUT_S;
     if (!invocation_parse(invocation, 1, 1, error) ||
+        !options_check_seconds("--build-timeout", request->timeout_s, error) ||
         !source_options_settle(&request->source, error)) {
         return EXIT_USAGE;
     }

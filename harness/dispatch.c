@@ -3,11 +3,14 @@
 #include "harness/dispatch.h"
 
 #include "devices/protocol.h"
+#include "harness/loader.h"
 #include "harness/log.h"
 #include "harness/paths.h"
 #include "harness/process.h"
 #include "harness/sanitizer.h"
+#include "harness/worker/misses.h"
 #include "harness/worker/timer.h"
+#include "results/groups.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -25,24 +28,32 @@ typedef struct {
     double timeout_s;
 } Watch;
 
-Dispatch *dispatch_new(JobKind kind, const Site *site, const Size *size, const Build *reference,
-                       const Build *build)
+Dispatch *dispatch_new(JobKind kind, const Site *site, const Size *size, const Size *prelude,
+                       const Build *reference, const Build *build)
 {
     const Signature *signature = build->workload->signature;
     const char *meter = platform_meter(site->platform, build->environment);
     Dispatch *dispatch = g_new0(Dispatch, 1);
 
     dispatch->reason = g_string_new(NULL);
+    dispatch->warnings = json_array();
+    dispatch->size_bytes = sizeof(Exchange) + (kind == JOB_MEASURE ? misses_bytes(size) : 0) +
+                           (prelude != NULL ? misses_bytes(prelude) : 0);
     dispatch->fd = memfd_create("breakeven-job", MFD_CLOEXEC);
     dispatch->exchange =
-        mmap(NULL, sizeof(Exchange), PROT_READ | PROT_WRITE, MAP_SHARED, dispatch->fd, 0);
-    if (dispatch->exchange == MAP_FAILED || ftruncate(dispatch->fd, sizeof(Exchange)) != 0) {
+        mmap(NULL, dispatch->size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, dispatch->fd, 0);
+    if (dispatch->exchange == MAP_FAILED ||
+        ftruncate(dispatch->fd, (off_t)dispatch->size_bytes) != 0) {
         g_error("cannot share memory with a worker: %s",
                 g_strerror(errno)); /* as g_malloc() would */
     }
     Job *job = &dispatch->exchange->job;
     job->kind = kind;
     job->size = *size;
+    job->has_prelude = prelude != NULL;
+    if (prelude != NULL) {
+        job->prelude = *prelude;
+    }
     job->seed = (uint64_t)site->options->seed;
     job->cold = site->options->cold;
     g_strlcpy(job->object, build->object, sizeof job->object);
@@ -55,7 +66,8 @@ Dispatch *dispatch_new(JobKind kind, const Site *site, const Size *size, const B
 
 void dispatch_free(Dispatch *dispatch)
 {
-    munmap(dispatch->exchange, sizeof(Exchange));
+    munmap(dispatch->exchange, dispatch->size_bytes);
+    json_decref(dispatch->warnings);
     close(dispatch->fd);
     g_string_free(dispatch->reason, TRUE);
     g_free(dispatch);
@@ -81,6 +93,10 @@ GStrv dispatch_environment(const Site *site, const Build *build, const char *emp
 
     environment = g_environ_setenv(environment, ENV_MEMORY, site->options->memory, TRUE);
     environment = emulation_environment(&site->options->emulation, environment);
+    environment = site->options->sanitize ? sanitizer_environment(environment) : environment;
+    if (platform_meter(site->platform, environment) != NULL) {
+        environment = loader_preload(environment, site->platform->loader);
+    }
     if (build_splits(build) && site->platform->team != NULL) {
         environment = g_environ_setenv(environment, ENV_PINNED_TEAM, site->platform->team, TRUE);
     }
@@ -129,7 +145,9 @@ static void explain_death(Dispatch *dispatch, const Outcome *outcome, double tim
     }
     append_stage(dispatch->reason, dispatch->exchange);
     log_append_line(dispatch->reason, dispatch->exchange->report.reason);
-    log_append_excerpt(dispatch->reason, *outcome->err != '\0' ? outcome->err : outcome->out);
+    g_autoptr(GString) err = g_string_new(outcome->err);
+    g_string_replace(err, MARK_MIXED_CALL, "", 0);
+    log_append_excerpt(dispatch->reason, err->len > 0 ? err->str : outcome->out);
     if (outcome->end == END_SIGNALLED && outcome->code == SIGKILL) {
         log_append_line(dispatch->reason, "note: the system may have run out of memory");
     } else if (outcome->code == 127 && strstr(outcome->err, "undefined symbol") != NULL) {
@@ -145,7 +163,8 @@ static bool is_sound(const Report *report, JobKind kind)
 
     return report->is_complete && report->status < N_STATUSES &&
            (kind != JOB_MEASURE || report->status != STATUS_OK ||
-            (schedule->rounds >= 1 && schedule->rounds <= MAX_ROUNDS && schedule->batch >= 1));
+            (schedule->rounds >= 1 && schedule->rounds <= MAX_ROUNDS && schedule->batch >= 1 &&
+             report->fresh_round < schedule->rounds));
 }
 
 static void judge(Dispatch *dispatch, JobKind kind, const Outcome *outcome, const Options *options)
@@ -157,6 +176,7 @@ static void judge(Dispatch *dispatch, JobKind kind, const Outcome *outcome, cons
     dispatch->elapsed_ns = (double)outcome->elapsed_ns;
     if (options->sanitize && sanitizer_complained(outcome->err, dispatch->reason)) {
         dispatch->status = STATUS_WRONG;
+        dispatch->is_sanitizer_finding = true;
         dispatch->has_report = false;
     } else if (options->sanitize && strstr(outcome->err, SANITIZER_GAVE_UP) != NULL) {
         dispatch->status = STATUS_UNAVAILABLE;
@@ -167,11 +187,17 @@ static void judge(Dispatch *dispatch, JobKind kind, const Outcome *outcome, cons
     } else if (!dispatch->has_report) {
         explain_death(dispatch, outcome, options->timeout_s);
     } else {
+        /* What a variant says of the call on mixed data is not about those that were measured. */
+        const char *end = strstr(outcome->err, MARK_MIXED_CALL);
+        g_autofree char *log = g_strndup(outcome->err, end != NULL ? (size_t)(end - outcome->err)
+                                                                   : strlen(outcome->err));
+
         dispatch->status = report->status;
         g_string_assign(dispatch->reason, report->reason);
-        log_append_marked(dispatch->reason, outcome->err, MARK_ON_HOST);
-        log_append_marked(dispatch->reason, outcome->err, MARK_REMARK);
+        log_append_marked(dispatch->reason, log, MARK_ON_HOST);
+        log_append_marked(dispatch->reason, log, MARK_REMARK);
     }
+    log_list_warnings(dispatch->warnings, outcome->err);
 }
 
 bool dispatch_run(Dispatch *dispatch, const Site *site, const Build *build, int data_fd)
@@ -180,7 +206,7 @@ bool dispatch_run(Dispatch *dispatch, const Site *site, const Build *build, int 
     JobKind kind = job->kind;
     g_autoptr(GError) error = NULL;
     /* Oclgrind can quote a line only from a program that it built from source. */
-    bool is_cold = job->cold || site->options->sanitize;
+    bool is_cold = kind == JOB_MEASURE && (job->cold || site->options->sanitize);
     g_autoptr(TemporaryFolder) empty_cache = is_cold ? temporary_folder_new(&error) : NULL;
     g_autofree char *worker = paths_installed("libexec/breakeven-worker");
     g_auto(GStrv) environment = dispatch_environment(site, build, empty_cache);
@@ -203,4 +229,37 @@ bool dispatch_run(Dispatch *dispatch, const Site *site, const Build *build, int 
     process_kill_strays();
     judge(dispatch, kind, outcome, site->options);
     return dispatch->status == STATUS_OK;
+}
+
+/* Results are passed around, so they hold none of the user's other variables, and no secret. */
+json_t *dispatch_describe_environment(const Site *site, const Build *build)
+{
+    g_autoptr(GRegex) steers = g_regex_new(
+        "^(BREAKEVEN|OMP|GOMP|KMP|ACC|LIBOMPTARGET|OPENBLAS|POCL|OCL|OPENCL|OCLGRIND|RUSTICL|MESA|"
+        "GALLIUM|LP|MONO|CUDA|HIP|HSA|ROCR|ZE|MALLOC)_|^(LD_LIBRARY_PATH|LD_PRELOAD|GLIBC_TUNABLES|"
+        "CPATH|C_INCLUDE_PATH|LIBRARY_PATH|CC|CXX)$",
+        G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) secret = g_regex_new("TOKEN|SECRET|PASSW|KEY|CREDENTIAL|LICEN[SC]E|AUTH",
+                                           G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_auto(GStrv) environment = dispatch_environment(site, build, NULL);
+    g_autoptr(GPtrArray) own = settings_keys(build->manifest->environment);
+    g_auto(GStrv) inherited = g_listenv();
+    json_t *described = json_object();
+
+    for (char **entry = environment; *entry != NULL; entry++) {
+        g_autofree char *name = g_utf8_make_valid(*entry, (gssize)strcspn(*entry, "="));
+        const char *value = g_environ_getenv(environment, name);
+
+        if (g_regex_match(steers, name, 0, NULL) || texts_contain(own, name)) {
+            json_object_set_new(
+                described, name,
+                json_from_text(g_regex_match(secret, name, 0, NULL) ? "(hidden)" : value));
+        }
+    }
+    for (char **name = inherited; *name != NULL; name++) {
+        if (g_environ_getenv(environment, *name) == NULL) {
+            json_object_set_new(described, *name, json_null());
+        }
+    }
+    return described;
 }

@@ -108,7 +108,8 @@ bool drawing_write(Drawing *drawing, const GPtrArray *pages, const char *folder,
         if (!figure_write(pages->pdata[i], page_stem, drawing->format, error)) {
             return false;
         }
-        if (drawing->trouble == NULL && figure_draw(page_stem, &drawing->trouble)) {
+        if (drawing->trouble == NULL &&
+            figure_draw(page_stem, drawing->format, &drawing->trouble)) {
             printf("%s.%s\n", page_stem, drawing->format);
         } else {
             printf("%s.gp\n", page_stem);

@@ -34,7 +34,9 @@ static double add_case(Columns *columns, const Plan *plan, const Case *planned, 
     const Size *size = planned->size;
     g_autofree char *values = size_to_text(size);
     double call_ns = trial_extrapolate_ns(plan, planned->subject, size);
-    double total_ns = N_DATA_SETS * (call_ns + FILL_NS_PER_BYTE * (double)size->total_bytes);
+    /* The standing sets, a fresh one for each process, and two calls for the mixed set. */
+    int n_reference_calls = N_STANDING_SETS + plan->site.options->schedule.processes + 2;
+    double total_ns = n_reference_calls * (call_ns + FILL_NS_PER_BYTE * (double)size->total_bytes);
 
     for (guint v = 0; v < plan->variants->len; v++) {
         Build *build = planned->subject->builds->pdata[v];

@@ -7,6 +7,7 @@
 #define LAST_LINES 6
 #define MAX_LINE_BYTES 1000
 #define MAX_MARKED_BYTES 8000
+#define MAX_WARNINGS 200
 
 void log_append_line(GString *reason, const char *line)
 {
@@ -40,5 +41,24 @@ void log_append_excerpt(GString *reason, const char *log)
         } else if (i == FIRST_LINES) {
             log_append_line(reason, "[...]");
         }
+    }
+}
+
+void log_list_warnings(json_t *warnings, const char *log)
+{
+    g_autoptr(GRegex) form =
+        g_regex_new("^.*\\bwarning\\b(?! generated).*$",
+                    G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    for (g_regex_match(form, log, 0, &match);
+         g_match_info_matches(match) && json_array_size(warnings) <= MAX_WARNINGS;
+         g_match_info_next(match, NULL)) {
+        g_autofree char *line = g_match_info_fetch(match, 0);
+        g_autofree char *start = g_strndup(line, MAX_LINE_BYTES);
+
+        json_append_text_once(warnings, json_array_size(warnings) < MAX_WARNINGS
+                                            ? start
+                                            : "further warnings are left out");
     }
 }

@@ -1,6 +1,9 @@
 /* Finds facts about the host. */
 #include "harness/machine.h"
 
+#include "harness/cgroup.h"
+
+#include <math.h>
 #include <sched.h>
 #include <stdint.h>
 #include <sys/utsname.h>
@@ -19,38 +22,23 @@ static char *capture(const char *path, const char *pattern)
     return g_strdup("");
 }
 
-/* Returns SIZE_MAX if the number is not there. */
-static size_t capture_bytes(const char *path, const char *pattern, size_t unit_bytes)
-{
-    g_autofree char *digits = capture(path, pattern);
-
-    return *digits != '\0' ? (size_t)g_ascii_strtoull(digits, NULL, 10) * unit_bytes : SIZE_MAX;
-}
-
+/* Threads beyond a quota would be stopped for part of every period, so it is rounded down. */
 int machine_cores(void)
 {
     cpu_set_t allowed;
+    int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                                    : (int)g_get_num_processors();
 
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-        return CPU_COUNT(&allowed);
-    }
-    return (int)g_get_num_processors();
+    return (int)fmax(fmin(cores, cgroup_cores("/")), 1);
 }
 
 size_t machine_free_bytes(void)
 {
-    g_autofree char *group = capture("/proc/self/cgroup", "^0::(.*)$");
-    g_autofree char *own = g_build_filename("/sys/fs/cgroup", group, "memory.max", NULL);
-    const char *limits[] = { own, "/sys/fs/cgroup/memory.max",
-                             "/sys/fs/cgroup/memory/memory.limit_in_bytes" };
-    size_t free_bytes = capture_bytes("/proc/meminfo", "^MemAvailable:\\s*(\\d+)", 1024);
+    g_autofree char *kibibytes = capture("/proc/meminfo", "^MemAvailable:\\s*(\\d+)");
+    double free_bytes = fmin(*kibibytes != '\0' ? 1024 * g_ascii_strtod(kibibytes, NULL) : INFINITY,
+                             cgroup_free_bytes("/"));
 
-    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
-        size_t limit_bytes = capture_bytes(limits[i], "^(\\d+)", 1);
-
-        free_bytes = MIN(free_bytes, limit_bytes);
-    }
-    return free_bytes;
+    return free_bytes < 0x1p63 ? (size_t)free_bytes : SIZE_MAX;
 }
 
 static const char *cpu_fact(char **kept, const char *pattern)

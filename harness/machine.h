@@ -5,7 +5,7 @@
 
 #define MAX_THREADS 4096
 
-/* Counts the cores that this process may run on. */
+/* Counts the cores that this process may run on, within any quota on its CPU time. */
 int machine_cores(void);
 
 /* Returns the memory that could be had now, within the limits of our control group. */

@@ -12,6 +12,11 @@
 
 #define DEFAULT_SEED 1
 #define MAX_PROCESSES 10000
+#define CALL_TIMEOUT_S 300
+#define NOT_GIVEN (-G_MAXDOUBLE)
+
+/* A short --timeout is not meant for compilers, which get this long all the same. */
+#define LEAST_BUILD_TIMEOUT_S 20
 
 #define CHECK (1U << PURPOSE_CHECK)
 #define RUN (1U << PURPOSE_RUN)
@@ -22,7 +27,7 @@
 
 const char *const purpose_names[] = { "check", "run", "sweep", "gate", "fuzz", NULL };
 
-/* A check makes three calls: the first, and a warm one on each data set. */
+/* A check makes a first call, a warm one on another data set, and one on a fresh set. */
 static const Schedule check_schedule = { .processes = 1, .warmup = 0, .rounds = 2, .batch = 1 };
 static const Schedule run_schedule = { .processes = 6, .warmup = 3, .rounds = 10, .batch = 1 };
 
@@ -67,7 +72,8 @@ static void register_flags(Options *options, GOptionContext *context)
         { ALL, text, "link", (void *)&options->emulation.link_text, "RATE,LATENCY",
           "Emulate a bus to the device, as in 8GB/s,20us; results say so" },
         { ALL | FUZZ, list, "threads", (void *)&options->thread_texts, "LIST",
-          "Threads for the host and for a CPU device, as in 4 or 1,2,4 (all cores)" },
+          "Threads for the host and for a CPU device, as in 4 or 1,2,4 (all cores that may be "
+          "used)" },
         { CHECK, G_OPTION_ARG_INT, "processes", &options->schedule.processes, "N",
           "Fresh processes for each cell (1)" },
         { GATE, G_OPTION_ARG_INT, "processes", &options->schedule.processes, "N",
@@ -86,6 +92,9 @@ static void register_flags(Options *options, GOptionContext *context)
           "Make fewer calls where a cell would take longer (20)" },
         { ALL | FUZZ, G_OPTION_ARG_DOUBLE, "timeout", &options->timeout_s, "SECONDS",
           "Give up on a call after this long (300)" },
+        { ALL | FUZZ, G_OPTION_ARG_DOUBLE, "build-timeout", &options->build_timeout_s, "SECONDS",
+          "Give up on a translate or build command after this long (600; with --timeout, that or "
+          "20)" },
         { ALL | FUZZ, G_OPTION_ARG_INT64, "seed", &options->seed, "N", "For inputs and order (1)" },
         { ALL, flag, "cold", &options->cold, NULL, "Start each process with empty program caches" },
         { RUN, flag, "resized", &options->resized, NULL,
@@ -99,7 +108,7 @@ static void register_flags(Options *options, GOptionContext *context)
         { CHECK | RUN, flag, "dry-run", &options->dry_run, NULL,
           "Only list the cells, and estimate how long they would take" },
         { ALL | FUZZ, flag, "strict", &options->strict, NULL,
-          "Fail on unsupported and unavailable cells too" },
+          "Fail on unsupported and unavailable cells too, and on weak checks" },
         { ALL, text, "out", (void *)&options->out, "DIR",
           "Append the results here (a new folder under out/)" },
         { FUZZ, text, "out", (void *)&options->out, "DIR",
@@ -128,7 +137,7 @@ bool options_check_count(const char *flag, int value, int least, int most, GErro
            harness_fail(error, "%s must be from %d to %d, not %d", flag, least, most, value);
 }
 
-static bool check_seconds(const char *flag, double value, GError **error)
+bool options_check_seconds(const char *flag, double value, GError **error)
 {
     return (value > 0 && isfinite(value)) ||
            harness_fail(error, "%s must be a positive number of seconds, not %g", flag, value);
@@ -238,6 +247,18 @@ static bool settle_emulation(Options *options, GError **error)
     return emulation_settle(&options->emulation, error);
 }
 
+static bool settle_timeouts(Options *options, GError **error)
+{
+    if (options->build_timeout_s == NOT_GIVEN) {
+        options->build_timeout_s = options->timeout_s == NOT_GIVEN
+                                       ? BUILD_TIMEOUT_S
+                                       : fmax(options->timeout_s, LEAST_BUILD_TIMEOUT_S);
+    }
+    options->timeout_s = options->timeout_s == NOT_GIVEN ? CALL_TIMEOUT_S : options->timeout_s;
+    return options_check_seconds("--timeout", options->timeout_s, error) &&
+           options_check_seconds("--build-timeout", options->build_timeout_s, error);
+}
+
 static bool settle(Options *options, GError **error)
 {
     static const char *const memories[] = { "copy", "shared", NULL };
@@ -259,9 +280,8 @@ static bool settle(Options *options, GError **error)
                                error) &&
            options_check_count("--warmup", options->schedule.warmup, 0, MAX_ROUNDS, error) &&
            options_check_count("--rounds", options->schedule.rounds, 1, MAX_ROUNDS, error) &&
-           check_seconds("--budget", options->budget_s, error) &&
-           check_seconds("--timeout", options->timeout_s, error) &&
-           source_options_settle(&options->source, error);
+           options_check_seconds("--budget", options->budget_s, error) &&
+           settle_timeouts(options, error) && source_options_settle(&options->source, error);
 }
 
 bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GError **error)
@@ -273,7 +293,8 @@ bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GE
                           .invocation = invocation,
                           .schedule = is_timed ? run_schedule : check_schedule,
                           .budget_s = 20,
-                          .timeout_s = 300,
+                          .timeout_s = NOT_GIVEN,
+                          .build_timeout_s = NOT_GIVEN,
                           .seed = DEFAULT_SEED };
     register_flags(options, invocation->context);
     if (!invocation_parse(invocation, 0, G_MAXUINT, error)) {
@@ -305,6 +326,8 @@ void options_append_flags(const Options *options, const char *device, int thread
     shell_append_flag(command, "--device-memory", options->emulation.memory_text);
     shell_append_flag(command, "--link", options->emulation.link);
     append_if_changed(command, "--threads", threads, machine_cores());
+    append_if_changed(command, "--processes", MAX(options->schedule.processes, usual->processes),
+                      usual->processes);
     append_if_changed(command, "--warmup", options->schedule.warmup, usual->warmup);
     append_if_changed(command, "--rounds", options->schedule.rounds, usual->rounds);
     g_string_append_printf(command, " --seed %" G_GINT64_FORMAT "%s%s%s", options->seed,

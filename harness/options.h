@@ -28,6 +28,9 @@ typedef struct {
     GPtrArray *notes;
 } SourceOptions;
 
+/* How long a command of a manifest's step may take, unless a flag says otherwise. */
+#define BUILD_TIMEOUT_S 600
+
 typedef enum { PURPOSE_CHECK, PURPOSE_RUN, PURPOSE_SWEEP, PURPOSE_GATE, PURPOSE_FUZZ } Purpose;
 
 /* The commands' names, by Purpose. Ends with NULL. */
@@ -49,6 +52,7 @@ typedef struct {
     Schedule schedule;
     double budget_s;
     double timeout_s;
+    double build_timeout_s;
     gint64 seed;
     gboolean cold;
     gboolean resized;
@@ -82,6 +86,8 @@ bool source_options_settle(SourceOptions *options, GError **error);
 bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GError **error);
 
 bool options_check_count(const char *flag, int value, int least, int most, GError **error);
+
+bool options_check_seconds(const char *flag, double value, GError **error);
 
 /* Returns the distinct items of a flag that may be repeated, and may list them with commas. */
 GPtrArray *options_split(char *const *texts);

@@ -2,7 +2,7 @@
 #include "harness/paths.h"
 
 #include "devices/protocol.h"
-#include "harness/error.h"
+#include "signature/text.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -112,16 +112,12 @@ char *paths_new_dated_folder(void)
     return folder;
 }
 
-/* In place, since the path may be a link, a device or a pipe. */
 bool paths_write(const char *path, const char *text, GError **error)
 {
     g_autofree char *parent = g_path_get_dirname(path);
 
     g_mkdir_with_parents(parent, 0777);
-    FILE *file = fopen(path, "we");
-    bool is_written = file != NULL && fputs(text, file) >= 0;
-    return (file != NULL && fclose(file) == 0 && is_written) ||
-           harness_fail(error, "cannot write '%s': %s", path, g_strerror(errno));
+    return text_save(path, text, strlen(text), error);
 }
 
 GPtrArray *paths_glob(const char *pattern)

@@ -70,7 +70,9 @@ static bool load_manifests(Plan *plan, const GPtrArray *paths, GError **error)
 {
     return (plan->variants != NULL || load_variants(plan, paths, error)) &&
            load_own_manifest(&plan->reference, "recipes/reference", error) &&
-           load_own_manifest(&plan->widened, "recipes/widened", error) &&
+           load_own_manifest(&plan->helpers[HELPER_GUARDED], "recipes/guarded", error) &&
+           load_own_manifest(&plan->helpers[HELPER_CONTRACTED], "recipes/contracted", error) &&
+           load_own_manifest(&plan->helpers[HELPER_WIDENED], "recipes/widened", error) &&
            load_own_manifest(&plan->init, "recipes/init", error) &&
            load_own_manifest(&plan->serial, "variants/serial", error);
 }
@@ -99,9 +101,9 @@ static bool add_subject(Plan *plan, const char *path, GError **error)
     name_uniquely(plan, workload);
     Subject *subject = g_new0(Subject, 1);
     subject->workload = workload;
-    subject->reference = build_new(workload, plan->reference);
+    subject->reference = build_new_own(workload, plan->reference);
     if (source->init != NULL) {
-        subject->init = build_new(workload, plan->init);
+        subject->init = build_new_own(workload, plan->init);
         subject->init->path = source->init;
     }
     subject->builds = g_ptr_array_new_with_free_func((GDestroyNotify)build_free);
@@ -208,6 +210,12 @@ static bool add_setup(Plan *plan, const char *device, int threads, GError **erro
         return false;
     }
     g_ptr_array_add(plan->setups, platform);
+    if (platform->device != NULL && !platform->can_meter && !options->no_meter) {
+        if (options->emulation.link != NULL || options->emulation.memory_bytes > 0) {
+            return harness_fail(error, "--link and --device-memory need the meter: " NO_METER);
+        }
+        print_warning(NO_METER);
+    }
     for (guint i = 0; i + 1 < plan->setups->len; i++) {
         const Platform *other = plan->setups->pdata[i];
 
@@ -330,7 +338,9 @@ void plan_free(Plan *plan)
     g_clear_pointer(&plan->variants, g_ptr_array_unref);
     manifest_free(plan->serial);
     manifest_free(plan->init);
-    manifest_free(plan->widened);
+    for (Helper helper = 0; helper < N_HELPERS; helper++) {
+        manifest_free(plan->helpers[helper]);
+    }
     manifest_free(plan->reference);
     g_ptr_array_unref(plan->setups);
     g_free(plan->digest);

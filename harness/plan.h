@@ -19,6 +19,9 @@ typedef struct {
     Size *size;
 } Case;
 
+/* The other ways in which the reference is built; harness/recipes/ says what each is for. */
+typedef enum { HELPER_NONE, HELPER_GUARDED, HELPER_CONTRACTED, HELPER_WIDENED, N_HELPERS } Helper;
+
 typedef struct {
     Site site;           /* of the current setup */
     GPtrArray *setups;   /* a Platform for each device and thread count */
@@ -28,7 +31,7 @@ typedef struct {
     GPtrArray *cases;    /* of Case, a subject's together */
     char *digest;        /* of what is measured, the same in every shard */
     Manifest *reference;
-    Manifest *widened;
+    Manifest *helpers[N_HELPERS];
     Manifest *init;
     Manifest *serial; /* for --size auto */
 } Plan;

@@ -3,6 +3,7 @@
 
 #include "devices/protocol.h"
 #include "harness/error.h"
+#include "harness/loader.h"
 #include "harness/log.h"
 #include "harness/paths.h"
 #include "harness/process.h"
@@ -11,8 +12,6 @@
 #include <string.h>
 
 #define PROBE_TIMEOUT_S 60
-
-#define ENV_LAYERS "OPENCL_LAYERS"
 
 const char *platform_meter(const Platform *platform, char **environment)
 {
@@ -70,8 +69,9 @@ json_t *platform_ask(const char *const *words, char *const *environment, GError 
 static json_t *ask_probe(const PlatformChoice *choice, char *const *environment, GString *problem)
 {
     g_autoptr(GError) error = NULL;
-    json_t *answer =
-        platform_ask((const char *[]){ "devices", choice->device, NULL }, environment, &error);
+    json_t *answer = platform_ask(
+        (const char *[]){ "devices", choice->sanitize ? SANITIZER_DEVICE : choice->device, NULL },
+        environment, &error);
 
     if (answer == NULL) {
         g_string_printf(problem, "the search for OpenCL devices %s", error->message);
@@ -79,6 +79,40 @@ static json_t *ask_probe(const PlatformChoice *choice, char *const *environment,
     }
     g_string_assign(problem, json_text_at(answer, "problem"));
     return answer;
+}
+
+static const char *chosen_name(const json_t *answer)
+{
+    size_t chosen = (size_t)json_integer_value(json_object_get(answer, "chosen"));
+
+    return json_text_at(json_array_get(json_object_get(answer, "devices"), chosen), "name");
+}
+
+static bool is_metered(const json_t *answer)
+{
+    return json_is_true(json_object_get(answer, "meter"));
+}
+
+/* If the usual loader ignores the meter, another answers, provided it finds the same device. */
+static json_t *ask_with_layers(const PlatformChoice *choice, GStrv environment, GString *problem)
+{
+    g_autoptr(json_t) usual = ask_probe(choice, environment, problem);
+    bool may_replace = !is_metered(usual) && !choice->no_meter &&
+                       (*chosen_name(usual) != '\0' || choice->sanitize);
+    g_autoptr(GPtrArray) loaders = may_replace ? loader_list() : g_ptr_array_new();
+
+    for (guint i = 0; i < loaders->len; i++) {
+        g_auto(GStrv) preloading = loader_preload(g_strdupv(environment), loaders->pdata[i]);
+        g_autoptr(GString) own_problem = g_string_new(NULL);
+        g_autoptr(json_t) answer = ask_probe(choice, preloading, own_problem);
+
+        if (is_metered(answer) && *chosen_name(answer) != '\0' &&
+            (choice->sanitize || g_str_equal(chosen_name(answer), chosen_name(usual)))) {
+            g_string_assign(problem, own_problem->str);
+            return g_steal_pointer(&answer);
+        }
+    }
+    return g_steal_pointer(&usual);
 }
 
 static void note_team(Platform *platform, const json_t *members)
@@ -108,11 +142,12 @@ Platform *platform_probe(const PlatformChoice *choice, GError **error)
     platform->threads = choice->threads;
     platform->meter = paths_installed("lib/libbreakeven-meter.so");
     platform->environment = base_environment(choice, platform->meter);
-    g_autoptr(json_t) answer = ask_probe(choice, platform->environment, problem);
+    g_autoptr(json_t) answer = ask_with_layers(choice, platform->environment, problem);
     json_int_t chosen = json_integer_value(json_object_get(answer, "chosen"));
     platform->devices = json_incref(json_object_get(answer, "devices"));
     platform->device = json_array_get(platform->devices, (size_t)chosen);
-    platform->can_meter = json_is_true(json_object_get(answer, "meter"));
+    platform->can_meter = is_metered(answer);
+    platform->loader = platform->can_meter ? g_strdup(json_text_at(answer, "loader")) : NULL;
     note_team(platform, json_object_get(answer, "team"));
     if (choice->no_meter) {
         platform->environment = g_environ_unsetenv(platform->environment, ENV_LAYERS);
@@ -141,6 +176,7 @@ void platform_free(Platform *platform)
     json_decref(platform->devices);
     g_strfreev(platform->environment);
     g_free(platform->meter);
+    g_free(platform->loader);
     g_free(platform->wanted);
     g_free(platform->team);
     g_free(platform->team_names);

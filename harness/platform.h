@@ -3,6 +3,11 @@
 
 #include "results/record.h"
 
+#define NO_METER                                                                                   \
+    "no OpenCL loader here both takes layers and finds the device, so OpenCL cannot be metered; "  \
+    "install ocl-icd 2.3 or later, and have /etc/OpenCL/vendors or OCL_ICD_VENDORS name the "      \
+    "driver"
+
 typedef struct {
     const char *device; /* as typed, or NULL for the default */
     int threads;
@@ -19,7 +24,8 @@ typedef struct {
     char *team_names;     /* and their names */
     char *problem;        /* why there is none */
     char *meter;          /* its path */
-    bool can_meter;       /* the loader takes layers */
+    bool can_meter;       /* some loader takes layers, and finds the device */
+    char *loader;         /* that one's path, or NULL */
     GStrv environment;    /* ours, with what makes a process see that device */
 } Platform;
 

@@ -12,7 +12,6 @@
 
 #define EXIT_BAD_INPUT 2
 #define EXIT_REFUSED 3
-#define STEP_TIMEOUT_S 600
 
 Verdict verdict_new(void)
 {
@@ -232,6 +231,10 @@ static bool judge(const Recipe *recipe, const char *tool, const Outcome *outcome
     if (!is_refusal || *log == '\0') {
         g_string_printf(verdict->reason, "'%s' %s", name, end);
     }
+    if (outcome->end == END_TIMED_OUT) {
+        g_string_append_printf(verdict->reason, " after %g s; --build-timeout allows more",
+                               recipe->timeout_s);
+    }
     log_append_excerpt(verdict->reason, log);
     return false;
 }
@@ -249,7 +252,7 @@ bool recipe_run(const Recipe *recipe, Step step, const char *folder, Verdict *ve
         g_autoptr(Outcome) outcome = process_run(&(Launch){ .argv = argv,
                                                             .folder = folder,
                                                             .environment = environment,
-                                                            .timeout_s = STEP_TIMEOUT_S });
+                                                            .timeout_s = recipe->timeout_s });
         g_autoptr(GString) log = g_string_new(*outcome->err != '\0' ? outcome->err : outcome->out);
 
         g_string_replace(log, source, recipe->path, 0); /* the copy has the same line numbers */

@@ -11,6 +11,7 @@ typedef struct {
     const SourceOptions *options;
     char *const *environment; /* before the manifest's */
     int threads;
+    double timeout_s; /* for each command */
     const char *path; /* of the original input, as the user knows it */
     const char *stem;
     const char *entry;

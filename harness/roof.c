@@ -3,6 +3,7 @@
 
 #include "devices/protocol.h"
 #include "harness/error.h"
+#include "harness/loader.h"
 #include "harness/machine.h"
 #include "results/roof.h"
 #include "results/store.h"
@@ -15,8 +16,8 @@ json_t *roof_measure(const Platform *platform, const json_t *run, GError **error
     g_autofree char *device = platform->device != NULL
                                   ? g_strdup_printf("%g", json_number_at(platform->device, "index"))
                                   : NULL;
-    g_auto(GStrv) environment =
-        g_environ_unsetenv(g_strdupv(platform->environment), ENV_PINNED_DEVICE);
+    g_auto(GStrv) environment = loader_preload(
+        g_environ_unsetenv(g_strdupv(platform->environment), ENV_PINNED_DEVICE), platform->loader);
     g_autoptr(json_t) measured =
         platform_ask((const char *[]){ "roof", threads, device, NULL }, environment, error);
 

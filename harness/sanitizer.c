@@ -20,7 +20,11 @@ GStrv sanitizer_environment(GStrv environment)
     g_autofree char *driver = find_driver();
 
     environment = g_environ_unsetenv(environment, "OCLGRIND_LOG");
+    environment = g_environ_unsetenv(environment, "OCLGRIND_QUICK");
+    /* ocl-icd takes a driver in the first. Other loaders want a folder there, and read the second.
+     */
     environment = g_environ_setenv(environment, "OCL_ICD_VENDORS", driver, TRUE);
+    environment = g_environ_setenv(environment, "OCL_ICD_FILENAMES", driver, TRUE);
     /* Its optimiser makes instructions that its interpreter lacks, and drops faulty reads. */
     environment = g_environ_setenv(environment, "OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable", FALSE);
     environment = g_environ_setenv(environment, "OCLGRIND_DATA_RACES", "1", TRUE);

@@ -4,6 +4,12 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#define SANITIZER_BLIND_SPOTS                                                                      \
+    "Oclgrind cannot see: work-items that store the same value at once (unless "                   \
+    "OCLGRIND_UNIFORM_WRITES=1); races between kernels, "                                          \
+    "between queues, or with the host; those that need more work-items or work-groups than this "  \
+    "size has, or other data; atomics whose order decides the result; and any race outside OpenCL"
+
 /* Takes over `environment`, and returns it with Oclgrind as the only OpenCL driver. */
 GStrv sanitizer_environment(GStrv environment);
 

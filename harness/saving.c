@@ -58,14 +58,11 @@ bool saving_write(const Reference *reference, GError **error)
 {
     const GArray *saves = reference->plan->site.options->saves;
     const Size *size = reference->size;
+    const Data *data = &reference->data;
     bool ok = true;
-    Data data;
 
     if (saves->len == 0 || reference->status != STATUS_OK) {
         return true;
-    }
-    if (!data_map(&data, reference->fd, size, false)) {
-        return harness_fail(error, "there is no memory to map the arrays for --save");
     }
     for (guint i = 0; ok && i < saves->len; i++) {
         const NamedFile *save = &g_array_index(saves, NamedFile, i);
@@ -73,11 +70,11 @@ bool saving_write(const Reference *reference, GError **error)
 
         if (index >= 0) {
             const Argument *argument = &size->arguments[index];
-            DataPart part = role_is_checked(argument->role) ? DATA_ANSWER : DATA_INPUT;
+            char *const *values =
+                (role_is_checked(argument->role) ? data->answers : data->inputs)[SET_FIRST];
 
-            ok = datafile_write(save->path, argument, data.parts[0][index][part], error);
+            ok = datafile_write(save->path, argument, values[index], error);
         }
     }
-    data_unmap(&data, size);
     return ok;
 }

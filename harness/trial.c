@@ -26,7 +26,7 @@ double trial_call_ns(const Plan *plan, const Subject *subject, const Size *size,
         return reference->status == STATUS_OK ? reference->call_ns : NAN;
     }
     g_autoptr(Dispatch) dispatch =
-        dispatch_new(JOB_MEASURE, &hasty.site, size, subject->reference, build);
+        dispatch_new(JOB_MEASURE, &hasty.site, size, NULL, subject->reference, build);
     dispatch->exchange->job.schedule = (Schedule){ .processes = 1, .rounds = 1, .batch = 1 };
     return dispatch_run(dispatch, &hasty.site, build, reference->fd)
                ? dispatch->exchange->report.rounds[0].elapsed_ns

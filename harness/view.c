@@ -127,6 +127,10 @@ static bool choose(View *view, const ViewOptions *options, Opening opening, GErr
     g_autoptr(GPtrArray) workloads = grid_workloads(all);
     bool is_lenient = opening != OPEN_ALONE;
 
+    /* So a variant has one colour, whichever of the others a figure shows. */
+    for (guint v = 0; v < all->variants->len; v++) {
+        look_series(&view->look, all->variants->pdata[v]);
+    }
     if (all->n_replaced > 0 && opening != OPEN_IN_SERIES) {
         print_warning("%u cells were measured again; the last are shown", all->n_replaced);
     }
@@ -154,6 +158,7 @@ View *view_open(const char *folder, const ViewOptions *options, Opening opening,
     g_autoptr(View) view = g_new0(View, 1);
 
     view->look.labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    view->look.series = g_ptr_array_new();
     view->look.width_pt = TWO_COLUMNS_PT;
     view->results = results_load(folder, error);
     if (view->results == NULL) {
@@ -178,6 +183,7 @@ void view_free(View *view)
     grid_free(view->grid);
     g_clear_pointer(&view->variants, g_ptr_array_unref);
     g_clear_pointer(&view->workloads, g_ptr_array_unref);
+    g_ptr_array_unref(view->look.series);
     g_hash_table_unref(view->look.labels);
     results_free(view->results);
     g_free(view);

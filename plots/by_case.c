@@ -37,12 +37,12 @@ static GArray *list_shown(const Design *design)
     return shown;
 }
 
-static void add_cell(LaneChart *chart, const Design *design, const GridRow *row, guint series,
+static void add_cell(LaneChart *chart, const Design *design, const GridRow *row,
                      const char *variant)
 {
     const Result *cell = grid_cell(row, variant);
     const Result *against = design->against != NULL ? grid_cell(row, design->against) : NULL;
-    Lane lane = lane_new(series, look_label(design->look, variant));
+    Lane lane = lane_new(look_series(design->look, variant), look_label(design->look, variant));
 
     lane.is_failure = cell != NULL && status_is_failure(cell->status);
     if (cell == NULL || cell->status != STATUS_OK || design->needs_timing) {
@@ -65,12 +65,12 @@ static void add_row(LaneChart *chart, const Design *design, const GArray *shown,
     lane_chart_group(chart, row->workload, row->qualifier, false);
     /* The baseline is the origin, so it gets a lane only to say why it is missing. */
     if (design->against != NULL && cell_mark(grid_cell(row, design->against)) != NULL) {
-        add_cell(chart, design, row, 0, design->against);
+        add_cell(chart, design, row, design->against);
     }
     for (guint i = 0; i < shown->len; i++) {
         guint v = g_array_index(shown, guint, i);
 
-        add_cell(chart, design, row, v, variants->pdata[v]);
+        add_cell(chart, design, row, variants->pdata[v]);
     }
 }
 
@@ -80,7 +80,8 @@ static void add_means(LaneChart *chart, const Design *design, const GArray *show
     lane_chart_group(chart, "geomean", qualifier, true);
     for (guint i = 0; i < shown->len; i++) {
         guint v = g_array_index(shown, guint, i);
-        Lane lane = lane_new(v, look_label(design->look, part->variants->pdata[v]));
+        Lane lane = lane_new(look_series(design->look, part->variants->pdata[v]),
+                             look_label(design->look, part->variants->pdata[v]));
         double speedup = grid_mean_speedup(part, part->variants->pdata[v], design->against).mean;
 
         lane.needs_note = true;
@@ -98,7 +99,8 @@ static void add_legend(LaneChart *chart, const Design *design, const GArray *sho
     for (guint i = 0; i < shown->len && chart->style != LANES_STACKS; i++) {
         guint v = g_array_index(shown, guint, i);
         LegendEntry entry = { look_label(design->look, design->grid->variants->pdata[v]),
-                              SWATCH_BOX, v, NULL };
+                              SWATCH_BOX,
+                              look_series(design->look, design->grid->variants->pdata[v]), NULL };
 
         g_array_append_val(chart->legend, entry);
     }
@@ -110,6 +112,8 @@ static GPtrArray *draw(LaneChart *chart, const Design *design, GError **error)
     g_autoptr(GPtrArray) parts = grid_split(grid);
     g_autoptr(GPtrArray) qualifiers = qualify_conditions(grid);
     g_autoptr(GArray) shown = list_shown(design);
+    bool has_means = design->fill_mean != NULL && grid->rows->len > parts->len;
+    guint n_averaged = 0;
 
     if (design->against != NULL && !check_baseline(grid, design->against, error)) {
         return NULL;
@@ -128,15 +132,14 @@ static GPtrArray *draw(LaneChart *chart, const Design *design, GError **error)
     for (guint r = 0; r < grid->rows->len; r++) {
         add_row(chart, design, shown, grid->rows->pdata[r]);
     }
-    for (guint i = 0; design->fill_mean != NULL && grid->rows->len > parts->len && i < parts->len;
-         i++) {
+    for (guint i = 0; has_means && i < parts->len; i++) {
         add_means(chart, design, shown, parts->pdata[i], qualifiers->pdata[i]);
+        n_averaged += grid_mean_speedup(parts->pdata[i], design->against, design->against).count;
     }
-    if (design->fill_mean != NULL && grid->n_common < grid->rows->len &&
-        grid->rows->len > parts->len) {
+    if (has_means && n_averaged < grid->rows->len) {
         g_string_append_printf(chart->caption,
                                " The mean covers the %u of %u cases that every variant ran.",
-                               grid->n_common, grid->rows->len);
+                               n_averaged, grid->rows->len);
     }
     caption_append_conditions(chart->caption, grid);
     return lane_chart_draw(chart, design->look->width_pt);

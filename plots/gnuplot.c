@@ -2,6 +2,7 @@
 #include "plots/gnuplot.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* An SVG is shown at this many pixels to the point, so that small print can be read on a screen. */
@@ -10,6 +11,8 @@
 
 /* Cairo's terminals take a font's size to be at 96 dots to the inch. */
 #define CAIRO_FONT_SCALE 0.75
+
+#define TAIL_BYTES 32
 
 const char *const figure_formats[] = { "svg", "pdf", "png", NULL };
 
@@ -123,21 +126,41 @@ bool figure_write(const Figure *figure, const char *stem, const char *format, GE
     return write_file(stem, ".dat", figure->data, error) && write_file(stem, ".gp", script, error);
 }
 
-bool figure_draw(const char *stem, GError **error)
+/* gnuplot does not notice a write that fails, but each format closes with a mark. */
+static bool is_whole(const char *path, const char *format)
+{
+    const char *mark = g_str_equal(format, "svg")   ? "</svg>"
+                       : g_str_equal(format, "pdf") ? "%%EOF"
+                                                    : "IEND";
+    g_autofree char *contents = NULL;
+    size_t length = 0;
+
+    return g_file_get_contents(path, &contents, &length, NULL) && length > TAIL_BYTES &&
+           memmem(contents + length - TAIL_BYTES, TAIL_BYTES, mark, strlen(mark)) != NULL;
+}
+
+bool figure_draw(const char *stem, const char *format, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(stem);
     g_autofree char *base = g_path_get_basename(stem);
     g_autofree char *script = g_strconcat("./", base, ".gp", NULL);
     const char *argv[] = { "gnuplot", "--default-settings", script, NULL };
     g_autofree char *complaint = NULL;
+    g_autofree char *picture = g_strconcat(stem, ".", format, NULL);
     int status = 0;
 
     if (!g_spawn_sync(folder, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
                       NULL, NULL, NULL, &complaint, &status, NULL)) {
         return plots_fail(error, "cannot run gnuplot; install the package gnuplot-nox");
     }
-    return status == 0 ||
-           plots_fail(error, "gnuplot failed on '%s.gp':\n%s", stem, g_strstrip(complaint));
+    if (status == 0 && is_whole(picture, format)) {
+        return true;
+    }
+    remove(picture);
+    return status == 0
+               ? plots_fail(error, "gnuplot could not write all of '%s'; is the disk full?",
+                            picture)
+               : plots_fail(error, "gnuplot failed on '%s.gp':\n%s", stem, g_strstrip(complaint));
 }
 
 char *figure_page_stem(const char *stem, guint page)

@@ -34,7 +34,7 @@ bool figure_write(const Figure *figure, const char *stem, const char *format, GE
 char *figure_page_stem(const char *stem, guint page);
 
 /* Runs STEM.gp. */
-bool figure_draw(const char *stem, GError **error);
+bool figure_draw(const char *stem, const char *format, GError **error);
 
 /* Appends `text` as a gnuplot string that shows it literally and runs nothing. */
 void gnuplot_append_string(GString *script, const char *text);

@@ -94,7 +94,7 @@ bool html_figure(GString *page, const char *class, const char *description, cons
     g_autofree char *path = g_strconcat(stem, ".svg", NULL);
     g_autofree char *svg = NULL;
 
-    if (!figure_write(figure, stem, "svg", error) || !figure_draw(stem, error) ||
+    if (!figure_write(figure, stem, "svg", error) || !figure_draw(stem, "svg", error) ||
         !g_file_get_contents(path, &svg, NULL, error)) {
         return false;
     }

@@ -44,11 +44,6 @@ GPtrArray *kind_draw(const Kind *kind, const Grid *grid, const Look *look, GErro
 {
     g_autoptr(Grid) part = grid_prefer(grid, kind->use == FOR_SWEEPS ? PART_SWEEPS : PART_RUNS);
 
-    /* Curves leave out a variant that has no points, so all can stay, and keep their colours. */
-    if (kind->use == FOR_SWEEPS) {
-        g_ptr_array_unref(part->variants);
-        part->variants = g_ptr_array_ref(grid->variants);
-    }
     return kind->draw(part, look, error);
 }
 
@@ -77,10 +72,10 @@ const char *caption_of_ratios(const Grid *grid)
 /* Conditions that differ only in their last word, the threads, share a line. */
 void caption_append_conditions(GString *caption, const Grid *grid)
 {
-    const char *last = "";
+    g_autofree char *last = g_strdup("");
 
     for (guint i = 0; i < grid->conditions->len; i++) {
-        const char *conditions = grid->conditions->pdata[i];
+        char *conditions = grid_describe_conditions(grid, grid->conditions->pdata[i]);
         const char *threads = strrchr(conditions, ' ');
 
         if (strncmp(conditions, last, (size_t)(threads - conditions)) == 0) {
@@ -88,6 +83,7 @@ void caption_append_conditions(GString *caption, const Grid *grid)
         } else {
             g_string_append_printf(caption, "%s%s", caption->len > 0 ? "\n" : "", conditions);
         }
+        g_free(last);
         last = conditions;
     }
     grid_append_renderer(grid, caption);

@@ -15,6 +15,16 @@ const char *look_label(const Look *look, const char *variant)
     return label != NULL ? label : variant;
 }
 
+guint look_series(const Look *look, const char *name)
+{
+    guint series = look->series->len;
+
+    if (!g_ptr_array_find(look->series, g_intern_string(name), &series)) {
+        g_ptr_array_add(look->series, (char *)g_intern_string(name));
+    }
+    return series;
+}
+
 bool look_is_wide(double width_pt)
 {
     return width_pt >= 400;

@@ -24,10 +24,14 @@
 typedef struct {
     const char *baseline;
     GHashTable *labels; /* what to call a variant; may be NULL */
+    GPtrArray *series;  /* the names that have a colour, in the palette's order; interned */
     double width_pt;
 } Look;
 
 const char *look_label(const Look *look, const char *variant);
+
+/* Returns the series of a variant, or of any other name, which gets the next one if it is new. */
+guint look_series(const Look *look, const char *name);
 
 /* Whether there is room for panels side by side. */
 bool look_is_wide(double width_pt);

@@ -60,8 +60,9 @@ static void add_option_panel(CurveChart *chart, const Look *look, const GridRow 
             panel->x.is_log &= stop.x > 0;
             g_array_append_val(stops, stop);
         }
-        stops_add(chart, panel, f, curve_chart_text(chart, "%s", look_label(look, rest->str)),
-                  stops, MODE_WARM, NULL);
+        stops_add(chart, panel, look_series(look, rest->str),
+                  curve_chart_text(chart, "%s", look_label(look, rest->str)), stops, MODE_WARM,
+                  NULL);
     }
     panel->x.has_binary_tics = panel->x.is_log;
     if (!panel->x.is_log) {

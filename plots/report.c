@@ -5,6 +5,7 @@
 #include "results/gate/verdict.h"
 #include "results/table.h"
 #include "results/table_sweep.h"
+#include "results/unmeasured.h"
 
 #include <math.h>
 
@@ -45,7 +46,8 @@ static void append_means(GString *page, const Grid *grid, const char *baseline)
         html_element(
             page, "p class=\"faint\"",
             "%s. Geometric means of the speedup, over the %u of %u cases that every variant ran.",
-            (const char *)grid->conditions->pdata[0], grid->n_common, grid->rows->len);
+            (const char *)grid->conditions->pdata[0], grid_count_averaged(grid, baseline),
+            grid->rows->len);
         html_table(page, table);
     }
 }
@@ -71,6 +73,25 @@ static void append_gates(GString *page, const Results *results)
     }
 }
 
+static void append_caveats(GString *page, const Grid *grid, const GPtrArray *cells)
+{
+    g_autoptr(GPtrArray) weak = table_weak_checks(cells);
+    g_autoptr(GPtrArray) unmeasured = unmeasured_names(grid->results);
+    g_autofree char *busy = table_busy_warning(grid);
+
+    for (guint i = 0; i < weak->len; i++) {
+        html_element(page, "p class=\"bad\"", "%s.", (const char *)weak->pdata[i]);
+    }
+    if (unmeasured->len > 0) {
+        g_ptr_array_add(unmeasured, NULL);
+        g_autofree char *list = g_strjoinv("; ", (char **)unmeasured->pdata);
+        html_element(page, "p class=\"bad\"", "Interrupted, and not measured: %s.", list);
+    }
+    if (busy != NULL) {
+        html_element(page, "p class=\"bad\"", "Warning: %s.", busy);
+    }
+}
+
 static void append_verdicts(GString *page, const ReportSource *source)
 {
     g_autoptr(GPtrArray) cells = grid_cells(source->grid);
@@ -87,6 +108,7 @@ static void append_verdicts(GString *page, const ReportSource *source)
     } else {
         html_element(page, "p class=\"lead\"", "No cell failed: %s.", tally);
     }
+    append_caveats(page, source->grid, cells);
     for (guint i = 0; i < sweep_parts->len; i++) {
         append_breakevens(page, sweep_parts->pdata[i]);
     }
@@ -123,7 +145,7 @@ static void add_cell(Columns *columns, const GridRow *row, const Result *cell, c
     columns_add(columns, row->size);
     columns_add(columns, row->where);
     columns_add(columns, cell->variant);
-    columns_add(columns, status_name(cell->status));
+    columns_add(columns, result_status_text(cell));
     columns_add_quantity(columns, quantity_time(result_time_ns(cell, MODE_WARM)));
     columns_add_quantity(columns, quantity_range(quantity_time, cell->ci_low_ns, cell->ci_high_ns));
     columns_add_quantity(columns, quantity_ratio(speedup.value));

@@ -4,7 +4,9 @@
 
 static const char *const method[] = {
     "Every call is checked, element by element, against the same source built without OpenMP, "
-    "vectorisation or contraction. A cell that is not 'ok' has no timing.",
+    "vectorisation or contraction. Each value is allowed what its own size and its own sensitivity "
+    "to rounding call for. Each process times one round on data that the variant has not seen. A "
+    "cell that is not 'ok' has no timing.",
     "A time is wall time from host arrays to host arrays, transfers included. Each cell runs in "
     "fresh processes, which take turns with those of the other variants. In each, the first call "
     "is timed apart from the warm ones.",
@@ -63,6 +65,64 @@ static void append_run(GString *page, const json_t *run)
     g_string_append(page, "</dl>\n");
 }
 
+static void append_words(GString *page, const char *step, const json_t *words)
+{
+    g_autoptr(GString) command = g_string_new(NULL);
+
+    for (size_t i = 0; json_is_string(json_array_get(words, i)); i++) {
+        g_string_append_printf(command, " %s", json_string_value(json_array_get(words, i)));
+    }
+    append_fact(page, step, "%s", command->str);
+}
+
+static void append_making(GString *page, const Result *cell)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+
+    g_string_append(page, "<details>\n");
+    html_element(page, "summary", "How %s was made, for %s", cell->variant, cell->workload);
+    g_string_append(page, "<dl>\n");
+    json_object_foreach (cell->steps, key, value) {
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            append_words(page, key, json_array_get(value, i));
+        }
+    }
+    for (size_t i = 0; i < json_array_size(cell->tools); i++) {
+        const json_t *tool = json_array_get(cell->tools, i);
+
+        append_fact(page, "tool", "%s %s (SHA-256 %.12s)", json_text_at(tool, "path"),
+                    json_text_at(tool, "version"), json_text_at(tool, "sha256"));
+    }
+    json_object_foreach (cell->environment, key, value) {
+        append_fact(page, "environment", "%s%s%s", key, json_is_string(value) ? "=" : " is unset",
+                    json_text_at(cell->environment, key));
+    }
+    for (size_t i = 0; json_is_string(json_array_get(cell->warnings, i)); i++) {
+        append_fact(page, "warning", "%s", json_string_value(json_array_get(cell->warnings, i)));
+    }
+    g_string_append(page, "</dl>\n</details>\n");
+}
+
+/* One cell stands for each variant; results.jsonl has the same for all. */
+static void append_makings(GString *page, const Grid *grid)
+{
+    g_autoptr(GPtrArray) cells = grid_cells(grid);
+    g_autoptr(Groups) variants = groups_new();
+
+    for (guint i = 0; i < cells->len; i++) {
+        const Result *cell = cells->pdata[i];
+
+        if (json_object_size(cell->steps) > 0) {
+            groups_add(variants, cell->variant, cell);
+        }
+    }
+    g_autoptr(GPtrArray) firsts = groups_firsts(variants);
+    for (guint i = 0; i < firsts->len; i++) {
+        append_making(page, firsts->pdata[i]);
+    }
+}
+
 void report_append_method(GString *page, const ReportSource *source)
 {
     const json_t *runs = source->grid->results->runs;
@@ -70,6 +130,7 @@ void report_append_method(GString *page, const ReportSource *source)
     for (size_t i = 0; i < json_array_size(runs); i++) {
         append_run(page, json_array_get(runs, i));
     }
+    append_makings(page, source->grid);
     for (size_t i = 0; i < G_N_ELEMENTS(method); i++) {
         html_element(page, "p", "%s", method[i]);
     }

@@ -113,8 +113,9 @@ static void add_panel(CurveChart *chart, const Grid *grid, const Look *look, con
         "FLOP per byte of the arrays", axis_new(UNIT_COUNT, true), axis_new(UNIT_COUNT, true));
 
     for (guint v = 0; v < grid->variants->len; v++) {
-        add_variant(chart, panel, rows, v, grid->variants->pdata[v],
-                    look_label(look, grid->variants->pdata[v]), on_device);
+        add_variant(chart, panel, rows, look_series(look, grid->variants->pdata[v]),
+                    grid->variants->pdata[v], look_label(look, grid->variants->pdata[v]),
+                    on_device);
     }
     for (guint r = 0; r < rows->len; r++) {
         add_name(panel, grid, rows->pdata[r], on_device);

@@ -43,8 +43,10 @@ static void add_row(CurveChart *chart, const Grid *grid, const Look *look, const
             if (!g_hash_table_contains(panels, place)) {
                 g_hash_table_insert(panels, (char *)place, add_panel(chart, row, place));
             }
-            curve_chart_name(chart, v, look_label(look, cell->variant));
-            add_trace(g_hash_table_lookup(panels, place), v, look_label(look, cell->variant), loop);
+            curve_chart_name(chart, look_series(look, cell->variant),
+                             look_label(look, cell->variant));
+            add_trace(g_hash_table_lookup(panels, place), look_series(look, cell->variant),
+                      look_label(look, cell->variant), loop);
         }
     }
 }

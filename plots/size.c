@@ -35,14 +35,13 @@ static const char *find_param(const GPtrArray *rows, const GPtrArray *breakevens
     return NULL;
 }
 
-static void add_breakeven(CurvePanel *panel, const Grid *grid, const Look *look,
-                          const Breakeven *breakeven, Mode mode)
+static void add_breakeven(CurvePanel *panel, const Look *look, const Breakeven *breakeven,
+                          Mode mode)
 {
     const json_t *crossings = json_object_get(breakeven->lines[mode], "crossings");
     g_autofree char *verdict = breakeven_text(breakeven, mode);
-    guint series = 0;
+    guint series = look_series(look, breakeven->variant);
 
-    g_ptr_array_find_with_equal_func(grid->variants, breakeven->variant, g_str_equal, &series);
     curve_panel_note(panel, "%s vs %s: %s", look_label(look, breakeven->variant),
                      look_label(look, breakeven->baseline), verdict);
     for (size_t i = 0; i < json_array_size(crossings); i++) {
@@ -80,7 +79,7 @@ static void add_size_panel(CurveChart *chart, const Grid *grid, const Look *look
         curve_panel_note(panel, "%s", first->where);
     }
     for (guint i = 0; breakevens != NULL && i < breakevens->len; i++) {
-        add_breakeven(panel, grid, look, breakevens->pdata[i], mode);
+        add_breakeven(panel, look, breakevens->pdata[i], mode);
     }
     stops_add_variants(chart, panel, grid, look, rows, xs, mode, NULL);
     if (breakevens != NULL) {
@@ -153,7 +152,6 @@ static void add_calls(CurveChart *chart, CurvePanel *panel, const Grid *grid, co
 {
     static const char *const names[] = { "later calls", "first call",
                                          "first after a change of size" };
-    guint series = 0;
 
     for (guint v = 0; v < grid->variants->len; v++) {
         const char *variant = grid->variants->pdata[v];
@@ -171,14 +169,15 @@ static void add_calls(CurveChart *chart, CurvePanel *panel, const Grid *grid, co
             }
         }
         for (Mode mode = 0; mode <= last; mode++) {
-            stops_add(chart, panel, series + mode,
+            const char *key = mode == MODE_WARM
+                                  ? variant
+                                  : curve_chart_text(chart, "%s\n%s", variant, names[mode]);
+
+            stops_add(chart, panel, look_series(look, key),
                       last > MODE_WARM ? curve_chart_text(chart, "%s: %s", label, names[mode])
                                        : label,
                       stops, mode, NULL);
         }
-        series += table_has_overhead_anywhere(grid, variant) || last > MODE_WARM
-                      ? (guint)G_N_ELEMENTS(names)
-                      : 1;
     }
 }
 

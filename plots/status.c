@@ -14,7 +14,7 @@ typedef struct {
     const char *ink;
 } Shade;
 
-enum { SHADE_PARTLY = N_STATUSES, SHADE_ABSENT, N_SHADES };
+enum { SHADE_PARTLY = N_STATUSES, SHADE_WEAK, SHADE_ABSENT, N_SHADES };
 
 static const Shade shades[N_SHADES] = {
     [STATUS_OK] = { "ok", "ok", "#a5d6f7", INK },
@@ -25,6 +25,7 @@ static const Shade shades[N_SHADES] = {
     [STATUS_UNSUPPORTED] = { "unsupported", "-", "#eeeeee", FAINT_INK },
     [STATUS_UNAVAILABLE] = { "unavailable", "?", "#eeeeee", FAINT_INK },
     [SHADE_PARTLY] = { "partly on host", "H", "#f9ef86", INK },
+    [SHADE_WEAK] = { "weak check", "~", "#009e73", "#ffffff" },
     [SHADE_ABSENT] = { "not run", ".", "#ffffff", FAINT_INK },
 };
 
@@ -40,6 +41,7 @@ typedef struct {
 static int shade_of(const Result *cell)
 {
     return cell == NULL                                        ? SHADE_ABSENT
+           : cell->weak                                        ? SHADE_WEAK
            : cell->status == STATUS_OK && cell->partly_on_host ? SHADE_PARTLY
                                                                : (int)cell->status;
 }

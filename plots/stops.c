@@ -70,8 +70,8 @@ void stops_add_variants(CurveChart *chart, CurvePanel *panel, const Grid *grid, 
             }
         }
         if (stops->len > 0) {
-            stops_add(chart, panel, v, look_label(look, grid->variants->pdata[v]), stops, mode,
-                      unit);
+            stops_add(chart, panel, look_series(look, grid->variants->pdata[v]),
+                      look_label(look, grid->variants->pdata[v]), stops, mode, unit);
         }
     }
 }

@@ -221,6 +221,35 @@ void grid_append_renderer(const Grid *grid, GString *out)
     }
 }
 
+char *grid_describe_conditions(const Grid *grid, const char *conditions)
+{
+    g_autoptr(GPtrArray) cells = grid_cells(grid);
+    const Origin *origin = NULL;
+    bool moves_data = false;
+
+    for (guint i = 0; i < cells->len; i++) {
+        const Result *cell = cells->pdata[i];
+        bool has_run = cell->origin->conditions == conditions &&
+                       cell->status != STATUS_UNSUPPORTED && cell->status != STATUS_UNAVAILABLE;
+
+        if (has_run &&
+            (g_strcmp0(cell->target, "opencl") == 0 || cell->counters[COUNTER_LAUNCHES] > 0) &&
+            g_strcmp0(cell->target, "glsl") != 0) {
+            return g_strdup(conditions);
+        }
+        origin = cell->origin->conditions == conditions ? cell->origin : origin;
+        moves_data |= has_run && (g_strcmp0(cell->target, "glsl") == 0 ||
+                                  *json_text_at(cell->origin->run, "emulated_link") != '\0');
+    }
+    if (origin == NULL) {
+        return g_strdup(conditions);
+    }
+    const char *cpu = json_text_at(json_object_get(origin->run, "machine"), "cpu");
+    return g_strdup_printf("host: %s, %s%s%s", *cpu != '\0' ? cpu : "unknown",
+                           moves_data ? origin->facets[FACET_MEMORY] : "", moves_data ? ", " : "",
+                           origin->facets[FACET_THREADS]);
+}
+
 GPtrArray *grid_split(const Grid *grid)
 {
     GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)grid_free);
@@ -347,10 +376,17 @@ Mean grid_mean_speedup(const Grid *grid, const char *variant, const char *baseli
         }
         count++;
     }
+    mean.count = count;
     if (count > 0) {
         mean.mean = stats_geometric_mean(speedups, count);
         speedups[best] = speedups[count - 1];
         mean.without_best = stats_geometric_mean(speedups, count - 1);
     }
     return mean;
+}
+
+unsigned grid_count_averaged(const Grid *grid, const char *baseline)
+{
+    return grid_coverage(grid, baseline) > 0 ? grid_mean_speedup(grid, baseline, baseline).count
+                                             : grid->n_common;
 }

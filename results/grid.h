@@ -42,6 +42,7 @@ typedef struct {
 typedef struct {
     double mean;         /* geometric; NAN if no row counts */
     double without_best; /* NAN for fewer than two rows */
+    unsigned count;      /* of the rows that it covers */
     const char *best;    /* the workload with the greatest speedup */
 } Mean;
 
@@ -54,6 +55,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grid, grid_free)
 
 /* Appends a line break and the renderer's name, if the grid has GLSL cells. */
 void grid_append_renderer(const Grid *grid, GString *out);
+
+/* Returns one of its `conditions`, without a device that no selected cell used. The caller frees
+ * it. */
+char *grid_describe_conditions(const Grid *grid, const char *conditions);
 
 /* Returns a Grid for each of the conditions. Means are taken within those. */
 GPtrArray *grid_split(const Grid *grid);
@@ -88,3 +93,6 @@ bool grid_has_timings(const Grid *grid);
 
 /* Averages over the common rows, so that no variant can gain by refusing its worst workloads. */
 Mean grid_mean_speedup(const Grid *grid, const char *variant, const char *baseline);
+
+/* Counts the rows that means over `baseline` cover. It need not be among the selected variants. */
+unsigned grid_count_averaged(const Grid *grid, const char *baseline);

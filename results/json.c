@@ -57,3 +57,15 @@ json_t *json_from_numbers(const double *values, size_t count)
     }
     return list;
 }
+
+void json_append_text_once(json_t *list, const char *text)
+{
+    g_autoptr(json_t) added = json_from_text(text);
+
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (json_equal(json_array_get(list, i), added)) {
+            return;
+        }
+    }
+    json_array_append(list, added);
+}

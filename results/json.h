@@ -16,6 +16,9 @@ json_t *json_from_number(double value);
 /* Returns the string at `key`, or "" if there is none. */
 const char *json_text_at(const json_t *object, const char *key);
 
+/* Appends `text` to a list, unless it is there already. */
+void json_append_text_once(json_t *list, const char *text);
+
 json_t *json_from_numbers(const double *values, size_t count);
 
 /* Returns a pair, or null if an end is NAN. */

@@ -62,6 +62,7 @@ static const RecordField fields[] = {
     { "max_error", FIELD_NUMBER, AT(max_error), NULL },
     { "compared", FIELD_NUMBER, AT(compared), NULL },
     { "excused", FIELD_FLAG, AT(excused), NULL },
+    { "weak", FIELD_FLAG, AT(weak), NULL },
     { "partly_on_host", FIELD_FLAG, AT(partly_on_host), NULL },
     { "rebuilds", FIELD_FLAG, AT(rebuilds), NULL },
     { "flops", FIELD_NUMBER, AT(flops), NULL },
@@ -72,7 +73,13 @@ static const RecordField fields[] = {
     { "rounds", FIELD_NUMBER, AT(rounds), NULL },
     { "batch", FIELD_NUMBER, AT(batch), NULL },
     { "over_budget", FIELD_FLAG, AT(over_budget), NULL },
+    { "other_load", FIELD_NUMBER, AT(other_load), NULL },
+    { "busy", FIELD_FLAG, AT(busy), NULL },
+    { "warnings", FIELD_LIST, AT(warnings), NULL },
     { "reproduce", FIELD_TEXT, AT(reproduce), NULL },
+    { "steps", FIELD_OBJECT, AT(steps), NULL },
+    { "tools", FIELD_LIST, AT(tools), NULL },
+    { "environment", FIELD_OBJECT, AT(environment), NULL },
 };
 
 static const char *const status_names[N_STATUSES] = {
@@ -96,6 +103,11 @@ const char *phase_name(Phase phase)
     static const char *const names[N_PHASES] = { "setup", "upload", "kernel", "download", "host" };
 
     return names[phase];
+}
+
+const char *result_status_text(const Result *result)
+{
+    return result->status == STATUS_OK && result->weak ? "ok (weak)" : status_name(result->status);
 }
 
 bool status_is_failure(Status status)

@@ -7,6 +7,9 @@
 
 #define RESULTS_FORMAT 1
 
+/* A warning that starts with this says why a wrong variant could have passed. */
+#define MARK_WEAK "weak check: "
+
 typedef enum {
     STATUS_OK,
     STATUS_WRONG,
@@ -85,11 +88,20 @@ typedef struct {
     double max_error;
     double compared; /* values in each call */
     bool excused;
+    bool weak;
     bool partly_on_host;
     bool rebuilds;
     double flops;
     double array_bytes;
     json_t *code; /* by file name, the digests of the source and of what was generated from it */
+
+    json_t *steps;       /* by step, its commands, each a list of words */
+    json_t *tools;       /* each with its path, version and digest */
+    json_t *environment; /* of the workers, as far as it was set for them or steers them */
+    json_t *warnings;    /* of the check, the steps and the workers */
+    double other_load;   /* the cores that other work took meanwhile */
+    bool busy;           /* so many that the times are in doubt */
+
     const Origin *origin; /* set once it is among Results */
 } Result;
 
@@ -114,6 +126,9 @@ double result_time_ns(const Result *result, Mode mode);
 const char *status_name(Status status);
 const char *mode_name(Mode mode);
 const char *phase_name(Phase phase);
+
+/* As tables show it: the status's name, and whether the check was weak. */
+const char *result_status_text(const Result *result);
 
 /* Whether the status is a fault of the variant, rather than something it never tried. */
 bool status_is_failure(Status status);

@@ -57,7 +57,8 @@ static guint count_done(const Shard *shard)
     for (guint i = 0; is_sweep && i < shard->results->findings->len; i++) {
         const Finding *finding = shard->results->findings->pdata[i];
 
-        if (is_of(finding->origin->run, shard) && *json_text_at(finding->line, "variant") != '\0') {
+        if (is_of(finding->origin->run, shard) &&
+            *json_text_at(finding->line, "baseline") != '\0') {
             g_hash_table_add(seen, g_strjoin("\n", finding->origin->place,
                                              json_text_at(finding->line, "workload"),
                                              json_text_at(finding->line, "variant"), NULL));

@@ -10,6 +10,7 @@
 struct Store {
     char *path;
     int fd;
+    bool is_locked;
 };
 
 static bool fail_with_errno(const char *action, const char *path, GError **error)
@@ -46,6 +47,7 @@ static Store *open_locked(const char *folder, GError **error)
         results_fail(error, "another run is writing '%s'; choose another --out", store->path);
         return NULL;
     }
+    store->is_locked = true;
     return g_steal_pointer(&store);
 }
 
@@ -137,6 +139,10 @@ void store_close(Store *store)
 {
     if (store == NULL) {
         return;
+    }
+    if (store->is_locked && store_is_empty(store) &&
+        !g_file_test(store->path, G_FILE_TEST_IS_SYMLINK)) {
+        unlink(store->path);
     }
     if (store->fd >= 0) {
         close(store->fd);

@@ -23,7 +23,7 @@ static void add_cell(Columns *columns, const GridRow *row, const char *variant,
 
 bool summary_has_means(const Grid *grid, const char *baseline)
 {
-    return grid->n_common > 1 && grid_coverage(grid, baseline) > 0;
+    return grid_count_averaged(grid, baseline) > 1 && grid_coverage(grid, baseline) > 0;
 }
 
 Columns *summary_of_times(const Grid *grid, const char *baseline)
@@ -45,7 +45,8 @@ Columns *summary_of_times(const Grid *grid, const char *baseline)
     }
     if (summary_has_means(grid, baseline)) {
         columns_add(columns, "geometric mean");
-        columns_addf(columns, "%u of %u cases", grid->n_common, grid->rows->len);
+        columns_addf(columns, "%u of %u cases", grid_count_averaged(grid, baseline),
+                     grid->rows->len);
         columns_add(columns, "");
         for (guint v = 0; v < grid->variants->len; v++) {
             columns_add_quantity(

@@ -41,8 +41,8 @@ static void append_cells(GString *out, const Grid *grid, Columns *columns, CellC
             columns_add(columns, row->workload);
             columns_add(columns, is_first ? row->size : "");
             columns_add(columns, cell->variant);
-            columns_addf(columns, "%s%s", status_name(cell->status),
-                         cell->status == STATUS_OK && has_note(cell) ? "*" : "");
+            columns_addf(columns, "%s%s", result_status_text(cell),
+                         cell->status == STATUS_OK && !cell->weak && has_note(cell) ? "*" : "");
             add_rest(columns, row, cell, baselines);
             is_first = false;
         }
@@ -75,11 +75,17 @@ static void add_timing(Columns *columns, const GridRow *row, const Result *cell,
                                                       : NAN));
 }
 
-static void add_mean(Columns *columns, const Grid *grid, const char *variant, const char *baseline)
+/* A further baseline may lack some of the `count` cases. */
+static void add_mean(Columns *columns, const Grid *grid, const char *variant, const char *baseline,
+                     unsigned count)
 {
     Mean mean = grid_mean_speedup(grid, variant, baseline);
 
-    columns_add_quantity(columns, quantity_ratio(mean.mean));
+    if (mean.count > 0 && mean.count != count) {
+        columns_addf(columns, "%s (of %u)", quantity_ratio(mean.mean).text, mean.count);
+    } else {
+        columns_add_quantity(columns, quantity_ratio(mean.mean));
+    }
     if (isnan(mean.without_best) || g_str_equal(variant, baseline)) {
         columns_add(columns, "");
     } else {
@@ -102,7 +108,8 @@ bool table_has_overhead_anywhere(const Grid *grid, const char *variant)
 Columns *table_of_means(const Grid *grid, const char *baseline)
 {
     g_autoptr(GPtrArray) baselines = list_baselines(baseline);
-    Columns *columns = columns_new("lr", "variant|coverage");
+    Columns *columns = columns_new("lrr", "variant|coverage|mean of");
+    unsigned count = grid_count_averaged(grid, baseline);
 
     for (guint i = 0; i < baselines->len; i++) {
         columns_widen(columns, 'r', "vs %s", (const char *)baselines->pdata[i]);
@@ -112,11 +119,14 @@ Columns *table_of_means(const Grid *grid, const char *baseline)
     for (guint v = 0; v < grid->variants->len; v++) {
         const char *variant = grid->variants->pdata[v];
         double native = grid_mean_speedup(grid, NATIVE_VARIANT, variant).mean;
+        unsigned coverage = grid_coverage(grid, variant);
 
         columns_add(columns, variant);
-        columns_addf(columns, "%u/%u", grid_coverage(grid, variant), grid->rows->len);
+        columns_addf(columns, "%u/%u", coverage, grid->rows->len);
+        columns_add_quantity(
+            columns, quantity_exact(coverage > 0 && count < grid->rows->len ? (double)count : NAN));
         for (guint i = 0; i < baselines->len; i++) {
-            add_mean(columns, grid, variant, baselines->pdata[i]);
+            add_mean(columns, grid, variant, baselines->pdata[i], count);
         }
         columns_add_quantity(
             columns, quantity_change(table_has_overhead_anywhere(grid, variant) ? native : NAN));
@@ -152,8 +162,61 @@ void table_append_notes(GString *out, const Grid *grid, bool (*is_wanted)(Status
 
             g_string_replace(note, "\n", "\n  ", 0);
             g_string_append_printf(out, "\n%s (%s), %s: %s\n  %s\n", cell->workload, size,
-                                   cell->variant, status_name(cell->status), note->str);
+                                   cell->variant, result_status_text(cell), note->str);
         }
+    }
+}
+
+GPtrArray *table_weak_checks(const GPtrArray *cells)
+{
+    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
+
+    for (guint i = 0; i < cells->len; i++) {
+        const Result *cell = cells->pdata[i];
+
+        for (size_t k = 0; cell->weak && k < json_array_size(cell->warnings); k++) {
+            const char *warning = json_string_value(json_array_get(cell->warnings, k));
+
+            if (warning != NULL && g_str_has_prefix(warning, MARK_WEAK) &&
+                g_hash_table_add(said, g_strconcat(cell->workload, warning, NULL))) {
+                g_autofree char *name = result_name(cell);
+
+                g_ptr_array_add(notes, g_strdup_printf("%s: %s", name, warning));
+            }
+        }
+    }
+    return notes;
+}
+
+char *table_busy_warning(const Grid *grid)
+{
+    g_autoptr(GPtrArray) cells = grid_cells(grid);
+    const Result *worst = NULL;
+    guint count = 0;
+
+    for (guint i = 0; i < cells->len; i++) {
+        const Result *cell = cells->pdata[i];
+
+        count += cell->busy;
+        worst =
+            cell->busy && (worst == NULL || cell->other_load > worst->other_load) ? cell : worst;
+    }
+    if (worst == NULL) {
+        return NULL;
+    }
+    g_autofree char *name = result_name(worst);
+    return g_strdup_printf("the machine was busy with other work during %u of %u cells, so their "
+                           "times are in doubt; it took %.1f cores during %s",
+                           count, cells->len, worst->other_load, name);
+}
+
+void table_append_busy_warning(GString *out, const Grid *grid)
+{
+    g_autofree char *warning = table_busy_warning(grid);
+
+    if (warning != NULL) {
+        g_string_append_printf(out, "\nwarning: %s\n", warning);
     }
 }
 
@@ -171,10 +234,11 @@ static void append_timings(GString *out, const Grid *grid, const char *baseline)
     append_cells(out, grid, columns, add_timing, baselines);
     if (grid_has_timings(grid)) {
         g_string_append_printf(out, "\ngeometric mean over the common set, %u of %u cases:\n",
-                               grid->n_common, grid->rows->len);
+                               grid_count_averaged(grid, baseline), grid->rows->len);
         columns_render(means, out);
     }
     table_append_notes(out, grid, NULL);
+    table_append_busy_warning(out, grid);
 }
 
 char *table_of_timings(const Grid *grid, const char *baseline)
@@ -219,14 +283,19 @@ char *table_tally(const GPtrArray *cells)
 {
     GString *tally = g_string_new(NULL);
     guint counts[N_STATUSES] = { 0 };
+    guint n_weak = 0;
 
     for (guint i = 0; i < cells->len; i++) {
         counts[((const Result *)cells->pdata[i])->status]++;
+        n_weak += ((const Result *)cells->pdata[i])->weak;
     }
     for (Status status = STATUS_OK; status < N_STATUSES; status++) {
         if (counts[status] > 0) {
             g_string_append_printf(tally, "%s%u %s", tally->len > 0 ? ", " : "", counts[status],
                                    status_name(status));
+        }
+        if (status == STATUS_OK && n_weak > 0) {
+            g_string_append_printf(tally, " (%u by a weak check)", n_weak);
         }
     }
     return g_string_free(tally, FALSE);

@@ -27,5 +27,13 @@ char *table_note(const Result *cell);
 /* Appends the notes of the cells that `is_wanted` picks; NULL picks all. */
 void table_append_notes(GString *out, const Grid *grid, bool (*is_wanted)(Status status));
 
+/* Returns why the checks of those Results are weak: each reason once for a workload, with a cell.
+ */
+GPtrArray *table_weak_checks(const GPtrArray *cells);
+
+/* Returns NULL unless the machine was busy during some cell. */
+char *table_busy_warning(const Grid *grid);
+void table_append_busy_warning(GString *out, const Grid *grid);
+
 /* Returns, say, "38 ok, 2 wrong" for those Results. */
 char *table_tally(const GPtrArray *cells);

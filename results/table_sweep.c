@@ -193,6 +193,7 @@ static void append_sweep(GString *out, const Grid *grid)
     g_autoptr(Columns) verdicts = table_of_breakevens(breakevens);
     g_autoptr(GPtrArray) notes = table_breakeven_notes(breakevens);
     g_autoptr(GPtrArray) cells = grid_cells(grid);
+    g_autoptr(GPtrArray) weak = table_weak_checks(cells);
 
     append_sizes(out, breakevens);
     table_append_notes(out, grid, status_is_failure);
@@ -205,6 +206,10 @@ static void append_sweep(GString *out, const Grid *grid)
     for (guint i = 0; i < notes->len; i++) {
         g_string_append_printf(out, "%s%s\n", i == 0 ? "\n" : "", (const char *)notes->pdata[i]);
     }
+    for (guint i = 0; i < weak->len; i++) {
+        g_string_append_printf(out, "%s%s\n", i == 0 ? "\n" : "", (const char *)weak->pdata[i]);
+    }
+    table_append_busy_warning(out, grid);
 }
 
 char *table_of_sweep(const Grid *grid)

@@ -192,6 +192,23 @@ Param *param_read(const Unit *unit, CXCursor declaration, const GPtrArray *notes
     return g_steal_pointer(&param);
 }
 
+static bool is_literal(CXCursor expression)
+{
+    CXCursor bare = cursor_strip(expression);
+
+    return bare.kind == CXCursor_IntegerLiteral ||
+           (bare.kind == CXCursor_UnaryOperator && is_literal(cursor_child(bare, 0))) ||
+           clang_getCursorReferenced(bare).kind == CXCursor_EnumConstantDecl;
+}
+
+static enum CXChildVisitResult find_computed_return(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                                    CXClientData unused G_GNUC_UNUSED)
+{
+    return cursor.kind == CXCursor_ReturnStmt && !is_literal(cursor_child(cursor, 0))
+               ? CXChildVisit_Break
+               : CXChildVisit_Recurse;
+}
+
 Param *param_read_result(const Unit *unit, CXCursor function, GError **error)
 {
     g_autoptr(Param) param = g_new0(Param, 1);
@@ -199,6 +216,7 @@ Param *param_read_result(const Unit *unit, CXCursor function, GError **error)
 
     param->name = g_strdup("return");
     param->role = ROLE_RESULT;
+    param->is_status = !clang_visitChildren(function, find_computed_return, NULL);
     if (!read_element(param, type, false)) {
         g_autofree char *spelling = string_take(clang_getTypeSpelling(type));
 

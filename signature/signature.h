@@ -25,6 +25,7 @@ typedef struct {
     Element element;
     int rank;
     Formula *extents[MAX_RANK];
+    bool is_status;    /* a result that is always a constant of the source, as in `return 0` */
     const Note *shape; /* if not NULL, it owns the extents */
 } Param;
 

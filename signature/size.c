@@ -257,6 +257,7 @@ static bool resolve_argument(Scope *scope, const Param *param, Argument *argumen
     argument->role = param->role;
     argument->element = param->element;
     argument->rank = param->rank;
+    argument->is_status = param->is_status;
     return resolve_extents(scope, param, argument, error) &&
            resolve_range(scope, param, argument, error) &&
            resolve_tolerance(scope, argument, error);

@@ -24,6 +24,7 @@ typedef struct {
     Number low;
     Number high;
     bool is_from_file; /* it then holds the same in every data set */
+    bool is_status;    /* as in a Param */
     double tolerance;  /* negative for the default of each field's type */
 } Argument;
 

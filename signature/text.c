@@ -124,10 +124,12 @@ bool text_save(const char *path, const char *text, size_t length, GError **error
         g_file_test(path, G_FILE_TEST_IS_SYMLINK) ||
         (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR));
     FILE *file = is_special ? fopen(path, "we") : NULL;
+    g_autoptr(GError) cause = NULL;
 
     if (!is_special) {
         return g_file_set_contents_full(path, text, (gssize)length, G_FILE_SET_CONTENTS_CONSISTENT,
-                                        0666, error);
+                                        0666, &cause) ||
+               signature_fail(error, "cannot write '%s': %s", path, cause->message);
     }
     bool is_written = file != NULL && fwrite(text, 1, length, file) == length;
 

@@ -16,13 +16,14 @@
     ALONE(history) ALONE(gate_rule) \
     ALONE(compare) ALONE(manifest) ALONE(cache) ALONE(measuring) ALONE(faults) ALONE(usage) \
     ALONE(meter) ALONE(kernels) ALONE(sweep) ALONE(gate) ALONE(campaigns) ALONE(install) \
+    ALONE(records) \
     SHARED(workloads) SHARED(poly_schedules) SHARED(image) SHARED(omp) SHARED(cil) SHARED(poly_programs) \
-    SHARED(faithful) SHARED(fuzz) SHARED(split) SHARED(access) SHARED(paper) SHARED(limits) \
+    SHARED(faithful) SHARED(verdicts) SHARED(fuzz) SHARED(split) SHARED(access) SHARED(paper) SHARED(limits) \
     SHARED(poly_random) SHARED(cil_random) SHARED(omp_random) SHARED(omp_flows) \
     SHARED(omp_programs) SHARED(omp_auto) SHARED(omp_refusals) SHARED(cil_malformed) \
     SHARED(answers) SHARED(plot) SHARED(report) SHARED(data) SHARED(runtime) SHARED(ir) \
     SHARED(passes) SHARED(plan) SHARED(estimate) SHARED(scheduler) SHARED(learning) SHARED(balance) \
-    SHARED(ranges)
+    SHARED(ranges) SHARED(cgroup)
 // clang-format on
 
 #define DECLARE(name) extern CU_TestInfo name##_tests[];

@@ -19,29 +19,57 @@ static size_t total_of(cl_context context)
     return GPOINTER_TO_SIZE(g_hash_table_lookup(totals, context));
 }
 
-cl_mem capacity_admit(cl_context context, cl_mem memory, cl_int *status)
+static Allocation *describe(cl_mem memory)
 {
-    Allocation allocation = { context, 0, 1 };
+    Allocation *allocation = g_new0(Allocation, 1);
 
-    if (memory == NULL || memory_is_in_place(memory)) {
+    allocation->references = 1;
+    next->clGetMemObjectInfo(memory, CL_MEM_CONTEXT, sizeof(cl_context),
+                             (void *)&allocation->context, NULL);
+    next->clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof allocation->size_bytes,
+                             &allocation->size_bytes, NULL);
+    return allocation;
+}
+
+/* It takes over `allocation`. The lock is held. */
+static void add(cl_mem memory, Allocation *allocation)
+{
+    size_t total_bytes = total_of(allocation->context) + allocation->size_bytes;
+
+    peak_bytes = MAX(peak_bytes, total_bytes);
+    g_hash_table_insert(totals, allocation->context, GSIZE_TO_POINTER(total_bytes));
+    g_hash_table_insert(allocations, memory, allocation);
+}
+
+cl_mem capacity_admit(cl_mem memory, cl_int *status)
+{
+    if (memory == NULL) {
+        return NULL;
+    }
+    staging_admit(memory);
+    if (memory_is_in_place(memory) || staging_has(memory)) {
         return memory;
     }
-    next->clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof allocation.size_bytes,
-                             &allocation.size_bytes, NULL);
+    g_autofree Allocation *allocation = describe(memory);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    size_t total_bytes = total_of(context) + allocation.size_bytes;
 
-    if (limit_bytes > 0 && total_bytes > limit_bytes) {
+    if (limit_bytes > 0 && total_of(allocation->context) + allocation->size_bytes > limit_bytes) {
         next->clReleaseMemObject(memory);
         if (status != NULL) {
             *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
         }
         return NULL;
     }
-    peak_bytes = MAX(peak_bytes, total_bytes);
-    g_hash_table_insert(totals, context, GSIZE_TO_POINTER(total_bytes));
-    g_hash_table_insert(allocations, memory, g_memdup2(&allocation, sizeof allocation));
+    add(memory, g_steal_pointer(&allocation));
     return memory;
+}
+
+void capacity_count(cl_mem memory)
+{
+    Allocation *allocation = describe(memory);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+    add(memory, allocation);
 }
 
 void capacity_release(cl_mem memory)

@@ -48,28 +48,41 @@ static cl_int timed(cl_int status, MeterPhase phase, cl_event own, cl_event *eve
     return status;
 }
 
-static cl_int counted(cl_int status, MeterPhase phase, size_t size_bytes, cl_event own,
-                      cl_event *event)
+static cl_int launched(cl_int status, cl_event own, cl_event *event)
 {
     if (status == CL_SUCCESS) {
-        ledger_add_command(phase, size_bytes);
+        ledger_add_command(METER_KERNEL, 0);
     }
-    return timed(status, phase, own, event);
+    return timed(status, METER_KERNEL, own, event);
 }
 
 /* A transfer, as it began. */
 typedef struct {
     cl_command_queue queue;
+    cl_mem memory; /* on the device's side */
     int64_t start_ns;
 } Crossing;
+
+static Crossing cross(cl_command_queue queue, cl_mem memory)
+{
+    return (Crossing){ queue, memory, link_begin(queue) };
+}
+
+static void count_crossing(Crossing crossing, MeterPhase phase, size_t size_bytes)
+{
+    if (!staging_defer(crossing.memory, phase, size_bytes)) {
+        link_end(crossing.queue, phase, size_bytes, crossing.start_ns);
+        ledger_add_command(phase, size_bytes);
+    }
+}
 
 static cl_int crossed(cl_int status, Crossing crossing, MeterPhase phase, size_t size_bytes,
                       cl_event own, cl_event *event)
 {
     if (status == CL_SUCCESS) {
-        link_end(crossing.queue, phase, size_bytes, crossing.start_ns);
+        count_crossing(crossing, phase, size_bytes);
     }
-    return counted(status, phase, size_bytes, own, event);
+    return timed(status, phase, own, event);
 }
 
 static size_t volume(const size_t *region)
@@ -92,7 +105,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, con
     cl_int status =
         next->clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local, PASS_WAITS);
 
-    return counted(status, METER_KERNEL, 0, own, event);
+    return launched(status, own, event);
 }
 
 static cl_int launch_task(cl_command_queue queue, cl_kernel kernel, WAITS)
@@ -100,14 +113,14 @@ static cl_int launch_task(cl_command_queue queue, cl_kernel kernel, WAITS)
     cl_event own = NULL;
     cl_int status = next->clEnqueueTask(queue, kernel, PASS_WAITS);
 
-    return counted(status, METER_KERNEL, 0, own, event);
+    return launched(status, own, event);
 }
 
 static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
                            size_t size_bytes, const void *host, WAITS)
 {
     cl_event own = NULL;
-    Crossing crossing = { queue, link_begin(queue) };
+    Crossing crossing = cross(queue, buffer);
     cl_int status =
         next->clEnqueueWriteBuffer(queue, buffer, blocks, offset, size_bytes, host, PASS_WAITS);
 
@@ -118,7 +131,7 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
                           size_t size_bytes, void *host, WAITS)
 {
     cl_event own = NULL;
-    Crossing crossing = { queue, link_begin(queue) };
+    Crossing crossing = cross(queue, buffer);
     cl_int status =
         next->clEnqueueReadBuffer(queue, buffer, blocks, offset, size_bytes, host, PASS_WAITS);
 
@@ -131,7 +144,7 @@ static cl_int write_rect(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
                          const void *host, WAITS)
 {
     cl_event own = NULL;
-    Crossing crossing = { queue, link_begin(queue) };
+    Crossing crossing = cross(queue, buffer);
     cl_int status =
         next->clEnqueueWriteBufferRect(queue, buffer, blocks, origin, host_origin, region, row,
                                        slice, host_row, host_slice, host, PASS_WAITS);
@@ -144,7 +157,7 @@ static cl_int read_rect(cl_command_queue queue, cl_mem buffer, cl_bool blocks, c
                         size_t host_row, size_t host_slice, void *host, WAITS)
 {
     cl_event own = NULL;
-    Crossing crossing = { queue, link_begin(queue) };
+    Crossing crossing = cross(queue, buffer);
     cl_int status =
         next->clEnqueueReadBufferRect(queue, buffer, blocks, origin, host_origin, region, row,
                                       slice, host_row, host_slice, host, PASS_WAITS);
@@ -157,7 +170,7 @@ static cl_int write_image(cl_command_queue queue, cl_mem image, cl_bool blocks,
                           const void *host, WAITS)
 {
     cl_event own = NULL;
-    Crossing crossing = { queue, link_begin(queue) };
+    Crossing crossing = cross(queue, image);
     cl_int status = next->clEnqueueWriteImage(queue, image, blocks, origin, region, row, slice,
                                               host, PASS_WAITS);
 
@@ -168,32 +181,81 @@ static cl_int read_image(cl_command_queue queue, cl_mem image, cl_bool blocks, c
                          const size_t *region, size_t row, size_t slice, void *host, WAITS)
 {
     cl_event own = NULL;
-    Crossing crossing = { queue, link_begin(queue) };
+    Crossing crossing = cross(queue, image);
     cl_int status = next->clEnqueueReadImage(queue, image, blocks, origin, region, row, slice, host,
                                              PASS_WAITS);
 
     return crossed(status, crossing, METER_DOWNLOAD, image_bytes(image, region), own, event);
 }
 
-/* Copies and fills are the device's work, though they are no launches. */
+/* Copies and fills are the device's work, though no launches; but for those that stage a transfer.
+ */
+typedef struct {
+    MeterPhase phase;
+    Crossing crossing;
+} Copy;
+
+static Copy begin_copy(cl_command_queue queue, cl_mem from, cl_mem to)
+{
+    bool is_upload = staging_has(from);
+
+    if (is_upload == staging_has(to)) {
+        return (Copy){ .phase = METER_KERNEL };
+    }
+    return (Copy){ is_upload ? METER_UPLOAD : METER_DOWNLOAD, cross(queue, is_upload ? to : from) };
+}
+
+static cl_int copied(cl_int status, Copy copy, size_t size_bytes, cl_event own, cl_event *event)
+{
+    return copy.phase == METER_KERNEL
+               ? timed(status, METER_KERNEL, own, event)
+               : crossed(status, copy.crossing, copy.phase, size_bytes, own, event);
+}
+
 static cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
                           size_t to_offset, size_t size_bytes, WAITS)
 {
     cl_event own = NULL;
+    Copy copy = begin_copy(queue, from, to);
     cl_int status =
         next->clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size_bytes, PASS_WAITS);
 
-    return timed(status, METER_KERNEL, own, event);
+    return copied(status, copy, size_bytes, own, event);
+}
+
+static cl_int copy_rect(cl_command_queue queue, cl_mem from, cl_mem to, const size_t *from_origin,
+                        const size_t *to_origin, const size_t *region, size_t from_row,
+                        size_t from_slice, size_t to_row, size_t to_slice, WAITS)
+{
+    cl_event own = NULL;
+    Copy copy = begin_copy(queue, from, to);
+    cl_int status =
+        next->clEnqueueCopyBufferRect(queue, from, to, from_origin, to_origin, region, from_row,
+                                      from_slice, to_row, to_slice, PASS_WAITS);
+
+    return copied(status, copy, volume(region), own, event);
 }
 
 static cl_int copy_to_image(cl_command_queue queue, cl_mem from, cl_mem to, size_t offset,
                             const size_t *origin, const size_t *region, WAITS)
 {
     cl_event own = NULL;
+    Copy copy = begin_copy(queue, from, to);
     cl_int status =
         next->clEnqueueCopyBufferToImage(queue, from, to, offset, origin, region, PASS_WAITS);
 
-    return timed(status, METER_KERNEL, own, event);
+    return copied(status, copy, image_bytes(to, region), own, event);
+}
+
+static cl_int copy_from_image(cl_command_queue queue, cl_mem from, cl_mem to, const size_t *origin,
+                              const size_t *region, size_t offset, WAITS)
+{
+    cl_event own = NULL;
+    Copy copy = begin_copy(queue, from, to);
+    cl_int status =
+        next->clEnqueueCopyImageToBuffer(queue, from, to, origin, region, offset, PASS_WAITS);
+
+    return copied(status, copy, image_bytes(from, region), own, event);
 }
 
 static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
@@ -215,8 +277,7 @@ static void *book_mapping(Mapping mapping, Crossing crossing, cl_map_flags flags
     }
     bool moves = !memory_is_in_place(mapping.memory);
     if (moves && !(flags & CL_MAP_WRITE_INVALIDATE_REGION)) {
-        ledger_add_command(METER_DOWNLOAD, mapping.size_bytes);
-        link_end(crossing.queue, METER_DOWNLOAD, mapping.size_bytes, crossing.start_ns);
+        count_crossing(crossing, METER_DOWNLOAD, mapping.size_bytes);
     }
     if (moves && (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION))) {
         g_mutex_lock(&lock);
@@ -231,7 +292,7 @@ static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, c
                         size_t offset, size_t size_bytes, WAITS, cl_int *status)
 {
     cl_event own = NULL;
-    Crossing crossing = { queue, link_begin(queue) };
+    Crossing crossing = cross(queue, buffer);
     void *mapped = next->clEnqueueMapBuffer(queue, buffer, blocks, flags, offset, size_bytes,
                                             PASS_WAITS, status);
 
@@ -243,7 +304,7 @@ static void *map_image(cl_command_queue queue, cl_mem image, cl_bool blocks, cl_
                        WAITS, cl_int *status)
 {
     cl_event own = NULL;
-    Crossing crossing = { queue, link_begin(queue) };
+    Crossing crossing = cross(queue, image);
     void *mapped = next->clEnqueueMapImage(queue, image, blocks, flags, origin, region, row, slice,
                                            PASS_WAITS, status);
 
@@ -276,15 +337,27 @@ static cl_int unmap(cl_command_queue queue, cl_mem memory, void *mapped, WAITS)
     if (size_bytes == 0) {
         return next->clEnqueueUnmapMemObject(queue, memory, mapped, n_waits, waits, event);
     }
-    Crossing crossing = { queue, link_begin(queue) };
+    Crossing crossing = cross(queue, memory);
     cl_int status = next->clEnqueueUnmapMemObject(queue, memory, mapped, PASS_WAITS);
 
     return crossed(status, crossing, METER_UPLOAD, size_bytes, own, event);
 }
 
+static cl_int finish(cl_command_queue queue)
+{
+    size_t count = ledger_count_commands();
+    cl_int status = next->clFinish(queue);
+
+    if (status == CL_SUCCESS) {
+        ledger_note_ended(queue, count);
+    }
+    return status;
+}
+
 void commands_install(cl_icd_dispatch *dispatch)
 {
     dispatch->clEnqueueNDRangeKernel = launch;
+    dispatch->clFinish = finish;
     dispatch->clEnqueueTask = launch_task;
     dispatch->clEnqueueWriteBuffer = write_buffer;
     dispatch->clEnqueueReadBuffer = read_buffer;
@@ -294,6 +367,8 @@ void commands_install(cl_icd_dispatch *dispatch)
     dispatch->clEnqueueReadImage = read_image;
     dispatch->clEnqueueCopyBuffer = copy_buffer;
     dispatch->clEnqueueCopyBufferToImage = copy_to_image;
+    dispatch->clEnqueueCopyBufferRect = copy_rect;
+    dispatch->clEnqueueCopyImageToBuffer = copy_from_image;
     dispatch->clEnqueueFillBuffer = fill_buffer;
     dispatch->clEnqueueMapBuffer = map_buffer;
     dispatch->clEnqueueMapImage = map_image;

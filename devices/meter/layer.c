@@ -1,4 +1,4 @@
-/* The two functions through which an OpenCL loader finds a layer. */
+/* The functions through which an OpenCL loader finds a layer. */
 #include "devices/meter/layer.h"
 
 #include <string.h>
@@ -28,7 +28,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
 {
     static cl_icd_dispatch dispatch; /* the loader passes NULL entries through */
 
-    /* clSVMAlloc is the newest function that is wrapped. */
+    /* Of the functions that are wrapped, an older loader may lack only those of OpenCL 3.0. */
     if (num_entries <= offsetof(cl_icd_dispatch, clSVMAlloc) / sizeof(void *)) {
         return CL_INVALID_VALUE;
     }
@@ -37,8 +37,18 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
     setup_install(&dispatch);
     commands_install(&dispatch);
     capacity_install(&dispatch);
+    staging_install(&dispatch);
     *num_entries_ret = MIN(num_entries, (cl_uint)(sizeof dispatch / sizeof(void *)));
     *layer_dispatch_ret = &dispatch;
     ledger_activate();
     return CL_SUCCESS;
+}
+
+/* The Khronos loader asks for this one instead. No property is defined yet. */
+cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                 cl_uint *num_entries_ret,
+                                 const cl_icd_dispatch **layer_dispatch_ret,
+                                 const cl_ulong *properties G_GNUC_UNUSED)
+{
+    return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
 }

@@ -14,10 +14,25 @@ void visibility_install(cl_icd_dispatch *dispatch);
 void setup_install(cl_icd_dispatch *dispatch);
 void commands_install(cl_icd_dispatch *dispatch);
 void capacity_install(cl_icd_dispatch *dispatch);
+void staging_install(cl_icd_dispatch *dispatch);
+
+/*
+ * A buffer in pinned host memory is a staging buffer until a kernel takes it. What crosses the link
+ * is then the copy between it and another buffer, and not its own filling, reading and mapping.
+ */
+void staging_admit(cl_mem memory);
+bool staging_has(cl_mem memory);
+
+/* Returns whether `memory` is one. If so, the transfer counts only should a kernel take it later.
+ */
+bool staging_defer(cl_mem memory, MeterPhase phase, size_t size_bytes);
 
 /* Returns a new memory object, which may be NULL; or releases it, and fails, if it is too much. */
-cl_mem capacity_admit(cl_context context, cl_mem memory, cl_int *status);
+cl_mem capacity_admit(cl_mem memory, cl_int *status);
 void capacity_release(cl_mem memory);
+
+/* Counts a staging buffer, now that a kernel has taken it. */
+void capacity_count(cl_mem memory);
 size_t capacity_peak_bytes(void);
 
 /* These bracket a transfer, and do nothing unless a link is emulated. `queue` may be NULL. */
@@ -31,6 +46,7 @@ bool memory_is_in_place(cl_mem memory);
 void ledger_activate(void);
 void ledger_add_build(void);
 void ledger_miss_bytes(void);
+void ledger_note_real_device(void);
 int64_t ledger_clock_ns(void);
 
 /* Books host time, from `start_ns` until now. */
@@ -40,6 +56,12 @@ void ledger_add_command(MeterPhase phase, size_t size_bytes);
 
 /* Takes over a reference to `event`, whose time is booked once it is complete. */
 void ledger_add_event(MeterPhase phase, cl_event event);
+
+/* Counts the events that it has taken over so far. */
+size_t ledger_count_commands(void);
+
+/* Notes that those of the first `count` that belong to `queue` have ended. */
+void ledger_note_ended(cl_command_queue queue, size_t count);
 
 /* Books and releases the events that are complete. */
 void ledger_settle(void);

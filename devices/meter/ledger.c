@@ -12,16 +12,21 @@
 typedef struct {
     MeterPhase phase;
     cl_event event;
+    size_t number; /* counts all commands, from 1 on */
 } Pending;
 
 static GMutex lock;
 static MeterReading totals;
 static GArray *pending;
+static size_t n_commands;
+static GHashTable
+    *ended; /* by queue, the number up to which its commands are known to have ended */
 
 void ledger_activate(void)
 {
     totals.is_active = true;
     pending = g_array_new(FALSE, FALSE, sizeof(Pending));
+    ended = g_hash_table_new(NULL, NULL);
 }
 
 int64_t ledger_clock_ns(void)
@@ -46,6 +51,13 @@ void ledger_miss_bytes(void)
     g_mutex_unlock(&lock);
 }
 
+void ledger_note_real_device(void)
+{
+    g_mutex_lock(&lock);
+    totals.has_real_device = true;
+    g_mutex_unlock(&lock);
+}
+
 void ledger_add_time(MeterPhase phase, int64_t start_ns)
 {
     int64_t elapsed_ns = ledger_clock_ns() - start_ns;
@@ -65,14 +77,68 @@ void ledger_add_command(MeterPhase phase, size_t size_bytes)
 
 void ledger_add_event(MeterPhase phase, cl_event event)
 {
-    Pending entry = { phase, event };
-
     g_mutex_lock(&lock);
+    Pending entry = { phase, event, ++n_commands };
     g_array_append_val(pending, entry);
     bool is_due = pending->len % SETTLE_EVERY == 0;
     g_mutex_unlock(&lock);
     if (is_due) {
         ledger_settle();
+    }
+}
+
+size_t ledger_count_commands(void)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+    return n_commands;
+}
+
+void ledger_note_ended(cl_command_queue queue, size_t count)
+{
+    g_mutex_lock(&lock);
+    g_hash_table_insert(ended, queue, GSIZE_TO_POINTER(count));
+    g_mutex_unlock(&lock);
+}
+
+static bool has_ended(cl_event event)
+{
+    cl_int state = CL_COMPLETE;
+
+    next->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    return state <= CL_COMPLETE;
+}
+
+static bool is_in_order(cl_command_queue queue)
+{
+    cl_command_queue_properties properties = 0;
+
+    next->clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    return !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+}
+
+/*
+ * Rusticl updates the event that the host waits for at once, and the earlier ones a little later.
+ * A command has ended all the same if its queue was finished, or has got past it.
+ */
+static void await_lagging_events(void)
+{
+    guint first = 0;
+
+    while (first < pending->len && has_ended(g_array_index(pending, Pending, first).event)) {
+        first++;
+    }
+    for (guint i = pending->len; i-- > first;) {
+        const Pending *entry = &g_array_index(pending, Pending, i);
+        cl_command_queue queue = NULL;
+
+        next->clGetEventInfo(entry->event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue),
+                             (void *)&queue, NULL);
+        if (entry->number <= GPOINTER_TO_SIZE(g_hash_table_lookup(ended, queue))) {
+            next->clWaitForEvents(1, &entry->event);
+        } else if (has_ended(entry->event) && is_in_order(queue)) {
+            g_hash_table_insert(ended, queue, GSIZE_TO_POINTER(entry->number));
+        }
     }
 }
 
@@ -85,13 +151,10 @@ static bool read_time(cl_event event, cl_profiling_info which, cl_ulong *time_ns
 /* Returns false if the command has not ended. */
 static bool book(const Pending *entry)
 {
-    cl_int state = CL_COMPLETE;
     cl_ulong start_ns = 0;
     cl_ulong end_ns = 0;
 
-    next->clGetEventInfo(entry->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
-                         NULL);
-    if (state > CL_COMPLETE) {
+    if (!has_ended(entry->event)) {
         return false;
     }
     /* Drivers without a clock report small constants. */
@@ -140,6 +203,9 @@ void breakeven_meter_add(const MeterEntry *entry)
 void breakeven_meter_read(MeterReading *reading)
 {
     if (totals.is_active) {
+        g_mutex_lock(&lock);
+        await_lagging_events();
+        g_mutex_unlock(&lock);
         ledger_settle();
     }
     g_mutex_lock(&lock);
@@ -148,6 +214,8 @@ void breakeven_meter_read(MeterReading *reading)
     for (guint i = 0; totals.is_active && i < pending->len; i++) {
         reading->is_unfinished |= g_array_index(pending, Pending, i).phase != METER_UPLOAD;
     }
-    totals = (MeterReading){ .is_active = totals.is_active, .misses_bytes = totals.misses_bytes };
+    totals = (MeterReading){ .is_active = totals.is_active,
+                             .misses_bytes = totals.misses_bytes,
+                             .has_real_device = totals.has_real_device };
     g_mutex_unlock(&lock);
 }

@@ -22,10 +22,11 @@ typedef struct {
 } MeterRenderer;
 
 typedef struct {
-    bool is_active;     /* the loader has called the layer */
-    bool misses_bytes;  /* shared virtual memory moves data that the meter cannot see */
-    bool misses_times;  /* the device did not time some command */
-    bool is_unfinished; /* a kernel or a download was still running */
+    bool is_active;       /* the loader has called the layer */
+    bool misses_bytes;    /* shared virtual memory moves data that the meter cannot see */
+    bool misses_times;    /* the device did not time some command */
+    bool is_unfinished;   /* a kernel or a download was still running */
+    bool has_real_device; /* some queue is on a device other than Oclgrind */
     int64_t builds;
     int64_t peak_bytes;               /* of the memory that one device has had allocated at once */
     int64_t commands[N_METER_PHASES]; /* uploads, launches and downloads */

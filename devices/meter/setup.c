@@ -1,5 +1,6 @@
 /* Wraps the calls that make and release OpenCL objects. Their time is the `setup` phase. */
 #include "devices/meter/layer.h"
+#include "devices/protocol.h"
 
 #define MAX_QUEUE_PROPERTIES 32
 
@@ -22,9 +23,20 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
     return TIMED(next->clCreateContext(properties, n_devices, devices, notify, data, status));
 }
 
+static void note_device(cl_device_id device)
+{
+    char name[1024] = "";
+
+    next->clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL);
+    if (!g_str_has_prefix(name, SANITIZER_DEVICE)) {
+        ledger_note_real_device();
+    }
+}
+
 static cl_command_queue create_queue(cl_context context, cl_device_id device,
                                      cl_command_queue_properties properties, cl_int *status)
 {
+    note_device(device);
     return TIMED(next->clCreateCommandQueue(context, device, properties | CL_QUEUE_PROFILING_ENABLE,
                                             status));
 }
@@ -36,6 +48,7 @@ static cl_command_queue create_queue_with(cl_context context, cl_device_id devic
                                                            CL_QUEUE_PROFILING_ENABLE };
     size_t count = 2;
 
+    note_device(device);
     for (; given != NULL && given[0] != 0 && count + 2 < MAX_QUEUE_PROPERTIES; given += 2) {
         if (given[0] == CL_QUEUE_PROPERTIES) {
             profiled[1] |= given[1];
@@ -98,9 +111,10 @@ static cl_kernel create_kernel(cl_program program, const char *name, cl_int *sta
     return TIMED(next->clCreateKernel(program, name, status));
 }
 
-/* Books a new memory object that takes its contents from the host as an upload. */
-static cl_mem book_creation(cl_mem memory, cl_mem_flags flags, int64_t start_ns)
+/* Admits a new memory object, and books one that takes its contents from the host as an upload. */
+static cl_mem book_creation(cl_mem made, cl_mem_flags flags, int64_t start_ns, cl_int *status)
 {
+    cl_mem memory = capacity_admit(made, status);
     size_t size_bytes = 0;
     bool uploads = memory != NULL && (flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) &&
                    !memory_is_in_place(memory);
@@ -108,44 +122,61 @@ static cl_mem book_creation(cl_mem memory, cl_mem_flags flags, int64_t start_ns)
     ledger_add_time(uploads ? METER_UPLOAD : METER_SETUP, start_ns);
     if (uploads) {
         next->clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof size_bytes, &size_bytes, NULL);
+    }
+    if (uploads && !staging_defer(memory, METER_UPLOAD, size_bytes)) {
         ledger_add_command(METER_UPLOAD, size_bytes);
         link_end(NULL, METER_UPLOAD, size_bytes, start_ns);
     }
     return memory;
 }
 
+/* Evaluates `call` in a function that has `flags` and `status`, and books what it makes. */
+#define CREATED(call)                                                                              \
+    __extension__({                                                                                \
+        int64_t start_ns = ledger_clock_ns();                                                      \
+        book_creation((call), flags, start_ns, status);                                            \
+    })
+
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size_bytes, void *host,
                             cl_int *status)
 {
-    int64_t start_ns = ledger_clock_ns();
+    return CREATED(next->clCreateBuffer(context, flags, size_bytes, host, status));
+}
 
-    return book_creation(
-        capacity_admit(context, next->clCreateBuffer(context, flags, size_bytes, host, status),
-                       status),
-        flags, start_ns);
+static cl_mem create_buffer_with(cl_context context, const cl_mem_properties *properties,
+                                 cl_mem_flags flags, size_t size_bytes, void *host, cl_int *status)
+{
+    return CREATED(
+        next->clCreateBufferWithProperties(context, properties, flags, size_bytes, host, status));
 }
 
 static cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
                            const cl_image_desc *shape, void *host, cl_int *status)
 {
-    int64_t start_ns = ledger_clock_ns();
+    return CREATED(next->clCreateImage(context, flags, format, shape, host, status));
+}
 
-    return book_creation(
-        capacity_admit(context, next->clCreateImage(context, flags, format, shape, host, status),
-                       status),
-        flags, start_ns);
+static cl_mem create_image_with(cl_context context, const cl_mem_properties *properties,
+                                cl_mem_flags flags, const cl_image_format *format,
+                                const cl_image_desc *shape, void *host, cl_int *status)
+{
+    return CREATED(
+        next->clCreateImageWithProperties(context, properties, flags, format, shape, host, status));
 }
 
 static cl_mem create_image_2d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
                               size_t width, size_t height, size_t pitch, void *host, cl_int *status)
 {
-    int64_t start_ns = ledger_clock_ns();
+    return CREATED(
+        next->clCreateImage2D(context, flags, format, width, height, pitch, host, status));
+}
 
-    return book_creation(capacity_admit(context,
-                                        next->clCreateImage2D(context, flags, format, width, height,
-                                                              pitch, host, status),
-                                        status),
-                         flags, start_ns);
+static cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
+                              size_t width, size_t height, size_t depth, size_t row, size_t slice,
+                              void *host, cl_int *status)
+{
+    return CREATED(next->clCreateImage3D(context, flags, format, width, height, depth, row, slice,
+                                         host, status));
 }
 
 static void *allocate_shared(cl_context context, cl_svm_mem_flags flags, size_t size_bytes,
@@ -192,7 +223,10 @@ void setup_install(cl_icd_dispatch *dispatch)
     dispatch->clGetProgramInfo = get_program_info;
     dispatch->clCreateKernel = create_kernel;
     dispatch->clCreateBuffer = create_buffer;
+    dispatch->clCreateBufferWithProperties = create_buffer_with;
     dispatch->clCreateImage = create_image;
+    dispatch->clCreateImageWithProperties = create_image_with;
+    dispatch->clCreateImage3D = create_image_3d;
     dispatch->clCreateImage2D = create_image_2d;
     dispatch->clSVMAlloc = allocate_shared;
     dispatch->clReleaseMemObject = release_memory;

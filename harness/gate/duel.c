@@ -109,13 +109,28 @@ double duel_time_pair(Duel *duel, Reference *reference, Metric metric, Side firs
     return times_ns[SIDE_CANDIDATE] / fmax(times_ns[SIDE_BASE], 1e-3);
 }
 
+static bool adapts(const Duel *duel)
+{
+    return duel->cells[SIDE_BASE]->build->adapts || duel->cells[SIDE_CANDIDATE]->build->adapts;
+}
+
 GateVerdict duel_examine(const Duel *duel, GString *reason)
 {
     g_autoptr(Result) base = cell_result(duel->cells[SIDE_BASE]);
     g_autoptr(Result) candidate = cell_result(duel->cells[SIDE_CANDIDATE]);
 
-    return gate_examine(base, candidate,
-                        duel->cells[SIDE_BASE]->build->adapts ||
-                            duel->cells[SIDE_CANDIDATE]->build->adapts,
-                        reason);
+    return gate_examine(base, candidate, adapts(duel), reason);
+}
+
+bool duel_is_blind(const Duel *duel, GString *reason)
+{
+    if (!duel->is_checked || !duel_can_be_timed(duel)) {
+        return false;
+    }
+    g_autoptr(Result) base = cell_result(duel->cells[SIDE_BASE]);
+    g_autoptr(Result) candidate = cell_result(duel->cells[SIDE_CANDIDATE]);
+
+    /* If the base is metered, a candidate cannot opt out of that. */
+    return gate_is_blind(base, candidate,
+                         !adapts(duel) && !cell_forgoes_meter(duel->cells[SIDE_BASE]), reason);
 }

@@ -38,3 +38,6 @@ double duel_time_pair(Duel *duel, Reference *reference, Metric metric, Side firs
 
 /* Judges all but the timing; see gate_examine(). */
 GateVerdict duel_examine(const Duel *duel, GString *reason);
+
+/* Whether the gate could not look well enough to pass it; see gate_is_blind(). */
+bool duel_is_blind(const Duel *duel, GString *reason);

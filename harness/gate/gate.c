@@ -34,7 +34,7 @@ static double elapsed_ns(const Gate *gate)
 static Reference *reference_for(Gate *gate, const Case *measured)
 {
     Reference *reference = g_hash_table_lookup(gate->references, measured);
-    double size_bytes = (double)data_file_bytes(measured->size);
+    double size_bytes = (double)data_kept_bytes(measured->size);
 
     if (reference != NULL) {
         return reference;
@@ -145,6 +145,9 @@ static GateVerdict judge(const Gate *gate, guint index, GString *reason)
         verdict =
             gate_judge(referee_contest(gate->referee, index), gate->rules->terms.margin, reason);
     }
+    if (verdict != GATE_FAIL && duel_is_blind(duel, reason)) {
+        verdict = GATE_UNDECIDED;
+    }
     if (duel->waiver != NULL && verdict >= GATE_UNDECIDED) {
         g_string_prepend(g_string_prepend_c(reason, '\n'), duel->waiver);
         return GATE_WAIVED;
@@ -204,16 +207,23 @@ static void conclude(const Gate *gate, const json_t *cells, json_t *line)
 {
     GateVerdict verdict = GATE_SKIPPED;
     guint n_unchecked = 0;
+    guint n_blind = 0;
     guint n_pairs = 0;
+    g_autoptr(GString) reason = g_string_new(NULL);
 
     for (guint i = 0; i < gate->duels->len; i++) {
+        const Duel *duel = gate->duels->pdata[i];
+
         verdict = MAX(verdict, gate_verdict_of(json_array_get(cells, i)));
-        n_unchecked += !((const Duel *)gate->duels->pdata[i])->is_checked;
+        n_unchecked += !duel->is_checked;
+        n_blind += duel->waiver == NULL && duel_is_blind(duel, reason);
         n_pairs += referee_contest(gate->referee, i)->ratios->len;
     }
     const char *problem =
         verdict == GATE_FAIL ? ""
         : n_unchecked > 0    ? "the gate ended before every cell was checked; raise --time-limit"
+        : n_blind > 0 ? "the gate could not look: a check is weak, or the meter missed something; "
+                        "mend that, or waive the cell with --accept"
         : verdict == GATE_SKIPPED ? "nothing was measured: no cell works at the base"
         : n_pairs == 0 && verdict == GATE_WAIVED
             ? "nothing was measured: every cell that could have been is waived"

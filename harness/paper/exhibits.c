@@ -14,6 +14,7 @@ typedef struct {
     const Exhibit *exhibit;
     const char *scratch;
     GString *page;
+    GPtrArray *series; /* as in a Look; all of a paper's figures share it */
 } Section;
 
 static GStrv split_or_null(const char *list, const char *separator)
@@ -53,6 +54,8 @@ static View *open_view(const Section *section, GError **error)
 
     if (view != NULL) {
         view->look.baseline = choose_baseline(exhibit, view->results);
+        g_ptr_array_unref(view->look.series);
+        view->look.series = g_ptr_array_ref(section->series);
     }
     return view;
 }
@@ -101,11 +104,12 @@ static bool add_summary(const Section *section, const View *view, const Summary 
         const Grid *part = parts->pdata[i];
         g_autoptr(Columns) columns = summary->make(part, baseline);
         g_autoptr(GString) caption = g_string_new(summary->caption);
+        g_autofree char *conditions = grid_describe_conditions(part, part->conditions->pdata[0]);
 
         g_string_replace(caption, "the baseline", baseline, 0);
         html_element(section->page, "p", "%s:", caption->str);
         html_table(section->page, columns);
-        g_string_append_printf(caption, "; %s", (const char *)part->conditions->pdata[0]);
+        g_string_append_printf(caption, "; %s", conditions);
         grid_append_renderer(part, caption);
         g_strdelimit(caption->str, "\n", ' ');
         latex_append_table(latex, columns,
@@ -211,6 +215,7 @@ ExitStatus replica_write(const Replica *replica, GError **error)
     g_autoptr(TemporaryFolder) scratch = temporary_folder_new(error);
     g_autoptr(GString) page = g_string_new(NULL);
     g_autofree char *path = g_build_filename(replica->folder, "report.html", NULL);
+    g_autoptr(GPtrArray) series = g_ptr_array_new();
     ExitStatus status = EXIT_FINE;
 
     html_open(page, paper->title);
@@ -222,7 +227,7 @@ ExitStatus replica_write(const Replica *replica, GError **error)
             "This is a quick run, of smaller sizes and fewer calls, so read its ratios as rough.");
     }
     for (guint i = 0; scratch != NULL && i < paper->exhibits->len; i++) {
-        const Section section = { replica, paper->exhibits->pdata[i], scratch, page };
+        const Section section = { replica, paper->exhibits->pdata[i], scratch, page, series };
         g_autoptr(GError) cause = NULL;
 
         if (!(section.exhibit->experiment != NULL ? add_figure : add_accesses)(&section, &cause)) {

@@ -15,10 +15,23 @@ typedef struct {
     const char *group;
 } Reader;
 
-static const char *read_key(const Reader *reader, const char *key)
+static const char *read_raw(const Reader *reader, const char *key)
 {
     g_autofree char *raw = keys_text(reader->file, reader->group, key, "");
     g_autofree char *text = g_utf8_make_valid(raw, -1);
+
+    return g_string_chunk_insert(reader->paper->texts, text);
+}
+
+/* "C#" and "Figure #3" hold no comment. Nor does a semicolon start one where it parts a list. */
+static const char *read_key(const Reader *reader, const char *key)
+{
+    bool is_list =
+        g_strv_contains((const char *[]){ "variants", "workloads", "labels", NULL }, key);
+    g_autoptr(GRegex) comment =
+        g_regex_new(is_list ? "\\s+#(?!\\d).*" : "\\s+(#(?!\\d)|;).*", G_REGEX_RAW, 0, NULL);
+    g_autofree char *text =
+        g_regex_replace_literal(comment, read_raw(reader, key), -1, 0, "", 0, NULL);
 
     return g_string_chunk_insert(reader->paper->texts, text);
 }
@@ -42,8 +55,9 @@ static bool check_keys(const Reader *reader, const char *const *known, int n_req
 
 static GStrv read_command(const Reader *reader, const char *more_key, GError **error)
 {
+    /* A shell's comment ends with its line. */
     g_autofree char *line =
-        g_strjoin(" ", read_key(reader, "command"), read_key(reader, more_key), NULL);
+        g_strconcat(read_raw(reader, "command"), " \n ", read_raw(reader, more_key), NULL);
     g_auto(GStrv) words = NULL;
 
     if (!g_shell_parse_argv(line, NULL, &words, error) ||

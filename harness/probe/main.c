@@ -7,9 +7,12 @@
  *     trim                    holds the cache of builds to its limit
  */
 #include "devices/cache.h"
+#include "devices/protocol.h"
+#include "harness/paths.h"
 #include "harness/probe/roof.h"
 #include "harness/worker/metering.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 
 static json_t *describe(const Device *device, guint index)
@@ -37,11 +40,20 @@ static json_t *describe(const Device *device, guint index)
 /* A loader ignores a layer that it cannot load, and says nothing. */
 static bool meter_is_active(void)
 {
-    const char *path = g_getenv("OPENCL_LAYERS");
+    const char *path = g_getenv(ENV_LAYERS);
     MeterReading reading;
 
     metering_open(path != NULL ? path : "")(&reading);
     return reading.is_active;
+}
+
+static json_t *find_loader(void)
+{
+    Dl_info loader = { 0 };
+
+    dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &loader);
+    g_autofree char *path = paths_absolute(loader.dli_fname != NULL ? loader.dli_fname : "");
+    return json_from_text(path);
 }
 
 static json_t *list_devices(const char *wanted)
@@ -60,8 +72,8 @@ static json_t *list_devices(const char *wanted)
     for (guint i = 0; i < devices->len; i++) {
         json_array_append_new(list, describe(devices->pdata[i], i));
     }
-    return json_pack("{so si so so sb}", "devices", list, "chosen", team_size > 0 ? team[0] : -1,
-                     "team", members, "problem",
+    return json_pack("{so so si so so sb}", "loader", find_loader(), "devices", list, "chosen",
+                     team_size > 0 ? team[0] : -1, "team", members, "problem",
                      json_from_text(error != NULL ? error->message : ""), "meter",
                      meter_is_active());
 }

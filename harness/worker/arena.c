@@ -20,7 +20,7 @@ typedef struct {
     size_t body_bytes; /* between the guards */
     size_t lead_bytes;
     size_t stride_bytes;
-    char *patterns[N_DATA_SETS]; /* what fences hold; as long as the longest */
+    char *patterns[N_STANDING_SETS]; /* what fences hold; as long as the longest */
 } Slot;
 
 struct Arena {
@@ -65,9 +65,9 @@ static void make_patterns(Slot *slot, const Argument *argument, size_t size_byte
 
         *type = *type == SCALAR_BOOL ? SCALAR_U8 : *type;
     }
-    for (unsigned set = 0; set < N_DATA_SETS; set++) {
+    for (unsigned set = 0; set < N_STANDING_SETS; set++) {
         slot->patterns[set] = g_malloc0_n(count, argument->element.size_bytes);
-        fill_random(slot->patterns[set], count, &like, seed, N_DATA_SETS + set);
+        fill_random(slot->patterns[set], count, &like, seed, N_STANDING_SETS + set);
     }
 }
 
@@ -120,7 +120,7 @@ void arena_free(Arena *arena)
     }
     for (Slot *slot = arena->slots; slot < arena->slots + MAX_PARAMS && slot->mapping; slot++) {
         munmap(slot->mapping, slot->body_bytes + 2 * GUARD_BYTES);
-        for (int set = 0; set < N_DATA_SETS; set++) {
+        for (int set = 0; set < N_STANDING_SETS; set++) {
             g_free(slot->patterns[set]);
         }
     }
@@ -145,10 +145,10 @@ void arena_raise_fences(Arena *arena, int set)
     }
 }
 
-void arena_restore(Arena *arena, int copy, const Data *data, int set)
+void arena_restore(Arena *arena, int copy, const Data *data, DataSet set)
 {
     for (int i = 0; i < arena->size->n_arguments; i++) {
-        memcpy(arena_arguments(arena, copy)[i], data->parts[set][i][DATA_INPUT],
+        memcpy(arena_arguments(arena, copy)[i], data->inputs[set][i],
                arena->size->arguments[i].size_bytes);
     }
 }

@@ -17,11 +17,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arena, arena_free)
 /* Returns the address of each argument of one copy. The next copy's list follows directly. */
 void **arena_arguments(const Arena *arena, int copy);
 
-/* Sets the fences, to values that differ with `set`. */
+/* Sets the fences, to values that differ with `set`, which is 0 or 1. */
 void arena_raise_fences(Arena *arena, int set);
 
 /* Copies the inputs of data set `set` into one copy. */
-void arena_restore(Arena *arena, int copy, const Data *data, int set);
+void arena_restore(Arena *arena, int copy, const Data *data, DataSet set);
 
 /* Returns false, with a reason, if a fence has changed since it was raised. */
 bool arena_check_fences(const Arena *arena, GString *reason);

@@ -2,45 +2,68 @@
 #include "harness/worker/data.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define ALIGNMENT 128
-#define SCALES_BYTES (sizeof(Scale) * N_DATA_SETS * MAX_PARAMS * ELEMENT_MAX_FIELDS)
 
-static bool is_same_in_all_sets(const Argument *argument, DataPart part)
+static size_t aligned_bytes(const Argument *argument)
 {
-    return part == DATA_INPUT && argument->is_from_file;
-}
-
-static size_t part_bytes(const Argument *argument, DataPart part, int set)
-{
-    if ((part != DATA_INPUT && !role_is_checked(argument->role)) ||
-        (set > 0 && is_same_in_all_sets(argument, part))) {
-        return 0;
-    }
     return (argument->size_bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-static size_t all_parts_bytes(const Size *size, DataPart part)
+static size_t input_bytes(const Argument *argument, DataSet set)
+{
+    return set > SET_FIRST && argument->is_from_file ? 0 : aligned_bytes(argument);
+}
+
+static size_t answer_bytes(const Argument *argument)
+{
+    return role_is_checked(argument->role) ? aligned_bytes(argument) : 0;
+}
+
+static size_t all_answers_bytes(const Size *size)
 {
     size_t total = 0;
 
     for (int i = 0; i < size->n_arguments; i++) {
-        for (int set = 0; set < N_DATA_SETS; set++) {
-            total += part_bytes(&size->arguments[i], part, set);
+        total += answer_bytes(&size->arguments[i]);
+    }
+    return total;
+}
+
+/* Of the sets below `end`. */
+static size_t sets_bytes(const Size *size, DataSet end)
+{
+    size_t total = end * all_answers_bytes(size);
+
+    for (DataSet set = SET_FIRST; set < end; set++) {
+        for (int i = 0; i < size->n_arguments; i++) {
+            total += input_bytes(&size->arguments[i], set);
         }
     }
     return total;
 }
 
+static size_t rerun_offset(const Size *size)
+{
+    size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+
+    return (sets_bytes(size, N_DATA_SETS) / page_bytes + 1) * page_bytes;
+}
+
 size_t data_file_bytes(const Size *size)
 {
-    return SCALES_BYTES + all_parts_bytes(size, DATA_INPUT) + all_parts_bytes(size, DATA_ANSWER) +
-           all_parts_bytes(size, DATA_WIDENED);
+    return rerun_offset(size) + all_answers_bytes(size);
+}
+
+size_t data_kept_bytes(const Size *size)
+{
+    return sets_bytes(size, size->total_bytes <= MIXED_MAX_BYTES ? N_DATA_SETS : SET_MIXED);
 }
 
 size_t data_peak_bytes(const Size *size)
 {
-    return data_file_bytes(size) - all_parts_bytes(size, DATA_WIDENED) + 2 * size->total_bytes;
+    return data_kept_bytes(size) + 2 * size->total_bytes;
 }
 
 bool data_map(Data *data, int fd, const Size *size, bool is_writable)
@@ -51,22 +74,40 @@ bool data_map(Data *data, int fd, const Size *size, bool is_writable)
     if (next == MAP_FAILED) {
         return false;
     }
-    data->scales = (void *)next;
-    next += SCALES_BYTES;
-    for (DataPart part = DATA_INPUT; part < N_DATA_PARTS; part++) {
-        for (int set = 0; set < N_DATA_SETS; set++) {
-            for (int i = 0; i < size->n_arguments; i++) {
-                bool is_shared = set > 0 && is_same_in_all_sets(&size->arguments[i], part);
+    data->start = next;
+    data->size_bytes = data_file_bytes(size);
+    for (DataSet set = SET_FIRST; set < N_DATA_SETS; set++) {
+        for (int i = 0; i < size->n_arguments; i++) {
+            const Argument *argument = &size->arguments[i];
 
-                data->parts[set][i][part] = is_shared ? data->parts[0][i][part] : next;
-                next += part_bytes(&size->arguments[i], part, set);
-            }
+            data->inputs[set][i] =
+                set > SET_FIRST && argument->is_from_file ? data->inputs[SET_FIRST][i] : next;
+            next += input_bytes(argument, set);
+            data->answers[set][i] = next;
+            next += answer_bytes(argument);
         }
+    }
+    next = data->start + rerun_offset(size);
+    for (int i = 0; i < size->n_arguments; i++) {
+        data->rerun[i] = next;
+        next += answer_bytes(&size->arguments[i]);
     }
     return true;
 }
 
-void data_unmap(Data *data, const Size *size)
+void data_protect(const Data *data, bool is_writable)
 {
-    munmap((void *)data->scales, data_file_bytes(size));
+    mprotect(data->start, data->size_bytes, PROT_READ | (is_writable ? PROT_WRITE : 0));
+}
+
+void data_drop_rerun(const Data *data)
+{
+    madvise(data->rerun[0], (size_t)(data->start + data->size_bytes - data->rerun[0]), MADV_REMOVE);
+}
+
+void data_unmap(Data *data)
+{
+    if (data->start != NULL) {
+        munmap(g_steal_pointer(&data->start), data->size_bytes);
+    }
 }

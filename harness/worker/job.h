@@ -5,8 +5,8 @@
 #pragma once
 
 #include "devices/meter/meter.h"
+#include "harness/worker/data.h"
 #include "results/record.h"
-#include "signature/size.h"
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -19,11 +19,39 @@
 
 #define MAX_ROUNDS 100000
 
+/* The worker prints this before it calls a variant on mixed data. */
+#define MARK_MIXED_CALL "breakeven: the call on mixed data\n"
+
 typedef enum {
-    JOB_REFERENCE, /* make the inputs, and the answers to them */
-    JOB_WIDENED,   /* add the answers of the source widened to double */
+    JOB_REFERENCE, /* make the inputs of a data set, and the answers to them */
+    JOB_RERUN,     /* compute a data set's answers again, with something changed */
+    JOB_WIDENED,   /* likewise, by the source widened to double */
     JOB_MEASURE,   /* call a variant, and check and time each call */
 } JobKind;
+
+/* What a rerun changes. Its fences always differ from those that the answers were made with. */
+typedef enum {
+    CHANGE_NOTHING,
+    CHANGE_SHIFT,   /* moves each real input by about SHIFT, relatively */
+    CHANGE_DISTURB, /* moves each by a few ulps */
+    CHANGE_ROUND_UP,
+    CHANGE_ROUND_DOWN,
+    CHANGE_REPLACE,  /* gives one argument the values of the second data set */
+    CHANGE_WITHHOLD, /* puts one argument where it cannot be touched */
+} Change;
+
+/* Far beyond rounding, so that an answer's move is its slope; and short of most thresholds. */
+#define SHIFT 0x1p-13
+
+/* What a job that calls the reference works on. */
+typedef struct {
+    DataSet set;     /* JOB_REFERENCE makes both standing sets for SET_FIRST */
+    unsigned number; /* which fresh set, which draw of a change, or which argument */
+    Change change;
+    bool is_stretch;            /* the fresh set is the second, with a stretch of it drawn anew */
+    uint8_t traits[MAX_PARAMS]; /* of the mixed set; see fill.h */
+    double cpu_limit_ns;        /* on the call; 0 for none */
+} Task;
 
 typedef struct {
     int processes;
@@ -48,7 +76,9 @@ typedef struct {
     bool settles_schedule; /* this is the cell's first process: it fits the budget and the batch */
     double budget_ns;
     bool cold;
-    bool may_excuse; /* the widened answers are there */
+    unsigned fresh_number; /* from 1 on; 0 if there is no fresh set */
+    bool calls_mixed;      /* one call on the mixed set follows the rounds */
+    Task task;
 } Job;
 
 /* Per call, where a round is a batch. */
@@ -60,36 +90,32 @@ typedef struct {
 
 typedef enum { STAGE_PREPARING, STAGE_LOADING, STAGE_INIT, STAGE_CALLING } Stage;
 
-/* Why a check may prove less than it seems to. */
-typedef struct {
-    bool same_answers; /* for both data sets */
-    bool unchanged;    /* every output equals its input */
-    int not_finite;    /* an output with NaN or infinity in it, or -1 */
-} Doubts;
+/* What kept the meter from seeing a device's work. */
+typedef enum { BLIND_NEVER, BLIND_TO_OPENCL, BLIND_TO_INTERFACE } Blindness;
 
 typedef struct {
     /* The harness watches these, to enforce the timeout and to say where a crash was. */
     _Atomic Stage stage;
     _Atomic int64_t stage_start_ns;
     _Atomic int calls;
+    _Atomic DataSet set; /* of the last call */
 
     _Atomic bool is_complete; /* written last; nothing below but `reason` counts without it */
     Status status;
     char reason[1024];
-    bool is_float_miss; /* the kind of `wrong` that a widened reference might excuse */
-    Doubts doubts;
+    int exceptions; /* the floating-point ones that the reference raised */
 
     Schedule schedule;
     double load_ns;
     double first_ns;
-    double max_error;
+    double max_error; /* among the values that are no misses */
     double compared;
-    bool excused;
-    bool uses_opencl;
-    bool uses_other_device; /* through an interface that the meter does not see */
+    int fresh_round; /* the one that ran on the fresh set, or -1 */
+    Blindness blindness;
 
     bool has_launched;
     MeterRenderer renderer;
+    bool has_real_device; /* one that is not Oclgrind */
     bool misses_bytes;
     bool misses_times;
     double counters[N_COUNTERS]; /* the most in any warm call */
@@ -101,4 +127,5 @@ typedef struct {
 typedef struct {
     Job job;
     Report report;
+    _Alignas(8) char misses[]; /* see misses.h; a prelude's follow the job's own */
 } Exchange;

@@ -39,11 +39,11 @@ static Exchange *map_exchange(void)
 {
     struct stat info;
 
-    if (fstat(WORKER_EXCHANGE_FD, &info) != 0 || info.st_size != sizeof(Exchange)) {
+    if (fstat(WORKER_EXCHANGE_FD, &info) != 0 || (size_t)info.st_size < sizeof(Exchange)) {
         return NULL;
     }
     Exchange *exchange =
-        mmap(NULL, sizeof(Exchange), PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_EXCHANGE_FD, 0);
+        mmap(NULL, (size_t)info.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_EXCHANGE_FD, 0);
     close(WORKER_EXCHANGE_FD);
     return exchange != MAP_FAILED ? exchange : NULL;
 }
@@ -70,6 +70,7 @@ static bool run_job(void)
     worker.marshal_in = worker_find_hook(&worker, "_marshal_in");
     worker.marshal_out = worker_find_hook(&worker, "_marshal_out");
     return job->kind == JOB_REFERENCE ? job_reference(&worker)
+           : job->kind == JOB_RERUN   ? job_rerun(&worker)
            : job->kind == JOB_WIDENED ? job_widened(&worker)
                                       : job_measure(&worker);
 }
@@ -96,7 +97,8 @@ int main(void)
         fputs("breakeven-worker: only the 'breakeven' of the same build can start this\n", stderr);
         return 2;
     }
-    worker = (Worker){ &exchange->job, &exchange->report, .start_ns = timer_now_ns() };
+    worker = (Worker){ &exchange->job, &exchange->report, .start_ns = timer_now_ns(),
+                       .misses = exchange->misses };
     prepare_for_crashes();
     run_job();
     fflush(NULL);

@@ -1,51 +1,57 @@
 /* The job that calls a variant: a first call, warm-ups and timed rounds, every one checked. */
-#include "harness/worker/compare.h"
 #include "harness/worker/metering.h"
+#include "harness/worker/misses.h"
 #include "harness/worker/schedule.h"
 #include "harness/worker/timer.h"
 #include "harness/worker/worker.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <unistd.h>
 
 typedef struct {
     Worker *worker;
     MeterRead read_meter;
     MeterReadShares read_shares;
     MeterReading reading; /* of the last round */
-    Tally tally;
-    int rounds; /* of any kind, so far */
+    int rounds;           /* of any kind, so far */
     int copies;
 } Series;
 
-static bool check_outputs(Series *series, int copy, int set, GString *reason)
+/* Stands for the standing set whose turn it is. */
+#define SET_IN_TURN N_DATA_SETS
+
+static void note_misses(const Worker *worker, int copy, DataSet set, int call)
 {
-    const Worker *worker = series->worker;
     const Size *size = &worker->job->size;
+    Report *report = worker->report;
 
-    series->tally.compared = 0;
+    report->compared = 0;
     for (int i = 0; i < size->n_arguments; i++) {
-        char *const *parts = worker->data.parts[set][i];
-        Expected expected = { .answer = parts[DATA_ANSWER],
-                              .widened = worker->job->may_excuse ? parts[DATA_WIDENED] : NULL,
-                              .scales = worker->data.scales[set][i] };
+        const Argument *argument = &size->arguments[i];
 
-        if (role_is_checked(size->arguments[i].role) &&
-            !compare_output(&size->arguments[i], arena_arguments(worker->arena, copy)[i], &expected,
-                            &series->tally, reason)) {
-            worker->report->is_float_miss = series->tally.is_float_miss;
-            return false;
+        if (role_is_checked(argument->role)) {
+            double error = misses_add(misses_in(worker->misses, size, set, i), argument,
+                                      arena_arguments(worker->arena, copy)[i],
+                                      worker->data.answers[set][i], call);
+
+            report->max_error = fmax(report->max_error, error);
+            report->compared += (double)argument->count * argument->element.n_fields;
         }
     }
-    return true;
 }
 
-/* Consecutive calls get different data sets, within a batch and from one round to the next. */
-static int data_set(int call)
+/*
+ * Consecutive calls get different data sets, within a batch and from one round to the next. Only
+ * the first call of a round can get the `wanted` one.
+ */
+static DataSet data_set(DataSet wanted, int first_call, int copy)
 {
-    return call % N_DATA_SETS;
+    return wanted != SET_IN_TURN && copy == 0 ? wanted
+                                              : (DataSet)((first_call + copy) % N_STANDING_SETS);
 }
 
-static bool check_round(Series *series, int first_call)
+static bool check_round(const Series *series, DataSet wanted, int first_call)
 {
     Worker *worker = series->worker;
     g_autoptr(GString) reason = g_string_new(NULL);
@@ -60,39 +66,46 @@ static bool check_round(Series *series, int first_call)
                            worker->report->calls);
     }
     for (int copy = 0; copy < series->copies; copy++) {
-        int set = data_set(first_call + copy);
+        DataSet set = data_set(wanted, first_call, copy);
 
-        if (!check_outputs(series, copy, set, reason) ||
-            !worker_check_inputs(worker, copy, set, reason)) {
+        if (!worker_check_inputs(worker, copy, set, reason)) {
             return worker_fail(worker, STATUS_WRONG, "%s, in call %d", reason->str,
                                first_call + copy + 1);
         }
+        note_misses(worker, copy, set, first_call + copy + 1);
     }
     return true;
 }
 
-static bool run_round(Series *series, Round *round)
+static bool run_round_on(Series *series, DataSet wanted, Round *round)
 {
     Worker *worker = series->worker;
     int first_call = worker->report->calls;
 
-    arena_raise_fences(worker->arena, data_set(series->rounds));
+    worker->report->set = data_set(wanted, first_call, 0);
+    arena_raise_fences(worker->arena, series->rounds % N_STANDING_SETS);
     for (int copy = 0; copy < series->copies; copy++) {
-        arena_restore(worker->arena, copy, &worker->data, data_set(first_call + copy));
+        arena_restore(worker->arena, copy, &worker->data, data_set(wanted, first_call, copy));
     }
     int64_t marshal_ns = worker_call_hook(worker, worker->marshal_in, series->copies);
 
     series->read_meter(&series->reading); /* discards what happened between calls */
     int64_t elapsed_ns = worker_call(worker, series->copies);
     series->read_meter(&series->reading);
-    series->read_shares(&worker->report->shares);
-
+    if (wanted != SET_MIXED) {
+        series->read_shares(&worker->report->shares);
+        metering_count(worker->report, &series->reading, series->copies, series->rounds > 0);
+    }
     marshal_ns += worker_call_hook(worker, worker->marshal_out, series->copies);
     *round = metering_round(&series->reading, elapsed_ns, series->copies);
     round->marshal_ns = marshal_ns > 0 ? (double)marshal_ns / series->copies : NAN;
-    metering_count(worker->report, &series->reading, series->copies, series->rounds > 0);
     series->rounds++;
-    return check_round(series, first_call);
+    return check_round(series, wanted, first_call);
+}
+
+static bool run_round(Series *series, Round *round)
+{
+    return run_round_on(series, SET_IN_TURN, round);
 }
 
 /* Makes the second call, and fits the schedule to what the first two cost. */
@@ -128,21 +141,56 @@ static bool warm_up(Series *series, int done, double *fastest_ns)
     return true;
 }
 
+/* Page faults would lengthen the pause before that one round, and let threads fall asleep. */
+static void touch_fresh_inputs(const Worker *worker)
+{
+    const Size *size = &worker->job->size;
+    size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+
+    for (int i = 0; i < size->n_arguments; i++) {
+        const volatile char *input = worker->data.inputs[SET_FRESH][i];
+
+        for (size_t offset = 0; offset < size->arguments[i].size_bytes; offset += page_bytes) {
+            (void)input[offset];
+        }
+    }
+}
+
+/*
+ * The fresh set takes another round in each process, lest it always meet a variant's own rhythm.
+ * If no round is left for it, the one that is `done` ran on a set that no process had before.
+ */
 static bool time_rounds(Series *series, int done)
 {
     Worker *worker = series->worker;
     Report *report = worker->report;
+    unsigned number = worker->job->fresh_number;
+    int rounds = report->schedule.rounds;
 
     series->copies = report->schedule.batch;
     if (series->copies > 1 && !worker_make_arena(worker, &worker->job->size, series->copies)) {
         return false;
     }
-    for (; done < report->schedule.rounds; done++) {
-        if (!run_round(series, &report->rounds[done])) {
+    if (number > 0 && done < rounds) {
+        report->fresh_round = rounds - 1 - (int)((number - 1) % (unsigned)(rounds - done));
+    }
+    for (; done < rounds; done++) {
+        if (!run_round_on(series, done == report->fresh_round ? SET_FRESH : SET_IN_TURN,
+                          &report->rounds[done])) {
             return false;
         }
     }
     return true;
+}
+
+/* It is neither timed nor counted, and comes last, so that a variant cannot adapt to it. */
+static bool call_on_mixed_data(Series *series)
+{
+    Round round;
+
+    fputs(MARK_MIXED_CALL, stderr);
+    series->copies = 1;
+    return run_round_on(series, SET_MIXED, &round);
 }
 
 static bool run_warm_calls(Series *series)
@@ -174,11 +222,7 @@ static bool play_prelude(const Series *series)
     Round round;
 
     job->size = job->prelude;
-    /* Only the size that is timed has a widened reference to excuse a long sum by. */
-    for (int i = 0; job->may_excuse && i < job->size.n_arguments; i++) {
-        job->size.arguments[i].tolerance = INFINITY;
-    }
-    job->may_excuse = false;
+    worker.misses += misses_bytes(&worker.job->size);
     worker.job = job;
     own.worker = &worker;
     bool ok = data_map(&worker.data, WORKER_PRELUDE_FD, &job->size, false)
@@ -197,15 +241,17 @@ bool job_measure(Worker *worker)
     Round first;
 
     report->schedule = worker->job->schedule;
+    report->fresh_round = -1;
+    if (worker->job->fresh_number > 0) {
+        touch_fresh_inputs(worker);
+    }
     bool ok = (!worker->job->has_prelude || play_prelude(&series)) &&
               worker_make_arena(worker, &worker->job->size, 1) && run_round(&series, &first);
     if (ok) {
         report->first_ns = first.elapsed_ns;
-        ok = run_warm_calls(&series);
+        ok = run_warm_calls(&series) && (!worker->job->calls_mixed || call_on_mixed_data(&series));
     }
-    report->max_error = series.tally.max_error;
-    report->compared = (double)series.tally.compared;
-    report->excused = series.tally.excused;
-    metering_survey(report);
+    report->blindness =
+        metering_survey(worker->job->object, series.reading.is_active, report->has_launched);
     return ok;
 }

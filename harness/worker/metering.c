@@ -68,6 +68,7 @@ void metering_count(Report *report, const MeterReading *reading, int calls, bool
     };
 
     report->has_launched |= counts[COUNTER_LAUNCHES] > 0;
+    report->has_real_device |= reading->has_real_device;
     report->misses_bytes |= reading->misses_bytes;
     report->device_bytes = (double)reading->peak_bytes;
     report->renderer = *reading->renderer.name != '\0' ? reading->renderer : report->renderer;
@@ -77,22 +78,65 @@ void metering_count(Report *report, const MeterReading *reading, int calls, bool
     }
 }
 
-static int survey_library(struct dl_phdr_info *library, size_t size G_GNUC_UNUSED, void *data)
+static int list_library(struct dl_phdr_info *library, size_t size G_GNUC_UNUSED, void *paths)
 {
-    static const char *const others[] = { "/libcuda.", "/libamdhip64.", "/libze_loader.",
-                                          "/libvulkan.", "/libEGL." };
-    Report *report = data;
-
-    report->uses_opencl |= strstr(library->dlpi_name, "/libOpenCL.") != NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
-        report->uses_other_device |= strstr(library->dlpi_name, others[i]) != NULL;
-    }
+    g_ptr_array_add(paths, (char *)library->dlpi_name);
     return 0;
 }
 
-void metering_survey(Report *report)
+/* Every OpenCL driver has this function, and so has every loader. */
+static bool is_opencl(const char *path)
 {
-    dl_iterate_phdr(survey_library, report);
-    /* An OpenCL driver loads its vendor's other libraries too. */
-    report->uses_other_device &= !report->has_launched;
+    void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    void *function = library != NULL ? dlsym(library, "clGetExtensionFunctionAddress") : NULL;
+    Dl_info owner;
+
+    return function != NULL && dladdr(function, &owner) != 0 && g_str_equal(owner.dli_fname, path);
+}
+
+static bool names_any(const char *text, size_t length, const char *const *names)
+{
+    for (; *names != NULL; names++) {
+        if (memmem(text, length, *names, strlen(*names)) != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* GCC's run time for OpenMP and OpenACC is that of plain threads, so only the calls tell. Beside
+ * OpenCL kernels, they are what a translator keeps to fall back on. */
+static bool calls_offloading_run_time(const char *object)
+{
+    static const char *const entries[] = { "GOMP_target", "GOACC_", "__tgt_target", NULL };
+    g_autoptr(GMappedFile) file = g_mapped_file_new(object, FALSE, NULL);
+
+    return file != NULL &&
+           names_any(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), entries);
+}
+
+Blindness metering_survey(const char *object, bool is_active, bool has_launched)
+{
+    static const char *const run_times[] = { "/libomptarget.", "/libgomp-plugin-", NULL };
+    /* An OpenCL driver may load these too. */
+    static const char *const interfaces[] = { "/libcuda.",   "/libamdhip64.", "/libze_loader.",
+                                              "/libvulkan.", "/libEGL.",      NULL };
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    bool has_other = !has_launched && calls_offloading_run_time(object);
+    bool has_driver = false;
+    int n_loaders = 0;
+
+    dl_iterate_phdr(list_library, paths);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        bool is_loader = strstr(path, "/libOpenCL.") != NULL;
+
+        n_loaders += is_loader;
+        has_driver = has_driver || (!is_loader && is_opencl(path));
+        has_other = has_other || names_any(path, strlen(path), run_times) ||
+                    (!has_launched && names_any(path, strlen(path), interfaces));
+    }
+    return has_driver && (!is_active || n_loaders > 1) ? BLIND_TO_OPENCL
+           : has_other                                 ? BLIND_TO_INTERFACE
+                                                       : BLIND_NEVER;
 }

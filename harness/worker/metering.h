@@ -14,5 +14,5 @@ Round metering_round(const MeterReading *reading, int64_t elapsed_ns, int calls)
 /* Notes a round in the report. Only those that are warm set its counters. */
 void metering_count(Report *report, const MeterReading *reading, int calls, bool is_warm);
 
-/* Notes which device interfaces the process has loaded. */
-void metering_survey(Report *report);
+/* Finds out from the libraries in the process whether `object` may have offloaded unseen. */
+Blindness metering_survey(const char *object, bool is_active, bool has_launched);

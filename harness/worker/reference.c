@@ -1,12 +1,20 @@
-/* The job that makes a case's inputs, and the answers that all variants are held to. */
+/* The jobs that make a case's inputs and answers, and that compute the answers again. */
 #include "harness/caller.h"
-#include "harness/worker/compare.h"
 #include "harness/worker/fill.h"
 #include "harness/worker/worker.h"
 
+#include <float.h>
 #include <string.h>
+#include <sys/mman.h>
 
-static bool run_init(Worker *worker, int set)
+/* How far CHANGE_DISTURB moves an input. */
+#define ULPS 4
+
+/* Streams of random numbers: one for each standing set, one for each set of fences, and these. */
+#define MIXED_STREAM (2 * N_STANDING_SETS)
+#define FRESH_STREAM(number) (MIXED_STREAM + (number))
+
+static bool run_init(Worker *worker, DataSet set)
 {
     const Job *job = worker->job;
     g_autoptr(GString) reason = g_string_new(NULL);
@@ -17,26 +25,43 @@ static bool run_init(Worker *worker, int set)
         return false;
     }
     worker_enter(worker, STAGE_INIT);
-    call(init, arena_arguments(worker->arena, 0), (unsigned)set);
+    call(init, arena_arguments(worker->arena, 0), MIN(set, SET_SECOND));
     worker_enter(worker, STAGE_PREPARING);
     return arena_check_fences(worker->arena, reason) ||
            worker_fail(worker, STATUS_WRONG, "in '%s', %s", job->init, reason->str);
 }
 
+static void draw(char *memory, const Job *job, int index, DataSet set)
+{
+    const Argument *argument = &job->size.arguments[index];
+    const Task *task = &job->task;
+    unsigned stream = set == SET_MIXED   ? MIXED_STREAM
+                      : set != SET_FRESH ? set
+                      : task->is_stretch ? SET_SECOND
+                                         : FRESH_STREAM(task->number);
+
+    fill_random(memory, argument->count, argument, job->seed, stream);
+    if (set == SET_MIXED) {
+        fill_traits(memory, argument, job->seed, task->traits[index]);
+    } else if (set == SET_FRESH && task->is_stretch) {
+        fill_stretch(memory, argument, job->seed, FRESH_STREAM(task->number));
+    }
+}
+
 /* The init function sees what came from a file, but cannot change it. */
-static bool make_inputs(Worker *worker, int set)
+static bool make_inputs(Worker *worker, DataSet set)
 {
     const Job *job = worker->job;
     void **arguments = arena_arguments(worker->arena, 0);
 
-    arena_raise_fences(worker->arena, set);
+    arena_raise_fences(worker->arena, (int)(set % N_STANDING_SETS));
     for (int i = 0; i < job->size.n_arguments; i++) {
         const Argument *argument = &job->size.arguments[i];
 
         if (argument->is_from_file) {
-            memcpy(arguments[i], worker->data.parts[set][i][DATA_INPUT], argument->size_bytes);
+            memcpy(arguments[i], worker->data.inputs[set][i], argument->size_bytes);
         } else {
-            fill_random(arguments[i], argument->count, argument, job->seed, (unsigned)set);
+            draw(arguments[i], job, i, set);
         }
     }
     if (*job->init_object != '\0' && !run_init(worker, set)) {
@@ -44,7 +69,7 @@ static bool make_inputs(Worker *worker, int set)
     }
     for (int i = 0; i < job->size.n_arguments; i++) {
         const Argument *argument = &job->size.arguments[i];
-        char *kept = worker->data.parts[set][i][DATA_INPUT];
+        char *kept = worker->data.inputs[set][i];
 
         memcpy(argument->is_from_file ? arguments[i] : kept,
                argument->is_from_file ? kept : arguments[i], argument->size_bytes);
@@ -52,66 +77,77 @@ static bool make_inputs(Worker *worker, int set)
     return true;
 }
 
-static bool make_answers(Worker *worker, int set)
+static void keep_answers(const Worker *worker, char *const *answers)
 {
     const Size *size = &worker->job->size;
+
+    for (int i = 0; i < size->n_arguments; i++) {
+        if (role_is_checked(size->arguments[i].role)) {
+            memcpy(answers[i], arena_arguments(worker->arena, 0)[i], size->arguments[i].size_bytes);
+        }
+    }
+}
+
+static bool make_set(Worker *worker, DataSet set)
+{
     g_autoptr(GString) reason = g_string_new(NULL);
 
-    worker->report->first_ns = (double)worker_call(worker, 1);
+    if (!make_inputs(worker, set)) {
+        return false;
+    }
+    worker_call_reference(worker);
     if (!arena_check_fences(worker->arena, reason) ||
         !worker_check_inputs(worker, 0, set, reason)) {
         return worker_fail(worker, STATUS_WRONG, "%s", reason->str);
     }
-    for (int i = 0; i < size->n_arguments; i++) {
-        const Argument *argument = &size->arguments[i];
-        char *answer = worker->data.parts[set][i][DATA_ANSWER];
-
-        if (role_is_checked(argument->role)) {
-            memcpy(answer, arena_arguments(worker->arena, 0)[i], argument->size_bytes);
-            if (!compare_find_scales(argument, answer, worker->data.scales[set][i])) {
-                worker->report->doubts.not_finite = i;
-            }
-        }
-    }
-    return true;
-}
-
-/* Whether a variant would pass on data set `set` by leaving `part` of `other_set` in its outputs.
- */
-static bool would_pass(const Worker *worker, int set, int other_set, DataPart part)
-{
-    const Size *size = &worker->job->size;
-    g_autoptr(GString) reason = g_string_new(NULL);
-    Tally tally = { 0 };
-
-    for (int i = 0; i < size->n_arguments; i++) {
-        Expected expected = { .answer = worker->data.parts[set][i][DATA_ANSWER],
-                              .scales = worker->data.scales[set][i] };
-
-        if (role_is_checked(size->arguments[i].role) &&
-            !compare_output(&size->arguments[i], worker->data.parts[other_set][i][part], &expected,
-                            &tally, reason)) {
-            return false;
-        }
-    }
+    keep_answers(worker, worker->data.answers[set]);
     return true;
 }
 
 bool job_reference(Worker *worker)
 {
-    Doubts *doubts = &worker->report->doubts;
+    DataSet set = worker->job->task.set;
 
-    doubts->not_finite = -1;
+    return worker_make_arena(worker, &worker->job->size, 1) && make_set(worker, set) &&
+           (set != SET_FIRST || make_set(worker, SET_SECOND));
+}
+
+static void change_inputs(const Worker *worker)
+{
+    const Job *job = worker->job;
+    const Task *task = &job->task;
+    void **arguments = arena_arguments(worker->arena, 0);
+    uint64_t seed = fill_mix(job->seed, task->number);
+
+    for (int i = 0; i < job->size.n_arguments; i++) {
+        const Argument *argument = &job->size.arguments[i];
+
+        if (task->change == CHANGE_SHIFT) {
+            fill_disturb(arguments[i], argument, seed, SHIFT, SHIFT);
+        } else if (task->change == CHANGE_DISTURB) {
+            fill_disturb(arguments[i], argument, seed, ULPS * FLT_EPSILON, ULPS * DBL_EPSILON);
+        } else if (task->change == CHANGE_REPLACE && i == (int)task->number) {
+            memcpy(arguments[i], worker->data.inputs[SET_SECOND][i], argument->size_bytes);
+        } else if (task->change == CHANGE_WITHHOLD && i == (int)task->number) {
+            arguments[i] = mmap(NULL, argument->size_bytes, PROT_NONE,
+                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        }
+    }
+}
+
+bool job_rerun(Worker *worker)
+{
+    const Task *task = &worker->job->task;
+
     if (!worker_make_arena(worker, &worker->job->size, 1)) {
         return false;
     }
-    for (int set = 0; set < N_DATA_SETS; set++) {
-        if (!make_inputs(worker, set) || !make_answers(worker, set)) {
-            return false;
-        }
+    arena_raise_fences(worker->arena, (int)((task->set + 1) % N_STANDING_SETS));
+    arena_restore(worker->arena, 0, &worker->data, task->set);
+    change_inputs(worker);
+    worker_call_reference(worker);
+    if (task->change != CHANGE_WITHHOLD) {
+        keep_answers(worker, worker->data.rerun);
     }
-    doubts->same_answers = would_pass(worker, 1, 0, DATA_ANSWER);
-    doubts->unchanged =
-        would_pass(worker, 0, 0, DATA_INPUT) && would_pass(worker, 1, 1, DATA_INPUT);
     return true;
 }

@@ -1,5 +1,4 @@
 /* The job that computes a case's answers again, from its source with `float` read as `double`. */
-#include "harness/worker/compare.h"
 #include "harness/worker/worker.h"
 
 /* Lays the element out as the compiler does a struct of the widened fields. */
@@ -31,24 +30,20 @@ static void convert(const Element *to, char *target, const Element *from, const 
     }
 }
 
-static void compute(Worker *worker, const Size *wide, int set)
+static void compute(Worker *worker, const Size *wide, DataSet set)
 {
     const Argument *narrow = worker->job->size.arguments;
     void **arguments = arena_arguments(worker->arena, 0);
 
     for (int i = 0; i < wide->n_arguments; i++) {
         convert(&wide->arguments[i].element, arguments[i], &narrow[i].element,
-                worker->data.parts[set][i][DATA_INPUT], narrow[i].count);
+                worker->data.inputs[set][i], narrow[i].count);
     }
-    worker_call(worker, 1);
+    worker_call_reference(worker);
     for (int i = 0; i < wide->n_arguments; i++) {
-        char **parts = worker->data.parts[set][i];
-
         if (role_is_checked(narrow[i].role)) {
-            convert(&narrow[i].element, parts[DATA_WIDENED], &wide->arguments[i].element,
+            convert(&narrow[i].element, worker->data.rerun[i], &wide->arguments[i].element,
                     arguments[i], narrow[i].count);
-            compare_find_reference_errors(&narrow[i], parts[DATA_ANSWER], parts[DATA_WIDENED],
-                                          worker->data.scales[set][i]);
         }
     }
 }
@@ -64,8 +59,6 @@ bool job_widened(Worker *worker)
     if (!worker_make_arena(worker, &wide, 1)) {
         return false;
     }
-    for (int set = 0; set < N_DATA_SETS; set++) {
-        compute(worker, &wide, set);
-    }
+    compute(worker, &wide, worker->job->task.set);
     return true;
 }

@@ -5,6 +5,8 @@
 #include "harness/worker/timer.h"
 
 #include <dlfcn.h>
+#include <fenv.h>
+#include <sys/time.h>
 
 bool worker_fail(Worker *worker, Status status, const char *format, ...)
 {
@@ -87,14 +89,47 @@ int64_t worker_call_hook(Worker *worker, void *hook, int copies)
     return elapsed_ns;
 }
 
-bool worker_check_inputs(const Worker *worker, int copy, int set, GString *reason)
+/* The timer's signal ends the process. It counts CPU time, so other work cannot set it off. */
+static void limit_cpu_time(double limit_ns)
+{
+    time_t limit_us = (time_t)(limit_ns / 1000);
+
+    setitimer(ITIMER_VIRTUAL,
+              &(struct itimerval){ .it_value = { limit_us / 1000000, limit_us % 1000000 } }, NULL);
+}
+
+/* A program that imports this function reads its flags, so a faithful variant would not offload. */
+static int raised_exceptions(void)
+{
+    return ((int (*)(int))dlsym(RTLD_DEFAULT, "fetestexcept"))(FE_ALL_EXCEPT);
+}
+
+void worker_call_reference(Worker *worker)
+{
+    const Task *task = &worker->job->task;
+
+    data_protect(&worker->data, false);
+    limit_cpu_time(task->cpu_limit_ns);
+    feclearexcept(FE_ALL_EXCEPT);
+    fesetround(task->change == CHANGE_ROUND_UP     ? FE_UPWARD
+               : task->change == CHANGE_ROUND_DOWN ? FE_DOWNWARD
+                                                   : FE_TONEAREST);
+    int64_t elapsed_ns = worker_call(worker, 1);
+    worker->report->exceptions |= raised_exceptions();
+    fesetround(FE_TONEAREST);
+    limit_cpu_time(0);
+    data_protect(&worker->data, true);
+    worker->report->first_ns = (double)elapsed_ns;
+}
+
+bool worker_check_inputs(const Worker *worker, int copy, DataSet set, GString *reason)
 {
     const Size *size = &worker->job->size;
 
     for (int i = 0; i < size->n_arguments; i++) {
         if (size->arguments[i].role == ROLE_INPUT &&
             !compare_input(&size->arguments[i], arena_arguments(worker->arena, copy)[i],
-                           worker->data.parts[set][i][DATA_INPUT], reason)) {
+                           worker->data.inputs[set][i], reason)) {
             return false;
         }
     }

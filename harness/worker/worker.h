@@ -14,6 +14,7 @@ typedef struct {
     Report *report;
     int64_t start_ns;
     Data data;
+    char *misses;
     Arena *arena;
     void *entry;
     Caller call;
@@ -24,6 +25,7 @@ typedef struct {
 
 /* Each does one kind of job. It returns false after worker_fail(). */
 bool job_reference(Worker *worker);
+bool job_rerun(Worker *worker);
 bool job_widened(Worker *worker);
 bool job_measure(Worker *worker);
 
@@ -48,5 +50,8 @@ int64_t worker_call(Worker *worker, int copies);
 /* Likewise for a hook, which may be NULL. */
 int64_t worker_call_hook(Worker *worker, void *hook, int copies);
 
+/* Calls the reference once, within the task's limit. It cannot write to the data meanwhile. */
+void worker_call_reference(Worker *worker);
+
 /* Returns false, with a reason, if the call on `copy` wrote to a const array of data set `set`. */
-bool worker_check_inputs(const Worker *worker, int copy, int set, GString *reason);
+bool worker_check_inputs(const Worker *worker, int copy, DataSet set, GString *reason);

@@ -12,7 +12,7 @@ static const char *const names[] = {
     "downloads",      "download_bytes", "flops",     "max_error", "processes",
     "partly_on_host", "cold",           "target",    "device",    "device_kind",
     "memory",         "threads",        "machine",   "cpu",       "commit",
-    "reason",         "emulated_link",
+    "reason",         "emulated_link",  "weak",      "busy",
 };
 
 typedef struct {

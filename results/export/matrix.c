@@ -5,7 +5,7 @@
 
 static char *make_caption(const Grid *grid, const char *baseline)
 {
-    const char *conditions = grid->conditions->pdata[0];
+    g_autofree char *conditions = grid_describe_conditions(grid, grid->conditions->pdata[0]);
 
     if (grid_coverage(grid, baseline) == 0) {
         return g_strdup(conditions);

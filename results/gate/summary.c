@@ -95,7 +95,9 @@ static const char *advice(const GateSummary *summary)
 static bool has_note(const GateSummary *summary, const json_t *cell)
 {
     return *json_text_at(cell, "reason") != '\0' &&
-           (gate_verdict_of(cell) != GATE_UNDECIDED || gate_verdict_of(summary->gate) != GATE_FAIL);
+           (gate_verdict_of(cell) != GATE_UNDECIDED ||
+            gate_verdict_of(summary->gate) != GATE_FAIL ||
+            *json_text_at(summary->gate, "problem") != '\0');
 }
 
 static void append_indented(GString *out, const char *text, const char *indent)

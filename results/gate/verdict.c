@@ -78,6 +78,36 @@ GateVerdict gate_examine(const Result *base, const Result *candidate, bool adapt
     return reason->len > 0 ? GATE_FAIL : GATE_UNDECIDED;
 }
 
+static bool lacks_counters(const Result *cell)
+{
+    double sum = 0;
+
+    for (int i = 0; i < N_COUNTERS; i++) {
+        sum += cell->counters[i];
+    }
+    return isnan(sum);
+}
+
+bool gate_is_blind(const Result *base, const Result *candidate, bool needs_counters,
+                   GString *reason)
+{
+    const Result *unseen = lacks_counters(candidate) ? candidate : base;
+
+    if (candidate->weak) {
+        g_string_printf(reason, "a wrong candidate could have passed the check\n%s",
+                        candidate->reason);
+        return true;
+    }
+    if (needs_counters && g_strcmp0(base->target, "cpu") != 0 && lacks_counters(unseen)) {
+        g_string_printf(reason,
+                        "the meter did not see all that '%s' launches and moves; --no-meter gates "
+                        "its results and its time alone\n%s",
+                        unseen->variant, unseen->reason);
+        return true;
+    }
+    return false;
+}
+
 GateVerdict gate_judge(const Contest *contest, double margin, GString *reason)
 {
     Ratio ratio = contest_ratio(contest);

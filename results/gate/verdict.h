@@ -25,5 +25,12 @@ GateVerdict gate_verdict_of(const json_t *line);
  */
 GateVerdict gate_examine(const Result *base, const Result *candidate, bool adapts, GString *reason);
 
+/*
+ * Returns whether the check of two `ok` cells was too weak to pass the candidate or, if the gate
+ * `needs_counters`, the meter saw too little. If so, it says why in `reason`.
+ */
+bool gate_is_blind(const Result *base, const Result *candidate, bool needs_counters,
+                   GString *reason);
+
 /* Judges the timing. */
 GateVerdict gate_judge(const Contest *contest, double margin, GString *reason);

@@ -1,6 +1,10 @@
 /* The meter, the choice of device, and the memory modes, as a run sees them. */
+#include "devices/meter/meter.h"
+#include "harness/paths.h"
 #include "tests/support.h"
 
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
 #include <math.h>
 
 #define FOREIGN                                                                                    \
@@ -122,7 +126,134 @@ static void test_the_sanitizer_finds_what_values_do_not_show(void)
     ASSERT_CONTAINS(run_cell(overrun, "foreign")->reason, "Invalid read");
 }
 
-SUITE(meter, TEST(test_a_foreign_host_is_metered), TEST(test_only_the_selected_device_is_shown),
+static void test_pinned_memory_is_counted_once(void)
+{
+    g_autofree char *host = paths_absolute("tests/harness/fixtures/staged.c");
+    g_autofree char *manifest = g_strdup_printf(
+        "[variant]\nname = staged\nbuild = {cc} -DWAY={way} -shared -fPIC '%s' -o {output} "
+        "-lOpenCL\n[options]\nway = 0\n",
+        host);
+    scratch_write("staged.ini", manifest);
+    g_autoptr(Run) run = breakeven(
+        "check tests/harness/fixtures/scale.c --size 1000 --variant @staged.ini:way=[0,1,2,3]");
+
+    CU_ASSERT(run_all_are(run, STATUS_OK, 4));
+    for (guint i = 0; i < run->results->cells->len; i++) {
+        const Result *cell = run->results->cells->pdata[i];
+
+        CU_ASSERT(counts(cell, 1, 1, 4000, 1, 4000) && cell->device_bytes == 4000);
+    }
+}
+
+/* A copy of the loader that looks for its layers under another name has none, like NVIDIA's. */
+static void make_loaders_without_layers(void)
+{
+    scratch_write(
+        "deaf.sh",
+        "mkdir -p \"$1\"; from=$(pkg-config --variable=libdir OpenCL)/libOpenCL.so.1\n"
+        "LC_ALL=C sed s/OPENCL_LAYERS/OPENCL_DEAF__/ \"$from\" >\"$1/libOpenCL.so.1\"\n"
+        "LC_ALL=C sed 's/OPENCL_LAYERS/OPENCL_DEAF__/; s/OCL_ICD_VENDORS/OWN_ICD_VENDORS/' "
+        "\"$from\" >\"$1-alone.so\"\n"
+        "mkdir -p \"$1-alone\"; mv \"$1-alone.so\" \"$1-alone/libOpenCL.so.1\"\n");
+    g_autoptr(Outcome) made = run_program("sh @deaf.sh @deaf");
+
+    CU_ASSERT(outcome_succeeded(made));
+}
+
+#define NAIVE_GATE "gate heat --size mini --base omp --candidate omp:transfers=naive --margin 9000 "
+
+static void test_a_loader_without_layers_is_replaced(void)
+{
+    make_loaders_without_layers();
+    g_autoptr(Run) gate = breakeven("LD_LIBRARY_PATH=@deaf " NAIVE_GATE "--out @deaf-gate");
+
+    CU_ASSERT_EQUAL(gate->status, 1);
+    ASSERT_CONTAINS(gate->outcome->out, "bytes uploaded rose from ");
+}
+
+/* Here only the loader without layers finds the device. */
+#define UNMETERED "LD_LIBRARY_PATH=@deaf-alone OCL_ICD_VENDORS=/nonexistent "
+
+static void test_without_the_meter_nothing_that_needs_it_passes(void)
+{
+    make_loaders_without_layers();
+    g_autoptr(Run) run = breakeven(UNMETERED "check heat --size mini --variant omp");
+    g_autoptr(Run) link = breakeven(UNMETERED "check heat --size mini --variant omp --link 1GB/s");
+    g_autoptr(Run) gate = breakeven(UNMETERED NAIVE_GATE "--undecided pass --out @blind");
+    g_autoptr(Run) timed = breakeven(UNMETERED NAIVE_GATE "--no-meter --out @timed");
+
+    CU_ASSERT(run->status == 0 && isnan(run_cell(run, "omp")->counters[COUNTER_LAUNCHES]));
+    ASSERT_CONTAINS(run_cell(run, "omp")->reason, "not metered: no OpenCL loader here");
+    CU_ASSERT(link->status == 2 && gate->status == 2 && timed->status == 0);
+    ASSERT_CONTAINS(link->outcome->err, "need the meter");
+    ASSERT_CONTAINS(gate->outcome->out, "the meter did not see all");
+}
+
+static void test_the_khronos_loader_s_entry_installs_the_meter(void)
+{
+    typedef cl_int (*Init)(cl_uint, const cl_icd_dispatch *, cl_uint *, const cl_icd_dispatch **,
+                           const cl_ulong *);
+    static const cl_icd_dispatch below;
+    void *meter = dlopen("build/lib/libbreakeven-meter.so", RTLD_NOW);
+    Init init = meter != NULL ? (Init)dlsym(meter, "clInitLayerWithProperties") : NULL;
+    const cl_icd_dispatch *layer = NULL;
+    cl_uint count = 0;
+    MeterReading reading;
+
+    REQUIRE(init != NULL && init(sizeof below / sizeof(void *), &below, &count, &layer, NULL) == 0);
+    ((MeterRead)dlsym(meter, METER_READ))(&reading);
+    CU_ASSERT(reading.is_active && layer->clCreateBufferWithProperties != NULL);
+}
+
+static void test_openmp_offloading_is_null_not_zero(void)
+{
+    scratch_write("target.c", "void target(int n, const float a[n], float b[n]) {\n"
+                              "#pragma omp target map(to: a[:n]) map(from: b[:n])\n"
+                              "    for (int i = 0; i < n; i++) b[i] = 2 * a[i];\n}");
+    g_autoptr(Run) run = breakeven("check @target.c --size 100 --variant serial,threads");
+
+    CU_ASSERT(counts(run_cell(run, "serial"), 0, 0, 0, 0, 0));
+    CU_ASSERT(isnan(run_cell(run, "threads")->counters[COUNTER_LAUNCHES]));
+    CU_ASSERT(isnan(run_cell(run, "threads")->counters[COUNTER_UPLOAD_BYTES]));
+}
+
+static void test_events_that_lag_are_not_work_still_running(void)
+{
+    g_autoptr(Run) run = breakeven("RUSTICL_ENABLE=llvmpipe check blend --size mini --rounds 300 "
+                                   "--variant opencl --device llvmpipe");
+
+    CU_ASSERT(run_is_offloaded(run));
+}
+
+static void test_the_sanitizer_is_seen_to_run_the_kernels(void)
+{
+    g_autofree char *host = paths_absolute("tests/harness/fixtures/staged.c");
+    g_autofree char *manifest = g_strdup_printf(
+        "[variant]\nname = own\nbuild = {cc} -shared -fPIC '%s' -o {output} -lOpenCL\n"
+        "[environment]\nOCL_ICD_VENDORS = /etc/OpenCL/vendors\nOCLGRIND_DATA_RACES =\n",
+        host);
+    scratch_write("own.ini", manifest);
+    g_autoptr(Run) run =
+        breakeven("OCL_ICD_FILENAMES=libpocl.so.2 check "
+                  "tests/harness/fixtures/scale.c --size 9 --sanitize --variant @own.ini");
+    g_autoptr(Run) unseen = breakeven("check average --variant omp --sanitize --no-meter --strict");
+
+    CU_ASSERT(run_is_offloaded(run));
+    ASSERT_TEXT(json_text_at(run_cell(run, "own")->environment, "OCLGRIND_DATA_RACES"), "1");
+    ASSERT_CONTAINS(json_text_at(run_cell(run, "own")->environment, "OCL_ICD_FILENAMES"),
+                    "oclgrind");
+    ASSERT_CONTAINS(run->outcome->out, "Oclgrind cannot see: ");
+    CU_ASSERT(unseen->status == 1 && run_cell(unseen, "omp")->weak);
+}
+
+SUITE(meter, TEST(test_pinned_memory_is_counted_once),
+      TEST(test_a_loader_without_layers_is_replaced),
+      TEST(test_without_the_meter_nothing_that_needs_it_passes),
+      TEST(test_the_khronos_loader_s_entry_installs_the_meter),
+      TEST(test_openmp_offloading_is_null_not_zero),
+      TEST(test_events_that_lag_are_not_work_still_running),
+      TEST(test_the_sanitizer_is_seen_to_run_the_kernels), TEST(test_a_foreign_host_is_metered),
+      TEST(test_only_the_selected_device_is_shown),
       TEST(test_returning_before_the_device_is_done_is_wrong),
       TEST(test_shared_memory_moves_nothing), TEST(test_what_is_not_metered_is_null),
       TEST(test_the_sanitizer_finds_what_values_do_not_show));

@@ -1,6 +1,7 @@
 /* The rule by which a call is right, the inputs it is tried on, and the schedule of calls. */
-#include "harness/worker/compare.h"
+#include "harness/check/sensitivity.h"
 #include "harness/worker/fill.h"
+#include "harness/worker/misses.h"
 #include "harness/worker/schedule.h"
 #include "tests/support.h"
 
@@ -19,27 +20,46 @@ static Argument array_of(Scalar type, size_t count)
                        .tolerance = -1 };
 }
 
-static bool passes(Scalar type, size_t count, const void *got, const void *answer)
+/* Goes the way of a call's output: through the worker's misses, and then the rule. */
+static bool passes_after(Scalar type, size_t count, const void *got, const void *answer,
+                         const void *shifted)
 {
-    Argument argument = array_of(type, count);
-    g_autoptr(GString) reason = g_string_new(NULL);
-    Scale scale = { 0, 0 };
-    Tally tally = { 0 };
+    g_autofree Size *size = g_new0(Size, 1);
+    const Argument *argument = size->arguments;
+    bool is_right = true;
+    double error = 0;
 
-    compare_find_scales(&argument, answer, &scale);
-    return compare_output(&argument, got, &(Expected){ answer, NULL, &scale }, &tally, reason);
+    size->arguments[size->n_arguments++] = array_of(type, count);
+    g_autofree char *memory = g_malloc0(misses_bytes(size));
+    g_autoptr(Sensitivity) sensitivity = sensitivity_new(argument, answer);
+    Misses misses = misses_in(memory, size, SET_FIRST, 0);
+
+    misses_add(misses, argument, got, answer, 1);
+    sensitivity_add(sensitivity, EVIDENCE_SHIFTED, shifted);
+    FOR_PLACES (place, argument, 0, count) {
+        is_right &= misses.blocks[place.index / BLOCK_ELEMENTS].first == 0 ||
+                    sensitivity_judge(sensitivity, place, misses.values, &error) == STANDING_RIGHT;
+    }
+    return is_right;
 }
 
-static void test_tolerance_is_relative_to_value_and_rms(void)
+static bool passes(Scalar type, size_t count, const void *got, const void *answer)
 {
-    /* The rms is 5, so the limits are 1e-4 * (0 + 5) and 1e-4 * (10 + 5). */
-    const float answer[] = { 0, 0, 0, 10 };
+    return passes_after(type, count, got, answer, answer);
+}
 
-    CU_ASSERT(passes(SCALAR_F32, 4, (float[]){ 4.9e-4F, 0, 0, 10.00149F }, answer));
-    CU_ASSERT_FALSE(passes(SCALAR_F32, 4, (float[]){ 5.1e-4F, 0, 0, 10 }, answer));
-    CU_ASSERT_FALSE(passes(SCALAR_F32, 4, (float[]){ 0, 0, 0, 10.00151F }, answer));
-    CU_ASSERT(passes(SCALAR_F64, 1, (double[]){ 1 + 1.9e-10 }, (double[]){ 1 }));
-    CU_ASSERT_FALSE(passes(SCALAR_F64, 1, (double[]){ 1 + 2.1e-10 }, (double[]){ 1 }));
+static void test_tolerance_is_relative_to_each_value_or_its_terms(void)
+{
+    /* The first is what is left of terms of size 1, so it is allowed 1e-4 of a quarter of that. */
+    const float answer[] = { 0, 0, 10 };
+    const float shifted[] = { (float)SHIFT, 0, 10 };
+
+    CU_ASSERT(passes_after(SCALAR_F32, 3, (float[]){ 2.4e-5F, 0, 10.00099F }, answer, shifted));
+    CU_ASSERT_FALSE(passes_after(SCALAR_F32, 3, (float[]){ 2.6e-5F, 0, 10 }, answer, shifted));
+    CU_ASSERT_FALSE(passes_after(SCALAR_F32, 3, (float[]){ 0, 1e-30F, 10 }, answer, shifted));
+    CU_ASSERT_FALSE(passes_after(SCALAR_F32, 3, (float[]){ 0, 0, 10.00101F }, answer, shifted));
+    CU_ASSERT(passes(SCALAR_F64, 1, (double[]){ 1 + 0.9e-10 }, (double[]){ 1 }));
+    CU_ASSERT_FALSE(passes(SCALAR_F64, 1, (double[]){ 1 + 1.1e-10 }, (double[]){ 1 }));
     CU_ASSERT_FALSE(passes(SCALAR_I64, 1, (int64_t[]){ INT64_MAX - 1 }, (int64_t[]){ INT64_MAX }));
 }
 
@@ -133,7 +153,7 @@ static void test_budget_drops_warmups_then_rounds_then_processes(void)
     CU_ASSERT_EQUAL(schedule_batch(100, 5000, 1 << 19), 2);
 }
 
-SUITE(compare, TEST(test_tolerance_is_relative_to_value_and_rms), TEST(test_extremes_hide_nothing),
-      TEST(test_every_element_is_compared), TEST(test_inputs_fill_their_documented_ranges),
-      TEST(test_inputs_follow_seed_and_data_set),
+SUITE(compare, TEST(test_tolerance_is_relative_to_each_value_or_its_terms),
+      TEST(test_extremes_hide_nothing), TEST(test_every_element_is_compared),
+      TEST(test_inputs_fill_their_documented_ranges), TEST(test_inputs_follow_seed_and_data_set),
       TEST(test_budget_drops_warmups_then_rounds_then_processes));

@@ -159,7 +159,9 @@ static void test_an_interrupt_keeps_finished_cells_and_leaves_no_process(void)
 
     CU_ASSERT_EQUAL(outcome->code, 128 + SIGINT);
     ASSERT_CONTAINS(outcome->err, "interrupted: 1 ok");
-    CU_ASSERT(results != NULL && results->cells->len == 1);
+    ASSERT_CONTAINS(outcome->err, "2 not measured");
+    ASSERT_CONTAINS(outcome->out, "not measured: scale (n=60), faulty:fault=hang-at-60\n");
+    CU_ASSERT(results != NULL && results->cells->len == 1 && results->findings->len == 2);
     CU_ASSERT(are_gone("stuck"));
 }
 

@@ -94,8 +94,9 @@ static void test_the_caches_follow_xdg_and_keep_to_their_limit(void)
     g_autoptr(GPtrArray) programs = paths_list(scratch_path("xdg/breakeven/programs"));
     CU_ASSERT(tight->status == 0 && !exists("xdg/breakeven/builds/" OLD) &&
               !exists("xdg/breakeven/programs/" OLD));
-    /* Three builds with their stamps, the lock, and the file that is not ours. */
-    CU_ASSERT(builds->len == 8 && programs->len == 1);
+    /* Two variants, the reference and its guarded build, with their stamps; the lock; and the file
+     * that is not ours. */
+    CU_ASSERT(builds->len == 10 && programs->len == 1);
 }
 
 SUITE(install, TEST(test_an_installed_tree_works_wherever_it_is_moved),

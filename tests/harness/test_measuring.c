@@ -25,7 +25,8 @@ static Run *run_logged(const char *log, int pause_us, const char *flags)
     scratch_write("who.ini",
                   "[variant]\nname = who\nbuild = {cc} -shared -fPIC {source} -o {output}\n"
                   "[options]\nis = x\n[environment]\nWHO = {is}\n");
-    return breakeven("LOG=@%s PAUSE=%d run @logger.c --size 10 --variant @who.ini:is=[a,b,c] %s",
+    return breakeven("LOG=@%s PAUSE=%d run @logger.c --size 10 --range in=0:99 --range out=0:99 "
+                     "--variant @who.ini:is=[a,b,c] %s",
                      log, pause_us, flags);
 }
 
@@ -39,9 +40,10 @@ static void test_variants_take_turns_after_one_reference(void)
     g_autofree char *other_seed = read_text(scratch_path("other"));
 
     CU_ASSERT(run_all_are(run, STATUS_OK, 3));
-    /* Two reference calls, then four passes of three different processes, with four calls each. */
-    CU_ASSERT(g_regex_match_simple("^\nRR(\n(.)\\2{3}\n(?!\\2)(.)\\3{3}\n(?!\\2|\\3)(.)\\4{3}){4}$",
-                                   log, 0, 0));
+    /* The reference runs on both standing sets, and to see that `in` matters. Then come four
+     * passes, each with a fresh set and three different processes of four calls. */
+    CU_ASSERT(g_regex_match_simple(
+        "^\nRR\nR(\nR\n(.)\\2{3}\n(?!\\2)(.)\\3{3}\n(?!\\2|\\3)(.)\\4{3}){4}$", log, 0, 0));
     ASSERT_TEXT(same_seed, log);
     CU_ASSERT_STRING_NOT_EQUAL(other_seed, log);
 }
@@ -52,7 +54,7 @@ static void test_a_tight_budget_leaves_one_timed_call(void)
     g_autofree char *log = read_text(scratch_path("tight"));
     const Result *cell = run_cell(run, "who:is=a");
 
-    CU_ASSERT(g_regex_match_simple("^\nRR(\n..){3}$", log, 0, 0));
+    CU_ASSERT(g_regex_match_simple("^\nRR\nR\nR(\n..){3}$", log, 0, 0));
     CU_ASSERT(cell->over_budget && cell->processes == 1 && cell->warmup == 0 && cell->rounds == 1);
     CU_ASSERT(cell->median_ns >= 2e7 && isnan(cell->ci_low_ns));
     ASSERT_CONTAINS(run->outcome->out, "cut to fit --budget");
@@ -116,9 +118,11 @@ static void test_a_check_that_proves_little_says_so(void)
     g_autoptr(Run) run =
         breakeven("check @fixed.c @idle.c @nans.c " SCALE " --size 9 --variant serial");
 
-    ASSERT_CONTAINS(run->outcome->err, "fixed n=9: both data sets have the same answer");
-    ASSERT_CONTAINS(run->outcome->err, "idle n=9: the reference's output equals its input");
-    ASSERT_CONTAINS(run->outcome->err, "nans n=9: the reference leaves NaN or infinity in 'a'");
+    ASSERT_CONTAINS(run->outcome->err, "fixed n=9: weak check: 'a' does not depend on the inputs");
+    ASSERT_CONTAINS(run->outcome->err,
+                    "idle n=9: weak check: the reference's output equals its input");
+    ASSERT_CONTAINS(run->outcome->err,
+                    "nans n=9: weak check: the reference leaves NaN or infinity in 'a'");
     CU_ASSERT_PTR_NULL(strstr(run->outcome->err, "warning: scale"));
 }
 

@@ -110,6 +110,21 @@ static void test_our_papers_name_only_what_exists(void)
     }
 }
 
-SUITE(paper, TEST(test_an_interrupted_paper_resumes_and_is_written_up),
+static void test_a_comment_ends_a_title_or_a_command(void)
+{
+    g_autoptr(Paper) paper =
+        paper_load(scratch_write("remarks.ini",
+                                 "[paper]\ntitle = C# loops, part #2   # a draft\n"
+                                 "[experiment e]\ncommand = run dot # all of it\nfull = --cold\n"
+                                 "[figure f]\nexperiment = e ; the first\nkind = speedup\n"),
+                   NULL);
+
+    REQUIRE(paper != NULL);
+    ASSERT_TEXT(paper->title, "C# loops, part #2");
+    ASSERT_TEXT(((const Experiment *)paper->experiments->pdata[0])->words[false][2], "--cold");
+}
+
+SUITE(paper, TEST(test_a_comment_ends_a_title_or_a_command),
+      TEST(test_an_interrupted_paper_resumes_and_is_written_up),
       TEST(test_a_bad_paper_is_refused_before_anything_is_measured),
       TEST(test_our_papers_name_only_what_exists));

@@ -19,7 +19,7 @@ static void test_bad_input_is_refused_before_anything_is_measured(void)
         { "run dot --size -5", "--size takes a preset or a whole number" },
         { "run dot --size 99999999999999999999", "--size takes a preset or a whole number" },
         { "run dot --size 5000000000", "does not fit 'n'" },
-        { "run dot matmul --size 3000000", "TiB of memory" },
+        { "run dot matmul --size 3000000", "PiB of memory" },
         { "run sudoku --size 1000", "the nearest size that does is n=1024,k=32" },
         { "run heat --set step=3", "did you mean 'steps'?" },
         { "run dot --rounds 0", "--rounds must be from 1" },

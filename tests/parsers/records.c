@@ -10,7 +10,8 @@ static void show(const Results *results)
     g_autoptr(Grid) grid = grid_new(results);
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
     g_autoptr(GString) out = g_string_new(NULL);
-    const Look look = { results_baseline(results), NULL, TWO_COLUMNS_PT };
+    g_autoptr(GPtrArray) series = g_ptr_array_new();
+    const Look look = { results_baseline(results), NULL, series, TWO_COLUMNS_PT };
 
     g_free(table_of_timings(grid, look.baseline));
     g_free(table_of_checks(grid));

@@ -253,7 +253,42 @@ static void test_a_roof_is_measured_once_and_kept(void)
     }
 }
 
-SUITE(plot, TEST(test_figures_hold_the_right_values),
+/* The baseline fails on one of three workloads. */
+static void write_three(const char *folder)
+{
+    static const char *const workloads[] = { "alpha", "beta", "gamma" };
+
+    sample_write(folder, sample_run("here", 2));
+    for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++) {
+        Result *serial = sample_cell(workloads[i], "serial", 100, 8000);
+
+        sample_write_cell(folder, i == 0 ? sample_fail(serial, STATUS_CRASH) : serial);
+        sample_write_cell(folder, sample_cell(workloads[i], "threads", 100, 4000));
+        sample_write_cell(folder, sample_cell(workloads[i], "mine", 100, 1000));
+    }
+}
+
+static void test_a_selection_keeps_colours_and_says_what_it_covers(void)
+{
+    write_three("three");
+    g_autoptr(Run) mine = breakeven("plot @three --kind speedup --variant mine -o @three/mine.svg");
+    g_autoptr(Run) host =
+        breakeven("plot @three --kind speedup --variant threads -o @three/host.svg");
+    g_autoptr(Run) table = breakeven("export @three --format markdown --variant mine");
+    g_autofree char *of_mine = read_figure("three", "mine", "gp");
+    g_autofree char *of_host = read_figure("three", "host", "gp");
+
+    CU_ASSERT(strstr(of_mine, series_colour(2)) != NULL &&
+              strstr(of_mine, series_colour(1)) == NULL);
+    CU_ASSERT(strstr(of_host, series_colour(1)) != NULL &&
+              strstr(of_host, series_colour(2)) == NULL);
+    CU_ASSERT(strstr(of_mine, "device: ") != NULL && strstr(of_host, "device: ") == NULL);
+    ASSERT_CONTAINS(of_mine, "covers the 2 of 3 cases");
+    ASSERT_CONTAINS(table->outcome->out, "2 of 3 cases");
+}
+
+SUITE(plot, TEST(test_a_selection_keeps_colours_and_says_what_it_covers),
+      TEST(test_figures_hold_the_right_values),
       TEST(test_every_kind_shows_names_failures_and_conditions),
       TEST(test_flags_select_order_and_label), TEST(test_a_script_redraws_its_figure_alone),
       TEST(test_thirty_workloads_fit_one_column_of_one_page),

@@ -12,7 +12,10 @@ static bool run_is_optimised(const Run *run, unsigned count)
     bool is = run_all_are(run, STATUS_OK, count);
 
     for (guint i = 0; i < run->results->cells->len; i++) {
-        is = text_matches(((const Result *)run->results->cells->pdata[i])->reason, "", true) && is;
+        const Result *cell = run->results->cells->pdata[i];
+
+        /* The greatest of many bytes is always the same, which makes a check weak. */
+        is = ((cell->weak && !cell->partly_on_host) || text_matches(cell->reason, "", true)) && is;
     }
     return is;
 }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#define RELEASED "tests/results/release-51cdb32"
 #define CELL "{\"type\":\"result\",\"workload\":\"w\",\"variant\":\"v\",\"status\":\"ok\"}"
 
 static void test_a_cell_survives_the_file(void)
@@ -84,6 +85,53 @@ static void test_stored_sweeps_gates_and_roofs_still_open(void)
     ASSERT_CONTAINS(replayed->outcome->out, "pairs of 1 cells");
 }
 
-SUITE(store, TEST(test_stored_sweeps_gates_and_roofs_still_open),
-      TEST(test_a_cell_survives_the_file), TEST(test_one_run_at_a_time_writes_a_folder),
+static bool holds_all_of(const json_t *now, const json_t *then)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    bool ok = true;
+
+    json_object_foreach ((json_t *)then, key, value) {
+        ok =
+            (json_equal(value, json_object_get(now, key)) || text_matches("lost", key, true)) && ok;
+    }
+    return ok;
+}
+
+/* The folder holds runs, a sweep, a gate and a check as that release wrote them, but for paths. */
+static void test_a_release_s_results_open_whole(void)
+{
+    static const char *const commands[] = {
+        "report " RELEASED " -o @released.html", "plot " RELEASED " --kind size -o @released.svg",
+        "export " RELEASED " --format csv",      "compare " RELEASED " " RELEASED,
+        "merge " RELEASED " --out @released",
+    };
+    g_autoptr(json_t) lines = json_array();
+    g_autoptr(Results) results = results_read(RELEASED, lines, NULL);
+    guint n_cells = 0;
+
+    REQUIRE(results != NULL && results->warning == NULL && json_array_size(lines) == 29);
+    CU_ASSERT(results->cells->len == 18 && results->findings->len == 5);
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        if (g_str_equal(json_text_at(json_array_get(lines, i), "type"), "result")) {
+            const Result *cell = results->cells->pdata[n_cells++];
+            g_autoptr(json_t) again = result_to_json(cell);
+
+            CU_ASSERT(holds_all_of(again, json_array_get(lines, i)) && !cell->weak && !cell->busy);
+        }
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autoptr(Run) run = breakeven("%s", commands[i]);
+
+        ASSERT_TEXT(run->status == 0 ? "" : run->outcome->err, "");
+    }
+    g_autofree char *page = read_text(scratch_path("released.html"));
+    ASSERT_CONTAINS(page, "out[0] is 0, expected ");
+    ASSERT_CONTAINS(page, "takes over 5% longer in 18 of 52 pairs");
+    ASSERT_CONTAINS(page, "From what size does it pay?");
+}
+
+SUITE(store, TEST(test_a_release_s_results_open_whole),
+      TEST(test_stored_sweeps_gates_and_roofs_still_open), TEST(test_a_cell_survives_the_file),
+      TEST(test_one_run_at_a_time_writes_a_folder),
       TEST(test_other_lines_and_a_cut_off_end_are_passed_over), TEST(test_damage_names_the_line));

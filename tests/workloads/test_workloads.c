@@ -14,7 +14,12 @@ static bool passes(const Run *run, unsigned count)
     for (guint i = 0; i < run->results->cells->len; i++) {
         const Result *cell = run->results->cells->pdata[i];
 
-        if (cell->status != STATUS_UNSUPPORTED && !text_matches(cell->reason, "", true)) {
+        /* At a tiny size there may be too little work to tell from none. */
+        bool is_trivial =
+            cell->weak && cell->compared < 200 && strstr(cell->reason, "would pass") != NULL;
+
+        if (cell->status != STATUS_UNSUPPORTED && !is_trivial &&
+            !text_matches(cell->reason, "", true)) {
             return false;
         }
         n_ok += cell->status == STATUS_OK;
