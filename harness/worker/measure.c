@@ -31,11 +31,9 @@ static void note_misses(const Worker *worker, int copy, DataSet set, int call)
         const Argument *argument = &size->arguments[i];
 
         if (role_is_checked(argument->role)) {
-            double error = misses_add(misses_in(worker->misses, size, set, i), argument,
-                                      arena_arguments(worker->arena, copy)[i],
-                                      worker->data.answers[set][i], call);
-
-            report->max_error = fmax(report->max_error, error);
+            report->max_error = misses_add(misses_in(worker->misses, size, set, i), argument,
+                                           arena_arguments(worker->arena, copy)[i],
+                                           worker->data.answers[set][i], call, report->max_error);
             report->compared += (double)argument->count * argument->element.n_fields;
         }
     }

@@ -74,18 +74,55 @@ static double add_field(Misses misses, const Argument *argument, Place place, co
     return worst;
 }
 
-double misses_add(Misses misses, const Argument *argument, const char *got, const char *answer,
-                  int call)
+/* Each is false for infinity and NaN. They are plain enough for the compiler to vectorise. */
+static bool floats_are_within(const float *got, const float *answer, float bound)
 {
-    size_t element_bytes = argument->element.size_bytes;
-    double worst = 0;
+    int n_within = 0;
 
+    for (size_t i = 0; i < BLOCK_ELEMENTS; i++) {
+        n_within += fabsf(got[i] - answer[i]) - bound * fabsf(answer[i]) <= 0;
+    }
+    return n_within == BLOCK_ELEMENTS;
+}
+
+static bool doubles_are_within(const double *got, const double *answer, double bound)
+{
+    int n_within = 0;
+
+    for (size_t i = 0; i < BLOCK_ELEMENTS; i++) {
+        n_within += fabs(got[i] - answer[i]) - bound * fabs(answer[i]) <= 0;
+    }
+    return n_within == BLOCK_ELEMENTS;
+}
+
+/* Most blocks match to the bit, or have no error beyond the worst so far. */
+static bool has_news(const Argument *argument, const void *got, const void *answer, size_t count,
+                     double worst)
+{
+    const Element *element = &argument->element;
+    Scalar type = element->fields[0].type;
+    double bound = fmin(worst, compare_tolerance(argument, type));
+
+    if (memcmp(got, answer, count * element->size_bytes) == 0) {
+        return false;
+    }
+    if (count < BLOCK_ELEMENTS || element->size_bytes != scalar_size(type) ||
+        !scalar_is_real(type)) {
+        return true;
+    }
+    return type == SCALAR_F32 ? !floats_are_within(got, answer, (float)bound)
+                              : !doubles_are_within(got, answer, bound);
+}
+
+double misses_add(Misses misses, const Argument *argument, const char *got, const char *answer,
+                  int call, double worst)
+{
     for (size_t start = 0; start < argument->count; start += BLOCK_ELEMENTS) {
-        /* Blocks that match to the bit, as most do, need no arithmetic. */
-        bool differs = memcmp(got + start * element_bytes, answer + start * element_bytes,
-                              MIN(BLOCK_ELEMENTS, argument->count - start) * element_bytes) != 0;
+        size_t offset = start * argument->element.size_bytes;
+        bool is_new = has_news(argument, got + offset, answer + offset,
+                               MIN(BLOCK_ELEMENTS, argument->count - start), worst);
 
-        for (int field = 0; differs && field < argument->element.n_fields; field++) {
+        for (int field = 0; is_new && field < argument->element.n_fields; field++) {
             worst = add_field(misses, argument, place_at(argument, start, field), got, answer, call,
                               worst);
         }

@@ -32,6 +32,7 @@ static inline size_t misses_count_blocks(const Argument *argument)
     return (argument->count + BLOCK_ELEMENTS - 1) / BLOCK_ELEMENTS;
 }
 
-/* Adds those in one call's output. Returns the largest relative error of its other values. */
+/* Adds those in one call's output. Returns `worst`, raised to the relative error of its other
+ * values. */
 double misses_add(Misses misses, const Argument *argument, const char *got, const char *answer,
-                  int call);
+                  int call, double worst);

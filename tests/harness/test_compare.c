@@ -34,7 +34,7 @@ static bool passes_after(Scalar type, size_t count, const void *got, const void 
     g_autoptr(Sensitivity) sensitivity = sensitivity_new(argument, answer);
     Misses misses = misses_in(memory, size, SET_FIRST, 0);
 
-    misses_add(misses, argument, got, answer, 1);
+    misses_add(misses, argument, got, answer, 1, 1e-5);
     sensitivity_add(sensitivity, EVIDENCE_SHIFTED, shifted);
     FOR_PLACES (place, argument, 0, count) {
         is_right &= misses.blocks[place.index / BLOCK_ELEMENTS].first == 0 ||
@@ -89,6 +89,11 @@ static void test_every_element_is_compared(void)
         got[i] = 0;
     }
     CU_ASSERT_EQUAL(caught, COUNT);
+
+    static const float reals[COUNT] = { [700] = INFINITY, [1500] = 1 };
+    CU_ASSERT_FALSE(passes(SCALAR_F32, COUNT, (float[COUNT]){ [700] = 1, [1500] = 1 }, reals));
+    CU_ASSERT_FALSE(
+        passes(SCALAR_F32, COUNT, (float[COUNT]){ [700] = INFINITY, [1500] = 1.001F }, reals));
 }
 
 static void test_inputs_fill_their_documented_ranges(void)
