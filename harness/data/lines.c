@@ -48,7 +48,8 @@ static void find_lines(Lines *lines)
     for (char *rest = lines->text->str; (line.text = strsep(&rest, "\n")) != NULL;) {
         line.number++;
         cut_comment(line.text);
-        if (line.text[strspn(line.text, " \t-+=,;\"")] != '\0') {
+        /* Two quotes alone are an empty cell in a single column. */
+        if (line.text[strspn(line.text, " \t-+=,;\"")] != '\0' || g_str_equal(line.text, "\"\"")) {
             g_array_append_val(lines->lines, line);
         }
     }
@@ -221,7 +222,7 @@ static void add_cell(void *text, size_t length, void *cells)
 
 static void add_word(void *text, size_t length, void *cells)
 {
-    if (length > 0) {
+    if (text != NULL) {
         add_cell(text, length, cells);
     }
 }
@@ -236,11 +237,11 @@ bool lines_cut(const Lines *lines, guint index, GPtrArray *cells, GError **error
     g_ptr_array_set_size(cells, 0);
     if (lines->separator == '\0') {
         for (char *at = line->outline; *at != '\0'; at++) {
-            add_word(at, !g_ascii_isspace(*at), cells);
+            add_word(g_ascii_isspace(*at) ? NULL : at, 1, cells);
         }
         return true;
     }
-    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_EMPTY_IS_NULL);
     csv_set_delim(&parser, (unsigned char)lines->separator);
     bool ok = csv_parse(&parser, line->text, length, add, NULL, cells) == length &&
               csv_fini(&parser, add, NULL, cells) == 0;

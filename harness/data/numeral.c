@@ -48,8 +48,8 @@ void numeral_survey(Marks *marks, const char *cell, Scalar type)
     }
 }
 
-/* With no comma anywhere, a point is a decimal point. */
-static Use resolve(const Marks *marks, int mark)
+/* With no comma anywhere, a point in a real is a decimal point. */
+static Use resolve(const Marks *marks, int mark, Scalar type)
 {
     bool is_decimal = marks->are_decimal[mark] || marks->are_grouping[!mark];
     bool is_grouping = marks->are_grouping[mark] || (marks->are_decimal[!mark] && !is_decimal);
@@ -62,7 +62,7 @@ static Use resolve(const Marks *marks, int mark)
     if (is_decimal != is_grouping) {
         return is_decimal ? USE_DECIMAL : USE_GROUPING;
     }
-    return mark == POINT && !is_decimal ? USE_DECIMAL : USE_EITHER;
+    return mark == POINT && !is_decimal && scalar_is_real(type) ? USE_DECIMAL : USE_EITHER;
 }
 
 static void remove_all(char *text, char symbol)
@@ -76,12 +76,12 @@ static void remove_all(char *text, char symbol)
     *kept = '\0';
 }
 
-bool numeral_normalise(char *cell, const Marks *marks, GError **error)
+bool numeral_normalise(char *cell, const Marks *marks, Scalar type, GError **error)
 {
     Use uses[] = { use_of(cell, POINT), use_of(cell, COMMA) };
 
     for (int mark = POINT; mark <= COMMA; mark++) {
-        Use use = uses[mark] == USE_EITHER ? resolve(marks, mark) : uses[mark];
+        Use use = uses[mark] == USE_EITHER ? resolve(marks, mark, type) : uses[mark];
 
         if (use == USE_EITHER) {
             return harness_fail(error,

@@ -15,7 +15,7 @@ typedef struct {
 void numeral_survey(Marks *marks, const char *cell, Scalar type);
 
 /* Rewrites `cell` as C would have it. Fails if the file leaves open what its mark means. */
-bool numeral_normalise(char *cell, const Marks *marks, GError **error);
+bool numeral_normalise(char *cell, const Marks *marks, Scalar type, GError **error);
 
 /* Whether the text is one number of that type, with any marks. */
 bool numeral_is_one(const char *text, Scalar type);

@@ -53,7 +53,7 @@ static bool read_cells(DataFile *file, const GPtrArray *cells, const Marks *mark
         g_autofree char *plain = g_strdup(cells->pdata[i]);
         Number value;
 
-        if (!numeral_normalise(plain, marks, error)) {
+        if (!numeral_normalise(plain, marks, type, error)) {
             return false;
         }
         if (!parse_cell(plain, type, &value)) {

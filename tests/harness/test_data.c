@@ -222,6 +222,7 @@ static void test_numbers_as_spreadsheets_save_them(void)
         { "1\xc2\xa0"
           "234\n",
           "may part two cells or mark thousands" },
+        { "1.5\n\"\"\n2.5\n", "line 2: '' is no value" },
         { "1,2\n\"3,4\n", "line 2: a quote is not closed" },
         { "\"1,2,3\",4\n", "line 1: '1,2,3' is no value" },
     };
@@ -235,6 +236,7 @@ static void test_numbers_as_spreadsheets_save_them(void)
             loads_as("int n, const double a[n]", scratch_write("a.csv", lists[i][0]), lists[i][1]));
     }
     CU_ASSERT(loads_as(GRID, scratch_write("a.csv", "\"1,234\",\"2,000\"\n"), "n=1,m=2 1234 2000"));
+    CU_ASSERT(loads_as(GRID, scratch_write("a.csv", "1.000;5\n"), "or mark thousands"));
 }
 
 static void test_bad_text_names_the_line(void)
