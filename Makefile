@@ -6,10 +6,13 @@
 # make test-libclang likewise, for the translators on another libclang (LIBCLANG=17 names one)
 # make test-parsers likewise, for libFuzzer on each of our parsers (PARSERS=cil, SECONDS_EACH=600)
 # make test-gpu   likewise, for the checks of every translator on each GPU present
+# make test-ptx   likewise, for compiling the kernels for an NVIDIA card, which need not be there
+# make test-bundle likewise, for the bundle in a root file system that has only a compiler
 # make sanitize   likewise, for the tests under ASan and UBSan
 # make lint       checks format, clang-tidy's rules and the scripts; make format mends the format
 # make harness    installs the least that it takes, and builds all but our translators
 # make install    copies everything into $(DESTDIR)$(PREFIX); or install-harness, or uninstall
+# make bundle     packs everything with its libraries, for a machine that has only a compiler
 # make deb        packs everything for Debian or Ubuntu
 
 PREFIX ?= /usr/local
@@ -21,16 +24,25 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(WERROR)
 
 # These are expanded when first used, by which time `make run` has installed the packages.
 once = $(eval $1 := $$(shell $2))$($1)
+PKG_CONFIG := ci/with-packages pkg-config
 LLVM = $(call once,LLVM,ci/find-llvm)
-PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,pkg-config --cflags glib-2.0 jansson libpng | sed 's/-I/-isystem /g')
+PACKAGE_CFLAGS = $(call once,PACKAGE_CFLAGS,$(PKG_CONFIG) --cflags glib-2.0 jansson libpng | sed 's/-I/-isystem /g')
 CC_INCLUDE = $(call once,CC_INCLUDE,$(CC) -print-file-name=include)
-LOADER_DIR = $(call once,LOADER_DIR,pkg-config --variable=libdir OpenCL)
+LOADER_DIR = $(call once,LOADER_DIR,$(PKG_CONFIG) --variable=libdir OpenCL)
+LLVM_VERSION = $(notdir $(lastword $(wildcard $(LLVM)/lib/clang/[0-9][0-9])))
+CSV_LIBS = $(call once,CSV_LIBS,$(CC) -print-file-name=libcsv.so | sed -n 's|^/.*|-lcsv|p')
+
+# Where ci/install-packages has had to use conda-forge. Its drivers need its newer libstdc++, and
+# only the older kind of run path also holds for the libraries that a worker loads.
+CONDA := $(wildcard build/conda/lib)
+CONDA_LIBS = $(if $(CONDA),-L$(CONDA) -Wl$(comma)--disable-new-dtags$(comma)--allow-shlib-undefined \
+    -Xlinker -rpath -Xlinker '$(CURDIR)/$(CONDA)')
 
 OWN_CPPFLAGS = -std=gnu11 -I. -idirafter devices -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=300 \
     -DCL_USE_DEPRECATED_OPENCL_1_2_APIS -DBREAKEVEN_VERSION='"$(VERSION)"' \
     -DBREAKEVEN_CC_INCLUDE_DIR='"$(CC_INCLUDE)"' \
     -DBREAKEVEN_LOADER_DIR='"$(LOADER_DIR)"' \
-    -DBREAKEVEN_LLVM_VERSION='"$(lastword $(subst -, ,$(LLVM)))"' \
+    -DBREAKEVEN_LLVM_VERSION='"$(LLVM_VERSION)"' \
     $(PACKAGE_CFLAGS) -isystem $(LLVM)/include
 BASE_LIBS := -lglib-2.0 -lm
 CLANG_LIBS = -L$(LLVM)/lib -lclang
@@ -58,11 +70,11 @@ TRANSLATORS := $(addprefix $(BUILD)/libexec/breakeven-,omp poly image) $(CORE) $
 CIL := $(BUILD)/lib/libbreakeven-cil.so
 ASSEMBLIES := $(addprefix $(BUILD)/lib/Hybrid.,Parallel.dll Runner.exe)
 TRANSLATORS += $(CIL) $(BUILD)/libexec/breakeven-cil $(BUILD)/lib/libbreakeven-mono.so \
-    $(BUILD)/include/breakeven-mono.h $(if $(shell command -v mcs),$(ASSEMBLIES))
+    $(BUILD)/include/breakeven-mono.h $(if $(shell ci/with-packages sh -c 'command -v mcs'),$(ASSEMBLIES))
 TESTS := $(BUILD)/libexec/breakeven-tests
 
 .PHONY: all run test test-slurm test-dotnet test-libclang test-parsers test-gpu sanitize nuget lint lint-packages format clean
-.PHONY: harness install install-harness uninstall deb
+.PHONY: harness install install-harness uninstall deb bundle test-bundle test-ptx
 .DELETE_ON_ERROR:
 .PRECIOUS: $(BUILD)/obj/%.o
 
@@ -80,7 +92,7 @@ run:
 test:
 	@ci/install-packages run test
 	@$(MAKE) --no-print-directory -j$$(nproc) all $(TESTS)
-	$(TESTS) $(ONLY)
+	ci/with-packages $(TESTS) $(ONLY)
 
 test-slurm:
 	@ci/install-packages run slurm
@@ -101,6 +113,11 @@ test-gpu:
 	@ci/install-packages run
 	@$(MAKE) --no-print-directory -j$$(nproc) all
 	tests/run-on-devices gpu
+
+test-ptx:
+	@ci/install-packages run ptx
+	@$(MAKE) --no-print-directory -j$$(nproc) all
+	tests/gpu/assemble
 
 test-parsers:
 	@ci/install-packages run test sanitize
@@ -144,6 +161,14 @@ deb:
 	@$(MAKE) --no-print-directory -j$$(nproc) all
 	@ci/package/deb $(VERSION)
 
+bundle:
+	@ci/install-packages run bundle
+	@$(MAKE) --no-print-directory -j$$(nproc) all
+	@ci/package/bundle $(VERSION)
+
+test-bundle: bundle
+	tests/bundle/run $(BUILD)/breakeven-$(VERSION).tar.xz
+
 lint-packages:
 	@ci/install-packages run test lint
 
@@ -158,11 +183,10 @@ clean:
 
 # Objects depend on this record of the flags, which changes only when they do.
 $(BUILD)/obj/flags: FORCE
-	@test -n '$(LLVM)' && pkg-config --exists glib-2.0 jansson libpng OpenCL && \
-	    test -e "$$($(CC) -print-file-name=libcsv.so)" || \
+	@test -n '$(LLVM)' && $(PKG_CONFIG) --exists glib-2.0 jansson libpng OpenCL || \
 	    { echo "packages are missing; 'ci/install-packages run' installs them" >&2; exit 1; }
 	@mkdir -p $(@D)
-	@echo '$(CC) $(CFLAGS) $(LDFLAGS) $(WARNINGS) $(LLVM) $(VERSION)' >$@.new
+	@echo '$(CC) $(CFLAGS) $(LDFLAGS) $(WARNINGS) $(LLVM) $(CSV_LIBS) $(VERSION)' >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 FORCE:
 
@@ -182,17 +206,17 @@ $(COMMON): $(COMMON_OBJECTS)
 define link
 	@mkdir -p $(@D)
 	@echo "  LINK $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) -Wl,--as-needed $1 $(BASE_LIBS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) -Wl,--as-needed $1 $(BASE_LIBS) $(CONDA_LIBS)
 endef
 comma := ,
 shared = -shared -Wl,-soname,$(@F) $(if $(findstring -fsanitize,$(CFLAGS)),,-Wl$(comma)-z$(comma)defs) \
     $(addprefix -Wl$(comma)--version-script=,$(filter %.map,$^))
 
 $(BUILD)/bin/breakeven: $(call objects,harness/main.c) $(COMMON)
-	$(call link,$(CLANG_LIBS) -ljansson -lpng -lcsv)
+	$(call link,$(CLANG_LIBS) -ljansson -lpng $(CSV_LIBS))
 
 $(BUILD)/libexec/breakeven-worker: $(call objects,harness/worker/main.c) $(COMMON)
-	$(call link,-ldl)
+	$(call link,-ldl $(if $(CONDA),-Wl$(comma)--no-as-needed -l:libstdc++.so.6 -Wl$(comma)--as-needed))
 
 $(BUILD)/libexec/breakeven-launcher: $(call objects,harness/launcher/main.c)
 	$(call link,-ldl)
@@ -240,11 +264,11 @@ $(BUILD)/lib/Hybrid.Runner.exe: $(wildcard translators/cil/runner/*.cs) $(BUILD)
 $(ASSEMBLIES):
 	@mkdir -p $(@D)
 	@echo "  MCS  $@"
-	@mcs -unsafe -optimize+ $(if $(WERROR),-warnaserror) -target:$(if $(filter %.exe,$@),exe,library) \
+	@ci/with-packages mcs -unsafe -optimize+ $(if $(WERROR),-warnaserror) -target:$(if $(filter %.exe,$@),exe,library) \
 	    -out:$@ $(addprefix -r:,$(filter %.dll,$^)) $(filter %.cs,$^)
 
 # EGL is loaded when it is first used. Without its headers, OpenGL is only ever unavailable.
-OPENGL := $(if $(shell pkg-config --exists egl gl 2>/dev/null && echo yes),devices/gl/egl/*.c,devices/gl/absent.c)
+OPENGL := $(if $(shell $(PKG_CONFIG) --exists egl gl 2>/dev/null && echo yes),devices/gl/egl/*.c,devices/gl/absent.c)
 $(RUNTIME): $(call objects,devices/*.c devices/gl/frame.c $(OPENGL)) devices/exports.map
 	$(call link,$(shared) -lOpenCL -ldl)
 
@@ -257,12 +281,12 @@ $(CORE): $(call objects,translators/core/*.c translators/core/*/*.c)
 $(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c tests/cil/program.c tests/cil/body.c) \
     $(call objects,$(patsubst %,devices/%.c,balance calibration error history predict ranges)) \
     $(COMMON) $(CORE) $(RUNTIME) $(CIL)
-	$(call link,$(OWN_LIBS) -lbreakeven-cil -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng -lcsv -lcunit -ldl)
+	$(call link,$(OWN_LIBS) -lbreakeven-cil -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng $(CSV_LIBS) -lcunit -ldl)
 
 $(BUILD)/libexec/parse-cil: $(call objects,tests/cil/body.c) $(CIL)
 $(BUILD)/libexec/parse-pragmas: $(call objects,translators/c/directive.c translators/access/wording.c) $(CORE)
 $(BUILD)/libexec/parse-%: $(call objects,tests/parsers/target.c) $(BUILD)/obj/tests/parsers/%.o $(COMMON)
-	$(call link,$(COMMON) -fsanitize=fuzzer $(OWN_LIBS) $(filter %.so,$^) $(CLANG_LIBS) -ljansson -lpng -lcsv)
+	$(call link,$(COMMON) -fsanitize=fuzzer $(OWN_LIBS) $(filter %.so,$^) $(CLANG_LIBS) -ljansson -lpng $(CSV_LIBS))
 
 $(BUILD)/include/breakeven.h: devices/breakeven.h
 $(BUILD)/include/breakeven-image.h: devices/breakeven-image.h

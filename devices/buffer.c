@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+#define INTEL_PAGE_BYTES 4096
+#define INTEL_LINE_BYTES 64
+
 static void *pointer_to(uintptr_t address)
 {
     return (void *)address;
@@ -67,9 +70,35 @@ Buffer *buffer_new_image(const Runtime *runtime, BeType type, size_t width, size
     return buffer->memory != NULL ? g_steal_pointer(&buffer) : NULL;
 }
 
+/*
+ * Intel's drivers copy an array unless it begins a page and ends a cache line. So it is shared with
+ * the bytes up to those, which are mapped too, and kernels get the part from `origin` on.
+ */
+static cl_mem share_pages(const Runtime *runtime, Range host, uintptr_t origin, cl_int *status)
+{
+    uintptr_t first = host.start - host.start % INTEL_PAGE_BYTES;
+    size_t size_bytes =
+        (host.end - first + INTEL_LINE_BYTES - 1) / INTEL_LINE_BYTES * INTEL_LINE_BYTES;
+    cl_mem whole = clCreateBuffer(runtime->context, CL_MEM_USE_HOST_PTR, size_bytes,
+                                  pointer_to(first), status);
+
+    if (whole == NULL || origin == first) {
+        return whole;
+    }
+    cl_mem part =
+        clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                          &(cl_buffer_region){ origin - first, host.end - origin }, status);
+
+    clReleaseMemObject(whole);
+    return part;
+}
+
 Buffer *buffer_new_in_place(const Runtime *runtime, Range host, GError **error)
 {
-    g_autoptr(Buffer) buffer = buffer_describe(runtime, host, host.start, range_size(host), error);
+    const Device *device = runtime->device;
+    uintptr_t origin =
+        host.start - (device->shares_whole_pages ? host.start % device->alignment_bytes : 0);
+    g_autoptr(Buffer) buffer = buffer_describe(runtime, host, origin, host.end - origin, error);
     cl_int status = CL_SUCCESS;
 
     if (buffer == NULL) {
@@ -77,8 +106,10 @@ Buffer *buffer_new_in_place(const Runtime *runtime, Range host, GError **error)
     }
     buffer->is_in_place = true;
     ranges_add(buffer->current, host);
-    buffer->memory = clCreateBuffer(runtime->context, CL_MEM_USE_HOST_PTR, buffer->size_bytes,
-                                    pointer_to(host.start), &status);
+    buffer->memory = device->shares_whole_pages
+                         ? share_pages(runtime, host, origin, &status)
+                         : clCreateBuffer(runtime->context, CL_MEM_USE_HOST_PTR, buffer->size_bytes,
+                                          pointer_to(origin), &status);
     return opencl_check(status, "clCreateBuffer", error) ? g_steal_pointer(&buffer) : NULL;
 }
 
@@ -274,6 +305,13 @@ bool buffer_absorb(Buffer *buffer, Buffer *part, GError **error)
     buffer->element_bytes = MIN(buffer->element_bytes, part->element_bytes);
     buffer->is_uploading |= part->is_uploading;
     return true;
+}
+
+void buffer_mark_used(const Buffer *buffer)
+{
+    if (buffer->runtime->transport->note_use != NULL) {
+        buffer->runtime->transport->note_use(buffer->runtime, buffer->memory);
+    }
 }
 
 void buffer_mark_written(Buffer *buffer, Range range)

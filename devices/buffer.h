@@ -64,6 +64,9 @@ bool buffer_has(const Buffer *buffer, Range range);
 /* Queues what makes `buffer` take the place of `part`, which lies within it. */
 bool buffer_absorb(Buffer *buffer, Buffer *part, GError **error);
 
+/* Records that a command other than a transfer has been queued that uses it. */
+void buffer_mark_used(const Buffer *buffer);
+
 /* Records that queued kernels write all of `range`. */
 void buffer_mark_written(Buffer *buffer, Range range);
 

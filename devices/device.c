@@ -67,6 +67,8 @@ static void read_capabilities(Device *device)
     device->has_exact_fp32 = (fp32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     device->has_denormal_fp32 = (fp32 & CL_FP_DENORM) != 0;
     device->shares_memory = unified == CL_TRUE;
+    device->shares_whole_pages =
+        device->shares_memory && g_str_has_prefix(device->platform, "Intel");
     device->vector_bytes = vector_floats * sizeof(cl_float);
     device->alignment_bytes = MAX(alignment_bits / 8, 1);
 }

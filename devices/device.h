@@ -16,7 +16,8 @@ typedef struct {
     bool has_atomics64;
     bool has_exact_fp32; /* can round float division and sqrt correctly */
     bool has_denormal_fp32;
-    bool shares_memory; /* with the host */
+    bool shares_memory;      /* with the host */
+    bool shares_whole_pages; /* and only those */
     cl_uint units;
     cl_ulong memory_bytes;
     cl_ulong max_buffer_bytes;

@@ -59,7 +59,7 @@ BeRange be_spread(const BeCall *call, size_t iterations, size_t item_bytes)
 
 BeRange be_group(const BeCall *call, size_t items)
 {
-    size_t group = be_cpu_shape(call) ? 1 : LARGEST_GROUP;
+    size_t group = be_cpu_shape(call) ? 1 : LARGEST_GROUP >> call->group_halvings;
 
     /* Large groups, as long as there are enough for every unit to have some. */
     while (group > 1 && (items % group != 0 || group > call->runtime->device->max_group ||
@@ -102,9 +102,12 @@ void be_launch(BeCall *call, const char *kernel, BeRange range, size_t n_args, c
     }
     call->has_launched = call->is_busy = true;
     for (size_t i = 0; i < n_args; i++) {
-        if (args[i].kind == ARG_WRITTEN && args[i].data != NULL) {
-            Buffer *buffer = (Buffer *)args[i].data;
+        Buffer *buffer = args[i].kind != ARG_VALUE ? (Buffer *)args[i].data : NULL;
 
+        if (buffer != NULL) {
+            buffer_mark_used(buffer);
+        }
+        if (buffer != NULL && args[i].kind == ARG_WRITTEN) {
             buffer_mark_written(buffer, buffer->host);
         }
     }

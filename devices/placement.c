@@ -72,6 +72,7 @@ bool placement_divert(BeCall *call, BeRegion *region, size_t n_arrays, BeArray *
     bool ok = true;
 
     call->trial = NULL;
+    call->group_halvings = 0;
     call->is_placed =
         first != NULL &&
         (first->place.is_on_trial ? !be_cpu_shape(call) && trial_choose(call, region)
@@ -151,11 +152,14 @@ static bool copy_to_image(BeCall *call, BeArray *array, Range used, GError **err
     g_ptr_array_add(call->buffers, image);
     array->memory.data = image;
     array->offset = -(long long)first;
-    return opencl_check(
+    bool ok = opencl_check(
         clEnqueueCopyBufferToImage(call->runtime->queue, source->memory, image->memory,
                                    rows.start - source->origin, (const size_t[]){ 0, 0, 0 },
                                    (const size_t[]){ width, height, 1 }, 0, NULL, NULL),
         "clEnqueueCopyBufferToImage", error);
+
+    buffer_mark_used(source);
+    return ok;
 }
 
 void placement_copy(BeCall *call, BeRegion *region, size_t n_arrays, BeArray *arrays)

@@ -96,17 +96,27 @@ static void give_up_in_child(void)
     failure = &forked;
 }
 
+static const Transport *transport_for(const Device *device, const char *staging)
+{
+    bool stages =
+        g_str_equal(staging, "auto") ? !device->shares_memory : !g_str_equal(staging, "never");
+
+    return stages ? &staged_transport : &opencl_transport;
+}
+
 static void set_up(void)
 {
     GUARD_DRIVER;
     static const char *const memories[] = { "copy", "shared", NULL };
     static const char *const shapes[] = { "auto", "cpu", "gpu", NULL };
+    static const char *const stagings[] = { "auto", "measured", "always", "never", NULL };
     const char *memory = read_setting(ENV_MEMORY, memories, &failure);
     const char *shape = memory != NULL ? read_setting(ENV_SHAPE, shapes, &failure) : NULL;
+    const char *staging = shape != NULL ? read_setting(ENV_STAGING, stagings, &failure) : NULL;
     guint64 limit_bytes = 0;
     int indices[MAX_DEVICES];
 
-    if (shape == NULL || !read_memory_limit(&limit_bytes, &failure)) {
+    if (staging == NULL || !read_memory_limit(&limit_bytes, &failure)) {
         return;
     }
     devices = devices_list();
@@ -117,9 +127,10 @@ static void set_up(void)
         device->memory_bytes = MIN(device->memory_bytes, limit_bytes);
         device->max_buffer_bytes = MIN(device->max_buffer_bytes, limit_bytes);
         team[i].runtime = (Runtime){
-            .transport = &opencl_transport,
+            .transport = transport_for(device, staging),
             .device = device,
             .shares_memory = g_str_equal(memory, "shared") && device->shares_memory,
+            .always_stages = g_str_equal(staging, "always"),
             .cpu_shape = g_str_equal(g_str_equal(shape, "auto") ? device->kind : shape, "cpu"),
             .index = i,
         };

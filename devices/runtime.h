@@ -11,6 +11,7 @@ struct Runtime {
     cl_context context;
     cl_command_queue queue; /* in order, so a buffer can be reused while commands are pending */
     bool shares_memory;     /* the user asked for it, and the device can */
+    bool always_stages;     /* every transfer goes through pinned memory */
     bool cpu_shape;
     size_t index; /* in the team */
 };

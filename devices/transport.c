@@ -66,5 +66,5 @@ static bool move_rows(const Runtime *runtime, void *memory, Rows rows, void *hos
                                     "clEnqueueReadBufferRect", error);
 }
 
-const Transport opencl_transport = { allocate, release, write_to, read_from,
-                                     copy,     flush,   finish,   move_rows };
+const Transport opencl_transport = { allocate, release, write_to,  read_from, copy,
+                                     flush,    finish,  move_rows, NULL };

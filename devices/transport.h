@@ -28,6 +28,11 @@ typedef struct {
     /* NULL if rows have to go one by one. */
     bool (*move_rows)(const Runtime *runtime, void *memory, Rows rows, void *host, bool is_upload,
                       GError **error);
+    /* Unless it is NULL, it is told of `memory` once any other command on that has been queued. */
+    void (*note_use)(const Runtime *runtime, void *memory);
 } Transport;
 
 extern const Transport opencl_transport;
+
+/* staged.c: the same for a device across a bus. */
+extern const Transport staged_transport;

@@ -1,10 +1,9 @@
-/* trial.h: times a region with and without its placement, a few times each, and keeps the faster.
- */
+/* trial.h: times a region in a few forms, a few times each, and keeps the fastest. */
 #pragma once
 
 #include "devices/call.h"
 
-/* Returns whether the arrays are to be placed this time. */
+/* Returns whether the arrays are to be placed this time, and sets the call's size of groups. */
 bool trial_choose(BeCall *call, const BeRegion *region);
 
 /* If this turn is timed, each waits for the device. The region uses so many bytes. */

@@ -20,18 +20,18 @@ typedef struct {
     GArray *samples;    /* of Sample */
     double spent_ns;
     unsigned fresh_number; /* of the last fresh set that it has seen */
-    bool is_checked_smaller;
-    int n_processes; /* that ended `ok`, timed or not */
-    int n_replayed;  /* those of them that looked so */
+    int n_processes;       /* that ended `ok`, timed or not */
+    int n_replayed;        /* those of them that looked so */
     bool replays;
+    bool is_checked_smaller;
     LoadReading load_before;
     LoadReading load_after;
 
     /* Over all processes. */
     GPtrArray *doubts; /* about the check; those that make it weak start with MARK_WEAK */
     json_t *warnings;  /* that its workers printed */
+    char *excuse;      /* NULL unless a value was excused */
     bool has_report;
-    char *excuse; /* NULL unless a value was excused */
     bool has_launched;
     MeterRenderer renderer;
     Blindness blindness;

@@ -36,6 +36,22 @@ static void print_device(const json_t *device, bool is_chosen)
            quantity_bytes(number_at(device, "constant_bytes")).text);
 }
 
+static void print_notes(const Platform *platform)
+{
+    for (guint i = 0; i < platform->faults->len; i++) {
+        printf("\n%s\n", (const char *)platform->faults->pdata[i]);
+    }
+    if (platform->has_own_drivers) {
+        g_autofree char *folder =
+            g_shell_quote(g_environ_getenv(platform->environment, "OCL_ICD_VENDORS"));
+
+        printf("\nother programs find these devices with OCL_ICD_VENDORS=%s\n", folder);
+    }
+    if (!platform->can_meter) {
+        puts("\n" NO_METER);
+    }
+}
+
 ExitStatus cmd_devices(Invocation *invocation, GError **error)
 {
     g_autofree char *wanted = NULL;
@@ -62,8 +78,8 @@ ExitStatus cmd_devices(Invocation *invocation, GError **error)
     }
     if (platform->device == NULL) {
         puts(platform->problem);
-    } else if (!platform->can_meter) {
-        puts("\n" NO_METER);
+    } else {
+        print_notes(platform);
     }
     return EXIT_FINE;
 }

@@ -7,10 +7,11 @@
 
 typedef enum {
     EXIT_FINE = 0,
-    EXIT_FAULT = 1,     /* a wrong result, a crash, a timeout, a broken build or a regression */
-    EXIT_USAGE = 2,     /* bad usage or input, or nothing was measured */
-    EXIT_REFUSAL = 3,   /* `translate` refused */
-    EXIT_UNDECIDED = 3, /* `gate` could not decide */
+    EXIT_FAULT = 1,      /* a wrong result, a crash, a timeout, a broken build or a regression */
+    EXIT_USAGE = 2,      /* bad usage or input, or nothing was measured */
+    EXIT_REFUSAL = 3,    /* `translate` refused */
+    EXIT_UNDECIDED = 3,  /* `gate` could not decide */
+    EXIT_UNFINISHED = 3, /* `visit` ran out of time */
 } ExitStatus;
 
 /* A subcommand's words. It adds its flags to `context`, and then calls invocation_parse(). */
@@ -50,3 +51,4 @@ ExitStatus cmd_export(Invocation *invocation, GError **error);
 ExitStatus cmd_merge(Invocation *invocation, GError **error);
 ExitStatus cmd_fuzz(Invocation *invocation, GError **error);
 ExitStatus cmd_paper(Invocation *invocation, GError **error);
+ExitStatus cmd_visit(Invocation *invocation, GError **error);

@@ -48,6 +48,8 @@ static const Command commands[] = {
     { "paper", "NAME|FILE|all [-- FLAGS]",
       "Run a paper's experiments, and write its figures, tables and report",
       "paper cornwall --quick", cmd_paper, TIDIES_UP },
+    { "visit", "[-- FLAGS]", "Check, measure and sweep for some minutes, and write one archive",
+      "visit --minutes 9 --out h100", cmd_visit, TIDIES_UP },
     { "fuzz", "--variant LIST",
       "Check a translator on generated programs, and shrink those that fail",
       "fuzz --variant ./mine.ini,omp:shape=gpu --programs 500 --seed 7", cmd_fuzz, TIDIES_UP },

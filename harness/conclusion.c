@@ -9,6 +9,9 @@
 
 #include <stdio.h>
 
+/* The last line counts all cells that were not measured, and the results name them. */
+#define MAX_NAMED 12
+
 ExitStatus conclude_campaign(const Campaign *campaign, GError **error)
 {
     g_autoptr(Grid) grid = campaign_grid(campaign);
@@ -28,7 +31,7 @@ ExitStatus conclude_campaign(const Campaign *campaign, GError **error)
     if (campaign->plan->site.options->sanitize) {
         puts("\nnote: " SANITIZER_BLIND_SPOTS);
     }
-    for (guint i = 0; i < unmeasured->len; i++) {
+    for (guint i = 0; i < MIN(unmeasured->len, MAX_NAMED); i++) {
         printf("%snot measured: %s\n", i == 0 ? "\n" : "", (const char *)unmeasured->pdata[i]);
     }
     fflush(stdout);

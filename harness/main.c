@@ -2,7 +2,7 @@
 #include "harness/cache.h"
 #include "harness/command.h"
 #include "harness/error.h"
-#include "harness/paths.h"
+#include "harness/libraries.h"
 #include "harness/process.h"
 
 #include <locale.h>
@@ -31,7 +31,7 @@ int main(int argc, char **argv)
         puts("breakeven " BREAKEVEN_VERSION);
         return EXIT_FINE;
     }
-    g_free(paths_installed(".")); /* while this program is sure to be there */
+    libraries_publish_own(); /* this also finds our own place, while we are sure to be there */
 
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on files is an error like a full disk */
     ExitStatus status = commands_run(argv, &error);

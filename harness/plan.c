@@ -210,6 +210,9 @@ static bool add_setup(Plan *plan, const char *device, int threads, GError **erro
         return false;
     }
     g_ptr_array_add(plan->setups, platform);
+    if (platform->device != NULL && plan->setups->len == 1) {
+        print_warnings(platform->faults);
+    }
     if (platform->device != NULL && !platform->can_meter && !options->no_meter) {
         if (options->emulation.link != NULL || options->emulation.memory_bytes > 0) {
             return harness_fail(error, "--link and --device-memory need the meter: " NO_METER);

@@ -2,6 +2,7 @@
 #include "harness/platform.h"
 
 #include "devices/protocol.h"
+#include "harness/drivers.h"
 #include "harness/error.h"
 #include "harness/loader.h"
 #include "harness/log.h"
@@ -39,7 +40,8 @@ static GStrv base_environment(const PlatformChoice *choice, const char *meter)
     environment = g_environ_setenv(environment, "POCL_MAX_PTHREAD_COUNT", threads, TRUE);
     environment = g_environ_setenv(environment, "POCL_CPU_MAX_CU_COUNT", threads, TRUE);
     environment = g_environ_setenv(environment, ENV_LAYERS, meter, TRUE);
-    return choice->sanitize ? sanitizer_environment(environment) : environment;
+    return choice->sanitize ? sanitizer_environment(environment)
+                            : drivers_register_egl(environment);
 }
 
 json_t *platform_ask(const char *const *words, char *const *environment, GError **error)
@@ -115,6 +117,72 @@ static json_t *ask_with_layers(const PlatformChoice *choice, GStrv environment, 
     return g_steal_pointer(&usual);
 }
 
+/* Notes what is wrong with a driver, if anything. Returns false if it crashes or hangs. */
+static bool try_driver(Platform *platform, const char *driver, char *const *environment)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) answer =
+        platform_ask((const char *[]){ "driver", driver, NULL }, environment, &error);
+
+    if (answer == NULL) {
+        g_ptr_array_add(
+            platform->faults,
+            g_strdup_printf("the OpenCL driver %s is left out: the search for its devices %s",
+                            driver, error->message));
+    } else if (*json_text_at(answer, "problem") != '\0') {
+        g_ptr_array_add(platform->faults, g_strdup_printf("the OpenCL driver %s %s", driver,
+                                                          json_text_at(answer, "problem")));
+    }
+    return answer != NULL;
+}
+
+/* Tries each driver by itself, and takes out those that crash or hang. Returns whether any did. */
+static bool screen_drivers(Platform *platform, GPtrArray *drivers)
+{
+    guint count = drivers->len;
+
+    for (guint i = 0; i < drivers->len;) {
+        g_autoptr(GPtrArray) alone = g_ptr_array_new();
+
+        g_ptr_array_add(alone, drivers->pdata[i]);
+        g_auto(GStrv) environment = drivers_register(g_strdupv(platform->environment), alone);
+
+        if (try_driver(platform, drivers->pdata[i], environment)) {
+            i++;
+        } else {
+            g_ptr_array_remove_index(drivers, i);
+        }
+    }
+    return drivers->len < count;
+}
+
+/* A loader passes over a driver that it cannot load, and says nothing. */
+static json_t *ask_sound_drivers(Platform *platform, const PlatformChoice *choice, GString *problem)
+{
+    g_auto(Drivers) drivers = drivers_find();
+
+    if (drivers.n_registered < drivers.all->len) {
+        platform->environment = drivers_register(platform->environment, drivers.all);
+        platform->has_own_drivers = true;
+    }
+    g_autoptr(json_t) answer = ask_with_layers(choice, platform->environment, problem);
+    json_int_t n_platforms = json_integer_value(json_object_get(answer, "platforms"));
+    bool is_short = n_platforms < drivers.all->len;
+
+    if (is_short && screen_drivers(platform, drivers.all)) {
+        platform->environment = drivers_register(platform->environment, drivers.all);
+        platform->has_own_drivers = true;
+        return ask_with_layers(choice, platform->environment, problem);
+    }
+    /* One that works by itself may need another version of a library that the others have loaded.
+     */
+    for (guint i = 0;
+         n_platforms > 0 && is_short && platform->faults->len == 0 && i < drivers.all->len; i++) {
+        try_driver(platform, drivers.all->pdata[i], platform->environment);
+    }
+    return g_steal_pointer(&answer);
+}
+
 static void note_team(Platform *platform, const json_t *members)
 {
     g_autoptr(GString) indices = g_string_new(NULL);
@@ -142,7 +210,10 @@ Platform *platform_probe(const PlatformChoice *choice, GError **error)
     platform->threads = choice->threads;
     platform->meter = paths_installed("lib/libbreakeven-meter.so");
     platform->environment = base_environment(choice, platform->meter);
-    g_autoptr(json_t) answer = ask_with_layers(choice, platform->environment, problem);
+    platform->faults = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(json_t) answer = choice->sanitize
+                                   ? ask_with_layers(choice, platform->environment, problem)
+                                   : ask_sound_drivers(platform, choice, problem);
     json_int_t chosen = json_integer_value(json_object_get(answer, "chosen"));
     platform->devices = json_incref(json_object_get(answer, "devices"));
     platform->device = json_array_get(platform->devices, (size_t)chosen);
@@ -154,6 +225,9 @@ Platform *platform_probe(const PlatformChoice *choice, GError **error)
     }
     if (platform->device == NULL && choice->sanitize) {
         g_string_assign(problem, "--sanitize needs Oclgrind; install the package oclgrind");
+    }
+    for (guint i = 0; platform->device == NULL && i < platform->faults->len; i++) {
+        g_string_append_printf(problem, "\n%s", (const char *)platform->faults->pdata[i]);
     }
     platform->problem = g_string_free(problem, FALSE);
     if (platform->device != NULL) {
@@ -175,6 +249,7 @@ void platform_free(Platform *platform)
     }
     json_decref(platform->devices);
     g_strfreev(platform->environment);
+    g_ptr_array_unref(platform->faults);
     g_free(platform->meter);
     g_free(platform->loader);
     g_free(platform->wanted);

@@ -23,6 +23,8 @@ typedef struct {
     char *team;           /* if target=split has several devices, their indices, as in "0+1" */
     char *team_names;     /* and their names */
     char *problem;        /* why there is none */
+    GPtrArray *faults;    /* of drivers that give no devices, each as a sentence */
+    bool has_own_drivers; /* the environment registers others than the loader would find */
     char *meter;          /* its path */
     bool can_meter;       /* some loader takes layers, and finds the device */
     char *loader;         /* that one's path, or NULL */

@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -44,6 +45,23 @@ void process_catch_interrupts(void)
 int process_interrupt(void)
 {
     return interrupt;
+}
+
+void process_interrupt_after(double seconds)
+{
+    struct sigaction action = { .sa_handler = note_interrupt, .sa_flags = SA_RESTART };
+    long long limit_us = MAX((long long)(seconds * G_USEC_PER_SEC), 1);
+    struct itimerval timer = { .it_value = { limit_us / G_USEC_PER_SEC,
+                                             limit_us % G_USEC_PER_SEC } };
+
+    sigaction(SIGALRM, &action, NULL);
+    setitimer(ITIMER_REAL, &timer, NULL);
+}
+
+void process_carry_on(void)
+{
+    setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+    interrupt = 0;
 }
 
 static void enter_own_group(void *unused G_GNUC_UNUSED)

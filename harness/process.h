@@ -33,6 +33,12 @@ void process_catch_interrupts(void);
 /* Returns the signal that was caught, or 0. */
 int process_interrupt(void);
 
+/* Has the time limit's end count as an interrupt. */
+void process_interrupt_after(double seconds);
+
+/* Drops the time limit, and forgets an interrupt that has been dealt with. */
+void process_carry_on(void);
+
 /* Waits for the child, then kills all that it started. The caller ends with outcome_free(). */
 Outcome *process_run(const Launch *launch);
 

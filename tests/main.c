@@ -1,7 +1,7 @@
 /* Runs all suites, or those whose names contain one of the arguments. */
 #include "tests/support.h"
 
-#include <CUnit/Basic.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,12 +18,12 @@
     ALONE(meter) ALONE(kernels) ALONE(sweep) ALONE(gate) ALONE(campaigns) ALONE(install) \
     ALONE(records) \
     SHARED(workloads) SHARED(poly_schedules) SHARED(image) SHARED(omp) SHARED(cil) SHARED(poly_programs) \
-    SHARED(faithful) SHARED(verdicts) SHARED(fuzz) SHARED(split) SHARED(access) SHARED(paper) SHARED(limits) \
+    SHARED(faithful) SHARED(gpu) SHARED(verdicts) SHARED(fuzz) SHARED(split) SHARED(access) SHARED(paper) SHARED(limits) \
     SHARED(poly_random) SHARED(cil_random) SHARED(omp_random) SHARED(omp_flows) \
     SHARED(omp_programs) SHARED(omp_auto) SHARED(omp_refusals) SHARED(cil_malformed) \
     SHARED(answers) SHARED(plot) SHARED(report) SHARED(data) SHARED(runtime) SHARED(ir) \
     SHARED(passes) SHARED(plan) SHARED(estimate) SHARED(scheduler) SHARED(learning) SHARED(balance) \
-    SHARED(ranges) SHARED(cgroup)
+    SHARED(ranges) SHARED(cgroup) SHARED(nodes)
 // clang-format on
 
 #define DECLARE(name) extern CU_TestInfo name##_tests[];
@@ -55,6 +55,29 @@ static bool is_chosen(const char *name, char **patterns)
     return chosen;
 }
 
+static unsigned n_failed;
+
+static void announce(CU_pTest test, CU_pSuite suite G_GNUC_UNUSED)
+{
+    printf("  %s\n", test->pName);
+}
+
+/* A test that fails for want of a tool is skipped, except in CI. */
+static void judge(CU_pTest test, CU_pSuite suite G_GNUC_UNUSED, CU_pFailureRecord failure)
+{
+    const char *lack = support_take_lack();
+
+    if (failure != NULL && lack != NULL && g_getenv("CI") == NULL) {
+        fprintf(stderr, "skipped %s: there is no %s\n", test->pName, lack);
+        return;
+    }
+    n_failed += failure != NULL;
+    for (; failure != NULL; failure = failure->pNext) {
+        printf("    FAILED at %s:%u: %s\n", failure->strFileName, failure->uiLineNumber,
+               failure->strCondition);
+    }
+}
+
 static bool run_suite(const CU_SuiteInfo *suite, unsigned lane)
 {
     if (CU_initialize_registry() != CUE_SUCCESS) {
@@ -62,9 +85,10 @@ static bool run_suite(const CU_SuiteInfo *suite, unsigned lane)
     }
     CU_register_suites((CU_SuiteInfo[]){ *suite, CU_SUITE_INFO_NULL });
     scratch_open(lane);
-    CU_basic_set_mode(CU_BRM_VERBOSE);
-    bool ok = CU_basic_run_tests() == CUE_SUCCESS && CU_get_number_of_failures() == 0 &&
-              CU_get_number_of_tests_run() > 0;
+    CU_set_test_start_handler(announce);
+    CU_set_test_complete_handler(judge);
+    bool ok =
+        CU_run_all_tests() == CUE_SUCCESS && n_failed == 0 && CU_get_number_of_tests_run() > 0;
 
     scratch_close();
     CU_cleanup_registry();

@@ -9,12 +9,34 @@
 #define COMMAND_TIMEOUT_S 400
 
 static char *scratch;
+static const char *lacking;
+
+/* conda-forge cannot supply these, so a machine without root may have to do without. */
+static void look_for_lack(const char *text)
+{
+    static const char *const signs[][2] = {
+        { "--sanitize needs Oclgrind", "Oclgrind" },
+        { "built without libcsv", "libcsv" },
+        { "no device matches 'rusticl'", "Rusticl" },
+        { "/usr/share/benchmark/compare.py': [Errno 2]", "Google Benchmark's compare.py" },
+    };
+
+    for (size_t i = 0; text != NULL && i < G_N_ELEMENTS(signs); i++) {
+        lacking = strstr(text, signs[i][0]) != NULL ? signs[i][1] : lacking;
+    }
+}
+
+const char *support_take_lack(void)
+{
+    return g_steal_pointer(&lacking);
+}
 
 bool text_matches(const char *text, const char *wanted, bool is_whole)
 {
     if (text != NULL && (is_whole ? g_str_equal(text, wanted) : strstr(text, wanted) != NULL)) {
         return true;
     }
+    look_for_lack(text);
     printf("\n    wanted: %s\n    got:    %.1500s\n", wanted, text != NULL ? text : "(nothing)");
     return false;
 }
@@ -114,7 +136,10 @@ Outcome *run_program(const char *format, ...)
     g_autofree char *line = g_strdup_vprintf(format, args);
     va_end(args);
     g_auto(GStrv) words = split_command(line);
-    return process_run(&(Launch){ .argv = words, .timeout_s = COMMAND_TIMEOUT_S });
+    Outcome *outcome = process_run(&(Launch){ .argv = words, .timeout_s = COMMAND_TIMEOUT_S });
+
+    look_for_lack(outcome->err);
+    return outcome;
 }
 
 Run *breakeven(const char *format, ...)

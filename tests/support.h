@@ -35,6 +35,9 @@ bool matches_golden(const char *text, const char *path);
 /* Sets up the environment and the caches of all tests. */
 void support_start(void);
 
+/* Returns a tool that has been found missing since the last call, or NULL. */
+const char *support_take_lack(void);
+
 /* Makes and removes a scratch folder, whose name has a space and a letter outside ASCII. */
 void scratch_open(unsigned number);
 void scratch_close(void);

@@ -222,9 +222,14 @@ static void place(Tiling *tiling, size_t n_arrays, const BeArray *arrays, size_t
     if (tiling->call->error == NULL) {
         region_place(tiling->call, n_arrays, (BeArray *)tiling->placed->data);
     }
-    for (int dim = ROWS; dim <= COLUMNS; dim++) {
-        tiling->sides[dim] = MIN(tiling->sides[dim], tiling->renderer->max_side);
-    }
+    long long side = tiling->renderer->max_side;
+
+    /* A compute shader draws on no texture, so its tile may be of any shape with that area. */
+    tiling->sides[ROWS] = MIN(tiling->sides[ROWS], side);
+    tiling->sides[COLUMNS] =
+        MIN(tiling->sides[COLUMNS], tiling->shader->is_fragment
+                                        ? side
+                                        : MIN(side * side / tiling->sides[ROWS], GL_MAX_COLUMNS));
     tiling->stage++;
 }
 

@@ -7,6 +7,11 @@
 #define GL_MAX_VIEWS 16
 #define GL_MAX_COLOURS 8
 
+/* A compute shader's group, and the most columns that every OpenGL dispatches at once. */
+#define GROUP_X 64
+#define GROUP_Y 4
+#define GL_MAX_COLUMNS (65535LL * GROUP_X)
+
 /* A texel may reach past the last element that is used, so every buffer is this much longer. */
 #define GL_SLACK_BYTES 16
 

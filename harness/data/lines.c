@@ -5,8 +5,12 @@
 #include "harness/error.h"
 #include "signature/text.h"
 
-#include <csv.h>
 #include <string.h>
+
+/* conda-forge has no libcsv. */
+#if __has_include(<csv.h>)
+#include <csv.h>
+#endif
 
 #define HARD_SPACE "\xc2\xa0"
 #define THIN_SPACE "\xe2\x80\xaf"
@@ -88,7 +92,7 @@ static void draw_outlines(Lines *lines, bool drops_quotes)
         line->outline = lines->outlines + (line->text - lines->text->str);
         for (char *at = line->outline; *at != '\0'; at++) {
             is_quoted ^= *at == '"' && !drops_quotes;
-            *at = *at == '"' ? ' ' : is_quoted && strchr(",; \t", *at) != NULL ? 'x' : *at;
+            *at = (char)(*at == '"' ? ' ' : is_quoted && strchr(",; \t", *at) != NULL ? 'x' : *at);
         }
     }
 }
@@ -227,12 +231,29 @@ static void add_word(void *text, size_t length, void *cells)
     }
 }
 
+static bool cut_at(char separator, char *text, GPtrArray *cells, GError **error)
+{
+#if __has_include(<csv.h>)
+    void (*add)(void *, size_t, void *) = separator == ' ' ? add_word : add_cell;
+    size_t length = strlen(g_strdelimit(text, separator == ' ' ? "\t" : "", ' '));
+    struct csv_parser parser;
+
+    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_EMPTY_IS_NULL);
+    csv_set_delim(&parser, (unsigned char)separator);
+    bool ok = csv_parse(&parser, text, length, add, NULL, cells) == length &&
+              csv_fini(&parser, add, NULL, cells) == 0;
+    csv_free(&parser);
+    return ok || harness_fail(error, "a quote is not closed, or stands within a cell");
+#else
+    (void)separator, (void)text, (void)cells;
+    return harness_fail(error, "this Breakeven was built without libcsv, which reads text data; "
+                               "give a .npy file");
+#endif
+}
+
 bool lines_cut(const Lines *lines, guint index, GPtrArray *cells, GError **error)
 {
     const Line *line = &g_array_index(lines->lines, Line, index);
-    void (*add)(void *, size_t, void *) = lines->separator == ' ' ? add_word : add_cell;
-    size_t length = strlen(g_strdelimit(line->text, lines->separator == ' ' ? "\t" : "", ' '));
-    struct csv_parser parser;
 
     g_ptr_array_set_size(cells, 0);
     if (lines->separator == '\0') {
@@ -241,13 +262,10 @@ bool lines_cut(const Lines *lines, guint index, GPtrArray *cells, GError **error
         }
         return true;
     }
-    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_EMPTY_IS_NULL);
-    csv_set_delim(&parser, (unsigned char)lines->separator);
-    bool ok = csv_parse(&parser, line->text, length, add, NULL, cells) == length &&
-              csv_fini(&parser, add, NULL, cells) == 0;
-    csv_free(&parser);
+    bool ok = cut_at(lines->separator, line->text, cells, error);
+
     if (ok && lines->has_trailing && lines->separator != ' ') {
         g_ptr_array_set_size(cells, (gint)cells->len - 1);
     }
-    return ok || harness_fail(error, "a quote is not closed, or stands within a cell");
+    return ok;
 }

@@ -3,6 +3,7 @@
  * initialise OpenCL. It answers in JSON.
  *
  *     devices [DEVICE]        describes the devices, and says which one DEVICE means
+ *     driver LIBRARY          says why a driver that is registered gives no platform
  *     roof THREADS [DEVICE]   measures the bandwidth and peak of the host, and of DEVICE
  *     trim                    holds the cache of builds to its limit
  */
@@ -56,6 +57,25 @@ static json_t *find_loader(void)
     return json_from_text(path);
 }
 
+static int count_platforms(void)
+{
+    cl_uint count = 0;
+
+    return clGetPlatformIDs(0, NULL, &count) == CL_SUCCESS ? (int)count : 0;
+}
+
+static json_t *try_driver(const char *library)
+{
+    g_autoptr(GPtrArray) devices = devices_list();
+    g_autofree char *problem =
+        dlopen(library, RTLD_LAZY) == NULL ? g_strconcat("cannot be loaded: ", dlerror(), NULL)
+        : count_platforms() > 0
+            ? g_strdup("")
+            : g_strdup("offers no platform; its card may be absent, or closed to this user");
+
+    return json_pack("{so}", "problem", json_from_text(problem));
+}
+
 static json_t *list_devices(const char *wanted)
 {
     g_autoptr(GPtrArray) devices = devices_list();
@@ -72,10 +92,10 @@ static json_t *list_devices(const char *wanted)
     for (guint i = 0; i < devices->len; i++) {
         json_array_append_new(list, describe(devices->pdata[i], i));
     }
-    return json_pack("{so so si so so sb}", "loader", find_loader(), "devices", list, "chosen",
-                     team_size > 0 ? team[0] : -1, "team", members, "problem",
-                     json_from_text(error != NULL ? error->message : ""), "meter",
-                     meter_is_active());
+    return json_pack("{si so so si so so sb}", "platforms", count_platforms(), "loader",
+                     find_loader(), "devices", list, "chosen", team_size > 0 ? team[0] : -1, "team",
+                     members, "problem", json_from_text(error != NULL ? error->message : ""),
+                     "meter", meter_is_active());
 }
 
 static json_t *measure_roofs(const char *threads, const char *wanted)
@@ -103,6 +123,8 @@ int main(int argc, char **argv)
 
     if (argc >= 2 && g_str_equal(argv[1], "devices")) {
         answer = list_devices(argv[2]);
+    } else if (argc == 3 && g_str_equal(argv[1], "driver")) {
+        answer = try_driver(argv[2]);
     } else if (argc >= 3 && g_str_equal(argv[1], "roof")) {
         answer = measure_roofs(argv[2], argv[3]);
     } else if (argc == 2 && g_str_equal(argv[1], "trim")) {

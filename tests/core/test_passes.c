@@ -42,6 +42,12 @@ static void test_the_loop_that_steps_goes_inside_for_a_cpu_and_outside_for_a_gpu
     CU_ASSERT(gives_golden("widen", pass_widen));
 }
 
+static void test_rows_and_sections_are_shared_out_for_a_gpu(void)
+{
+    CU_ASSERT(gives_golden("coalesce", pass_coalesce));
+    CU_ASSERT(gives_golden("fission", pass_fission));
+}
+
 static void test_borders_leave_a_middle_without_tests(void)
 {
     CU_ASSERT(gives_golden("borders", pass_borders));
@@ -133,6 +139,7 @@ static void test_the_driver_names_a_pass_that_breaks_the_ir(void)
 SUITE(passes, TEST(test_flatten_is_row_major), TEST(test_a_band_is_numbered_as_one_space),
       TEST(test_narrow_moves_declarations_inwards),
       TEST(test_the_loop_that_steps_goes_inside_for_a_cpu_and_outside_for_a_gpu),
+      TEST(test_rows_and_sections_are_shared_out_for_a_gpu),
       TEST(test_borders_leave_a_middle_without_tests),
       TEST(test_what_stands_in_the_way_of_vectors_is_written_out),
       TEST(test_only_a_test_that_cannot_trap_runs_ahead), TEST(test_chains_run_side_by_side),

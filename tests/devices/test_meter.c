@@ -220,7 +220,7 @@ static void test_openmp_offloading_is_null_not_zero(void)
 static void test_events_that_lag_are_not_work_still_running(void)
 {
     g_autoptr(Run) run = breakeven("RUSTICL_ENABLE=llvmpipe check blend --size mini --rounds 300 "
-                                   "--variant opencl --device llvmpipe");
+                                   "--variant opencl --device rusticl");
 
     CU_ASSERT(run_is_offloaded(run));
 }

@@ -58,8 +58,9 @@ static void test_google_benchmark_compares_two_exports(void)
     write_sample("new", 1500);
     g_autoptr(Run) old = breakeven("export @old --format gbench -o @old.json");
     g_autoptr(Run) new = breakeven("export @new --format gbench -o @new.json");
-    g_autoptr(Outcome) compared = run_program("/usr/bin/python3 -B /usr/share/benchmark/compare.py "
-                                              "--no-color benchmarks @old.json @new.json");
+    g_autoptr(Outcome) compared =
+        run_program("env PATH=/usr/bin:build/conda/bin python3 -B /usr/share/benchmark/compare.py "
+                    "--no-color benchmarks @old.json @new.json");
 
     CU_ASSERT(outcome_succeeded(compared) || text_matches(compared->err, "", true));
     CU_ASSERT(g_regex_match_simple("^alpha/mine/n=100 +\\+0.5000 +\\+0.5000 +1000 +1500 ",

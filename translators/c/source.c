@@ -393,3 +393,23 @@ unsigned source_start_of(const Source *source, CXCursor statement)
     }
     return cursor_span(statement).start;
 }
+
+static bool look_up_nothing(const char *name G_GNUC_UNUSED, void *context G_GNUC_UNUSED,
+                            Number *value G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    return false;
+}
+
+int64_t source_suggested_size(const Source *source, const char *name, int64_t otherwise)
+{
+    const Note *note = notes_find(source->notes, NOTE_SIZE, name, "bench");
+    Number value = { 0 };
+
+    note = note != NULL ? note : notes_find(source->notes, NOTE_SIZE, name, "large");
+    note = note != NULL ? note : notes_find(source->notes, NOTE_LET, name, NULL);
+    return note != NULL &&
+                   formula_evaluate(note->formulas[0], look_up_nothing, NULL, &value, NULL) &&
+                   !value.is_real
+               ? value.integer
+               : otherwise;
+}

@@ -76,4 +76,10 @@ CXSourceLocation mark_location(const Source *source, const Mark *mark);
 /* Sets `error` to a diagnostic at the mark, and returns false. */
 bool mark_fail(const Source *source, const Mark *mark, const char *message, GError **error);
 
+/* What explanations take a size to be, if the file suggests none. */
+#define USUAL_SIZE 1000
+
+/* Returns what the largest preset that is measured as a rule gives `name`, or else `otherwise`. */
+int64_t source_suggested_size(const Source *source, const char *name, int64_t otherwise);
+
 bool source_is_threadprivate(const Source *source, CXCursor variable);

@@ -59,7 +59,7 @@ BeArg drive_scalar(const Expr *constant, Module *scratch)
 static void launch(Driver *driver, const Stmt *stmt)
 {
     const Expr *call = stmt->value;
-    g_autofree char *name = g_strconcat(driver->prefix, "_", call->callee->name, NULL);
+    g_autofree char *name = emit_kernel_name(driver->prefix, call->callee);
     g_autofree BeArg *arguments = g_new(BeArg, 2 * (size_t)call->n_operands + 1);
     size_t items = (size_t)evaluate(driver, stmt->limit)->integer;
     size_t count = 0;

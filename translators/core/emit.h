@@ -8,6 +8,9 @@
 /* Returns OpenCL C 1.2 for the kernels of a shaped module. Each is called PREFIX_NAME there. */
 char *emit_opencl(Module *module, const char *prefix);
 
+/* Returns the name that it gives a kernel. The caller frees it. */
+char *emit_kernel_name(const char *prefix, const Function *kernel);
+
 /*
  * Returns C, with OpenMP, for a module that has been through passes_for_threads. It needs
  * <breakeven.h>, and is C++ as well unless it has vectors. Each function is static, and called

@@ -58,10 +58,10 @@ static void print_launch(HostEmitter *emitter, const Stmt *launch)
 {
     Printer *printer = &emitter->printer;
     const Expr *call = launch->value;
+    g_autofree char *name = emit_kernel_name(emitter->prefix, call->callee);
 
-    printer_write(printer, "%s(be_call, \"%s_%s\", be_group(be_call, (size_t)%e)",
-                  call->n_operands > 0 ? "BE_LAUNCH" : "be_launch", emitter->prefix,
-                  call->callee->name, launch->limit);
+    printer_write(printer, "%s(be_call, \"%s\", be_group(be_call, (size_t)%e)",
+                  call->n_operands > 0 ? "BE_LAUNCH" : "be_launch", name, launch->limit);
     for (int i = 0; i < call->n_operands; i++) {
         const Var *var = call->operands[i]->var;
 

@@ -279,9 +279,15 @@ static const char texel_function[] =
     "    return read_imageui(image, edge, place).x;\n"
     "}\n";
 
+/* No name begins another, or Oclgrind would charge one kernel with the other's local memory. */
+char *emit_kernel_name(const char *prefix, const Function *kernel)
+{
+    return g_strconcat(prefix, "_", kernel->name, "_", NULL);
+}
+
 static void emit_kernel(const Emitter *top, const Function *kernel)
 {
-    g_autofree char *name = g_strconcat(top->prefix, "_", kernel->name, NULL);
+    g_autofree char *name = emit_kernel_name(top->prefix, kernel);
     g_autofree char *spaces = g_strnfill(kernel->params->len, 'g');
 
     for (guint i = 0; i < kernel->params->len; i++) {

@@ -43,6 +43,8 @@ static const Expr *fold_integers(Module *module, const Expr *expr, const Expr *a
         [OP_BIT_OR] = x | y,
         [OP_MIN] = order_of(a, b) < 0 ? x : y,
         [OP_MAX] = order_of(a, b) > 0 ? x : y,
+        [OP_POPCOUNT] =
+            (uint64_t)__builtin_popcountll(type_size(expr->type) == 8 ? x : (uint32_t)x),
         [OP_DIV] = !divides  ? 0
                    : is_wide ? x / y
                              : (uint64_t)(a->integer / b->integer),
@@ -56,7 +58,7 @@ static const Expr *fold_integers(Module *module, const Expr *expr, const Expr *a
     };
     bool is_defined = expr->op == OP_DIV || expr->op == OP_REM   ? divides
                       : expr->op == OP_SHL || expr->op == OP_SHR ? shifts
-                                                                 : expr->op <= OP_MAX;
+                                                                 : expr->op <= OP_POPCOUNT;
 
     return is_defined ? expr_integer(module, expr->type, (int64_t)results[expr->op]) : expr;
 }

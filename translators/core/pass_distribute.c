@@ -7,7 +7,8 @@
  *     interleave, for a GPU:  for i = item; i < n; i += items { body }
  *
  * A stretch is a long run of the user's own loop, which vectorises; it is cut where the innermost
- * loop of a band starts over. Interleaved work-items read neighbouring elements together.
+ * loop of a band starts over. Interleaved work-items read neighbouring elements together. They
+ * divide only 32-bit numbers: where a band may have more iterations, they add and carry instead.
  *
  * PoCL gives each of its threads a run of consecutive work-items, which the others cannot take
  * back. So for a device the stretches are paired: first, last, second, last but one, and so on. Any
@@ -17,9 +18,13 @@
  * Leaves: kernels without parallel loops.
  */
 #include "translators/core/build.h"
+#include "translators/core/fold.h"
 #include "translators/core/loops.h"
 #include "translators/core/passes.h"
 #include "translators/core/walk.h"
+#include "translators/core/work_groups.h"
+
+#include <math.h>
 
 /* Appends `loop`, cut down to its iterations from `first` up to `last`. */
 static void add_run(Module *module, Block *block, Stmt *loop, const Expr *first, const Expr *last)
@@ -136,6 +141,47 @@ static Block *cut_in_pairs(Module *module, Stmt *outer)
                expr_op(module, OP_SELECT, is_even, pair, expr_binary(module, OP_SUB, last, pair)));
 }
 
+/* Declares the place in each loop of the band's `number`th iteration, which is below 2^32. */
+static GPtrArray *add_places(Module *module, Block *block, const GPtrArray *trips,
+                             const Expr *number)
+{
+    GPtrArray *places = module_list(module);
+
+    for (guint i = trips->len; i-- > 1;) {
+        const Expr *radix = expr_fold(
+            module,
+            expr_binary(module, OP_MAX, expr_i64(module, 1),
+                        expr_binary(module, OP_MIN, trips->pdata[i], expr_i64(module, UINT32_MAX))),
+            NULL);
+
+        g_ptr_array_insert(places, 0,
+                           (Expr *)block_let(module, block, "place",
+                                             expr_divide_32(module, OP_REM, number, radix)));
+        number = expr_divide_32(module, OP_DIV, number, radix);
+    }
+    g_ptr_array_insert(
+        places, 0, (Expr *)(trips->len > 1 ? block_let(module, block, "place", number) : number));
+    return places;
+}
+
+static void add_with_carry(Module *module, Block *block, const GPtrArray *trips,
+                           const GPtrArray *places, const GPtrArray *strides)
+{
+    for (guint i = places->len; i-- > 0;) {
+        const Expr *place = places->pdata[i];
+
+        block_assign(module, block, place, expr_binary(module, OP_ADD, place, strides->pdata[i]));
+        if (i > 0) {
+            Block *carry =
+                block_if(module, block, expr_binary(module, OP_GE, place, trips->pdata[i]))->body;
+
+            block_assign(module, carry, place, expr_binary(module, OP_SUB, place, trips->pdata[i]));
+            block_assign(module, carry, places->pdata[i - 1],
+                         expr_binary(module, OP_ADD, places->pdata[i - 1], expr_i64(module, 1)));
+        }
+    }
+}
+
 static Block *interleave(Module *module, Stmt *outer)
 {
     if (!outer->is_parallel) {
@@ -145,10 +191,29 @@ static Block *interleave(Module *module, Stmt *outer)
     GPtrArray *trips = module_list(module);
     Block *block = module_list(module);
     const Expr *total = count_trips(module, block, band, trips);
-    Stmt *loop = block_count(module, block, "at", expr_launch_value(module, OP_ITEM), total);
+    const Expr *item = expr_launch_value(module, OP_ITEM);
+    const Expr *items = expr_launch_value(module, OP_ITEMS);
+    double known = 1;
 
-    loop->step = expr_launch_value(module, OP_ITEMS);
-    add_counters(module, loop->body, band, band->len, trips, expr_var(module, loop->var));
+    for (guint i = 0; i < band->len; i++) {
+        known *= expr_estimate(module, loop_trip_count(module, band->pdata[i]), NULL, INFINITY);
+    }
+    bool carries = band->len > 1 && !(known <= UINT32_MAX);
+    const GPtrArray *places = carries ? add_places(module, block, trips, item) : NULL;
+    const GPtrArray *strides = carries ? add_places(module, block, trips, items) : NULL;
+    Stmt *loop = block_count(module, block, "at", item, total);
+
+    loop->step = items;
+    places = carries ? places : add_places(module, loop->body, trips, expr_var(module, loop->var));
+    for (guint i = 0; i < band->len; i++) {
+        const Stmt *own = band->pdata[i];
+
+        block_declare(module, loop->body, own->var,
+                      loop_counter_after(module, own, places->pdata[i]));
+    }
+    if (carries) {
+        add_with_carry(module, loop->body, trips, places, strides);
+    }
     g_ptr_array_extend(loop->body, ((const Stmt *)band->pdata[band->len - 1])->body, NULL, NULL);
     return block;
 }

@@ -96,7 +96,6 @@ static Block *outline_loop(Module *module, const Function *host, Stmt *loop)
 {
     Block *replacement = module_list(module);
 
-    module->position = loop->position;
     const Expr *spread = expr_op(module, OP_SPREAD, estimate_iterations(module, loop),
                                  expr_integer(module, TYPE_I64, 0), NULL);
 
@@ -105,34 +104,7 @@ static Block *outline_loop(Module *module, const Function *host, Stmt *loop)
     return replacement;
 }
 
-static bool outline_block(Module *module, const Function *host, Block *block)
-{
-    bool has_changed = false;
-
-    for (guint i = 0; i < block->len; i++) {
-        Stmt *stmt = block->pdata[i];
-
-        if (stmt->is_parallel) {
-            block_replace(block, i, outline_loop(module, host, stmt));
-            has_changed = true;
-        } else {
-            has_changed |= outline_block(module, host, stmt->body);
-            has_changed |= outline_block(module, host, stmt->otherwise);
-        }
-    }
-    return has_changed;
-}
-
 bool pass_outline(Module *module)
 {
-    g_autoptr(GPtrArray) functions = g_ptr_array_copy(module->functions, NULL, NULL);
-    bool has_changed = false;
-
-    for (guint i = 0; i < functions->len; i++) {
-        Function *function = functions->pdata[i];
-
-        has_changed |=
-            function->kind == FUNCTION_HOST && outline_block(module, function, function->body);
-    }
-    return has_changed;
+    return replace_parallel_loops(module, outline_loop);
 }

@@ -20,6 +20,7 @@
 #include "translators/core/passes.h"
 #include "translators/core/updates.h"
 #include "translators/core/walk.h"
+#include "translators/core/work_groups.h"
 
 #include <math.h>
 
@@ -27,7 +28,6 @@
 #define MAX_TABLE_BYTES 8192
 #define MAX_LOCAL_BYTES (30 << 10) /* every device has 32 KiB */
 #define TREE_FAN 16
-#define MAX_LANES 256 /* see be_group() */
 
 /* Whose results a row of `partials` holds. */
 typedef enum { ROW_OF_ITEM, ROW_OF_TREE, ROW_OF_TABLE } RowKind;
@@ -90,10 +90,9 @@ static bool is_within(const Reduction *reduction, size_t max_bytes)
 /* Appends a loop over a section that the lanes of a group share. */
 static Stmt *for_each_lane(Module *module, Block *block, const Expr *count, const Expr **index)
 {
-    Stmt *loop = for_each(module, block, count, index);
+    Stmt *loop = block_count_by_lanes(module, block, "e", count);
 
-    loop->value = expr_launch_value(module, OP_LANE);
-    loop->step = expr_launch_value(module, OP_LANES);
+    *index = expr_var(module, loop->var);
     return loop;
 }
 
@@ -174,9 +173,7 @@ static void privatise(const Site *site, const Reduction *reduction, RowKind kind
 {
     Module *module = site->module;
     const Expr *item = expr_launch_value(module, OP_ITEM);
-    const Expr *row = kind == ROW_OF_ITEM
-                          ? item
-                          : expr_binary(module, OP_DIV, item, expr_launch_value(module, OP_LANES));
+    const Expr *row = kind == ROW_OF_ITEM ? item : expr_group(module);
     const Expr *start = block_let(module, site->before_loop, "row",
                                   expr_binary(module, OP_MUL, row, reduction->count));
     const Expr *e = NULL;

@@ -95,7 +95,9 @@ static bool try_lifting(Stmt *inner, void *context)
     Search *search = context;
     Module *module = search->module;
 
+    /* What has been dealt out has only a few iterations left in each lane. */
     if (inner->kind != STMT_FOR || !inner->declares || !expr_is_plain(inner->value) ||
+        expr_is_integer(inner->step, N_LANES) ||
         walk_own_exprs(inner, is_declared_in, search->last->body) ||
         (inner->limit->kind == EXPR_CONSTANT && inner->value->kind == EXPR_CONSTANT &&
          ABS(inner->limit->integer - inner->value->integer) < MIN_TRIPS)) {
@@ -106,8 +108,11 @@ static bool try_lifting(Stmt *inner, void *context)
     lifted->var = var_new(module, inner->var->name, inner->var->type);
     lifted->reductions = search->outermost->reductions;
     g_ptr_array_set_size(lifted->body, 0);
+    bool is_known = inner->is_parallel && search->last->body->len == 1 &&
+                    search->last->body->pdata[0] == inner && is_lifted(inner, lifted);
+
     if (!copy_unwrapped(module, lifted, search->last->body, lifted->body) ||
-        !loop_is_independent(module, lifted)) {
+        !(is_known || loop_is_independent(module, lifted))) {
         return false;
     }
     lifted->reductions = module_list(module);

@@ -30,7 +30,8 @@ const Pass passes_for_own_loops_on_threads[] = {
 };
 
 static const Pass for_gpu[] = {
-    PASS(widen), PASS(flatten), OUTLINE_FOR_GPU, PASS(spill), PASS(interleave), END,
+    PASS(fission), PASS(widen), PASS(flatten), PASS(coalesce), OUTLINE_FOR_GPU, PASS(spill),
+    PASS(interleave), END,
 };
 
 static const Pass optimised_for_cpu[] = {
@@ -44,8 +45,8 @@ const Pass passes_for_threads[] = {
 };
 
 static const Pass optimised_for_gpu[] = {
-    PASS(widen), PASS(single), PASS(flatten), OUTLINE_FOR_GPU, PASS(spill), PASS(interleave),
-    PASS(promote), END,
+    PASS(widen), PASS(single), PASS(flatten), PASS(coalesce), OUTLINE_FOR_GPU, PASS(spill),
+    PASS(interleave), PASS(promote), END,
 };
 // clang-format on
 

@@ -310,3 +310,40 @@ bool replace_in_functions(Module *module, FunctionKind kind, StmtReplacer replac
     }
     return has_changed;
 }
+
+static bool replace_loops_in(Module *module, const Function *host, Block *block,
+                             LoopReplacer replace)
+{
+    bool has_changed = false;
+
+    for (guint i = 0; i < block->len; i++) {
+        Stmt *stmt = block->pdata[i];
+
+        module->position = stmt->position;
+        const Block *replacement = stmt->is_parallel ? replace(module, host, stmt) : NULL;
+
+        if (replacement != NULL) {
+            block_replace(block, i, replacement);
+            i += replacement->len - 1;
+            has_changed = true;
+        } else if (!stmt->is_parallel) {
+            has_changed |= replace_loops_in(module, host, stmt->body, replace);
+            has_changed |= replace_loops_in(module, host, stmt->otherwise, replace);
+        }
+    }
+    return has_changed;
+}
+
+bool replace_parallel_loops(Module *module, LoopReplacer replace)
+{
+    g_autoptr(GPtrArray) functions = g_ptr_array_copy(module->functions, NULL, NULL);
+    bool has_changed = false;
+
+    for (guint i = 0; i < functions->len; i++) {
+        Function *function = functions->pdata[i];
+
+        has_changed |= function->kind == FUNCTION_HOST &&
+                       replace_loops_in(module, function, function->body, replace);
+    }
+    return has_changed;
+}

@@ -62,3 +62,7 @@ typedef Block *(*StmtReplacer)(Module *module, Stmt *stmt);
 /* Offers each statement of each function of that kind for replacement. Returns whether any was
  * replaced. */
 bool replace_in_functions(Module *module, FunctionKind kind, StmtReplacer replace);
+
+/* Offers each outermost parallel loop of the host's likewise. `replace` may add kernels. */
+typedef Block *(*LoopReplacer)(Module *module, const Function *host, Stmt *loop);
+bool replace_parallel_loops(Module *module, LoopReplacer replace);

@@ -2,9 +2,13 @@
 #include "signature/text.h"
 #include "translators/c/flow.h"
 #include "translators/c/usage.h"
+#include "translators/core/build.h"
+#include "translators/core/effects.h"
 #include "translators/core/schedule/shaping.h"
+#include "translators/core/walk.h"
 #include "translators/omp/write.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static void append_expr(GString *out, const Region *region, const char *before, const Expr *expr)
@@ -94,6 +98,55 @@ static void append_tiling(GString *out, const Region *region, const WriteOptions
                                    shape == SHAPE_CPU ? "CPU" : "GPU");
         }
     }
+}
+
+static bool starts_from(Stmt *stmt, void *var)
+{
+    return stmt->kind == STMT_FOR && expr_uses(stmt->value, var) &&
+           (stmt->relation == OP_LT || stmt->relation == OP_LE);
+}
+
+/* What a loop starts from is no size, but the counter of a loop around it. */
+static GHashTable *suggest_sizes(GString *out, const Source *source, const Region *region)
+{
+    const Function *function = region->code.function;
+    GHashTable *sizes = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < function->params->len; i++) {
+        Var *param = function->params->pdata[i];
+
+        if (param->rank == 0 && type_is_integer(param->type) && type_size(param->type) >= 4) {
+            const char *name = region_capture(region, param)->text;
+            int64_t size = source_suggested_size(
+                source, name,
+                walk_stmts(function->body, starts_from, param) ? USUAL_SIZE / 10 : USUAL_SIZE);
+
+            g_string_append_printf(out, "%s%s = %" PRId64,
+                                   g_hash_table_size(sizes) == 0 ? ", if " : ", ", name, size);
+            g_hash_table_insert(sizes, param,
+                                (Expr *)expr_integer(region->code.module, param->type, size));
+        }
+    }
+    return sizes;
+}
+
+static void append_kernels(GString *out, const Source *source, Region *region,
+                           const WriteOptions *options, int optimiser_runs)
+{
+    KernelGoal goal = { .distribution = options->distribution,
+                        .shapes[SHAPE_GPU] = true,
+                        .optimiser_runs = &optimiser_runs };
+    Kernels kernels = { 0 };
+
+    if (kernels_shape(&kernels, &region->code, &goal, NULL)) {
+        Module *placed = options->distribution.chooses_places ? NULL : kernels.placed[SHAPE_GPU];
+        g_autoptr(GHashTable) sizes =
+            suggest_sizes(g_string_append(out, "      | on a GPU"), source, region);
+
+        offload_append_profile(g_string_append(out, ":\n"), "      |   ", &region->code,
+                               placed != NULL ? placed : kernels.shaped[SHAPE_GPU], sizes);
+    }
+    kernels_clear(&kernels);
 }
 
 static void append_construct(GString *out, const Program *program, const Construct *construct)
@@ -219,8 +272,13 @@ char *write_explanation(const Program *program, const WriteOptions *options, boo
             const Construct *construct = routine->constructs->pdata[k];
 
             append_construct(out, program, construct);
+            int runs_before = optimiser_runs;
+
             if (construct->region != NULL) {
                 append_tiling(out, construct->region, options, &optimiser_runs);
+            }
+            if (construct->region != NULL && options->shapes[SHAPE_GPU] && !is_static) {
+                append_kernels(out, program->source, construct->region, options, runs_before);
             }
         }
         if (routine->is_planned && options->plans_transfers) {

@@ -1,5 +1,6 @@
 /* Writes a program with OpenMP's `target` directives in the place of its parallel ones. */
 #include "translators/c/usage.h"
+#include "translators/omp/atomic_updates.h"
 #include "translators/omp/mapping.h"
 
 static void append_section(GString *out, const Named *array)
@@ -23,6 +24,27 @@ static char *all_sections(const Mapping *mapping)
         append_section(out, &g_array_index(mapping->arrays, Named, i));
     }
     return g_string_free(out, FALSE);
+}
+
+/* Compilers for a GPU have no private arrays of variable length, so its updates are made atomic. */
+static bool reduces_variable_length(const Capture *capture)
+{
+    return capture->reduction != NULL && capture->reduction->count->kind != EXPR_CONSTANT;
+}
+
+static void write_atomics(const Source *source, const Construct *construct, const Capture *capture,
+                          Edits *edits)
+{
+    g_autoptr(GArray) updates =
+        atomic_updates_find(source, construct->statement, capture->path.variable);
+
+    for (guint i = 0; i < updates->len; i++) {
+        CXCursor update = g_array_index(updates, CXCursor, i);
+
+        if (source_directive_on(source, update, DIRECTIVE_ATOMIC) == NULL) {
+            edits_add_line(edits, cursor_span(update).start, RANK_WITHIN, "#pragma omp atomic");
+        }
+    }
 }
 
 static void append_reduction(GString *out, const Named *array)
@@ -63,12 +85,13 @@ static void append_capture(GString *out, const Named *array, bool is_managed)
         append_section(out, array);
         g_string_append_c(out, ')');
     }
-    if (capture->reduction != NULL) {
+    if (capture->reduction != NULL && !reduces_variable_length(capture)) {
         append_reduction(out, array);
     }
 }
 
-static void write_kernel(const Mapping *mapping, const Event *event, Edits *edits)
+static void write_kernel(const Source *source, const Mapping *mapping, const Event *event,
+                         Edits *edits)
 {
     const Construct *construct = event->construct;
     const Directive *directive = construct->directive;
@@ -101,12 +124,16 @@ static void write_kernel(const Mapping *mapping, const Event *event, Edits *edit
             append_capture(clauses, &array,
                            event->step != NULL && mapping_manages(mapping, array.capture));
         }
+        if (reduces_variable_length(array.capture)) {
+            write_atomics(source, construct, array.capture, edits);
+        }
     }
     edits_add_line(edits, cursor_span(construct->statement).start, RANK_WITHIN,
                    "#pragma omp target teams distribute parallel for%s", clauses->str);
 }
 
-static void write_event(const Mapping *mapping, const Event *event, Edits *edits)
+static void write_event(const Source *source, const Mapping *mapping, const Event *event,
+                        Edits *edits)
 {
     g_autofree char *all = all_sections(mapping);
     g_autoptr(GString) section = g_string_new(NULL);
@@ -125,7 +152,7 @@ static void write_event(const Mapping *mapping, const Event *event, Edits *edits
                        event->kind == EVENT_UPLOAD ? "to" : "from", section->str);
         break;
     case EVENT_KERNEL:
-        write_kernel(mapping, event, edits);
+        write_kernel(source, mapping, event, edits);
         break;
     default:
         if (mapping->is_block) {
@@ -145,6 +172,17 @@ char *check_for_target(const Program *program, const Construct *construct)
     for (guint i = 0; i < construct->region->captures->len; i++) {
         const Capture *capture = construct->region->captures->pdata[i];
 
+        g_autoptr(GArray) updates =
+            reduces_variable_length(capture)
+                ? atomic_updates_find(program->source, construct->statement, capture->path.variable)
+                : NULL;
+
+        if (reduces_variable_length(capture) && updates == NULL) {
+            return g_strdup_printf(
+                "a GPU cannot reduce into '%s', whose length varies, unless each "
+                "update is a statement like 'a[i] += x'",
+                capture->text);
+        }
         if (capture->is_made_atomic) {
             return g_strdup_printf("a critical section does not guard '%s' against other teams",
                                    capture->text);
@@ -175,7 +213,7 @@ char *write_target(const Program *program, const WriteOptions *options)
                                                  options->plans_transfers, edits);
 
         for (guint k = 0; k < mapping->events->len; k++) {
-            write_event(mapping, &g_array_index(mapping->events, Event, k), edits);
+            write_event(program->source, mapping, &g_array_index(mapping->events, Event, k), edits);
         }
     }
     return mapping_assemble(program, edits, "OpenMP offloading");

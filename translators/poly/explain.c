@@ -8,30 +8,6 @@
 
 #include <inttypes.h>
 
-#define DEFAULT_SIZE 1000
-
-static bool look_up_nothing(const char *name G_GNUC_UNUSED, void *context G_GNUC_UNUSED,
-                            Number *value G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
-{
-    return false;
-}
-
-/* Returns what the largest preset that is measured as a rule gives it, if that is a constant. */
-static int64_t suggested_size(const Source *source, const Scop *scop, const Var *size)
-{
-    const char *label = g_hash_table_lookup(scop->labels, size);
-    const Note *note = notes_find(source->notes, NOTE_SIZE, label, "bench");
-    Number value = { 0 };
-
-    note = note != NULL ? note : notes_find(source->notes, NOTE_SIZE, label, "large");
-    note = note != NULL ? note : notes_find(source->notes, NOTE_LET, label, NULL);
-    return note != NULL &&
-                   formula_evaluate(note->formulas[0], look_up_nothing, NULL, &value, NULL) &&
-                   !value.is_real
-               ? value.integer
-               : DEFAULT_SIZE;
-}
-
 static GHashTable *suggest_sizes(const Source *source, const Scop *scop, GString *out)
 {
     GHashTable *values = g_hash_table_new(NULL, NULL);
@@ -40,12 +16,13 @@ static GHashTable *suggest_sizes(const Source *source, const Scop *scop, GString
         Var *param = scop->code->function->params->pdata[i];
 
         if (g_hash_table_contains(scop->sizes, param)) {
-            const Expr *value =
-                expr_integer(scop->code->module, param->type, suggested_size(source, scop, param));
+            const char *label = g_hash_table_lookup(scop->labels, param);
+            const Expr *value = expr_integer(scop->code->module, param->type,
+                                             source_suggested_size(source, label, USUAL_SIZE));
 
-            g_string_append_printf(
-                out, "%s%s = %" PRId64, g_hash_table_size(values) == 0 ? ", if " : ", ",
-                (const char *)g_hash_table_lookup(scop->labels, param), value->integer);
+            g_string_append_printf(out, "%s%s = %" PRId64,
+                                   g_hash_table_size(values) == 0 ? ", if " : ", ", label,
+                                   value->integer);
             g_hash_table_insert(values, param, (Expr *)value);
         }
     }
@@ -88,7 +65,9 @@ static void explain_scop(const Source *source, const Scop *scop, const char *set
     g_autoptr(GHashTable) values = suggest_sizes(source, scop, out);
 
     settings_apply(settings, &goal);
-    goal.hardware.is_device = settings_have(settings, OPTION_TARGET, "opencl");
+    goal.hardware.is_device = settings_have(settings, OPTION_TARGET, "opencl") ||
+                              (settings_have(settings, OPTION_TARGET, "auto") &&
+                               settings_have(settings, OPTION_SHAPE, "gpu"));
     goal.hardware.shape = goal.hardware.is_device && settings_have(settings, OPTION_SHAPE, "gpu")
                               ? SHAPE_GPU
                               : SHAPE_CPU;
@@ -115,6 +94,11 @@ static void explain_scop(const Source *source, const Scop *scop, const char *set
         g_string_append(out, "  That gains nothing, so it runs as written.\n");
     }
     g_string_append(out, accesses->str);
+    if (is_optimised && goal.hardware.shape == SHAPE_GPU && optimised.shared > 0 &&
+        passes_run(scop->code->module, passes_after_optimising[SHAPE_GPU], NULL, NULL)) {
+        g_string_append(out, "  Kernels:\n");
+        offload_append_profile(out, "    ", scop->code, scop->code->module, values);
+    }
 }
 
 char *survey_explain(const Survey *survey, const char *settings)

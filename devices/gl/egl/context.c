@@ -87,24 +87,33 @@ static bool load_functions(void)
     return ok || unavailable("EGL cannot be loaded");
 }
 
+static bool try_display(EGLenum platform, void *native)
+{
+    ours.display = egl.GetPlatformDisplay(platform, native, NULL);
+    return ours.display != EGL_NO_DISPLAY && egl.Initialize(ours.display, NULL, NULL);
+}
+
+/* Older drivers of NVIDIA's have only the platform of devices. */
 static bool open_display(void)
 {
     const char *wanted = g_getenv(ENV_GL_DEVICE);
+    bool is_named = wanted != NULL && *wanted != '\0';
     EGLDeviceEXT devices[MAX_RENDERERS];
     EGLint count = 0;
     guint64 index = 0;
 
-    if (wanted == NULL || *wanted == '\0') {
-        ours.display = egl.GetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
-    } else if (egl.QueryDevicesEXT(MAX_RENDERERS, devices, &count) && count > 0 &&
-               g_ascii_string_to_unsigned(wanted, 10, 0, (guint64)count - 1, &index, NULL)) {
-        ours.display = egl.GetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, devices[index], NULL);
-    } else {
+    if (!is_named && try_display(EGL_PLATFORM_SURFACELESS_MESA, NULL)) {
+        return true;
+    }
+    bool has_any = egl.QueryDevicesEXT(MAX_RENDERERS, devices, &count) && count > 0;
+
+    if (is_named &&
+        !(has_any && g_ascii_string_to_unsigned(wanted, 10, 0, (guint64)count - 1, &index, NULL))) {
         return device_fail(&failure, DEVICE_ERROR_UNAVAILABLE,
                            ENV_GL_DEVICE " is '%s', but it is an index among EGL's %d devices",
                            wanted, count);
     }
-    return (ours.display != EGL_NO_DISPLAY && egl.Initialize(ours.display, NULL, NULL)) ||
+    return (has_any && try_display(EGL_PLATFORM_DEVICE_EXT, devices[index])) ||
            unavailable("EGL has no driver that works without a display");
 }
 

@@ -51,8 +51,5 @@ bool context_settle(MeterEntry entry, const char *what, GError **error);
 /* programs.c: returns a program that suits the drawing, and builds one if need be; or 0. */
 GLuint program_for(const Drawing *drawing, GError **error);
 
-#define GROUP_X 64
-#define GROUP_Y 4
-
 /* Returns the height of a compute shader's groups. */
 int group_rows(const Drawing *drawing);

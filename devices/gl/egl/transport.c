@@ -76,6 +76,5 @@ static bool finish(const Runtime *runtime G_GNUC_UNUSED, GError **error G_GNUC_U
     return true;
 }
 
-const Transport gl_transport = {
-    allocate, release, write_to, read_from, copy, flush, finish, NULL
-};
+const Transport gl_transport = { allocate, release, write_to, read_from, copy,
+                                 flush,    finish,  NULL,     NULL };

@@ -17,6 +17,7 @@
 #include "translators/core/linear.h"
 #include "translators/core/loops.h"
 #include "translators/core/walk.h"
+#include "translators/core/work_groups.h"
 
 #define POINTS 512
 #define WIDTH_OF_PLANE 32
@@ -86,20 +87,12 @@ static const Expr *read_from_tile(Module *module, const Expr *expr, void *contex
                : expr_element(module, tiler->tile, at);
 }
 
-static Stmt *for_each_lane(Module *module, Block *block, int64_t count)
-{
-    Stmt *loop = block_count(module, block, "point", expr_launch_value(module, OP_LANE),
-                             expr_i64(module, count));
-
-    loop->step = expr_launch_value(module, OP_LANES);
-    return loop;
-}
-
-/* Returns the coordinate of the `number`th point in a block that is `width` wide. */
+/* Returns the coordinate of the `number`th point or tile. No memory holds 2^32 tiles. */
 static const Expr *coordinate_of(const Tiler *tiler, int dim, const Expr *number, const Expr *width)
 {
-    return tiler->rank == 1 ? number
-                            : expr_binary(tiler->module, dim == 0 ? OP_DIV : OP_REM, number, width);
+    return tiler->rank == 1
+               ? number
+               : expr_divide_32(tiler->module, dim == 0 ? OP_DIV : OP_REM, number, width);
 }
 
 typedef struct {
@@ -158,7 +151,8 @@ static void add_copy(Tiler *tiler, const HostCode *code, Block *top, Block *copi
     tiler->tile->is_local = true;
     block_declare(module, top, tiler->tile, NULL);
     find_stretch(tiler, code, top, ends);
-    Stmt *loop = for_each_lane(module, copies, count_with_halo(tiler));
+    Stmt *loop =
+        block_count_by_lanes(module, copies, "point", expr_i64(module, count_with_halo(tiler)));
     const Expr *point = expr_var(module, loop->var);
 
     for (int dim = 0; dim < tiler->rank; dim++) {
@@ -204,7 +198,7 @@ static void add_points(const Tiler *tiler, const Expr *const *trips, Block *bloc
                        const Block *body)
 {
     Module *module = tiler->module;
-    Stmt *points = for_each_lane(module, block, POINTS);
+    Stmt *points = block_count_by_lanes(module, block, "point", expr_i64(module, POINTS));
     const Expr *counters[2] = { NULL, NULL };
     const Expr *exists = NULL;
 
@@ -242,7 +236,6 @@ static Block *tile_band(Tiler *tiler, const HostCode *code, const ArrayPlace *pl
     Block *host = module_list(module);
     Block *top = module_list(module);
     Block *body = tiler->loops[1]->body; /* the inner one, which may be the only one */
-    const Expr *lanes = expr_launch_value(module, OP_LANES);
     const Expr *trips[2] = { NULL, NULL };
     const Expr *across = NULL;
     const Expr *n_tiles = expr_i64(module, 1);
@@ -252,11 +245,9 @@ static Block *tile_band(Tiler *tiler, const HostCode *code, const ArrayPlace *pl
         across = expr_divide_up(module, trips[dim], expr_i64(module, tiler->sides[dim]));
         n_tiles = expr_binary(module, OP_MUL, n_tiles, across);
     }
-    Stmt *tiles = block_count(
-        module, module_list(module), "number",
-        expr_binary(module, OP_DIV, expr_launch_value(module, OP_ITEM), lanes), n_tiles);
+    Stmt *tiles = block_count(module, module_list(module), "number", expr_group(module), n_tiles);
 
-    tiles->step = expr_binary(module, OP_DIV, expr_launch_value(module, OP_ITEMS), lanes);
+    tiles->step = expr_groups(module);
     for (int dim = 0; dim < tiler->rank; dim++) {
         const Expr *before = expr_binary(
             module, OP_MUL, coordinate_of(tiler, dim, expr_var(module, tiles->var), across),

@@ -4,6 +4,7 @@
 #include "translators/core/build.h"
 #include "translators/core/distribute/annotation.h"
 #include "translators/core/distribute/placement.h"
+#include "translators/core/profile.h"
 #include "translators/core/schedule/shaping.h"
 #include "translators/core/text.h"
 
@@ -15,15 +16,38 @@ void offload_describe(HostCode *code)
     }
 }
 
-void offload_append_accesses(GString *out, const char *indent, HostCode *code)
+static const char **labels_of(const HostCode *code)
 {
-    g_autofree const char **labels = g_new(const char *, code->function->params->len + 1);
+    const char **labels = g_new(const char *, code->function->params->len + 1);
 
-    offload_describe(code);
     for (guint i = 0; i < code->function->params->len; i++) {
         labels[i] = code->params[i].label;
     }
+    return labels;
+}
+
+void offload_append_accesses(GString *out, const char *indent, HostCode *code)
+{
+    g_autofree const char **labels = labels_of(code);
+
+    offload_describe(code);
     accesses_append(out, indent, code->module, code->accesses, labels);
+}
+
+void offload_append_profile(GString *out, const char *indent, const HostCode *code, Module *shaped,
+                            GHashTable *sizes)
+{
+    g_autofree const char **labels = labels_of(code);
+    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < code->function->params->len; i++) {
+        const Expr *size = g_hash_table_lookup(sizes, code->function->params->pdata[i]);
+
+        if (size != NULL) {
+            g_hash_table_insert(values, module_entry(shaped)->params->pdata[i], (Expr *)size);
+        }
+    }
+    profile_append(out, indent, shaped, values, labels);
 }
 
 static Module *shape_plainly(const HostCode *code, const KernelGoal *goal, Shape shape,

@@ -21,6 +21,10 @@ void offload_describe(HostCode *code);
 /* Appends them as a table. */
 void offload_append_accesses(GString *out, const char *indent, HostCode *code);
 
+/* Appends how `shaped` would use a GPU. `sizes` has a constant Expr for some of the code's Vars. */
+void offload_append_profile(GString *out, const char *indent, const HostCode *code, Module *shaped,
+                            GHashTable *sizes);
+
 /* Gives an Offload that has its code and place the rest. It fails only on a fault of our own. */
 bool offload_shape(Offload *offload, const KernelGoal *goal, GError **error);
 

@@ -112,6 +112,14 @@ static const Expr *row_length(Module *module, const Var *array)
                        (const Expr *[]){ expr_i64(module, 1) });
 }
 
+/* An image has to be filled anew after each step of a stencil, and a tile costs no such copy. */
+static Space space_to_try(const HostCode *code, guint index)
+{
+    Space space = placement_by_rule(code->module, code->accesses->pdata[index]);
+
+    return space == SPACE_IMAGE && can_place(code, index, SPACE_LOCAL) ? SPACE_LOCAL : space;
+}
+
 typedef enum { WANT_ANY, WANT_SMALL_TABLES, WANT_BY_RULE } Want;
 
 /* Returns whether any has been given `space`. */
@@ -124,7 +132,7 @@ static bool place_all(const HostCode *code, ArrayPlace *places, Space space, Wan
 
         if (can_place(code, i, space) && (space != SPACE_CONSTANT || count < MAX_CONSTANT_ARRAYS) &&
             (want == WANT_ANY ||
-             (want == WANT_BY_RULE ? placement_by_rule(code->module, access) == space
+             (want == WANT_BY_RULE ? space_to_try(code, i) == space
                                    : is_small_table(code->module, access->array)))) {
             places[i] =
                 (ArrayPlace){ space,

@@ -309,6 +309,10 @@ const Row *group_choose_row(const Group *group)
     find_preferred(group, &outer, &inner);
     if (goal->hardware.shape == SHAPE_GPU) {
         row = group_wants_threads(group) ? parallel_row(group, inner) : NULL;
+        if (row == NULL && group_wants_threads(group) && group->n_shared == 0 &&
+            member_n_open(group_deepest(group)) > 1) {
+            row = group_step_row(group);
+        }
         return row != NULL ? row : original_row(group);
     }
     if (inner != NULL && goal->may[MAY_TILE]) {

@@ -10,12 +10,14 @@
  */
 #include "translators/core/build.h"
 #include "translators/core/schedule/contraction.h"
+#include "translators/core/work_groups.h"
 
 #define OWN 4     /* rows, and columns, of one work-item */
 #define ACROSS 16 /* work-items along an edge, at most; see be_group() */
 #define EDGE ((int64_t)OWN * ACROSS)
 #define LOCAL_BYTES (16 << 10)
 #define MAX_STRETCH 16
+#define MAX_ITEMS (INT64_C(1) << 30)
 
 typedef struct {
     Module *module;
@@ -34,11 +36,20 @@ static const Expr *scale_and_add(Module *module, const Expr *a, const Expr *fact
     return expr_binary(module, OP_ADD, expr_binary(module, OP_MUL, a, factor), b);
 }
 
+/* Two words more than an edge, so that work-items that copy along the depth use different banks. */
+static int64_t pitch_for(Type type)
+{
+    return EDGE + 2 * BANK_BYTES / (int64_t)type_size(type);
+}
+
 static const Expr *tile_element(const Writer *writer, Role side, guint operand, const Expr *step,
                                 const Expr *at)
 {
-    return expr_element(writer->module, writer->tiles[side]->pdata[operand],
-                        scale_and_add(writer->module, step, expr_i64(writer->module, EDGE), at));
+    Module *module = writer->module;
+    Var *tile = writer->tiles[side]->pdata[operand];
+
+    return expr_element(module, tile,
+                        scale_and_add(module, step, expr_i64(module, pitch_for(tile->type)), at));
 }
 
 /* Appends loops over the work-item's elements, which lie apart, so that neighbours are its
@@ -89,22 +100,21 @@ static void fetch(const Writer *writer, Role side, const Expr *start, Block *blo
     const GPtrArray *operands = writer->contraction->operands[side];
     const Expr *edge = expr_binary(module, OP_MUL, writer->across[side], expr_i64(module, OWN));
     const Expr *stretch = expr_i64(module, writer->stretch);
-    Stmt *loop = block_count(module, block, "e", expr_launch_value(module, OP_LANE),
-                             expr_binary(module, OP_MUL, edge, stretch));
+    Stmt *loop =
+        block_count_by_lanes(module, block, "e", expr_binary(module, OP_MUL, edge, stretch));
     const Expr *e = expr_var(module, loop->var);
 
     /* Neighbouring work-items are to read neighbouring elements. */
     bool along_depth = contraction_steps_along_depth(module, writer->contraction, side);
     const Expr *step = block_let(
         module, loop->body, "step",
-        expr_binary(module, along_depth ? OP_REM : OP_DIV, e, along_depth ? stretch : edge));
+        expr_divide_32(module, along_depth ? OP_REM : OP_DIV, e, along_depth ? stretch : edge));
     const Expr *at = block_let(
         module, loop->body, "at",
-        expr_binary(module, along_depth ? OP_DIV : OP_REM, e, along_depth ? stretch : edge));
+        expr_divide_32(module, along_depth ? OP_DIV : OP_REM, e, along_depth ? stretch : edge));
     const Expr *own = expr_binary(module, OP_ADD, writer->origins[side], at);
     const Expr *point[] = { own, own, expr_binary(module, OP_ADD, start, step) };
 
-    loop->step = expr_launch_value(module, OP_LANES);
     for (guint i = 0; i < operands->len; i++) {
         const Expr *value = contraction_at(module, writer->contraction,
                                            ((const Operand *)operands->pdata[i])->value, point);
@@ -179,9 +189,9 @@ static void declare_tiles(Writer *writer, Block *kernel)
     for (Role side = ROLE_ROW; side <= ROLE_COLUMN; side++) {
         writer->tiles[side] = module_list(module);
         for (guint i = 0; i < contraction->operands[side]->len; i++) {
-            Var *tile = var_new_array(
-                module, "tile", ((const Operand *)contraction->operands[side]->pdata[i])->var->type,
-                expr_i64(module, writer->stretch * EDGE));
+            Type type = ((const Operand *)contraction->operands[side]->pdata[i])->var->type;
+            Var *tile = var_new_array(module, "tile", type,
+                                      expr_i64(module, writer->stretch * pitch_for(type)));
 
             tile->is_local = true;
             block_declare(module, kernel, tile, NULL);
@@ -190,10 +200,16 @@ static void declare_tiles(Writer *writer, Block *kernel)
     }
 }
 
+/* An edge is a power of two, so a shift rounds up. No memory holds 2^32 tiles. */
 static const Expr *count_tiles(Module *module, const Bounds *bounds, Role side, const Expr *edge)
 {
-    return expr_divide_up(
-        module, expr_binary(module, OP_SUB, bounds->end[side], bounds->first[side]), edge);
+    const Expr *less = expr_binary(module, OP_SUB, edge, expr_i64(module, 1));
+    const Expr *length = expr_binary(module, OP_SUB, bounds->end[side], bounds->first[side]);
+
+    return edge->kind == EXPR_CONSTANT
+               ? expr_divide_up(module, length, edge)
+               : expr_binary(module, OP_SHR, expr_binary(module, OP_ADD, length, less),
+                             expr_op(module, OP_POPCOUNT, less, NULL, NULL));
 }
 
 Block *local_tiles_make(Module *module, const Contraction *contraction, Bounds bounds,
@@ -211,36 +227,37 @@ Block *local_tiles_make(Module *module, const Contraction *contraction, Bounds b
     writer.across[ROLE_COLUMN] = block_let(
         module, kernel, "across", expr_binary(module, OP_MIN, lanes, expr_i64(module, ACROSS)));
     writer.across[ROLE_ROW] = block_let(
-        module, kernel, "down", expr_binary(module, OP_DIV, lanes, writer.across[ROLE_COLUMN]));
+        module, kernel, "down", expr_divide_32(module, OP_DIV, lanes, writer.across[ROLE_COLUMN]));
     for (Role side = ROLE_ROW; side <= ROLE_COLUMN; side++) {
         writer.places[side] = block_let(module, kernel, "place",
-                                        expr_binary(module, side == ROLE_ROW ? OP_DIV : OP_REM,
-                                                    lane, writer.across[ROLE_COLUMN]));
+                                        expr_divide_32(module, side == ROLE_ROW ? OP_DIV : OP_REM,
+                                                       lane, writer.across[ROLE_COLUMN]));
         edges[side] = expr_binary(module, OP_MUL, writer.across[side], expr_i64(module, OWN));
     }
     const Expr *wide =
         block_let(module, kernel, "wide",
                   count_tiles(module, &writer.bounds, ROLE_COLUMN, edges[ROLE_COLUMN]));
     Stmt *loop =
-        block_count(module, kernel, "tile",
-                    expr_binary(module, OP_DIV, expr_launch_value(module, OP_ITEM), lanes),
+        block_count(module, kernel, "tile", expr_group(module),
                     expr_binary(module, OP_MUL, wide,
                                 count_tiles(module, &writer.bounds, ROLE_ROW, edges[ROLE_ROW])));
 
-    loop->step = expr_binary(module, OP_DIV, expr_launch_value(module, OP_ITEMS), lanes);
+    loop->step = expr_groups(module);
     for (Role side = ROLE_ROW; side <= ROLE_COLUMN; side++) {
         writer.origins[side] =
             block_let(module, loop->body, "origin",
                       scale_and_add(module,
-                                    expr_binary(module, side == ROLE_ROW ? OP_DIV : OP_REM,
-                                                expr_var(module, loop->var), wide),
+                                    expr_divide_32(module, side == ROLE_ROW ? OP_DIV : OP_REM,
+                                                   expr_var(module, loop->var), wide),
                                     edges[side], writer.bounds.first[side]));
     }
     write_tile(&writer, loop->body);
-    *items = expr_binary(
+    const Expr *wanted = expr_binary(
         module, OP_MUL,
         expr_binary(module, OP_MUL, count_tiles(module, &bounds, ROLE_ROW, expr_i64(module, EDGE)),
                     count_tiles(module, &bounds, ROLE_COLUMN, expr_i64(module, EDGE))),
         expr_i64(module, (int64_t)ACROSS * ACROSS));
+
+    *items = expr_binary(module, OP_MIN, wanted, expr_i64(module, MAX_ITEMS));
     return kernel;
 }

@@ -81,6 +81,9 @@ Node *tile_for_cache(const Group *group);
 Node *tile_for_threads(const Group *group);
 Node *tile_products(const Group *group);
 
+/* steps.c: returns a row that leaves only parallel loops inside it, or NULL. */
+const Row *group_step_row(const Group *group);
+
 /* pivot.c: returns NULL unless `row` is parallel but for one iteration. */
 Node *split_at_pivot(const Group *group, const Row *row);
 
