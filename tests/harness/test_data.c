@@ -59,9 +59,8 @@ static const char *write_npy(const char *header, int count, bool is_big_endian)
     g_string_append_len(file, (char[]){ 0, (char)strlen(header), 0 }, 3);
     g_string_append(file, header);
     for (int value = 1; value <= count; value++) {
-        g_string_append_len(
-            file, (char[]){ (char)(is_big_endian ? 0 : value), (char)(is_big_endian ? value : 0) },
-            2);
+        g_string_append_c(file, (char)(is_big_endian ? 0 : value));
+        g_string_append_c(file, (char)(is_big_endian ? value : 0));
     }
     CU_ASSERT(g_file_set_contents(scratch_path("a.npy"), file->str, (gssize)file->len, NULL));
     return scratch_path("a.npy");
