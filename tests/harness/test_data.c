@@ -56,7 +56,7 @@ static const char *write_npy(const char *header, int count, bool is_big_endian)
 {
     g_autoptr(GString) file = g_string_new("\x93NUMPY\1");
 
-    g_string_append_len(file, (char[]){ 0, (char)strlen(header), 0 }, 3);
+    g_string_append_len(file, ((char[]){ 0, (char)strlen(header), 0 }), 3);
     g_string_append(file, header);
     for (int value = 1; value <= count; value++) {
         g_string_append_c(file, (char)(is_big_endian ? 0 : value));
