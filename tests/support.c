@@ -17,6 +17,7 @@ static void look_for_lack(const char *text)
     static const char *const signs[][2] = {
         { "--sanitize needs Oclgrind", "Oclgrind" },
         { "built without libcsv", "libcsv" },
+        { "Unknown command line argument '-polly'", "Polly" },
         { "no device matches 'rusticl'", "Rusticl" },
         { "/usr/share/benchmark/compare.py': [Errno 2]", "Google Benchmark's compare.py" },
     };
@@ -138,6 +139,7 @@ Outcome *run_program(const char *format, ...)
     g_auto(GStrv) words = split_command(line);
     Outcome *outcome = process_run(&(Launch){ .argv = words, .timeout_s = COMMAND_TIMEOUT_S });
 
+    look_for_lack(outcome->out);
     look_for_lack(outcome->err);
     return outcome;
 }
