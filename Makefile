@@ -38,7 +38,7 @@ CONDA := $(wildcard build/conda/lib)
 CONDA_LIBS = $(if $(CONDA),-L$(CONDA) -Wl$(comma)--disable-new-dtags$(comma)--allow-shlib-undefined \
     -Xlinker -rpath -Xlinker '$(CURDIR)/$(CONDA)')
 
-OWN_CPPFLAGS = -std=gnu11 -I. -idirafter devices -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=300 \
+OWN_CPPFLAGS = -std=gnu11 -I. -idirafter devices/include -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=300 \
     -DCL_USE_DEPRECATED_OPENCL_1_2_APIS -DBREAKEVEN_VERSION='"$(VERSION)"' \
     -DBREAKEVEN_CC_INCLUDE_DIR='"$(CC_INCLUDE)"' \
     -DBREAKEVEN_LOADER_DIR='"$(LOADER_DIR)"' \
@@ -49,12 +49,15 @@ CLANG_LIBS = -L$(LLVM)/lib -lclang
 OWN_LIBS := -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib:$$ORIGIN'
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
+objects_under = $(call objects,$(foreach folder,$1,$(folder)/*.c $(folder)/*/*.c $(folder)/*/*/*.c))
+objects_named = $(call objects,$(2:%=$1/%.c))
 
 # Programs take what they use from these archives, so the worker never loads libclang.
 COMMON := $(BUILD)/obj/common.a
-COMMON_OBJECTS := $(call objects,signature/*.c results/*.c results/*/*.c plots/*.c) \
-    $(filter-out %/main.o,$(call objects,harness/*.c harness/check/*.c harness/data/*.c harness/fuzz/*.c harness/gate/*.c harness/paper/*.c harness/worker/*.c))
-
+COMMON_OBJECTS := $(filter-out %/main.o,$(call objects_under,signature results plots \
+    $(filter-out %/recipes %/probe,$(wildcard harness/*))))
+DEVICES := $(call objects_under,$(filter-out %/calibrate %/meter %/gl,$(wildcard devices/*)))
+FRONT_END := $(call objects_under,translators/access translators/clang translators/c)
 RUNTIME := $(BUILD)/lib/libbreakeven.so
 METER := $(BUILD)/lib/libbreakeven-meter.so
 CORE := $(BUILD)/lib/libbreakeven-core.so
@@ -195,8 +198,8 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/obj/flags
 	@echo "  CC   $<"
 	@$(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC -MMD -MP -c $< -o $@
 
-$(BUILD)/obj/plots/html.o: plots/report.css plots/report.js
-$(BUILD)/obj/translators/core/glsl_library.o: translators/core/library.glsl
+$(BUILD)/obj/plots/report/html.o: plots/report/report.css plots/report/report.js
+$(BUILD)/obj/translators/core/shader/library.o: translators/core/shader/library.glsl
 
 $(COMMON): $(COMMON_OBJECTS)
 	@rm -f $@
@@ -212,7 +215,7 @@ comma := ,
 shared = -shared -Wl,-soname,$(@F) $(if $(findstring -fsanitize,$(CFLAGS)),,-Wl$(comma)-z$(comma)defs) \
     $(addprefix -Wl$(comma)--version-script=,$(filter %.map,$^))
 
-$(BUILD)/bin/breakeven: $(call objects,harness/main.c) $(COMMON)
+$(BUILD)/bin/breakeven: $(call objects,harness/commands/main.c) $(COMMON)
 	$(call link,$(CLANG_LIBS) -ljansson -lpng $(CSV_LIBS))
 
 $(BUILD)/libexec/breakeven-worker: $(call objects,harness/worker/main.c) $(COMMON)
@@ -221,25 +224,25 @@ $(BUILD)/libexec/breakeven-worker: $(call objects,harness/worker/main.c) $(COMMO
 $(BUILD)/libexec/breakeven-launcher: $(call objects,harness/launcher/main.c)
 	$(call link,-ldl)
 
-$(BUILD)/libexec/breakeven-probe: $(call objects,harness/probe/*.c devices/cache.c devices/device.c devices/error.c) $(COMMON)
+$(BUILD)/libexec/breakeven-probe: $(call objects,harness/probe/*.c devices/base/cache.c devices/opencl/device.c devices/base/error.c) $(COMMON)
 	$(call link,-lOpenCL -ljansson -ldl)
 
-$(BUILD)/libexec/breakeven-calibrate: $(call objects,devices/calibrate/*.c devices/*.c)
+$(BUILD)/libexec/breakeven-calibrate: $(call objects,devices/calibrate/*.c) $(DEVICES)
 	$(call link,-lOpenCL -ldl)
 
-$(BUILD)/libexec/breakeven-omp: $(call objects,translators/omp/*.c translators/c/*.c translators/access/*.c) $(COMMON) $(CORE)
+$(BUILD)/libexec/breakeven-omp: $(call objects,translators/omp/*.c) $(FRONT_END) $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
-$(BUILD)/libexec/breakeven-poly: $(call objects,translators/poly/*.c translators/c/*.c translators/access/*.c) \
-    $(call objects,devices/calibration.c devices/error.c) $(COMMON) $(CORE)
+$(BUILD)/libexec/breakeven-poly: $(call objects,translators/poly/*.c) $(FRONT_END) \
+    $(call objects,devices/model/calibration.c devices/base/error.c) $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
-$(BUILD)/libexec/breakeven-image: $(call objects,translators/image/*.c translators/image/*/*.c translators/access/*.c) \
-    $(call objects,$(patsubst %,translators/c/%.c,arguments command directive edits errno_use mathematics scopes source syntax usage)) \
+$(BUILD)/libexec/breakeven-image: $(call objects_under,translators/image translators/access translators/clang) \
     $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
-$(JIT): $(call objects,translators/poly/jit/*.c $(patsubst %,devices/%.c,binaries cache calibration error facts)) \
+$(JIT): $(call objects,translators/poly/jit/*.c) \
+    $(call objects_named,devices,opencl/binaries base/cache model/calibration base/error base/facts) \
     translators/poly/exports.map $(RUNTIME)
 	$(call link,$(shared) $(OWN_LIBS) -lbreakeven -ldl)
 
@@ -251,11 +254,11 @@ $(BUILD)/libexec/breakeven-cil: $(call objects,translators/cil/host/main.c) $(CO
 	$(call link,$(CLANG_LIBS))
 
 $(BUILD)/lib/libbreakeven-mono.so: translators/cil/host/exports.map \
-    $(call objects,translators/cil/host/mono.c devices/facts.c)
+    $(call objects,translators/cil/host/mono.c devices/base/facts.c)
 	$(call link,$(shared) -ldl)
 
 $(CIL): $(call objects,translators/cil/*.c translators/cil/decompiler/*.c) translators/cil/exports.map \
-    $(call objects,translators/access/*.c $(patsubst %,signature/%.c,error formula formula_parse scalar)) \
+    $(call objects,translators/access/*.c) $(call objects_named,signature/base,error formula formula_parse scalar) \
     $(CORE) $(RUNTIME) $(JIT)
 	$(call link,$(shared) $(OWN_LIBS) -lbreakeven-core -lbreakeven-poly -lbreakeven -ljansson)
 
@@ -268,35 +271,35 @@ $(ASSEMBLIES):
 	    -out:$@ $(addprefix -r:,$(filter %.dll,$^)) $(filter %.cs,$^)
 
 # EGL is loaded when it is first used. Without its headers, OpenGL is only ever unavailable.
-OPENGL := $(if $(shell $(PKG_CONFIG) --exists egl gl 2>/dev/null && echo yes),devices/gl/egl/*.c,devices/gl/absent.c)
-$(RUNTIME): $(call objects,devices/*.c devices/gl/frame.c $(OPENGL)) devices/exports.map
+OPENGL := $(if $(shell $(PKG_CONFIG) --exists egl gl 2>/dev/null && echo yes),devices/gl/egl_*.c,devices/gl/absent.c)
+$(RUNTIME): $(DEVICES) $(call objects,devices/gl/frame.c $(OPENGL)) devices/exports.map
 	$(call link,$(shared) -lOpenCL -ldl)
 
 $(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
 	$(call link,$(shared))
 
-$(CORE): $(call objects,translators/core/*.c translators/core/*/*.c)
+$(CORE): $(call objects_under,translators/core)
 	$(call link,$(shared) -lisl)
 
 $(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c tests/cil/program.c tests/cil/body.c) \
-    $(call objects,$(patsubst %,devices/%.c,balance calibration error history predict ranges)) \
+    $(call objects_named,devices,split/balance model/calibration base/error model/history model/predict base/ranges) \
     $(COMMON) $(CORE) $(RUNTIME) $(CIL)
 	$(call link,$(OWN_LIBS) -lbreakeven-cil -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng $(CSV_LIBS) -lcunit -ldl)
 
 $(BUILD)/libexec/parse-cil: $(call objects,tests/cil/body.c) $(CIL)
-$(BUILD)/libexec/parse-pragmas: $(call objects,translators/c/directive.c translators/access/wording.c) $(CORE)
+$(BUILD)/libexec/parse-pragmas: $(call objects,translators/clang/directive.c translators/access/wording.c) $(CORE)
 $(BUILD)/libexec/parse-%: $(call objects,tests/parsers/target.c) $(BUILD)/obj/tests/parsers/%.o $(COMMON)
 	$(call link,$(COMMON) -fsanitize=fuzzer $(OWN_LIBS) $(filter %.so,$^) $(CLANG_LIBS) -ljansson -lpng $(CSV_LIBS))
 
-$(BUILD)/include/breakeven.h: devices/breakeven.h
-$(BUILD)/include/breakeven-image.h: devices/breakeven-image.h
-$(BUILD)/include/breakeven-steps.h: devices/breakeven-steps.h
+$(BUILD)/include/breakeven.h: devices/include/breakeven.h
+$(BUILD)/include/breakeven-image.h: devices/include/breakeven-image.h
+$(BUILD)/include/breakeven-steps.h: devices/include/breakeven-steps.h
 $(BUILD)/include/breakeven-poly.h: translators/poly/breakeven-poly.h
 $(BUILD)/include/breakeven-mono.h: translators/cil/host/breakeven-mono.h
 $(BUILD)/include/%.h:
 	@install -D -m 644 $(filter %.h,$^) $@
 
-$(BUILD)/lib/pkgconfig/breakeven.pc: devices/breakeven.pc.in
+$(BUILD)/lib/pkgconfig/breakeven.pc: devices/include/breakeven.pc.in
 $(BUILD)/lib/pkgconfig/breakeven-poly.pc: translators/poly/breakeven-poly.pc.in
 $(BUILD)/lib/pkgconfig/%.pc: Makefile
 	@mkdir -p $(@D)
@@ -308,11 +311,11 @@ $(BUILD)/share/man/man1/breakeven.1: $(BUILD)/bin/breakeven ci/package/man-page
 
 # Links, so that a new workload or manifest is found without another `make`.
 $(BUILD)/share/breakeven/workloads: | workloads
-$(BUILD)/share/breakeven/variants: | translators
+$(BUILD)/share/breakeven/variants: | translators/manifests
 $(BUILD)/share/breakeven/recipes: | harness/recipes
 $(BUILD)/share/breakeven/papers: | harness/papers
-$(SHARED):
+$(SHARED): FORCE
 	@mkdir -p $(@D)
 	@ln -sfnr $| $@
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

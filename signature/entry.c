@@ -1,9 +1,9 @@
 /* Finds the function that a file is a workload for. */
 #include "signature/entry.h"
 
-#include "signature/cursor.h"
-#include "signature/error.h"
-#include "signature/text.h"
+#include "signature/base/error.h"
+#include "signature/base/text.h"
+#include "signature/clang/cursor.h"
 
 #include <string.h>
 

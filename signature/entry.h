@@ -1,7 +1,7 @@
 /* entry.h: finds the function that a file is a workload for. */
 #pragma once
 
-#include "signature/unit.h"
+#include "signature/clang/unit.h"
 
 /* Returns the definition of the function called `name`, or a null cursor. */
 CXCursor entry_lookup(const Unit *unit, const char *name);

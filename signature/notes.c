@@ -1,8 +1,8 @@
 /* Parses `#pragma breakeven` lines, and the flags that stand for them. */
 #include "signature/notes.h"
 
-#include "signature/error.h"
-#include "signature/text.h"
+#include "signature/base/error.h"
+#include "signature/base/text.h"
 
 const char *const size_presets[] = { "mini", "small", "medium", "large", "xlarge", "bench", NULL };
 

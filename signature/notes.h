@@ -1,9 +1,9 @@
 /* notes.h: what `#pragma breakeven` lines, or the flags that stand for them, say of a workload. */
 #pragma once
 
-#include "signature/cursor.h"
-#include "signature/formula.h"
-#include "signature/unit.h"
+#include "signature/base/formula.h"
+#include "signature/clang/cursor.h"
+#include "signature/clang/unit.h"
 
 typedef enum {
     NOTE_SIZE,      /* size PRESET NAME=EXPR ... */

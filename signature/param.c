@@ -1,7 +1,7 @@
 /* Reads one parameter of an entry from its declaration: its elements, role and extents. */
 #include "signature/param.h"
 
-#include "signature/error.h"
+#include "signature/base/error.h"
 
 static bool fail_at(const Unit *unit, CXCursor where, GError **error, const char *format, ...)
     G_GNUC_PRINTF(4, 5);

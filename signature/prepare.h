@@ -1,7 +1,7 @@
 /* prepare.h: the copy of a source file that variants are built from. Line numbers are kept. */
 #pragma once
 
-#include "signature/unit.h"
+#include "signature/clang/unit.h"
 
 /* Edits `text`, a copy of the unit's, so that a shared object exports `function`. */
 void prepare_export(GString *text, const Unit *unit, CXCursor function);

@@ -1,11 +1,11 @@
 /* Reads a workload's signature, and makes sure that its notes fit it. */
 #include "signature/signature.h"
 
+#include "signature/base/error.h"
+#include "signature/base/text.h"
 #include "signature/entry.h"
-#include "signature/error.h"
 #include "signature/param.h"
 #include "signature/prepare.h"
-#include "signature/text.h"
 
 static Unit *parse_file(const char *path, const SignatureOptions *options, GError **error)
 {

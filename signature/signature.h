@@ -1,7 +1,7 @@
 /* signature.h: what a workload's source says about how to call it. */
 #pragma once
 
-#include "signature/element.h"
+#include "signature/base/element.h"
 #include "signature/notes.h"
 
 #define MAX_PARAMS 64

@@ -1,7 +1,7 @@
 /* Puts numbers into a signature. */
 #include "signature/size.h"
 
-#include "signature/error.h"
+#include "signature/base/error.h"
 
 #define MAX_DEFINITION_DEPTH 32
 #define MAX_LOOKUPS 100000

@@ -1,7 +1,7 @@
 /* Makes up results with known values. */
 #include "tests/sample.h"
 
-#include "results/store.h"
+#include "results/record/store.h"
 #include "tests/support.h"
 
 #include <math.h>

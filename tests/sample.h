@@ -1,7 +1,7 @@
 /* sample.h: made-up results with known values, for the tests of what reads them. */
 #pragma once
 
-#include "results/results.h"
+#include "results/record/results.h"
 
 /* Returns a run's line for the machine `host`. */
 json_t *sample_run(const char *host, int threads);

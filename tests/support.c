@@ -1,7 +1,7 @@
 /* What the tests share. */
 #include "tests/support.h"
 
-#include "harness/paths.h"
+#include "harness/base/paths.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* support.h: what the tests share. They run from the top of the checkout. */
 #pragma once
 
-#include "harness/process.h"
-#include "results/store.h"
+#include "harness/base/process.h"
+#include "results/record/store.h"
 
 #include <CUnit/CUnit.h>
 

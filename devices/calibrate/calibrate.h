@@ -1,7 +1,7 @@
 /* calibrate.h: the measurements of breakeven-calibrate. Each is the best of a few short tries. */
 #pragma once
 
-#include "devices/calibration.h"
+#include "devices/model/calibration.h"
 
 #define TRIES 4
 

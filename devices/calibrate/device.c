@@ -1,7 +1,7 @@
 /* Measures the device through the run-time library, so that the library's own costs count too. */
 #include "devices/calibrate/calibrate.h"
-#include "devices/predict.h"
-#include "devices/runtime.h"
+#include "devices/model/predict.h"
+#include "devices/opencl/runtime.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Measures the host on loops like those that people write, which run well below its peak. */
 #include "devices/calibrate/calibrate.h"
-#include "devices/predict.h"
+#include "devices/model/predict.h"
 
 #include <math.h>
 #include <pthread.h>

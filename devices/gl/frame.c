@@ -5,9 +5,9 @@
  */
 #include "devices/gl/gl.h"
 
-#include "devices/protocol.h"
-#include "devices/region.h"
-#include "devices/resident.h"
+#include "devices/base/protocol.h"
+#include "devices/offload/region.h"
+#include "devices/offload/resident.h"
 
 typedef enum { STAGE_PLACING, STAGE_FITTING, STAGE_DRAWING, STAGE_DONE } Stage;
 

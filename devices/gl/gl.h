@@ -1,8 +1,8 @@
 /* gl.h: what frame.c needs of OpenGL. `egl/` has it, or else absent.c. All of it is thread-safe. */
 #pragma once
 
-#include "devices/breakeven-image.h"
-#include "devices/runtime.h"
+#include "devices/include/breakeven-image.h"
+#include "devices/opencl/runtime.h"
 
 #define GL_MAX_VIEWS 16
 #define GL_MAX_COLOURS 8

@@ -1,6 +1,6 @@
 /* Counts the memory that is allocated in each context, and holds it to the limit that was set. */
+#include "devices/base/protocol.h"
 #include "devices/meter/layer.h"
-#include "devices/protocol.h"
 
 typedef struct {
     cl_context context;

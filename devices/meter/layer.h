@@ -1,7 +1,7 @@
 /* layer.h: what the meter's files share. */
 #pragma once
 
-#include "devices/meter/meter.h"
+#include "devices/base/meter.h"
 
 #include <CL/cl_layer.h>
 #include <glib.h>

@@ -2,8 +2,8 @@
  * Makes transfers last as long as they would on a slower link. Like one from pageable memory, each
  * then waits for its queue, and holds up the thread that asked for it.
  */
+#include "devices/base/protocol.h"
 #include "devices/meter/layer.h"
-#include "devices/protocol.h"
 
 #include <pthread.h>
 

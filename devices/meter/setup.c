@@ -1,6 +1,6 @@
 /* Wraps the calls that make and release OpenCL objects. Their time is the `setup` phase. */
+#include "devices/base/protocol.h"
 #include "devices/meter/layer.h"
-#include "devices/protocol.h"
 
 #define MAX_QUEUE_PROPERTIES 32
 

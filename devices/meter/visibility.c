@@ -2,8 +2,8 @@
  * Shows the metered code one platform with one device, the selected one, whatever kind it asks
  * for. A host that insists on the first GPU thus runs where the user said.
  */
+#include "devices/base/protocol.h"
 #include "devices/meter/layer.h"
-#include "devices/protocol.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* doubts.h: why a case's check may prove less than it seems to. */
 #pragma once
 
-#include "harness/reference.h"
+#include "harness/check/reference.h"
 
 /* Adds to the reference's warnings. `bench` is the one to rerun: itself, or one at a smaller size.
  */

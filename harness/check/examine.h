@@ -1,7 +1,7 @@
 /* examine.h: completes a reference: its mixed data set, and the doubts about its check. */
 #pragma once
 
-#include "harness/reference.h"
+#include "harness/check/reference.h"
 
 void examine_reference(Reference *reference);
 

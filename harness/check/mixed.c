@@ -1,9 +1,9 @@
 /* Finds the most varied inputs on which the reference still has an answer. */
 #include "harness/check/mixed.h"
 
-#include "harness/process.h"
-#include "harness/worker/fill.h"
-#include "harness/worker/timer.h"
+#include "harness/base/process.h"
+#include "harness/base/timer.h"
+#include "harness/job/fill.h"
 
 #include <fenv.h>
 

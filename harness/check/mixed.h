@@ -1,7 +1,7 @@
 /* mixed.h: the data set with both signs, zeros and mixed magnitudes. */
 #pragma once
 
-#include "harness/reference.h"
+#include "harness/check/reference.h"
 
 /* Whether the user has left any input's values to the harness. */
 bool mixed_applies(const Reference *reference);

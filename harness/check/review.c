@@ -4,8 +4,8 @@
  */
 #include "harness/check/review.h"
 
-#include "harness/process.h"
-#include "harness/worker/misses.h"
+#include "harness/base/process.h"
+#include "harness/job/misses.h"
 
 #include <fenv.h>
 

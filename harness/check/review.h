@@ -1,7 +1,7 @@
 /* review.h: decides whether rounding explains the misses of a process. */
 #pragma once
 
-#include "harness/reference.h"
+#include "harness/check/reference.h"
 
 typedef struct {
     bool is_wrong;

@@ -1,7 +1,7 @@
 /* The rule by which a value is right or wrong. */
 #include "harness/check/sensitivity.h"
 
-#include "harness/worker/job.h"
+#include "harness/job/job.h"
 
 #include <float.h>
 

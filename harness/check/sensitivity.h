@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "harness/worker/compare.h"
+#include "harness/job/compare.h"
 
 typedef enum {
     EVIDENCE_SHIFTED,   /* the inputs were moved by SHIFT: how large the value's terms are */

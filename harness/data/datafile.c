@@ -1,6 +1,6 @@
 /* Chooses a data file's format, and does what all formats share. */
+#include "harness/base/paths.h"
 #include "harness/data/format.h"
-#include "harness/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

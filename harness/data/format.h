@@ -2,8 +2,8 @@
  */
 #pragma once
 
+#include "harness/base/error.h"
 #include "harness/data/datafile.h"
-#include "harness/error.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 /* Finds the lines of a text grid and their separator. libcsv cuts them into cells. */
 #include "harness/data/lines.h"
 
+#include "harness/base/error.h"
 #include "harness/data/numeral.h"
-#include "harness/error.h"
-#include "signature/text.h"
+#include "signature/base/text.h"
 
 #include <string.h>
 

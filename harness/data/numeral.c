@@ -1,7 +1,7 @@
 /* Works out what the points and commas in a file's numbers mean. */
 #include "harness/data/numeral.h"
 
-#include "harness/error.h"
+#include "harness/base/error.h"
 
 #include <string.h>
 

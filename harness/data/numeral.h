@@ -1,7 +1,7 @@
 /* numeral.h: numbers as spreadsheets write them, with marks for thousands and a decimal comma. */
 #pragma once
 
-#include "signature/scalar.h"
+#include "signature/base/scalar.h"
 
 #include <glib.h>
 

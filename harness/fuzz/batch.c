@@ -1,14 +1,14 @@
 /* Builds many programs as one workload, and checks each in a process of its own. */
 #include "harness/fuzz/batch.h"
 
-#include "devices/protocol.h"
-#include "harness/cell.h"
-#include "harness/error.h"
-#include "harness/log.h"
-#include "harness/paths.h"
-#include "harness/process.h"
+#include "devices/base/protocol.h"
+#include "harness/base/error.h"
+#include "harness/base/log.h"
+#include "harness/base/paths.h"
+#include "harness/base/process.h"
+#include "harness/measure/cell.h"
 
-#include "signature/text.h"
+#include "signature/base/text.h"
 
 #include <string.h>
 

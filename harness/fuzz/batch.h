@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/fuzz/program.h"
-#include "harness/plan.h"
-#include "results/record.h"
+#include "harness/plan/plan.h"
+#include "results/record/record.h"
 
 typedef struct {
     const Options *options;

@@ -1,7 +1,7 @@
 /* Works genes out from their parents, and lists the ways to prune them. */
 #include "harness/fuzz/genome.h"
 
-#include "harness/worker/fill.h"
+#include "harness/job/fill.h"
 
 typedef struct {
     Edit gene;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/fuzz/genome.h"
-#include "harness/launcher/launcher.h"
+#include "harness/job/launcher.h"
 
 typedef enum { LANGUAGE_C, LANGUAGE_CSHARP, LANGUAGE_CPP, N_LANGUAGES } Language;
 

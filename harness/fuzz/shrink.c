@@ -1,7 +1,7 @@
 /* Prunes a failing program, for as long as it goes on failing. */
 #include "harness/fuzz/batch.h"
 
-#include "harness/process.h"
+#include "harness/base/process.h"
 
 #include <string.h>
 

@@ -1,12 +1,12 @@
 /* Runs a whole program as it was built plainly and by a variant, and compares what it prints. */
-#include "devices/protocol.h"
-#include "harness/dispatch.h"
-#include "harness/error.h"
+#include "devices/base/protocol.h"
+#include "harness/base/error.h"
+#include "harness/base/log.h"
+#include "harness/base/paths.h"
+#include "harness/base/process.h"
+#include "harness/dispatch/dispatch.h"
 #include "harness/fuzz/batch.h"
-#include "harness/log.h"
-#include "harness/paths.h"
-#include "harness/process.h"
-#include "harness/sanitizer.h"
+#include "harness/platform/sanitizer.h"
 
 #include <string.h>
 

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "harness/fuzz/program.h"
-#include "signature/scalar.h"
+#include "signature/base/scalar.h"
 
 /* What a reduced value keeps to; and what is added to a sum, which then stays exact. */
 #define TAME_BOUND 1000.0

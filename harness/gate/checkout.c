@@ -1,9 +1,9 @@
 /* Checks a revision out into a new repository, which borrows the objects of the user's. */
 #include "harness/gate/checkout.h"
 
-#include "harness/error.h"
-#include "harness/log.h"
-#include "harness/process.h"
+#include "harness/base/error.h"
+#include "harness/base/log.h"
+#include "harness/base/process.h"
 
 #include <math.h>
 #include <string.h>

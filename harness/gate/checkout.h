@@ -1,7 +1,7 @@
 /* checkout.h: a revision of the user's repository, in a folder of its own. */
 #pragma once
 
-#include "harness/paths.h"
+#include "harness/base/paths.h"
 
 typedef struct {
     char *head_root; /* the working tree */

@@ -1,7 +1,7 @@
 /* Measures a base and its candidate on one case. */
 #include "harness/gate/duel.h"
 
-#include "harness/process.h"
+#include "harness/base/process.h"
 
 #include <math.h>
 

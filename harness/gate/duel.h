@@ -1,8 +1,8 @@
 /* duel.h: a base and its candidate on one case, measured in adjacent pairs of processes. */
 #pragma once
 
-#include "harness/cell.h"
 #include "harness/gate/sides.h"
+#include "harness/measure/cell.h"
 #include "results/gate/verdict.h"
 
 typedef enum { METRIC_TIME, METRIC_TRANSLATE } Metric;

@@ -1,7 +1,7 @@
 /* Reads the flags of `gate`. */
 #include "harness/gate/flags.h"
 
-#include "harness/error.h"
+#include "harness/base/error.h"
 #include "harness/gate/duel.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* flags.h: the flags of `gate`, and those that `calibrate` shares. */
 #pragma once
 
-#include "harness/options.h"
+#include "harness/options/options.h"
 #include "results/gate/referee.h"
 
 #define DEFAULT_MARGIN "5"

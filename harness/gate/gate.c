@@ -1,12 +1,12 @@
 /* Runs a gate: first every cell once, for what noise cannot hide, and then pairs in turns. */
 #include "harness/gate/gate.h"
 
+#include "harness/base/process.h"
+#include "harness/base/timer.h"
 #include "harness/gate/waivers.h"
-#include "harness/machine.h"
-#include "harness/process.h"
-#include "harness/sizes.h"
-#include "harness/worker/data.h"
-#include "harness/worker/timer.h"
+#include "harness/job/data.h"
+#include "harness/plan/sizes.h"
+#include "harness/platform/machine.h"
 
 #include <math.h>
 

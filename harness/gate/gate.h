@@ -1,8 +1,8 @@
 /* gate.h: checks every duel of a plan, times them until the referee is done, and records it all. */
 #pragma once
 
-#include "harness/campaign.h"
 #include "harness/gate/duel.h"
+#include "harness/measure/campaign.h"
 
 typedef struct {
     Terms terms;

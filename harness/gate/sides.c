@@ -1,9 +1,9 @@
 /* Sets up the two sides of a gate, and tells whether they differ. */
 #include "harness/gate/sides.h"
 
-#include "harness/caller.h"
-#include "harness/error.h"
-#include "harness/fingerprint.h"
+#include "harness/base/error.h"
+#include "harness/build/fingerprint.h"
+#include "harness/job/caller.h"
 
 /* The manifest, {root} and, where the repository is Breakeven's own, {prefix} all move to the
  * checkout. */

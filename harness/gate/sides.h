@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/gate/checkout.h"
-#include "harness/plan.h"
+#include "harness/plan/plan.h"
 
 typedef enum { SIDE_BASE, SIDE_CANDIDATE, N_SIDES } Side;
 

@@ -1,8 +1,8 @@
 /* Reads the file of `--accept`, and matches its lines with cells. */
 #include "harness/gate/waivers.h"
 
-#include "harness/error.h"
-#include "signature/text.h"
+#include "harness/base/error.h"
+#include "signature/base/text.h"
 
 #include <string.h>
 

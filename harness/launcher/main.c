@@ -2,8 +2,8 @@
  * breakeven-launcher OBJECT METER WHICH: runs a generated program, which a manifest has built as a
  * shared object, from its start to its exit. Then it says whether a kernel was launched.
  */
-#include "devices/meter/meter.h"
-#include "harness/launcher/launcher.h"
+#include "devices/base/meter.h"
+#include "harness/job/launcher.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
 /* Gathers the access descriptions that `explain` prints into one table. */
 #include "harness/paper/replica.h"
 
-#include "harness/catalog.h"
-#include "harness/error.h"
-#include "harness/options.h"
-#include "harness/paths.h"
-#include "harness/process.h"
+#include "harness/base/error.h"
+#include "harness/base/paths.h"
+#include "harness/base/process.h"
+#include "harness/catalog/catalog.h"
+#include "harness/options/options.h"
 #include "signature/entry.h"
 
 #define TITLES "array|pattern|access|frequency|stride|neighbors|borders|suits"

@@ -1,13 +1,13 @@
 /* Writes each figure and table of a paper, and a page that sets them beside its claims. */
 #include "harness/paper/replica.h"
 
-#include "harness/error.h"
-#include "harness/options.h"
-#include "harness/paths.h"
-#include "harness/view.h"
-#include "plots/html.h"
-#include "results/markup.h"
-#include "results/table.h"
+#include "harness/base/error.h"
+#include "harness/base/paths.h"
+#include "harness/options/options.h"
+#include "harness/present/view.h"
+#include "plots/report/html.h"
+#include "results/base/markup.h"
+#include "results/text/table.h"
 
 typedef struct {
     const Replica *replica;

@@ -1,8 +1,8 @@
 /* Runs a paper's experiments, each as the command that it is, into a results folder of its own. */
 #include "harness/paper/replica.h"
 
-#include "harness/error.h"
-#include "harness/process.h"
+#include "harness/base/error.h"
+#include "harness/base/process.h"
 
 char *replica_results_folder(const Replica *replica, const Experiment *experiment)
 {

@@ -1,10 +1,10 @@
 /* Reads and checks the file that describes a paper. */
 #include "harness/paper/paper.h"
 
-#include "harness/error.h"
-#include "harness/keys.h"
-#include "harness/options.h"
-#include "harness/paths.h"
+#include "harness/base/error.h"
+#include "harness/base/keys.h"
+#include "harness/base/paths.h"
+#include "harness/options/options.h"
 
 #include <string.h>
 

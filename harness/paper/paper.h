@@ -1,8 +1,8 @@
 /* paper.h: a paper's experiments, and the figures and tables that are made from them. */
 #pragma once
 
-#include "plots/kinds.h"
-#include "results/summary.h"
+#include "plots/kinds/kinds.h"
+#include "results/text/summary.h"
 
 typedef struct {
     const char *name;

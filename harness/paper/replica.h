@@ -1,9 +1,9 @@
 /* replica.h: a paper being reproduced in a folder. */
 #pragma once
 
-#include "harness/command.h"
-#include "harness/drawing.h"
+#include "harness/options/command.h"
 #include "harness/paper/paper.h"
+#include "harness/present/drawing.h"
 
 typedef struct {
     const Paper *paper;

@@ -7,9 +7,9 @@
  *     roof THREADS [DEVICE]   measures the bandwidth and peak of the host, and of DEVICE
  *     trim                    holds the cache of builds to its limit
  */
-#include "devices/cache.h"
-#include "devices/protocol.h"
-#include "harness/paths.h"
+#include "devices/base/cache.h"
+#include "devices/base/protocol.h"
+#include "harness/base/paths.h"
 #include "harness/probe/roof.h"
 #include "harness/worker/metering.h"
 

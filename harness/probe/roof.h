@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "devices/device.h"
-#include "results/roof.h"
+#include "devices/opencl/device.h"
+#include "results/record/roof.h"
 
 #define ROOF_TRIES 7
 

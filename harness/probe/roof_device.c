@@ -1,6 +1,6 @@
 /* Measures an OpenCL device's memory bandwidth and peak, with the same loops as the host's. */
+#include "harness/base/timer.h"
 #include "harness/probe/roof.h"
-#include "harness/worker/timer.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Measures the host's memory bandwidth with a triad, and its peak with chains of multiply-adds. */
+#include "harness/base/timer.h"
 #include "harness/probe/roof.h"
-#include "harness/worker/timer.h"
 
 #include <math.h>
 

@@ -5,7 +5,7 @@
  */
 #include "harness/worker/arena.h"
 
-#include "harness/worker/fill.h"
+#include "harness/job/fill.h"
 
 #include <string.h>
 #include <sys/mman.h>

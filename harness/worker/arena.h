@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "harness/worker/data.h"
+#include "harness/job/data.h"
 
 typedef struct Arena Arena;
 

@@ -1,6 +1,6 @@
 /* breakeven-worker: the process in which foreign code runs. Only the harness starts it. */
-#include "harness/caller.h"
-#include "harness/worker/timer.h"
+#include "harness/base/timer.h"
+#include "harness/job/caller.h"
 #include "harness/worker/worker.h"
 
 #include <signal.h>

@@ -1,8 +1,8 @@
 /* The job that calls a variant: a first call, warm-ups and timed rounds, every one checked. */
+#include "harness/base/timer.h"
+#include "harness/job/misses.h"
+#include "harness/job/schedule.h"
 #include "harness/worker/metering.h"
-#include "harness/worker/misses.h"
-#include "harness/worker/schedule.h"
-#include "harness/worker/timer.h"
 #include "harness/worker/worker.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 /* metering.h: turns the meter's readings into a report's counters and phases. */
 #pragma once
 
-#include "devices/meter/meter.h"
-#include "harness/worker/job.h"
+#include "devices/base/meter.h"
+#include "harness/job/job.h"
 
 /* Returns the function that reads the meter at `path`, or one that reads nothing if that is "". */
 MeterRead metering_open(const char *path);

@@ -1,6 +1,6 @@
 /* The jobs that make a case's inputs and answers, and that compute the answers again. */
-#include "harness/caller.h"
-#include "harness/worker/fill.h"
+#include "harness/job/caller.h"
+#include "harness/job/fill.h"
 #include "harness/worker/worker.h"
 
 #include <float.h>

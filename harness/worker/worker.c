@@ -1,8 +1,8 @@
 /* What all of a worker's jobs do: load code, call it, and tell the harness how it goes. */
 #include "harness/worker/worker.h"
 
-#include "harness/worker/compare.h"
-#include "harness/worker/timer.h"
+#include "harness/base/timer.h"
+#include "harness/job/compare.h"
 
 #include <dlfcn.h>
 #include <fenv.h>

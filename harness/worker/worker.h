@@ -1,10 +1,10 @@
 /* worker.h: the state of a worker process, which its jobs share. */
 #pragma once
 
+#include "harness/job/job.h"
 #include "harness/worker/arena.h"
-#include "harness/worker/job.h"
 
-/* Calls `function` once for each of `count` lists of arguments; see harness/caller.h. */
+/* Calls `function` once for each of `count` lists of arguments; see harness/job/caller.h. */
 typedef void (*Caller)(void *function, void **arguments, int count);
 typedef void (*InitCaller)(void *function, void **arguments, unsigned data_set);
 typedef void (*HookCaller)(void *function, void **arguments);

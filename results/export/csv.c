@@ -1,6 +1,6 @@
 /* Exports a row for each cell. Most columns are the record's own fields. */
+#include "results/base/markup.h"
 #include "results/export/export.h"
-#include "results/markup.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* export.h: results in other tools' formats. `export` and its help read this one table. */
 #pragma once
 
-#include "results/grid.h"
+#include "results/grid/grid.h"
 
 typedef struct {
     const Grid *grid;

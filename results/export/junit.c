@@ -1,8 +1,8 @@
 /* Writes JUnit XML, and exports a test for each cell. */
 #include "results/export/junit.h"
 
+#include "results/base/markup.h"
 #include "results/export/export.h"
-#include "results/markup.h"
 
 #include <math.h>
 #include <string.h>

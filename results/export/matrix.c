@@ -1,7 +1,7 @@
 /* Exports a table of cases by variants, as papers and pull requests show one. */
+#include "results/base/markup.h"
 #include "results/export/export.h"
-#include "results/markup.h"
-#include "results/summary.h"
+#include "results/text/summary.h"
 
 static char *make_caption(const Grid *grid, const char *baseline)
 {

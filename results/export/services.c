@@ -1,7 +1,7 @@
 /* Exports timings as the JSON of Google Benchmark, github-action-benchmark and Bencher. */
+#include "results/base/quantity.h"
 #include "results/export/export.h"
-#include "results/quantity.h"
-#include "results/ratio.h"
+#include "results/stats/ratio.h"
 
 #include <math.h>
 

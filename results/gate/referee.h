@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "results/ratio.h"
+#include "results/stats/ratio.h"
 
 typedef enum { RULING_OPEN, RULING_PASS, RULING_FAIL } Ruling;
 

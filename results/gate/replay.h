@@ -2,7 +2,7 @@
 #pragma once
 
 #include "results/gate/verdict.h"
-#include "results/results.h"
+#include "results/record/results.h"
 
 typedef struct {
     GArray *cells;

@@ -1,8 +1,8 @@
 /* Sets a gate's outcome out as text, Markdown and JUnit XML. */
 #include "results/gate/summary.h"
 
+#include "results/base/markup.h"
 #include "results/export/junit.h"
-#include "results/markup.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Judges one cell of a gate. */
 #include "results/gate/verdict.h"
 
-#include "results/quantity.h"
+#include "results/base/quantity.h"
 
 #include <math.h>
 

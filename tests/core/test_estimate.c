@@ -1,7 +1,7 @@
 /* The estimate of a block's work, evaluated at given sizes. */
 #include "tests/support.h"
-#include "translators/core/text.h"
-#include "translators/core/work.h"
+#include "translators/core/analysis/work.h"
+#include "translators/core/ir/text.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The IR's text, and its validator. */
 #include "tests/support.h"
-#include "translators/core/passes.h"
-#include "translators/core/text.h"
+#include "translators/core/ir/text.h"
+#include "translators/core/passes/passes.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* What each pass makes of a small input. The suite `omp` runs what they make. */
 #include "tests/support.h"
-#include "translators/core/fold.h"
-#include "translators/core/passes.h"
-#include "translators/core/text.h"
+#include "translators/core/ir/fold.h"
+#include "translators/core/ir/text.h"
+#include "translators/core/passes/passes.h"
 
 static bool gives_golden(const char *name, bool (*pass)(Module *module))
 {

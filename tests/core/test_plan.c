@@ -1,6 +1,6 @@
 /* Plans for random programs, each run many times on a model of two memories. */
 #include "tests/support.h"
-#include "translators/core/plan.h"
+#include "translators/core/offload/plan.h"
 
 typedef struct {
     GRand *random;

@@ -1,6 +1,6 @@
 /* The scheduler learns: on made-up times, and then in real processes, from spins of known length.
  */
-#include "devices/history.h"
+#include "devices/model/history.h"
 #include "tests/support.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The meter, the choice of device, and the memory modes, as a run sees them. */
-#include "devices/meter/meter.h"
-#include "harness/paths.h"
+#include "devices/base/meter.h"
+#include "harness/base/paths.h"
 #include "tests/support.h"
 
 #include <CL/cl_icd.h>

@@ -1,5 +1,5 @@
 /* Sets of addresses, against the same sets as bits. */
-#include "devices/ranges.h"
+#include "devices/base/ranges.h"
 #include "tests/omp/grammar.h"
 #include "tests/support.h"
 

@@ -1,5 +1,5 @@
 /* The run-time library, through its public header. */
-#include "devices/breakeven.h"
+#include "devices/include/breakeven.h"
 #include "tests/support.h"
 
 #include <errno.h>

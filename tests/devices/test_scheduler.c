@@ -1,5 +1,5 @@
 /* The scheduler: its predictions on made-up machines, and how it comes by a calibration. */
-#include "devices/predict.h"
+#include "devices/model/predict.h"
 #include "tests/support.h"
 
 #include <string.h>

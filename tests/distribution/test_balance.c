@@ -1,5 +1,5 @@
 /* The arithmetic of dividing a step, on made-up costs. */
-#include "devices/balance.h"
+#include "devices/split/balance.h"
 #include "tests/support.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* A translated program prints what its plain build prints: one test for each way in which it might
  * not. */
-#include "devices/protocol.h"
+#include "devices/base/protocol.h"
 #include "tests/support.h"
 
 #include <string.h>

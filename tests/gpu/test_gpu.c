@@ -1,5 +1,5 @@
 /* What can be shown about kernels and transfers for a GPU without one. */
-#include "harness/paths.h"
+#include "harness/base/paths.h"
 #include "tests/support.h"
 
 #include <string.h>

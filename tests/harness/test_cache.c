@@ -1,5 +1,5 @@
 /* The caches of built objects and programs: used when nothing changed, and never otherwise. */
-#include "harness/paths.h"
+#include "harness/base/paths.h"
 #include "tests/support.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Runs that are cut short and resumed, and shards that are merged. */
-#include "results/grid.h"
+#include "results/grid/grid.h"
 #include "tests/sample.h"
 #include "tests/support.h"
 

@@ -1,5 +1,5 @@
 /* The limits of control groups, on made-up trees. */
-#include "harness/cgroup.h"
+#include "harness/platform/cgroup.h"
 #include "tests/support.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 /* The rule by which a call is right, the inputs it is tried on, and the schedule of calls. */
 #include "harness/check/sensitivity.h"
-#include "harness/worker/fill.h"
-#include "harness/worker/misses.h"
-#include "harness/worker/schedule.h"
+#include "harness/job/fill.h"
+#include "harness/job/misses.h"
+#include "harness/job/schedule.h"
 #include "tests/support.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Arrays in files: .npy, PNG and text, read and written. */
 #include "harness/data/format.h"
-#include "harness/inputs.h"
+#include "harness/data/inputs.h"
 #include "tests/support.h"
 
 #include <png.h>

@@ -1,5 +1,5 @@
 /* The installed tree, and the caches' limit. */
-#include "harness/paths.h"
+#include "harness/base/paths.h"
 #include "tests/support.h"
 
 #include <stdio.h>

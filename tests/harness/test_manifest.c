@@ -1,6 +1,6 @@
 /* Manifests, their placeholders, and the list that --variant takes. */
-#include "harness/template.h"
-#include "harness/variant.h"
+#include "harness/base/template.h"
+#include "harness/catalog/variant.h"
 #include "tests/support.h"
 
 #define HEAD "[variant]\nname = mine\n"

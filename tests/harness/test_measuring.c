@@ -1,5 +1,5 @@
 /* What a run calls, in what order, and what it records. No test here depends on a speed. */
-#include "results/stats.h"
+#include "results/stats/stats.h"
 #include "tests/support.h"
 
 #include <math.h>

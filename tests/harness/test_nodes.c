@@ -1,5 +1,5 @@
 /* Machines that are not ours: their drivers, and a short visit to one. */
-#include "harness/paths.h"
+#include "harness/base/paths.h"
 #include "tests/support.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Papers: a user's own, interrupted and resumed, and the files that we ship. */
-#include "harness/catalog.h"
+#include "harness/catalog/catalog.h"
 #include "harness/paper/paper.h"
 #include "tests/support.h"
 

@@ -1,6 +1,6 @@
 /* Whole sweeps, and the other axes. The variants sleep, or do not, so no test here is a close race.
  */
-#include "results/breakeven.h"
+#include "results/grid/breakeven.h"
 #include "tests/support.h"
 
 #include <math.h>

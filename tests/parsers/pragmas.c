@@ -1,7 +1,7 @@
 /* What follows `#pragma omp`, and each `#pragma breakeven`. */
 #include "tests/parsers/target.h"
 #include "translators/access/wording.h"
-#include "translators/c/directive.h"
+#include "translators/clang/directive.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
 {

@@ -1,8 +1,8 @@
 /* A results file, read and then shown in every table, export and figure. */
-#include "plots/kinds.h"
+#include "plots/kinds/kinds.h"
 #include "results/export/export.h"
-#include "results/table.h"
-#include "results/table_sweep.h"
+#include "results/text/table.h"
+#include "results/text/table_sweep.h"
 #include "tests/parsers/target.h"
 
 static void show(const Results *results)

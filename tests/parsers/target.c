@@ -1,8 +1,8 @@
 /* What the libFuzzer targets share. */
 #include "tests/parsers/target.h"
 
-#include "harness/inputs.h"
-#include "harness/paths.h"
+#include "harness/base/paths.h"
+#include "harness/data/inputs.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The figures: their values, their names, their files, and their fitness for print. */
-#include "plots/kinds.h"
-#include "results/roof.h"
+#include "plots/kinds/kinds.h"
+#include "results/record/roof.h"
 #include "tests/sample.h"
 #include "tests/support.h"
 

@@ -1,5 +1,5 @@
 /* Crossings, verdicts and fits, on made-up curves whose truth is known. */
-#include "results/breakeven.h"
+#include "results/grid/breakeven.h"
 #include "tests/sample.h"
 #include "tests/support.h"
 

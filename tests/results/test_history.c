@@ -1,5 +1,5 @@
 /* Change points, and `history`. */
-#include "results/changes.h"
+#include "results/stats/changes.h"
 #include "tests/sample.h"
 #include "tests/support.h"
 

@@ -1,5 +1,5 @@
 /* Statistics, against values from tables of the binomial distribution. */
-#include "results/stats.h"
+#include "results/stats/stats.h"
 #include "tests/support.h"
 
 #include <math.h>

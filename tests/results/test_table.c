@@ -1,6 +1,6 @@
 /* The table, and the means in it. */
-#include "results/columns.h"
-#include "results/table.h"
+#include "results/base/columns.h"
+#include "results/text/table.h"
 #include "tests/support.h"
 
 static void test_means_cover_the_common_set(void)

@@ -1,5 +1,5 @@
 /* Size expressions. */
-#include "signature/formula.h"
+#include "signature/base/formula.h"
 #include "tests/support.h"
 
 static bool n_is_twelve(const char *name G_GNUC_UNUSED, void *context G_GNUC_UNUSED, Number *value,

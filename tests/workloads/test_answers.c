@@ -1,7 +1,7 @@
 /* Each workload's source against answers that did not come from it. See answers/README.md. */
-#include "harness/caller.h"
-#include "harness/catalog.h"
-#include "harness/paths.h"
+#include "harness/base/paths.h"
+#include "harness/catalog/catalog.h"
+#include "harness/job/caller.h"
 #include "harness/worker/worker.h"
 #include "tests/support.h"
 

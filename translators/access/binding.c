@@ -1,8 +1,8 @@
 /* Ties the names in an access annotation to a loop's variables. */
 #include "translators/access/wording.h"
 
-#include "translators/core/build.h"
-#include "translators/core/distribute/offload.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/offload/offload.h"
 
 #include <string.h>
 

@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "signature/formula.h"
-#include "translators/core/distribute/annotation.h"
-#include "translators/core/emit.h"
+#include "signature/base/formula.h"
+#include "translators/core/access/annotation.h"
+#include "translators/core/emit/emit.h"
 
 typedef struct {
     char *array;

@@ -1,9 +1,9 @@
 /* Describes a call's memory to the run time. */
 #include "translators/cil/method.h"
 
-#include "translators/core/build.h"
-#include "translators/core/fold.h"
-#include "translators/core/walk.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/fold.h"
+#include "translators/core/ir/walk.h"
 
 #include <string.h>
 

@@ -4,11 +4,11 @@
  */
 #include "translators/cil/decompiler/checks.h"
 #include "translators/cil/version.h"
-#include "translators/core/build.h"
-#include "translators/core/effects.h"
-#include "translators/core/fold.h"
-#include "translators/core/footprint.h"
-#include "translators/core/walk.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/fold.h"
+#include "translators/core/ir/walk.h"
+#include "translators/core/model/footprint.h"
 
 #define MAX_PROBES 32
 

@@ -1,11 +1,11 @@
 /* Does what emit_host.c writes C for, so that a .NET program needs no C compiler. */
 #include "translators/cil/method.h"
 
-#include "translators/core/build.h"
-#include "translators/core/cfamily.h"
-#include "translators/core/effects.h"
-#include "translators/core/fold.h"
-#include "translators/core/walk.h"
+#include "translators/core/emit/cfamily.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/fold.h"
+#include "translators/core/ir/walk.h"
 
 typedef struct {
     BeCall *call;

@@ -1,9 +1,9 @@
 /* Shows a method at each stage. */
 #include "translators/cil/method.h"
 
-#include "devices/protocol.h"
+#include "devices/base/protocol.h"
 #include "translators/cil/decompiler/decode.h"
-#include "translators/core/text.h"
+#include "translators/core/ir/text.h"
 
 /* The call that is shown, since there is no real one: its loop is short, and its arrays are long.
  */

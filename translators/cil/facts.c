@@ -2,10 +2,10 @@
 #include "translators/cil/facts.h"
 
 #include "translators/cil/decompiler/checks.h"
-#include "translators/core/build.h"
-#include "translators/core/intervals.h"
-#include "translators/core/passes.h"
-#include "translators/core/walk.h"
+#include "translators/core/analysis/intervals.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/walk.h"
+#include "translators/core/passes/passes.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #include "translators/access/wording.h"
 #include "translators/cil/decompiler/checks.h"
-#include "translators/core/updates.h"
+#include "translators/core/analysis/updates.h"
 
 #define PREFIX "cil"
 #define PLACED_PREFIX "cil_placed"

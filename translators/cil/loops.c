@@ -1,11 +1,11 @@
 /* Says in the IR what Parallel.For leaves open: the order of iterations, and so of shared updates.
  */
-#include "translators/core/loops.h"
+#include "translators/core/analysis/loops.h"
 #include "translators/cil/version.h"
-#include "translators/core/build.h"
-#include "translators/core/effects.h"
-#include "translators/core/updates.h"
-#include "translators/core/walk.h"
+#include "translators/core/analysis/updates.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/walk.h"
 
 /* Without Interlocked, `total += x` may lose updates; but it need not. */
 static void try_reduction(Module *module, Stmt *loop, Var *array, int count, GPtrArray *reductions)

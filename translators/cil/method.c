@@ -1,10 +1,10 @@
 /* Keeps a method's versions, and finds the one for a call. */
 #include "translators/cil/method.h"
 
-#include "translators/core/effects.h"
-#include "translators/core/fold.h"
-#include "translators/core/text.h"
-#include "translators/core/walk.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/fold.h"
+#include "translators/core/ir/text.h"
+#include "translators/core/ir/walk.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* method.h: a decompiled method with its versions, and the ways to run one. */
 #pragma once
 
-#include "devices/breakeven-steps.h"
+#include "devices/include/breakeven-steps.h"
 #include "translators/cil/version.h"
-#include "translators/core/distribute/offload.h"
-#include "translators/core/work.h"
+#include "translators/core/analysis/work.h"
+#include "translators/core/offload/offload.h"
 #include "translators/poly/breakeven-poly.h"
 
 /* A version, and what is made from it when it is first needed. */

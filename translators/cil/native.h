@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "devices/breakeven.h"
-#include "translators/core/ir.h"
+#include "devices/include/breakeven.h"
+#include "translators/core/ir/ir.h"
 
 /* A method, decompiled or refused. Once it has run, it lasts as long as the process. */
 typedef struct BeCil BeCil;

@@ -1,8 +1,8 @@
 /* Hands a sequential method to poly's just-in-time compiler. */
 #include "translators/cil/method.h"
 
-#include "translators/core/schedule/sizes.h"
-#include "translators/core/text.h"
+#include "translators/core/ir/text.h"
+#include "translators/core/polyhedral/nest/sizes.h"
 
 static void prepare(const BeCil *method, Edition *edition, BeCilValue *values)
 {

@@ -4,8 +4,8 @@
  */
 #include "translators/cil/method.h"
 
-#include "translators/core/build.h"
-#include "translators/core/walk.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/walk.h"
 
 bool shares_hold_locals(const Decompiled *code, const Input *input)
 {

@@ -1,8 +1,8 @@
 /* Runs a parallel loop by slices. Its bounds are parameters already, so a slice is another call. */
 #include "translators/cil/method.h"
 
-#include "translators/core/effects.h"
-#include "translators/core/fold.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/fold.h"
 
 #include <string.h>
 

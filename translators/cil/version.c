@@ -2,10 +2,10 @@
 #include "translators/cil/version.h"
 
 #include "translators/cil/decompiler/checks.h"
-#include "translators/core/build.h"
-#include "translators/core/fold.h"
-#include "translators/core/passes.h"
-#include "translators/core/walk.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/fold.h"
+#include "translators/core/ir/walk.h"
+#include "translators/core/passes/passes.h"
 
 #define MAX_SHORT_ROW 4
 

@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "signature/cursor.h"
-#include "signature/unit.h"
-#include "translators/core/type.h"
+#include "signature/clang/cursor.h"
+#include "signature/clang/unit.h"
+#include "translators/core/ir/type.h"
 
 typedef struct Classes Classes;
 

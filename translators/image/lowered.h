@@ -12,7 +12,7 @@
  */
 #pragma once
 
-#include "translators/core/ir.h"
+#include "translators/core/ir/ir.h"
 #include "translators/image/classes.h"
 
 /* A storage's arrays are one for each Type, and then these two for the pointers in it. */

@@ -1,7 +1,7 @@
 /* breakeven-image: the program behind the manifest image.ini. */
-#include "devices/protocol.h"
-#include "signature/error.h"
-#include "translators/c/command.h"
+#include "devices/base/protocol.h"
+#include "signature/base/error.h"
+#include "translators/clang/command.h"
 #include "translators/image/usage.h"
 #include "translators/image/write/write.h"
 

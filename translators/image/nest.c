@@ -1,14 +1,14 @@
 /* Makes one perfect nest of a mode, and confirms with the model that it is parallel. */
 #include "translators/image/region.h"
 
-#include "translators/core/build.h"
-#include "translators/core/conditions.h"
-#include "translators/core/dependence.h"
-#include "translators/core/effects.h"
-#include "translators/core/inputs.h"
-#include "translators/core/loops.h"
-#include "translators/core/simplify.h"
-#include "translators/core/walk.h"
+#include "translators/core/analysis/loops.h"
+#include "translators/core/analysis/simplify.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/walk.h"
+#include "translators/core/model/conditions.h"
+#include "translators/core/model/dependence.h"
+#include "translators/core/model/inputs.h"
 
 /* A nest that always has fewer iterations is left alone. */
 #define LEAST_ITERATIONS 256

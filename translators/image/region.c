@@ -4,13 +4,13 @@
  */
 #include "translators/image/region.h"
 
-#include "translators/core/build.h"
-#include "translators/core/effects.h"
-#include "translators/core/inputs.h"
-#include "translators/core/loops.h"
-#include "translators/core/simplify.h"
-#include "translators/core/text.h"
-#include "translators/core/walk.h"
+#include "translators/core/analysis/loops.h"
+#include "translators/core/analysis/simplify.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/text.h"
+#include "translators/core/ir/walk.h"
+#include "translators/core/model/inputs.h"
 
 #define MAX_ROUNDS 200
 

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "translators/core/distribute/offload.h"
-#include "translators/core/shader.h"
+#include "translators/core/offload/offload.h"
+#include "translators/core/shader/shader.h"
 #include "translators/image/lowered.h"
 
 /* No image is so wide. */

@@ -5,7 +5,7 @@
  */
 #include "translators/image/retrieval.h"
 
-#include "translators/core/plan.h"
+#include "translators/core/offload/plan.h"
 #include "translators/image/usage.h"
 
 #define IMAGES 0

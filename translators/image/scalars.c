@@ -9,8 +9,8 @@
  */
 #include "translators/image/region.h"
 
-#include "translators/core/build.h"
-#include "translators/core/walk.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/walk.h"
 #include "translators/image/usage.h"
 
 /* A kernel's arguments are limited. Past this many, real numbers stay in their arrays. */

@@ -1,10 +1,10 @@
 /* Clears away snags, and what stands beside them. */
 #include "translators/image/region.h"
 
-#include "translators/core/build.h"
-#include "translators/core/conditions.h"
-#include "translators/core/effects.h"
-#include "translators/core/walk.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/walk.h"
+#include "translators/core/model/conditions.h"
 
 /* The claims about two clamped spans side by side take several times what isl usually may. */
 #define EFFORT 12

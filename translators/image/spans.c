@@ -10,14 +10,14 @@
  */
 #include "translators/image/region.h"
 
-#include "translators/core/build.h"
-#include "translators/core/effects.h"
-#include "translators/core/fold.h"
-#include "translators/core/induction.h"
-#include "translators/core/linear.h"
-#include "translators/core/loops.h"
-#include "translators/core/simplify.h"
-#include "translators/core/walk.h"
+#include "translators/core/analysis/linear.h"
+#include "translators/core/analysis/loops.h"
+#include "translators/core/analysis/simplify.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/fold.h"
+#include "translators/core/ir/walk.h"
+#include "translators/core/passes/loop/induction.h"
 
 #define MAX_STRIDES 8
 #define MAX_SAMPLES 64

@@ -7,10 +7,10 @@
  */
 #include "translators/image/region.h"
 
-#include "translators/core/build.h"
-#include "translators/core/effects.h"
-#include "translators/core/linear.h"
-#include "translators/core/walk.h"
+#include "translators/core/analysis/linear.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/walk.h"
 
 typedef struct {
     Region *region;

@@ -1,7 +1,7 @@
 /* Goes down the calls from each function that nothing calls, and tries each outermost loop. */
 #include "translators/image/survey.h"
 
-#include "translators/core/loops.h"
+#include "translators/core/analysis/loops.h"
 #include "translators/image/usage.h"
 
 #define MAX_DEPTH 2000 /* of statements, expressions and calls together */

@@ -5,7 +5,7 @@
  */
 #include "translators/image/retrieval.h"
 
-#include "translators/c/syntax.h"
+#include "translators/clang/syntax.h"
 
 #define MAX_LEAVES 64
 

@@ -1,7 +1,7 @@
 /* Looks at every place where a variable is named. */
 #include "translators/image/usage.h"
 
-#include "translators/c/syntax.h"
+#include "translators/clang/syntax.h"
 #include "translators/image/classes.h"
 
 typedef enum { USE_READ = 1, USE_CHANGE = 2, USE_ESCAPE = 4 } Use;

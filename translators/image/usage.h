@@ -1,7 +1,7 @@
 /* usage.h: what a function does with one of its local variables. The answers are conservative. */
 #pragma once
 
-#include "translators/c/usage.h"
+#include "translators/clang/usage.h"
 
 /* Whether it may be given another value after its first. */
 bool usage_may_change(CXCursor function, CXCursor variable);

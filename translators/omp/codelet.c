@@ -2,8 +2,8 @@
  * uses. */
 #include "translators/omp/codelet.h"
 
-#include "translators/c/edits.h"
-#include "translators/c/usage.h"
+#include "translators/clang/edits.h"
+#include "translators/clang/usage.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* codelet.h: a loop's own text as a function, which is what HMPP offloads. */
 #pragma once
 
-#include "translators/c/program.h"
+#include "translators/c/program/program.h"
 
 /* Returns why the loop would not mean the same outside its function, or NULL. The caller frees it.
  */

@@ -4,10 +4,10 @@
  */
 #include "translators/omp/team.h"
 
-#include "translators/core/build.h"
-#include "translators/core/effects.h"
-#include "translators/core/updates.h"
-#include "translators/core/walk.h"
+#include "translators/core/analysis/updates.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/walk.h"
 
 typedef struct {
     const Region *region;

@@ -2,9 +2,9 @@
  */
 #include "translators/omp/constructs.h"
 
-#include "devices/protocol.h"
-#include "translators/c/library.h"
-#include "translators/c/usage.h"
+#include "devices/base/protocol.h"
+#include "translators/c/lower/library.h"
+#include "translators/clang/usage.h"
 
 typedef struct {
     const Source *source;

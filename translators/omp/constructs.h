@@ -1,7 +1,7 @@
 /* constructs.h: finds the OpenMP constructs of a file, lowers them, and settles their fates. */
 #pragma once
 
-#include "translators/c/program.h"
+#include "translators/c/program/program.h"
 
 /* constructs.c */
 

@@ -2,10 +2,10 @@
  * Hands back the values that `lastprivate` variables have after a loop, which are those that the
  * loop would leave if it ran in order.
  */
-#include "translators/c/usage.h"
-#include "translators/core/effects.h"
-#include "translators/core/loops.h"
-#include "translators/core/walk.h"
+#include "translators/clang/usage.h"
+#include "translators/core/analysis/loops.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/walk.h"
 #include "translators/omp/sharing.h"
 
 typedef struct {

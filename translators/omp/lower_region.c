@@ -1,5 +1,5 @@
 /* Lowers one OpenMP loop with its nest. */
-#include "translators/core/effects.h"
+#include "translators/core/ir/effects.h"
 #include "translators/omp/constructs.h"
 #include "translators/omp/sharing.h"
 

@@ -1,7 +1,7 @@
 /* breakeven-omp: the program behind the manifest omp.ini. */
-#include "devices/protocol.h"
-#include "signature/error.h"
-#include "translators/c/command.h"
+#include "devices/base/protocol.h"
+#include "signature/base/error.h"
+#include "translators/clang/command.h"
 #include "translators/omp/write.h"
 
 #include <stdio.h>

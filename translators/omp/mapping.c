@@ -1,8 +1,8 @@
 /* Turns a planned flow into events, for the arrays that directives can name. */
 #include "translators/omp/mapping.h"
 
-#include "translators/c/usage.h"
-#include "translators/core/walk.h"
+#include "translators/clang/usage.h"
+#include "translators/core/ir/walk.h"
 
 typedef struct {
     const Program *program;

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "translators/c/edits.h"
-#include "translators/c/flow.h"
+#include "translators/c/transfers/flow.h"
+#include "translators/clang/edits.h"
 #include "translators/omp/constructs.h"
 #include "translators/omp/write.h"
 

@@ -1,6 +1,6 @@
 /* Lowers every loop of a file, and then settles the teams, whose loops may be in other functions.
  */
-#include "translators/c/library.h"
+#include "translators/c/lower/library.h"
 #include "translators/omp/constructs.h"
 #include "translators/omp/team.h"
 

@@ -1,7 +1,7 @@
 /* team.h: whether a `parallel` region gives the same result with one thread as with many. */
 #pragma once
 
-#include "translators/c/program.h"
+#include "translators/c/program/program.h"
 
 /* team.c: gives the team a reason if it may not. The loops that it reaches have been lowered. */
 void team_check(const Program *program, Construct *team);

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "translators/core/distribute/offload.h"
+#include "translators/core/offload/offload.h"
 #include "translators/omp/constructs.h"
 
 typedef struct {

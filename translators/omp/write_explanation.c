@@ -1,11 +1,11 @@
 /* Says what becomes of each construct, what it uses, and where its arrays move. */
-#include "signature/text.h"
-#include "translators/c/flow.h"
-#include "translators/c/usage.h"
-#include "translators/core/build.h"
-#include "translators/core/effects.h"
-#include "translators/core/schedule/shaping.h"
-#include "translators/core/walk.h"
+#include "signature/base/text.h"
+#include "translators/c/transfers/flow.h"
+#include "translators/clang/usage.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/walk.h"
+#include "translators/core/polyhedral/shaping.h"
 #include "translators/omp/write.h"
 
 #include <inttypes.h>

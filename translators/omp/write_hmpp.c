@@ -2,7 +2,7 @@
  * Writes a program with HMPP's directives, as OMP2HMPP does. Each loop becomes a codelet, and those
  * of one function are a group, whose arrays stay on the device under their names.
  */
-#include "translators/c/usage.h"
+#include "translators/clang/usage.h"
 #include "translators/omp/codelet.h"
 #include "translators/omp/mapping.h"
 

@@ -9,9 +9,9 @@
  * A team whose loops are offloaded keeps one thread, which runs the code between them. Under
  * target=auto it keeps them all on a machine whose device can never pay.
  */
-#include "translators/c/hooks.h"
-#include "translators/c/usage.h"
-#include "translators/core/schedule/shaping.h"
+#include "translators/c/transfers/hooks.h"
+#include "translators/clang/usage.h"
+#include "translators/core/polyhedral/shaping.h"
 #include "translators/omp/write.h"
 
 #include <string.h>

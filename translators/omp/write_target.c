@@ -1,5 +1,5 @@
 /* Writes a program with OpenMP's `target` directives in the place of its parallel ones. */
-#include "translators/c/usage.h"
+#include "translators/clang/usage.h"
 #include "translators/omp/atomic_updates.h"
 #include "translators/omp/mapping.h"
 

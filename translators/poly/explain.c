@@ -1,9 +1,9 @@
 /* Says what the just-in-time compiler would make of each scop, at sizes that the file suggests. */
 #include "translators/poly/scop.h"
 
-#include "devices/calibration.h"
-#include "translators/core/distribute/nest.h"
-#include "translators/core/text.h"
+#include "devices/model/calibration.h"
+#include "translators/core/emit/nest.h"
+#include "translators/core/ir/text.h"
 #include "translators/poly/settings.h"
 
 #include <inttypes.h>

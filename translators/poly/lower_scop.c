@@ -1,16 +1,16 @@
 /* Lowers a run of statements to the IR, and refuses it unless the optimiser could do something. */
 #include "translators/poly/scop.h"
 
-#include "translators/c/liveness.h"
-#include "translators/c/usage.h"
-#include "translators/core/dependence.h"
-#include "translators/core/effects.h"
-#include "translators/core/fold.h"
-#include "translators/core/schedule/nest.h"
-#include "translators/core/schedule/sizes.h"
-#include "translators/core/text.h"
-#include "translators/core/updates.h"
-#include "translators/core/walk.h"
+#include "translators/clang/liveness.h"
+#include "translators/clang/usage.h"
+#include "translators/core/analysis/updates.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/fold.h"
+#include "translators/core/ir/text.h"
+#include "translators/core/ir/walk.h"
+#include "translators/core/model/dependence.h"
+#include "translators/core/polyhedral/nest/nest.h"
+#include "translators/core/polyhedral/nest/sizes.h"
 
 #define SOME_SIZE 101
 

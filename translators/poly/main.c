@@ -1,6 +1,6 @@
 /* breakeven-poly: the program behind the manifest poly.ini. */
-#include "devices/protocol.h"
-#include "translators/c/command.h"
+#include "devices/base/protocol.h"
+#include "translators/clang/command.h"
 #include "translators/poly/scop.h"
 #include "translators/poly/settings.h"
 

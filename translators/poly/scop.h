@@ -1,7 +1,7 @@
 /* scop.h: the stretches of a C file that are worth handing to the optimiser, lowered to the IR. */
 #pragma once
 
-#include "translators/c/program.h"
+#include "translators/c/program/program.h"
 
 /* Statements that follow one another, from a loop to a loop. */
 typedef struct {

@@ -1,9 +1,9 @@
 /* settings.h: poly's options, which the translator checks and the just-in-time compiler obeys. */
 #pragma once
 
-#include "translators/c/choice.h"
-#include "translators/core/distribute/distribution.h"
-#include "translators/core/schedule/optimise.h"
+#include "translators/clang/choice.h"
+#include "translators/core/access/distribution.h"
+#include "translators/core/polyhedral/optimise.h"
 
 /* The optimiser's liberties come first, in their own order. */
 typedef enum {

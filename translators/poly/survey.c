@@ -5,10 +5,10 @@
 #include "translators/poly/scop.h"
 
 #include "signature/entry.h"
-#include "translators/c/edits.h"
-#include "translators/c/usage.h"
-#include "translators/core/loops.h"
-#include "translators/core/walk.h"
+#include "translators/clang/edits.h"
+#include "translators/clang/usage.h"
+#include "translators/core/analysis/loops.h"
+#include "translators/core/ir/walk.h"
 
 #include <math.h>
 

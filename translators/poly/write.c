@@ -8,9 +8,9 @@
  */
 #include "translators/poly/scop.h"
 
-#include "translators/c/hooks.h"
-#include "translators/core/emit_host.h"
-#include "translators/core/text.h"
+#include "translators/c/transfers/hooks.h"
+#include "translators/core/emit/host.h"
+#include "translators/core/ir/text.h"
 #include "translators/poly/settings.h"
 
 static const char heading[] =

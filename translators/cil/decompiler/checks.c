@@ -1,9 +1,9 @@
 /* Makes checks, and spells out those that could not be proved. */
 #include "translators/cil/decompiler/checks.h"
 
-#include "translators/core/build.h"
-#include "translators/core/effects.h"
-#include "translators/core/walk.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/walk.h"
 
 static Function *new_helper(Module *module, const char *name, const GPtrArray *arguments)
 {

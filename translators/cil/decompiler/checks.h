@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "translators/core/ir.h"
+#include "translators/core/ir/ir.h"
 
 /* The exceptions, as the C# library numbers them. */
 typedef enum {

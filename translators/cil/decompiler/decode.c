@@ -2,7 +2,7 @@
  * rest. */
 #include "translators/cil/decompiler/decode.h"
 
-#include "translators/core/text.h"
+#include "translators/core/ir/text.h"
 
 #include <inttypes.h>
 #include <string.h>

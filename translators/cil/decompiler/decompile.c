@@ -1,10 +1,10 @@
 /* Puts a method into the loop that calls it, lifts it, and cleans up. */
 #include "translators/cil/decompiler/lift.h"
 
-#include "translators/core/effects.h"
-#include "translators/core/passes.h"
-#include "translators/core/text.h"
-#include "translators/core/walk.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/text.h"
+#include "translators/core/ir/walk.h"
+#include "translators/core/passes/passes.h"
 
 #define MAX_ATTEMPTS 16
 

@@ -10,7 +10,7 @@
 #include "translators/cil/decompiler/checks.h"
 #include "translators/cil/decompiler/decode.h"
 #include "translators/cil/decompiler/decompile.h"
-#include "translators/core/build.h"
+#include "translators/core/ir/build.h"
 
 typedef enum {
     VALUE_UNKNOWN, /* it may be passed on, but not used */

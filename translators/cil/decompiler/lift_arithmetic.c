@@ -1,7 +1,7 @@
 /* Arithmetic and comparisons, as .NET defines them where C does not. */
 #include "translators/cil/decompiler/lift.h"
 
-#include "translators/core/intervals.h"
+#include "translators/core/analysis/intervals.h"
 
 const Expr *lift_fit(Lifter *lifter, const Expr *number, Type type)
 {

@@ -1,7 +1,7 @@
 /* Conversions. What a real that does not fit an integer becomes depends on the .NET run time. */
 #include "translators/cil/decompiler/lift.h"
 
-#include "translators/core/intervals.h"
+#include "translators/core/analysis/intervals.h"
 
 static const Expr *test(Module *module, const Expr *real, Op relation, __int128 bound)
 {

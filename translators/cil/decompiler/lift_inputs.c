@@ -1,7 +1,7 @@
 /* Turns the fields and arrays that a method reaches into parameters. */
 #include "translators/cil/decompiler/lift.h"
 
-#include "translators/core/cfamily.h"
+#include "translators/core/emit/cfamily.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Runs one instruction on the symbolic stack. */
 #include "translators/cil/decompiler/lift.h"
 
-#include "translators/core/effects.h"
+#include "translators/core/ir/effects.h"
 
 static GPtrArray *pop_arguments(Lifter *lifter, guint count)
 {

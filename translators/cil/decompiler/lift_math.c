@@ -1,7 +1,7 @@
 /* Math and MathF, and the same functions where later .NET also has them, as in `float.Sqrt`. */
 #include "translators/cil/decompiler/lift.h"
 
-#include "translators/core/intervals.h"
+#include "translators/core/analysis/intervals.h"
 
 #include <math.h>
 

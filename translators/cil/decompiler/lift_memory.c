@@ -1,7 +1,7 @@
 /* Loads and stores: of arguments, locals, fields and elements, and through pointers to them. */
 #include "translators/cil/decompiler/lift.h"
 
-#include "translators/core/effects.h"
+#include "translators/core/ir/effects.h"
 
 static const Value *unknown(Lifter *lifter)
 {

@@ -4,7 +4,7 @@
  */
 #include "translators/cil/decompiler/lift.h"
 
-#include "translators/core/flow/graph.h"
+#include "translators/core/cfg/graph.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "translators/core/ir.h"
+#include "translators/core/ir/ir.h"
 
 typedef enum {
     KIND_VOID,

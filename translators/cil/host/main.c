@@ -1,7 +1,7 @@
 /* breakeven-cil: writes the C that exports a workload's C# method under its C signature. */
-#include "signature/error.h"
+#include "signature/base/error.h"
+#include "signature/base/text.h"
 #include "signature/signature.h"
-#include "signature/text.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Embeds Mono. It is found at run time, so building needs none of its headers. */
 #include "translators/cil/host/breakeven-mono.h"
 
-#include "devices/facts.h"
-#include "devices/protocol.h"
+#include "devices/base/facts.h"
+#include "devices/base/protocol.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 /* lower.h: what the files that lower C++ share. All results belong to the module. */
 #pragma once
 
-#include "translators/c/syntax.h"
-#include "translators/core/build.h"
-#include "translators/core/flow/graph.h"
+#include "translators/clang/syntax.h"
+#include "translators/core/cfg/graph.h"
+#include "translators/core/ir/build.h"
 #include "translators/image/lowered.h"
 
 /* No object with more numbers than this is copied or cleared. */

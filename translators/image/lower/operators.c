@@ -1,7 +1,7 @@
 /* Lowers the built-in operators. */
 #include "translators/image/lower/lower.h"
 
-#include "translators/core/simplify.h"
+#include "translators/core/analysis/simplify.h"
 
 /* Each element of an array of so many pointers gets storage, in case its loop is unrolled. */
 #define MAX_PLANES 8

@@ -5,7 +5,7 @@
  */
 #include "translators/image/lower/lower.h"
 
-#include "translators/core/walk.h"
+#include "translators/core/ir/walk.h"
 
 typedef struct Scope {
     Block *block;

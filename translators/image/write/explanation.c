@@ -1,8 +1,8 @@
 /* Says what became of each loop, in the user's names. */
 #include "translators/image/write/write.h"
 
-#include "translators/core/build.h"
-#include "translators/core/walk.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/walk.h"
 #include "translators/image/usage.h"
 
 #include <string.h>

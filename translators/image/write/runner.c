@@ -4,8 +4,8 @@
  */
 #include "translators/image/write/write.h"
 
-#include "translators/core/build.h"
-#include "translators/core/walk.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/walk.h"
 
 typedef struct {
     Prologue *prologue;

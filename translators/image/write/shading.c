@@ -1,8 +1,8 @@
 /* Writes a shader, and the function that has the run time draw it tile by tile. */
 #include "translators/image/write/write.h"
 
-#include "translators/core/build.h"
-#include "translators/core/effects.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/effects.h"
 
 static const Expr *number(const Printer *printer, int64_t value)
 {

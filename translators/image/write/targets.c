@@ -1,7 +1,7 @@
 /* Hands a mode's nest to the emitter of each target. */
 #include "translators/image/write/write.h"
 
-#include "translators/core/text.h"
+#include "translators/core/ir/text.h"
 
 void offload_free(void *data)
 {

@@ -1,8 +1,8 @@
 /* write.h: what the translator puts out. The caller frees each text. */
 #pragma once
 
-#include "translators/c/edits.h"
-#include "translators/core/emit_host.h"
+#include "translators/clang/edits.h"
+#include "translators/core/emit/host.h"
 #include "translators/image/retrieval.h"
 
 char *write_file(const Survey *survey, const GPtrArray *hooks, GError **error);

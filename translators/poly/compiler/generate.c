@@ -1,12 +1,12 @@
 /* Takes a nest from its IR to C: for the host's threads, or to drive kernels on a device. */
 #include "translators/poly/compiler/generate.h"
 
-#include "translators/core/build.h"
-#include "translators/core/distribute/nest.h"
-#include "translators/core/distribute/placement.h"
-#include "translators/core/emit_host.h"
-#include "translators/core/schedule/shaping.h"
-#include "translators/core/text.h"
+#include "translators/core/emit/host.h"
+#include "translators/core/emit/nest.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/text.h"
+#include "translators/core/offload/placement.h"
+#include "translators/core/polyhedral/shaping.h"
 #include "translators/poly/settings.h"
 
 /* Whoever calls a version has seen to the floating-point environment. */

@@ -2,8 +2,8 @@
  * are. */
 #include "translators/poly/jit/artefact.h"
 
-#include "devices/binaries.h"
-#include "devices/facts.h"
+#include "devices/base/facts.h"
+#include "devices/opencl/binaries.h"
 
 #include <dlfcn.h>
 #include <string.h>

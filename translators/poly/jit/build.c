@@ -1,8 +1,8 @@
 /* Makes a version: loads the optimiser, has it write C, and runs the system's compiler on that. */
 #include "translators/poly/jit/artefact.h"
 
-#include "devices/error.h"
-#include "devices/facts.h"
+#include "devices/base/error.h"
+#include "devices/base/facts.h"
 
 #include <dlfcn.h>
 #include <glib/gstdio.h>

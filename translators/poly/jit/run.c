@@ -1,8 +1,8 @@
 /* Finds the version of a nest for a call: in the process, on disk, or else by making it. */
 #include "translators/poly/jit/artefact.h"
 
-#include "devices/calibration.h"
-#include "devices/error.h"
+#include "devices/base/error.h"
+#include "devices/model/calibration.h"
 
 #include <math.h>
 #include <pthread.h>

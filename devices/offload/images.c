@@ -1,0 +1,115 @@
+/* What a loop from C++ has to be sure of before it runs elsewhere, and what ends its images' stay.
+ */
+#include "devices/include/breakeven-image.h"
+#include "devices/offload/overlap.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <string.h>
+
+static _Thread_local char message[256];
+
+static const char *say_overlap(const char *first, const char *second)
+{
+    g_snprintf(message, sizeof message, "'%s' and '%s' overlap, and one is written", first, second);
+    return message;
+}
+
+static const char *vet_array(const BeArray *array, size_t n_scalars, const BeScalar *scalars)
+{
+    Footprint footprint;
+
+    overlap_footprint(array, &footprint);
+    if (array->host == NULL &&
+        (array->read.first < array->read.end || array->written.first < array->written.end)) {
+        g_snprintf(message, sizeof message, "it may use more of '%s' than there is", array->name);
+        return message;
+    }
+    for (size_t i = 0; i < n_scalars; i++) {
+        if (range_overlaps(range_of(scalars[i].host, scalars[i].size_bytes),
+                           scalars[i].is_written ? footprint.used : footprint.written)) {
+            return say_overlap(array->name, scalars[i].name);
+        }
+    }
+    return NULL;
+}
+
+const char *be_vet(size_t n_arrays, const BeArray *arrays, size_t n_scalars,
+                   const BeScalar *scalars)
+{
+    KEEP_ERRNO;
+    const char *flaw = be_find_overlap(n_arrays, arrays);
+
+    for (size_t i = 0; flaw == NULL && i < n_arrays; i++) {
+        flaw = vet_array(&arrays[i], n_scalars, scalars);
+    }
+    for (size_t i = 0; flaw == NULL && i < n_scalars; i++) {
+        for (size_t k = 0; flaw == NULL && scalars[i].is_written && k < n_scalars; k++) {
+            flaw = k != i && range_overlaps(range_of(scalars[i].host, scalars[i].size_bytes),
+                                            range_of(scalars[k].host, scalars[k].size_bytes))
+                       ? say_overlap(scalars[i].name, scalars[k].name)
+                       : NULL;
+        }
+    }
+    return flaw;
+}
+
+static Range own_stack(void)
+{
+    static _Thread_local Range stack;
+    pthread_attr_t attributes;
+    void *start = NULL;
+    size_t size_bytes = 0;
+
+    if (range_size(stack) == 0 && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &start, &size_bytes);
+        pthread_attr_destroy(&attributes);
+        stack = range_of(start, size_bytes);
+    }
+    /* On a coroutine's stack, any memory may be part of it. */
+    return range_overlaps(stack, range_of(&start, 1)) ? stack : RANGE_ALL;
+}
+
+void be_return_stack(BeCall *call, size_t n_arrays, const BeArray *arrays)
+{
+    KEEP_ERRNO;
+    for (size_t i = 0; call != NULL && i < n_arrays; i++) {
+        Footprint footprint;
+
+        if (footprint_locate(&arrays[i], &footprint) &&
+            range_overlaps(footprint.used, own_stack())) {
+            resident_return(call, footprint.used);
+        }
+    }
+}
+
+void be_host_writes(BeCall *call, const void *host, size_t size_bytes)
+{
+    resident_return(call, range_of(host, size_bytes));
+}
+
+void be_host_drops(BeCall *call, const void *first, const void *end)
+{
+    resident_drop(call, (Range){ (uintptr_t)first, (uintptr_t)end });
+}
+
+/* The standard libraries' `new` is malloc(), which knows how large a block is. Another's may not
+ * be. */
+static bool is_malloc(const void *allocator)
+{
+    Dl_info found = { 0 };
+
+    return dladdr(allocator, &found) != 0 && strstr(found.dli_fname, "c++.so") != NULL;
+}
+
+void be_host_deletes(BeCall *call, const void *block, const void *new_array, const void *new_object)
+{
+    if (call == NULL || call->buffers->len == 0) {
+        return;
+    }
+    if (is_malloc(new_array) && is_malloc(new_object)) {
+        be_host_frees(call, block);
+    } else {
+        be_host_anything(call);
+    }
+}

@@ -1,8 +1,0 @@
-/* conclusion.h: a measuring command's last line, and its exit status. */
-#pragma once
-
-#include "harness/campaign.h"
-#include "harness/command.h"
-
-/* Tallies the cells on stderr. It sets `error` if nothing was measured. */
-ExitStatus conclude_campaign(const Campaign *campaign, GError **error);

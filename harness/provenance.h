@@ -1,6 +1,0 @@
-/* provenance.h: the line that opens a run's results, and says where they came from. */
-#pragma once
-
-#include "harness/plan.h"
-
-json_t *provenance_describe(const Plan *plan);

@@ -1,0 +1,310 @@
+/* Lowers the variables that a loop or a helper declares, and those that a clause makes private. */
+#include "translators/c/lower/lower.h"
+#include "translators/clang/usage.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/walk.h"
+#include "translators/core/passes/passes.h"
+
+/* A GPU has little room for each work-item, and a CPU driver puts a whole group's on one stack. */
+#define MAX_STACK_BYTES (32 << 10)
+
+const Expr *binding_scalar(Frame *frame, const Binding *binding)
+{
+    if (binding->kind == BINDING_BOXED) {
+        return expr_element(frame->module, binding->var, expr_integer(frame->module, TYPE_I32, 0));
+    }
+    return expr_var(frame->module, binding->var);
+}
+
+/* C evaluates an extent once, where it is declared, so a variable one is kept in a copy. */
+View lower_pointer_shape(Frame *frame, CXCursor declaration)
+{
+    Declarator declarator = cursor_declarator(declaration);
+    View view = { .rank = declarator.rank };
+
+    if (declarator.element.kind == CXType_Record) {
+        view.item_bytes = clang_Type_getSizeOf(declarator.element);
+    } else {
+        lower_type(frame, declaration, declarator.element);
+    }
+    for (int dim = 1; dim < declarator.rank; dim++) {
+        const Dimension *dimension = &declarator.dimensions[dim];
+
+        if (dimension->kind == DIMENSION_VARIABLE) {
+            const Expr *extent = lower_value(frame, dimension->expression);
+
+            view.extents[dim] = block_let(frame->module, frame->block, "extent",
+                                          expr_cast(frame->module, TYPE_I64, extent));
+        } else if (dimension->kind == DIMENSION_CONSTANT) {
+            view.extents[dim] = expr_integer(frame->module, TYPE_I64, dimension->constant);
+        } else {
+            view.extents[dim] = refuse(frame, declaration, "the length of these rows is not known");
+        }
+    }
+    return view;
+}
+
+static bool is_not_given(const Expr *expr, void *context)
+{
+    const Frame *frame = context;
+
+    return expr->var != NULL && !g_ptr_array_find(frame->function->params, expr->var, NULL);
+}
+
+/* The host sets room aside for one that is not constant, so it has to know the extent. */
+static const Expr *private_extent(Frame *frame, const Dimension *dimension)
+{
+    const Expr *extent =
+        dimension->kind == DIMENSION_VARIABLE && frame_is_outermost(frame) &&
+                !frame->lowering->is_for_host
+            ? (frame->in_extent ? lower_if_settled : lower_if_pure)(frame, dimension->expression)
+            : NULL;
+
+    if (extent == NULL || !expr_is_plain(extent) || walk_expr(extent, is_not_given, frame)) {
+        return dimension->kind == DIMENSION_CONSTANT ? expr_i64(frame->module, dimension->constant)
+                                                     : NULL;
+    }
+    return expr_cast(frame->module, TYPE_I64, extent);
+}
+
+/* Declares an array or a struct. */
+static View declare_private(Frame *frame, CXCursor declaration, const char *name)
+{
+    Declarator declarator = cursor_declarator(declaration);
+    View shape = { .rank = declarator.rank };
+    long long size_bytes = clang_Type_getSizeOf(clang_getCursorType(declaration));
+
+    for (int dim = 0; dim < declarator.rank; dim++) {
+        shape.extents[dim] = private_extent(frame, &declarator.dimensions[dim]);
+        if (shape.extents[dim] == NULL) {
+            shape.extents[dim] = refuse(
+                frame, declaration,
+                "'%s' is private to an iteration, so it needs a size that is known before the loop",
+                name);
+        }
+    }
+    frame->lowering->private_bytes += frame_is_outermost(frame) && size_bytes > MAX_PRIVATE_BYTES
+                                          ? 0
+                                          : (size_t)MAX(size_bytes, 0);
+    if (size_bytes == 0 || frame->lowering->private_bytes > MAX_STACK_BYTES) {
+        refuse(frame, declaration,
+               "with '%s', private arrays are empty or over the limit of %d KiB", name,
+               MAX_STACK_BYTES >> 10);
+    }
+    if (declarator.element.kind == CXType_Record) {
+        return record_declare(frame, name, declarator.element, shape);
+    }
+    shape = view_with_array(frame, shape, name, lower_type(frame, declaration, declarator.element));
+    block_declare(frame->module, frame->block, shape.array, NULL);
+    return shape;
+}
+
+Binding *lower_new_local(Frame *frame, CXCursor declaration)
+{
+    Module *module = frame->module;
+    Binding *binding = module_allocate(module, sizeof *binding);
+    g_autofree char *name = cursor_name(declaration);
+    bool is_addressed = usage_of(frame->uses, declaration) & USE_ADDRESSED;
+
+    if (declares_pointer(declaration)) {
+        *binding = (Binding){ BINDING_POINTER, var_new(module, name, TYPE_I64),
+                              lower_pointer_shape(frame, declaration) };
+        binding->view.base = expr_var(module, binding->var);
+    } else if (cursor_is_pointer(declaration) || cursor_is_record(declaration)) {
+        View view = declare_private(frame, declaration, name);
+
+        *binding = (Binding){ BINDING_ARRAY, view.array, view };
+    } else {
+        Type type = lower_type(frame, declaration, clang_getCursorType(declaration));
+
+        binding->kind = is_addressed ? BINDING_BOXED : BINDING_SCALAR;
+        binding->var = is_addressed
+                           ? var_new_array(module, name, type, expr_integer(module, TYPE_I64, 1))
+                           : var_new(module, name, type);
+    }
+    if (binding->kind != BINDING_ARRAY) {
+        block_declare(module, frame->block, binding->var, NULL);
+    }
+    cursor_table_insert(frame->locals, clang_getCanonicalCursor(declaration), binding);
+    return binding;
+}
+
+static int64_t stride_below(const Var *array, int dim)
+{
+    int64_t stride = 1;
+
+    while (++dim < array->rank) {
+        stride *= array->extents[dim]->integer;
+    }
+    return stride;
+}
+
+/* Stores the items of `list`, which is for dimension `dim` and starts at element `first`. */
+static void lower_items(Frame *frame, Var *array, CXCursor list, int dim, int64_t first)
+{
+    g_autoptr(GArray) items = cursor_children(list);
+    int64_t stride = stride_below(array, dim);
+    int64_t at = first;
+
+    for (guint i = 0; i < items->len; i++) {
+        CXCursor item = g_array_index(items, CXCursor, i);
+        bool is_list = item.kind == CXCursor_InitListExpr;
+
+        /* An item with a designator has no type. */
+        if (at >= first + stride * array->extents[dim]->integer ||
+            (is_list ? dim + 1 == array->rank || at % stride != 0
+                     : clang_getCursorType(item).kind == CXType_Void)) {
+            refuse(frame, item, "this form of initialiser is not translated");
+            return;
+        }
+        if (is_list) {
+            lower_items(frame, array, item, dim + 1, at);
+        } else {
+            const Expr *value = lower_value(frame, item);
+
+            block_assign(
+                frame->module, frame->block,
+                expr_element(frame->module, array, expr_integer(frame->module, TYPE_I64, at)),
+                value);
+        }
+        at += is_list ? stride : 1;
+    }
+}
+
+static void initialise_array(Frame *frame, Var *array, CXCursor list)
+{
+    Module *module = frame->module;
+    const Expr *zero = expr_integer(module, TYPE_I64, 0);
+
+    if (list.kind != CXCursor_InitListExpr || frame->lowering->refusal != NULL) {
+        refuse_construct(frame, cursor_strip(list));
+        return;
+    }
+    Stmt *clear = block_count(module, frame->block, "e", zero, expr_count(module, array));
+    block_assign(module, clear->body, expr_element(module, array, expr_var(module, clear->var)),
+                 zero);
+    lower_items(frame, array, list, 0, 0);
+}
+
+/* Turns `let x; set x = v` into `let x = v`, where nothing stands between them. */
+static void merge_with_declaration(Block *block)
+{
+    const Stmt *store = block->pdata[block->len - 1];
+    Stmt *declaration = block->pdata[block->len - 2];
+
+    if (store->kind == STMT_ASSIGN && declaration->kind == STMT_DECLARE &&
+        declaration->value == NULL && store->target->kind == EXPR_VAR &&
+        store->target->var == declaration->var && !expr_uses(store->value, declaration->var)) {
+        declaration->value = store->value;
+        g_ptr_array_remove_index(block, block->len - 1);
+    }
+}
+
+void lower_initialiser(Frame *frame, CXCursor declaration, Binding *binding)
+{
+    CXCursor initialiser = clang_Cursor_getVarDeclInitializer(declaration);
+
+    if (clang_Cursor_isNull(initialiser)) {
+        return;
+    }
+    if (binding->view.record != NULL && binding->kind == BINDING_ARRAY) {
+        record_initialise(frame, &binding->view, clang_getCursorType(declaration), initialiser);
+    } else if (binding->kind == BINDING_ARRAY) {
+        initialise_array(frame, binding->var, initialiser);
+    } else if (binding->kind == BINDING_POINTER) {
+        view_assign(frame, initialiser, binding, lower_pointer(frame, initialiser));
+    } else {
+        const Expr *value = lower_value(frame, initialiser);
+
+        block_assign(frame->module, frame->block, binding_scalar(frame, binding), value);
+    }
+    if (frame->block->len >= 2) {
+        merge_with_declaration(frame->block);
+    }
+}
+
+Binding *lower_local(Frame *frame, CXCursor declaration)
+{
+    g_autofree char *name = cursor_name(declaration);
+    bool is_constant = !declares_pointer(declaration) && cursor_declarator(declaration).is_const &&
+                       !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration));
+
+    if (clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1 && !is_constant) {
+        refuse(frame, declaration, "'%s' is static, so all iterations would share it", name);
+    }
+    return lower_new_local(frame, declaration);
+}
+
+void lower_copy(Frame *frame, const Binding *to, const Binding *from, CXCursor declaration)
+{
+    Module *module = frame->module;
+
+    if (frame->lowering->refusal != NULL) {
+        return;
+    }
+    if (to->view.record != NULL) {
+        record_copy(frame, &to->view, &from->view, clang_getCursorType(declaration));
+        return;
+    }
+    Stmt *loop =
+        block_count(module, frame->block, "e", expr_i64(module, 0), expr_count(module, to->var));
+    const Expr *e = expr_var(module, loop->var);
+
+    block_assign(module, loop->body, expr_element(module, to->var, e),
+                 expr_element(module, from->var, e));
+}
+
+/* Each iteration gets a copy of its own, as it would with a thread of its own. */
+static Binding *privatise(Frame *frame, CXCursor declaration, CXCursor where)
+{
+    g_autofree char *name = cursor_name(declaration);
+    Block *outer = frame_enter(frame, frame->privates);
+    Path path = path_of_variable(declaration);
+
+    frame->in_extent = true;
+    Binding *copy = lower_new_local(frame, declaration);
+    frame->in_extent = false;
+    if (directive_find(frame->directive, name, SHARING_FIRSTPRIVATE) != NULL) {
+        const Binding *original = lower_capture(frame, &path, where);
+
+        if (copy->kind == BINDING_ARRAY) {
+            lower_copy(frame, copy, original, declaration);
+        } else if (copy->kind == BINDING_POINTER) {
+            view_assign(frame, where, copy, original->view);
+        } else {
+            block_assign(frame->module, frame->block, binding_scalar(frame, copy),
+                         binding_scalar(frame, original));
+        }
+    }
+    frame_enter(frame, outer);
+    return copy;
+}
+
+bool frame_is_private(const Frame *frame, CXCursor variable)
+{
+    g_autofree char *name = cursor_name(variable);
+    bool is_value =
+        declares_pointer(variable) || !(cursor_is_pointer(variable) || cursor_is_record(variable));
+
+    /* What starts as the original, and is never changed, may as well be the original. */
+    if (frame->privates == NULL || directive_find(frame->directive, name, SHARING_COPIED) == NULL ||
+        (is_value && usage_of(frame->uses, variable) == 0)) {
+        return false;
+    }
+    /* A helper may use a global that merely has the name of a private variable. */
+    return scopes_can_name(frame->lowering->source->scopes, frame->definition, frame->body,
+                           variable);
+}
+
+Binding *lower_variable(Frame *frame, CXCursor declaration, CXCursor where)
+{
+    Binding *local = frame->in_extent ? NULL : g_hash_table_lookup(frame->locals, &declaration);
+    Path path = path_of_variable(declaration);
+
+    if (local != NULL) {
+        return local;
+    }
+    return !frame->in_extent && frame_is_private(frame, declaration)
+               ? privatise(frame, declaration, where)
+               : lower_capture(frame, &path, where);
+}

@@ -1,0 +1,36 @@
+/* construct.h: the code of a file that a translator may offload, and what becomes of it. */
+#pragma once
+
+#include "translators/clang/source.h"
+
+typedef struct Construct Construct;
+typedef struct Region Region;
+
+/* A loop whose iterations are shared out, or a `parallel` that is not one, which we call a team.
+ * Without OpenMP, it is a run of loops, and has no marks and no directive. */
+struct Construct {
+    CXCursor function;
+    CXCursor statement;
+    unsigned end;      /* in bytes, if it takes in the statements after that one; else 0 */
+    const Mark *first; /* of the directives on it that it is made of */
+    const Mark *last;
+    Directive *directive; /* all of those in one, with what it takes from its team */
+    Construct *team;      /* that it stands in, or NULL */
+
+    Region *region; /* a loop's, if it is offloaded */
+    bool is_serial; /* a team that is left with one thread, as its loops are offloaded */
+    char *reason;   /* why neither; NULL if its team's says it all */
+    CXSourceLocation reason_at;
+    bool is_by_choice; /* the user's marker keeps it on the host */
+};
+
+/* Frees its region too. */
+void construct_free(Construct *construct);
+
+bool construct_is_loop(const Construct *construct);
+
+/* Whether it is an `omp for` that takes its threads from whoever calls the function. */
+bool construct_is_orphan(const Construct *construct);
+
+/* Leaves it to the host, unless it has a reason already. This takes over `reason`. */
+void construct_refuse(Construct *construct, CXSourceLocation location, char *reason);

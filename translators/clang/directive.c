@@ -1,0 +1,342 @@
+/* Takes a `#pragma omp` apart. Clang has checked it, and printed it with its macros expanded. */
+#include "translators/clang/directive.h"
+
+#include <string.h>
+
+static const char *const directive_words[] = {
+    "parallel", "for",    "simd", "target",  "teams", "distribute", "loop", "sections", "taskloop",
+    "master",   "masked", "data", "declare", "end",   "enter",      "exit", NULL,
+};
+
+/* They say how to run the iterations, which is ours to decide, or repeat a default. */
+static const char *const ignored_clauses[] = {
+    "shared",  "default",    "schedule", "num_threads", "proc_bind",    "order",
+    "safelen", "simdlen",    "aligned",  "update",      "write",        "read",
+    "relaxed", "hint",       "nowait",   "num_teams",   "thread_limit", "dist_schedule",
+    "device",  "defaultmap", "bind",     "copyprivate", "filter",       "nontemporal",
+    "seq_cst", "acq_rel",    "acquire",  "release",     NULL,
+};
+
+static void clause_clear(void *data)
+{
+    Clause *clause = data;
+
+    for (int dim = 0; dim < MAX_RANK; dim++) {
+        formula_free(clause->sections[dim].first);
+        formula_free(clause->sections[dim].count);
+    }
+    g_free(clause->name);
+}
+
+static void clause_unref(void *clause)
+{
+    g_rc_box_release_full(clause, clause_clear);
+}
+
+void directive_add(Directive *directive, const char *name, Sharing sharing, Op op)
+{
+    Clause *clause = g_rc_box_new(Clause);
+
+    *clause = (Clause){ .name = g_strdup(name), .sharing = sharing, .op = op };
+    g_ptr_array_add(directive->clauses, clause);
+}
+
+static bool obstruct(Directive *directive, const char *what, const char *name)
+{
+    if (directive->obstacle == NULL) {
+        directive->obstacle = g_strdup_printf("%s '%s' is not translated", what, name);
+    }
+    return false;
+}
+
+/* Returns what stands between the parentheses that come next, or "" if none do. */
+static char *scan_argument(const char **text)
+{
+    if (!formula_scan_symbol(text, "(")) {
+        return g_strdup("");
+    }
+    const char *start = *text;
+    for (int depth = 1; **text != '\0'; (*text)++) {
+        depth += (**text == '(') - (**text == ')');
+        if (depth == 0) {
+            return g_strndup(start, (size_t)((*text)++ - start));
+        }
+    }
+    return g_strdup(start);
+}
+
+/* Reads `[first:count]`, after its '['. */
+static bool scan_section(Section *section, const char **text)
+{
+    if (!formula_scan_symbol(text, ":")) {
+        section->first = formula_scan(text, NULL);
+        if (section->first != NULL && formula_scan_symbol(text, "]")) {
+            section->count = formula_parse("1", NULL);
+            return true;
+        }
+        if (section->first == NULL || !formula_scan_symbol(text, ":")) {
+            return false;
+        }
+    }
+    if (formula_scan_symbol(text, "]")) {
+        return true;
+    }
+    section->count = formula_scan(text, NULL);
+    return section->count != NULL && formula_scan_symbol(text, "]");
+}
+
+/* Returns false at the first item that is more than a name with sections. */
+static bool scan_variables(Directive *directive, const char *text, Sharing sharing, Op op)
+{
+    do {
+        g_autofree char *name = formula_scan_name(&text);
+        bool ok = name != NULL;
+
+        directive_add(directive, name, sharing, op);
+        Clause *clause = directive->clauses->pdata[directive->clauses->len - 1];
+
+        for (int dim = 0; ok && dim < MAX_RANK && formula_scan_symbol(&text, "["); dim++) {
+            ok = scan_section(&clause->sections[dim], &text);
+        }
+        if (!ok || (*text != '\0' && *text != ',')) {
+            g_ptr_array_remove(directive->clauses, clause);
+            return false;
+        }
+    } while (formula_scan_symbol(&text, ","));
+    return true;
+}
+
+static bool read_variables(Directive *directive, const char *text, Sharing sharing, Op op)
+{
+    return scan_variables(directive, text, sharing, op) ||
+           obstruct(directive, "the list", text + strspn(text, " "));
+}
+
+/* Returns what follows the modifiers, as in `map(always,to: ...)` and `if(parallel: ...)`. */
+static const char *after_modifiers(const char *argument)
+{
+    size_t length = strspn(argument, G_CSET_a_2_z "_, ");
+
+    return argument[length] == ':' ? argument + length + 1 : argument;
+}
+
+static void add_condition(Directive *directive, const char *condition)
+{
+    g_autofree char *earlier = directive->condition;
+
+    directive->condition =
+        earlier != NULL ? g_strdup_printf("%s && %s", earlier, condition) : g_strdup(condition);
+}
+
+/* It is evaluated once more, so it must have no effects, and it must read no array. */
+static bool read_condition(Directive *directive, const char *argument)
+{
+    g_autofree char *condition = g_strdup_printf("(%s)", argument + strspn(argument, " "));
+
+    add_condition(directive, condition);
+    return !g_regex_match_simple(
+               "\\+\\+|--|[^=!<>]=[^=]|<<=|>>=|(?<!sizeof)(?<=\\w)\\(|\\[|\\*[^ ]", condition,
+               G_REGEX_RAW, 0) ||
+           obstruct(directive, "the condition", argument);
+}
+
+static bool read_reduction(Directive *directive, const char *argument)
+{
+    const char *colon = strchr(argument, ':');
+    g_autofree char *symbol = g_strstrip(g_strndup(argument, strcspn(argument, ":")));
+    Op op = OP_ADD;
+
+    /* Partial results of a `-` reduction are added, as OpenMP has it. */
+    if (colon == NULL || !(g_str_equal(symbol, "-") || op_by_symbol(symbol, 2, &op) ||
+                           (op_by_name(symbol, &op) && (op == OP_MIN || op == OP_MAX)))) {
+        return obstruct(directive, "the reduction", symbol);
+    }
+    return read_variables(directive, colon + 1, SHARING_REDUCTION, op);
+}
+
+static bool refuse_names(const char *name G_GNUC_UNUSED, void *context G_GNUC_UNUSED,
+                         Number *value G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    return false;
+}
+
+static bool read_collapse(Directive *directive, const char *argument)
+{
+    g_autoptr(Formula) formula = formula_parse(argument, NULL);
+    Number depth;
+
+    if (formula == NULL || !formula_evaluate(formula, refuse_names, NULL, &depth, NULL) ||
+        !scalar_convert(SCALAR_U8, &depth)) {
+        return obstruct(directive, "a collapse by", argument);
+    }
+    directive->collapse = MAX((int)depth.integer, 1);
+    return true;
+}
+
+static bool read_clause(Directive *directive, const char *name, const char *argument)
+{
+    if (g_str_equal(name, "if")) {
+        return read_condition(directive, after_modifiers(argument));
+    }
+    if (!g_str_equal(name, "default")) {
+        g_string_append_printf(directive->rest, *argument != '\0' ? " %s(%s)" : " %s", name,
+                               argument);
+    }
+    if (g_str_equal(name, "private") || g_str_equal(name, "firstprivate") ||
+        g_str_equal(name, "lastprivate")) {
+        return read_variables(directive, after_modifiers(argument),
+                              *name == 'p'   ? SHARING_PRIVATE
+                              : *name == 'f' ? SHARING_FIRSTPRIVATE
+                                             : SHARING_LASTPRIVATE,
+                              OP_ADD);
+    }
+    if (g_str_equal(name,
+                    "map")) { /* it only tells us sizes, so one that we cannot read does no harm */
+        scan_variables(directive, after_modifiers(argument), SHARING_MAP, OP_ADD);
+        return true;
+    }
+    if (g_str_equal(name, "capture")) {
+        return directive->captures = true;
+    }
+    if (g_str_equal(name, "reduction")) {
+        return read_reduction(directive, argument);
+    }
+    if (g_str_equal(name, "collapse")) {
+        return read_collapse(directive, argument);
+    }
+    bool is_privatising = g_str_equal(name, "default") && strstr(argument, "private") != NULL;
+    return (g_strv_contains(ignored_clauses, name) && !is_privatising) ||
+           obstruct(directive, "the clause", name);
+}
+
+static char *scan_directive_name(const char **text)
+{
+    g_autofree char *first = formula_scan_name(text);
+    GString *name = g_string_new(first);
+
+    for (;;) {
+        const char *ahead = *text;
+        g_autofree char *word = formula_scan_name(&ahead);
+
+        if (word == NULL || !(g_strv_contains(directive_words, word) ||
+                              (g_str_equal(word, "update") && g_str_equal(name->str, "target")))) {
+            return g_string_free(name, FALSE);
+        }
+        g_string_append_printf(name, " %s", word);
+        *text = ahead;
+    }
+}
+
+static DirectiveKind kind_of(const char *name)
+{
+    static const struct {
+        const char *pattern;
+        DirectiveKind kind;
+    } kinds[] = {
+        { "^(target )?(teams )?(distribute )?parallel (for|loop)( simd)?$",
+          DIRECTIVE_PARALLEL_FOR },
+        { "^(target )?teams (distribute|loop)( simd)?$", DIRECTIVE_PARALLEL_FOR },
+        { "^(target )?parallel$", DIRECTIVE_PARALLEL },
+        { "^(for|distribute)( simd)?$", DIRECTIVE_FOR },
+        { "^(target|teams|target teams)$", DIRECTIVE_TARGET },
+        { "^(single|master|masked)$", DIRECTIVE_ONCE },
+        { "^barrier$", DIRECTIVE_BARRIER },
+        { "^(flush|taskwait)$", DIRECTIVE_FLUSH },
+        { "^critical$", DIRECTIVE_CRITICAL },
+        { "^atomic$", DIRECTIVE_ATOMIC },
+        { "^target ((enter |exit )?data|update)$", DIRECTIVE_DATA },
+        { "^(simd$|(end )?declare)", DIRECTIVE_HINT },
+        { "^threadprivate$", DIRECTIVE_THREADPRIVATE },
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (g_regex_match_simple(kinds[i].pattern, name, G_REGEX_RAW, 0)) {
+            return kinds[i].kind;
+        }
+    }
+    return DIRECTIVE_OTHER;
+}
+
+Directive *directive_parse(const char *text)
+{
+    Directive *directive = g_new0(Directive, 1);
+
+    directive->text = g_strdup(text);
+    directive->name = scan_directive_name(&text);
+    directive->kind = kind_of(directive->name);
+    directive->is_standalone =
+        directive->kind == DIRECTIVE_BARRIER || directive->kind == DIRECTIVE_FLUSH ||
+        directive->kind == DIRECTIVE_THREADPRIVATE ||
+        (directive->kind == DIRECTIVE_DATA && !g_str_equal(directive->name, "target data"));
+    directive->collapse = 1;
+    directive->clauses = g_ptr_array_new_with_free_func(clause_unref);
+    directive->rest = g_string_new(NULL);
+
+    g_autofree char *own_argument = scan_argument(&text);
+    if (directive->kind == DIRECTIVE_THREADPRIVATE) {
+        read_variables(directive, own_argument, SHARING_PRIVATE, OP_ADD);
+    } else if (directive->kind == DIRECTIVE_OTHER) {
+        g_autofree char *whole = g_strconcat("omp ", directive->name, NULL);
+
+        obstruct(directive, "the directive", whole);
+    }
+    while (directive->kind != DIRECTIVE_HINT && directive->kind != DIRECTIVE_DATA &&
+           *text != '\0' && directive->obstacle == NULL) {
+        g_autofree char *name = formula_scan_name(&text);
+        g_autofree char *argument = scan_argument(&text);
+
+        read_clause(directive, name != NULL ? name : text, argument);
+        formula_scan_symbol(&text, ",");
+    }
+    return directive;
+}
+
+void directive_free(Directive *directive)
+{
+    if (directive == NULL) {
+        return;
+    }
+    g_ptr_array_unref(directive->clauses);
+    g_string_free(directive->rest, TRUE);
+    g_free(directive->condition);
+    g_free(directive->obstacle);
+    g_free(directive->text);
+    g_free(directive->name);
+    g_free(directive);
+}
+
+const Clause *directive_find(const Directive *directive, const char *name, unsigned mask)
+{
+    for (guint i = 0; i < directive->clauses->len; i++) {
+        const Clause *clause = directive->clauses->pdata[i];
+
+        if ((clause->sharing & mask) && g_str_equal(clause->name, name)) {
+            return clause;
+        }
+    }
+    return NULL;
+}
+
+void directive_inherit(Directive *directive, const Directive *outer, unsigned mask)
+{
+    guint n_own = directive->clauses->len;
+
+    for (guint i = 0; i < outer->clauses->len; i++) {
+        Clause *clause = outer->clauses->pdata[i];
+        const Clause *own =
+            directive_find(directive, clause->name, SHARING_COPIED | SHARING_REDUCTION);
+        guint index = 0;
+        bool is_overruled = clause->sharing != SHARING_MAP &&
+                            g_ptr_array_find(directive->clauses, own, &index) && index < n_own;
+
+        if ((clause->sharing & mask) && !is_overruled) {
+            g_ptr_array_add(directive->clauses, g_rc_box_acquire(clause));
+        }
+    }
+    if (outer->condition != NULL) {
+        add_condition(directive, outer->condition);
+    }
+    if (directive->obstacle == NULL) {
+        directive->obstacle = g_strdup(outer->obstacle);
+    }
+}

@@ -1,0 +1,71 @@
+/* directive.h: one `#pragma omp`, taken apart. */
+#pragma once
+
+#include "signature/base/formula.h"
+#include "signature/clang/cursor.h"
+#include "translators/core/ir/op.h"
+
+typedef enum {
+    DIRECTIVE_PARALLEL_FOR, /* or any other that both starts threads and shares a loop among them */
+    DIRECTIVE_PARALLEL,
+    DIRECTIVE_FOR,
+    DIRECTIVE_TARGET, /* `target` or `teams`, with no loop of its own */
+    DIRECTIVE_ONCE,   /* single, master and masked */
+    DIRECTIVE_BARRIER,
+    DIRECTIVE_FLUSH,
+    DIRECTIVE_CRITICAL,
+    DIRECTIVE_ATOMIC,
+    DIRECTIVE_DATA,          /* target data, and its kin; on the host they do nothing */
+    DIRECTIVE_HINT,          /* simd and declarations: a loop means the same without them */
+    DIRECTIVE_THREADPRIVATE, /* its variables are in `clauses` */
+    DIRECTIVE_OTHER,
+} DirectiveKind;
+
+typedef enum {
+    SHARING_PRIVATE = 1,
+    SHARING_FIRSTPRIVATE = 2,
+    SHARING_LASTPRIVATE = 4,
+    SHARING_REDUCTION = 8,
+    SHARING_MAP = 16,
+    SHARING_COPIED = SHARING_PRIVATE | SHARING_FIRSTPRIVATE | SHARING_LASTPRIVATE,
+} Sharing;
+
+/* `[first:count]`. Either is NULL where it is left out. */
+typedef struct {
+    Formula *first;
+    Formula *count;
+} Section;
+
+/* What a clause says of one variable. */
+typedef struct {
+    char *name;
+    Sharing sharing;
+    Op op;                      /* of a reduction */
+    Section sections[MAX_RANK]; /* of a reduction or a map, for each dimension */
+} Clause;
+
+typedef struct {
+    DirectiveKind kind;
+    char *text;         /* what it was parsed from */
+    char *name;         /* as in "parallel for" */
+    bool is_standalone; /* it is not about the statement that follows */
+    bool captures;      /* an atomic that also reads */
+    int collapse;
+    GPtrArray *clauses;
+    char *condition; /* NULL, or C from its `if` clauses */
+    GString *rest;   /* the clauses other than `if` and `default`, as text */
+    char *obstacle;  /* NULL, or why it cannot be translated */
+} Directive;
+
+/* `text` follows "omp". The caller frees the result with directive_free(). */
+Directive *directive_parse(const char *text);
+void directive_free(Directive *directive);
+
+/* Returns a clause about `name` with one of the Sharings in `mask`, or NULL. */
+const Clause *directive_find(const Directive *directive, const char *name, unsigned mask);
+
+/* Adds a clause about a whole variable. */
+void directive_add(Directive *directive, const char *name, Sharing sharing, Op op);
+
+/* Gives `directive` those clauses of `outer` that are in `mask`, and its condition and obstacle. */
+void directive_inherit(Directive *directive, const Directive *outer, unsigned mask);

@@ -1,0 +1,114 @@
+/* Finds what C code does with its variables. */
+#include "translators/clang/usage.h"
+
+GHashTable *usage_table_new(void)
+{
+    return cursor_table_new(NULL);
+}
+
+CXCursor usage_variable(CXCursor expression)
+{
+    CXCursor reference = cursor_strip(expression);
+    CXCursor declaration = clang_getCanonicalCursor(clang_getCursorReferenced(reference));
+
+    return reference.kind == CXCursor_DeclRefExpr &&
+                   (declaration.kind == CXCursor_VarDecl || declaration.kind == CXCursor_ParmDecl)
+               ? declaration
+               : clang_getNullCursor();
+}
+
+unsigned usage_of(GHashTable *table, CXCursor variable)
+{
+    variable = clang_getCanonicalCursor(variable);
+    return GPOINTER_TO_UINT(g_hash_table_lookup(table, &variable));
+}
+
+bool cursor_is_step(CXCursor cursor)
+{
+    enum CXUnaryOperatorKind kind = cursor_unary(cursor);
+
+    return kind >= CXUnaryOperator_PostInc && kind <= CXUnaryOperator_PreDec;
+}
+
+bool cursor_is_assignment(CXCursor cursor)
+{
+    enum CXBinaryOperatorKind kind = cursor_binary(cursor);
+
+    return kind >= CXBinaryOperator_Assign && kind <= CXBinaryOperator_OrAssign;
+}
+
+static enum CXChildVisitResult note_use(CXCursor cursor, CXCursor parent, CXClientData table)
+{
+    bool is_addressed = cursor_unary(cursor) == CXUnaryOperator_AddrOf;
+    CXCursor variable = clang_getNullCursor();
+
+    if (clang_isDeclaration(cursor.kind) &&
+        clang_Location_isInSystemHeader(clang_getCursorLocation(cursor))) {
+        return CXChildVisit_Continue;
+    }
+    if (parent.kind == CXCursor_GCCAsmStmt) {
+        variable = usage_variable(cursor);
+    } else if (is_addressed || cursor_is_step(cursor) || cursor_is_assignment(cursor)) {
+        CXCursor target = cursor_strip(cursor_child(cursor, 0));
+
+        variable = target.kind == CXCursor_MemberRefExpr
+                       ? clang_getCanonicalCursor(clang_getCursorReferenced(target))
+                       : usage_variable(target);
+    }
+    if (!clang_Cursor_isNull(variable)) {
+        unsigned uses = usage_of(table, variable) | (is_addressed ? USE_ADDRESSED : USE_ASSIGNED);
+
+        cursor_table_insert(table, variable, GUINT_TO_POINTER(uses));
+    }
+    return CXChildVisit_Recurse;
+}
+
+void usage_scan(GHashTable *table, CXCursor root)
+{
+    note_use(root, clang_getNullCursor(), table);
+    clang_visitChildren(root, note_use, table);
+}
+
+static enum CXChildVisitResult stop_at_name(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                            CXClientData data)
+{
+    const CXCursor *statement_and_variable = data;
+
+    return cursor_contains(statement_and_variable[0], cursor) ? CXChildVisit_Continue
+           : clang_equalCursors(usage_variable(cursor), statement_and_variable[1])
+               ? CXChildVisit_Break
+               : CXChildVisit_Recurse;
+}
+
+bool usage_is_named_outside(CXCursor function, CXCursor statement, CXCursor variable)
+{
+    return clang_visitChildren(function, stop_at_name, (CXCursor[]){ statement, variable }) != 0;
+}
+
+static enum CXChildVisitResult stop_at_kind(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                            CXClientData kind)
+{
+    return cursor.kind == *(const enum CXCursorKind *)kind ? CXChildVisit_Break
+                                                           : CXChildVisit_Recurse;
+}
+
+bool cursor_holds(CXCursor cursor, enum CXCursorKind kind)
+{
+    return cursor.kind == kind || clang_visitChildren(cursor, stop_at_kind, &kind) != 0;
+}
+
+bool cursor_contains(CXCursor outer, CXCursor inner)
+{
+    Span around = cursor_span(outer);
+    Span span = cursor_span(inner);
+
+    return clang_File_isEqual(around.file, span.file) && span.start >= around.start &&
+           span.start < around.end;
+}
+
+bool function_is_main(CXCursor function)
+{
+    g_autofree char *name = cursor_name(function);
+
+    return g_str_equal(name, "main");
+}

@@ -1,0 +1,34 @@
+/* usage.h: what C code does with its variables. */
+#pragma once
+
+#include "signature/clang/cursor.h"
+
+typedef enum {
+    USE_ASSIGNED = 1,  /* after its initialisation */
+    USE_ADDRESSED = 2, /* with `&` */
+} Usage;
+
+GHashTable *usage_table_new(void);
+
+/* Adds the uses in `root` to `table`. */
+void usage_scan(GHashTable *table, CXCursor root);
+
+/* Returns the Usages of `variable`, or of a struct's member, in whichever struct. */
+unsigned usage_of(GHashTable *table, CXCursor variable);
+
+/* Returns the variable that `expression` names, in its canonical cursor, or else a null cursor. */
+CXCursor usage_variable(CXCursor expression);
+
+bool cursor_is_step(CXCursor cursor); /* ++ or -- */
+bool cursor_is_assignment(CXCursor cursor);
+
+/* Whether `function` names `variable` anywhere but in `statement`. */
+bool usage_is_named_outside(CXCursor function, CXCursor statement, CXCursor variable);
+
+/* Whether `cursor`, or anything in it, is of that kind. */
+bool cursor_holds(CXCursor cursor, enum CXCursorKind kind);
+
+/* Whether `inner` stands within the text of `outer`. */
+bool cursor_contains(CXCursor outer, CXCursor inner);
+
+bool function_is_main(CXCursor function);

@@ -1,0 +1,21 @@
+/* visits.h: follows a block's control flow, and lists its accesses with where they happen. */
+#pragma once
+
+#include "translators/core/model/model.h"
+
+/* An access before the strides of its array are settled. */
+typedef struct {
+    const Var *array;
+    Access access;   /* without its relation */
+    isl_set *domain; /* NULL if any element may be meant */
+    Terms terms;
+} Visit;
+
+/*
+ * Returns the Visits in the order of the code, and fills in the model's `domains`. If the code is
+ * too large to follow, it returns NULL and leaves those empty.
+ */
+GArray *visits_list(Affine *affine, const Block *block, GHashTable *domains);
+
+/* Sets the stride of each dimension. Returns false if an extent is not invariant. */
+bool visits_declared_strides(Affine *affine, const Var *array, Stride *strides);

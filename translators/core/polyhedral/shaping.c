@@ -1,0 +1,91 @@
+/*
+ * Offers a region to the polyhedral optimiser, and else keeps the user's loops. Running the
+ * iterations in order is one of the things that a parallel loop allows, so the optimiser starts
+ * from that. It knows no sizes here, and takes them all to be large. Its result is kept only if it
+ * has a packed product: elsewhere the passes, which keep each iteration whole, do as well or
+ * better.
+ */
+#include "translators/core/polyhedral/shaping.h"
+
+#include "translators/core/analysis/loops.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/text.h"
+#include "translators/core/ir/walk.h"
+#include "translators/core/polyhedral/optimise.h"
+
+/* The device is not known yet. Tiles for this many threads suit fewer too. */
+#define SOME_THREADS 4
+#define LEAST_SHARED 0.99
+
+typedef struct {
+    Module *module;
+    GHashTable *values;
+} Guesses;
+
+static bool is_beyond_the_model(Stmt *stmt, void *unused G_GNUC_UNUSED)
+{
+    return stmt->reductions->len > 0 || stmt->kind == STMT_ATOMIC;
+}
+
+static bool holds_loop(Stmt *stmt, void *unused G_GNUC_UNUSED)
+{
+    return stmt->kind == STMT_FOR && !loop_is_innermost(stmt);
+}
+
+static bool make_sequential(Stmt *stmt, void *unused G_GNUC_UNUSED)
+{
+    stmt->is_parallel = stmt->may_reorder = stmt->is_simd = false;
+    return false;
+}
+
+/* What a loop starts from is no size. */
+static bool guess_start(Stmt *stmt, void *context)
+{
+    const Guesses *guesses = context;
+
+    if (stmt->kind == STMT_FOR && stmt->value->kind == EXPR_VAR &&
+        (stmt->relation == OP_LT || stmt->relation == OP_LE) &&
+        g_ptr_array_find(module_entry(guesses->module)->params, stmt->value->var, NULL)) {
+        g_hash_table_insert(guesses->values, stmt->value->var,
+                            (Expr *)expr_integer(guesses->module, stmt->value->type, 0));
+    }
+    return false;
+}
+
+static bool is_worth_trying(const Module *region)
+{
+    for (guint i = 0; i < region->functions->len; i++) {
+        if (walk_stmts(((const Function *)region->functions->pdata[i])->body, is_beyond_the_model,
+                       NULL)) {
+            return false;
+        }
+    }
+    return walk_stmts(module_entry(region)->body, holds_loop, NULL);
+}
+
+Module *shaping_tile(const Module *region, Shape shape, bool is_for_device, int *allowance)
+{
+    g_autoptr(Module) copy = allowance != NULL && *allowance > 0 && is_worth_trying(region)
+                                 ? module_copy(region, NULL)
+                                 : NULL;
+    Goal goal = goal_for_host(SOME_THREADS);
+    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
+    Optimised optimised;
+
+    if (copy == NULL) {
+        return NULL;
+    }
+    Function *function = module_entry(copy);
+
+    --*allowance;
+    goal.values = values;
+    walk_stmts(function->body, guess_start, &(Guesses){ copy, values });
+    goal.hardware.shape = shape;
+    goal.hardware.is_device = is_for_device;
+    goal.may[MAY_REASSOCIATE] = false;
+    walk_stmts(function->body, make_sequential, NULL);
+    return optimise(copy, function, &goal, &optimised, NULL) && optimised.has_product &&
+                   optimised.guard == NULL && optimised.shared >= LEAST_SHARED
+               ? g_steal_pointer(&copy)
+               : NULL;
+}

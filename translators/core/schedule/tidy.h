@@ -1,6 +1,0 @@
-/* tidy.h: rewrites code into forms in which more of it is affine. */
-#pragma once
-
-#include "translators/core/schedule/optimise.h"
-
-void tidy(Module *module, Block *block, const Goal *goal);
