@@ -81,7 +81,11 @@ TESTS := $(BUILD)/libexec/breakeven-tests
 .DELETE_ON_ERROR:
 .PRECIOUS: $(BUILD)/obj/%.o
 
-all: $(HARNESS) $(TRANSLATORS)
+all: $(BUILD)/obj/layers
+
+$(BUILD)/obj/layers: layers.txt ci/check-layers $(filter-out $(SHARED),$(HARNESS)) $(TRANSLATORS) | $(SHARED)
+	@ci/check-layers $(@D)
+	@touch $@
 
 run:
 	@ci/install-packages run

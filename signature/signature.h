@@ -1,33 +1,9 @@
 /* signature.h: what a workload's source says about how to call it. */
 #pragma once
 
-#include "signature/base/element.h"
-#include "signature/notes.h"
+#include "signature/param.h"
 
 #define MAX_PARAMS 64
-
-typedef enum {
-    ROLE_SCALAR,  /* passed by value */
-    ROLE_INPUT,   /* a const array */
-    ROLE_OUTPUT,  /* any other array, which is checked */
-    ROLE_SCRATCH, /* an array whose final contents are free */
-    ROLE_RESULT,  /* the return value */
-} Role;
-
-static inline bool role_is_checked(Role role)
-{
-    return role == ROLE_OUTPUT || role == ROLE_RESULT;
-}
-
-typedef struct {
-    char *name; /* "return" for the result */
-    Role role;
-    Element element;
-    int rank;
-    Formula *extents[MAX_RANK];
-    bool is_status;    /* a result that is always a constant of the source, as in `return 0` */
-    const Note *shape; /* if not NULL, it owns the extents */
-} Param;
 
 typedef enum { INIT_NONE, INIT_PLAIN, INIT_WITH_DATA_SET } InitKind;
 

@@ -27,6 +27,11 @@ static void look_for_lack(const char *text)
     }
 }
 
+void support_note_lack(const char *what)
+{
+    lacking = what;
+}
+
 const char *support_take_lack(void)
 {
     return g_steal_pointer(&lacking);

@@ -35,7 +35,9 @@ bool matches_golden(const char *text, const char *path);
 /* Sets up the environment and the caches of all tests. */
 void support_start(void);
 
-/* Returns a tool that has been found missing since the last call, or NULL. */
+/* The first records that a tool is missing. The second returns the last such since it was called,
+ * or NULL. */
+void support_note_lack(const char *what);
 const char *support_take_lack(void);
 
 /* Makes and removes a scratch folder, whose name has a space and a letter outside ASCII. */

@@ -3,7 +3,6 @@
 
 #include "devices/base/protocol.h"
 #include "devices/opencl/program.h"
-#include "devices/split/pace.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -104,9 +103,6 @@ void be_free(BeCall *call)
 {
     for (size_t i = 1; i < MAX_DEVICES; i++) {
         g_clear_pointer(&call->peers[i], be_free);
-    }
-    for (guint i = 0; call->paces != NULL && i < call->paces->len; i++) {
-        pace_end_run(call->paces->pdata[i]);
     }
     g_clear_pointer(&call->paces, g_ptr_array_unref);
     g_clear_pointer(&call->compacted, g_array_unref);

@@ -6,7 +6,7 @@
 #include "devices/offload/overlap.h"
 #include "devices/offload/placement.h"
 #include "devices/offload/room.h"
-#include "devices/scheduler/learning.h"
+#include "devices/offload/stopwatch.h"
 
 #include <stdio.h>
 
@@ -336,7 +336,7 @@ BeCall *be_region(BeCall *call, BeRegion *region, const char *obstacle, size_t n
     call_use_program(call, region->program);
     if (call->error == NULL) {
         place(call, region, n_arrays, arrays);
-        learning_before_kernels(call);
+        stopwatch_before_kernels(call);
     }
     if (call->error != NULL) {
         fall_back(call, region, n_arrays, arrays);
@@ -365,7 +365,7 @@ void region_fetch(BeCall *call, size_t n_arrays, const BeArray *arrays)
 int be_region_end(BeCall *call, BeRegion *region, size_t n_arrays, const BeArray *arrays)
 {
     KEEP_ERRNO;
-    learning_after_kernels(call);
+    stopwatch_after_kernels(call);
     if (call->error == NULL) {
         region_settle(call, n_arrays, arrays);
     }

@@ -2,9 +2,9 @@
  */
 #include "devices/scheduler/learning.h"
 
-#include "devices/base/clock.h"
 #include "devices/base/protocol.h"
 #include "devices/model/machine.h"
+#include "devices/offload/stopwatch.h"
 #include "devices/opencl/binaries.h"
 
 #include <string.h>
@@ -23,7 +23,6 @@ static _Thread_local struct {
     Learner *learner;
     Turn turn;
     BeTarget target;
-    double start_ns;
 } pending;
 
 static bool is_set_to(const char *value)
@@ -63,6 +62,7 @@ static Learner *learner_new(const BeKernel *kernel)
 Learner *learning_begin(BeKernel *kernel, Turn *turn)
 {
     pending.learner = NULL;
+    stopwatch_stop();
     if (kernel == NULL) {
         return NULL;
     }
@@ -101,23 +101,7 @@ void learning_end(Learner *learner, const Turn *turn, BeTarget target)
     pending.learner = is_timed ? learner : NULL;
     pending.turn = *turn;
     pending.target = target;
-    pending.start_ns = now_ns();
-}
-
-void learning_after_kernels(BeCall *call)
-{
-    if (pending.learner != NULL && pending.target == BE_ON_DEVICE && pending.turn.is_resident &&
-        call->error == NULL) {
-        call_wait(call, &call->error);
-    }
-}
-
-void learning_before_kernels(BeCall *call)
-{
-    if (pending.learner != NULL && pending.turn.is_resident) {
-        learning_after_kernels(call);
-        pending.start_ns = now_ns();
-    }
+    stopwatch_start(is_timed && is_on_device && turn->is_resident);
 }
 
 void be_chosen_done(const BeKernel *kernel)
@@ -127,7 +111,7 @@ void be_chosen_done(const BeKernel *kernel)
     if (learner == NULL || learner->kernel != kernel) {
         return;
     }
-    double elapsed_ns = now_ns() - pending.start_ns;
+    double elapsed_ns = stopwatch_stop();
 
     pending.learner = NULL;
     if (!g_mutex_trylock(&learner->lock)) {

@@ -14,11 +14,6 @@ const History *learning_history(const Learner *learner);
 /* Unlocks it, and starts the clock that be_chosen_done() stops. */
 void learning_end(Learner *learner, const Turn *turn, BeTarget target);
 
-/* If this thread times a region's kernels alone, these wait for the device before and after them.
- */
-void learning_before_kernels(BeCall *call);
-void learning_after_kernels(BeCall *call);
-
 /* Returns where to keep what is learnt of `key`; or NULL if it must not be, as behind an emulated
  * link. */
 char *learning_path(const char *kind, const char *key);

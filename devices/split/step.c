@@ -187,7 +187,9 @@ static char *stream(StepTurn *turn)
 
 static void join_run(BeCall *call, Pace *pace)
 {
-    call->paces = call->paces != NULL ? call->paces : g_ptr_array_new();
+    call->paces = call->paces != NULL
+                      ? call->paces
+                      : g_ptr_array_new_with_free_func((GDestroyNotify)pace_end_run);
     if (!g_ptr_array_find(call->paces, pace, NULL)) {
         g_ptr_array_add(call->paces, pace);
     }

@@ -1,5 +1,6 @@
 /* breakeven calibrate. */
 #include "harness/base/error.h"
+#include "harness/commands/commands.h"
 #include "harness/gate/flags.h"
 #include "results/base/columns.h"
 #include "results/gate/replay.h"

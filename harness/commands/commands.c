@@ -1,7 +1,7 @@
 /* The table of subcommands, which dispatch and the help both read. */
+#include "harness/commands/commands.h"
 #include "harness/base/error.h"
 #include "harness/base/process.h"
-#include "harness/options/command.h"
 #include "harness/options/options.h"
 
 typedef struct {

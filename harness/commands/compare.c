@@ -1,6 +1,6 @@
 /* breakeven compare. */
 #include "harness/base/error.h"
-#include "harness/options/command.h"
+#include "harness/commands/commands.h"
 #include "harness/present/view.h"
 #include "results/grid/comparison.h"
 

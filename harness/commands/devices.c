@@ -1,6 +1,6 @@
 /* breakeven devices. */
 #include "devices/base/protocol.h"
-#include "harness/options/command.h"
+#include "harness/commands/commands.h"
 #include "harness/platform/machine.h"
 #include "harness/platform/platform.h"
 #include "results/base/columns.h"

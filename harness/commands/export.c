@@ -2,7 +2,7 @@
 #include "results/export/export.h"
 #include "harness/base/error.h"
 #include "harness/base/paths.h"
-#include "harness/options/command.h"
+#include "harness/commands/commands.h"
 #include "harness/options/options.h"
 #include "harness/present/view.h"
 

@@ -3,6 +3,7 @@
 #include "harness/base/paths.h"
 #include "harness/base/process.h"
 #include "harness/base/progress.h"
+#include "harness/commands/commands.h"
 #include "harness/fuzz/batch.h"
 #include "results/base/columns.h"
 

@@ -2,6 +2,7 @@
 #include "harness/gate/gate.h"
 #include "harness/base/error.h"
 #include "harness/catalog/catalog.h"
+#include "harness/commands/commands.h"
 #include "harness/gate/flags.h"
 #include "harness/gate/waivers.h"
 #include "harness/measure/autosize.h"

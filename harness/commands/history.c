@@ -1,6 +1,6 @@
 /* breakeven history. */
 #include "harness/base/error.h"
-#include "harness/options/command.h"
+#include "harness/commands/commands.h"
 #include "harness/present/drawing.h"
 #include "harness/present/view.h"
 #include "plots/kinds/trend.h"

@@ -3,7 +3,7 @@
 #include "harness/catalog/catalog.h"
 #include "harness/catalog/manifest.h"
 #include "harness/catalog/workload.h"
-#include "harness/options/command.h"
+#include "harness/commands/commands.h"
 #include "harness/paper/paper.h"
 #include "results/base/columns.h"
 #include "signature/base/text.h"

@@ -3,7 +3,7 @@
 #include "harness/base/libraries.h"
 #include "harness/base/process.h"
 #include "harness/build/cache.h"
-#include "harness/options/command.h"
+#include "harness/commands/commands.h"
 
 #include <locale.h>
 #include <signal.h>

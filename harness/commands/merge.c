@@ -1,7 +1,7 @@
 /* breakeven merge. Each run's line stays before its cells, and so each cell keeps its machine. */
 #include "harness/base/error.h"
 #include "harness/base/paths.h"
-#include "harness/options/command.h"
+#include "harness/commands/commands.h"
 #include "results/base/groups.h"
 #include "results/record/listing.h"
 #include "results/record/shards.h"

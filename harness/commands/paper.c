@@ -3,6 +3,7 @@
 #include "harness/base/paths.h"
 #include "harness/base/process.h"
 #include "harness/catalog/catalog.h"
+#include "harness/commands/commands.h"
 #include "harness/options/options.h"
 #include "harness/paper/replica.h"
 #include "signature/base/text.h"
@@ -77,7 +78,8 @@ static ExitStatus reproduce(Request *request, const GPtrArray *papers, char *con
         const Paper *paper = papers->pdata[i];
         g_autofree char *folder = g_build_filename(out, paper->name, NULL);
         g_autoptr(GHashTable) failures = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-        Replica replica = { paper, folder, request->is_quick, flags, &request->drawing, failures };
+        Replica replica = { paper,    folder,      request->is_quick, flags, &request->drawing,
+                            failures, commands_run };
         ExitStatus measured = replica_measure(&replica);
 
         if (process_interrupt() != 0) {

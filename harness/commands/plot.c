@@ -1,7 +1,7 @@
 /* breakeven plot. */
 #include "harness/base/error.h"
+#include "harness/commands/commands.h"
 #include "harness/measure/roof.h"
-#include "harness/options/command.h"
 #include "harness/options/options.h"
 #include "harness/present/drawing.h"
 #include "harness/present/view.h"

@@ -1,5 +1,6 @@
 /* breakeven run, and breakeven check, which is the same without the clock. */
 #include "harness/base/process.h"
+#include "harness/commands/commands.h"
 #include "harness/measure/autosize.h"
 #include "harness/measure/conclusion.h"
 #include "harness/measure/dry_run.h"

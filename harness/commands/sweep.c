@@ -2,6 +2,7 @@
 #include "harness/sweep/sweep.h"
 #include "harness/base/error.h"
 #include "harness/base/process.h"
+#include "harness/commands/commands.h"
 #include "harness/measure/conclusion.h"
 #include "results/text/table_sweep.h"
 

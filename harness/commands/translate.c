@@ -6,7 +6,7 @@
 #include "harness/build/recipe.h"
 #include "harness/catalog/variant.h"
 #include "harness/catalog/workload.h"
-#include "harness/options/command.h"
+#include "harness/commands/commands.h"
 #include "harness/platform/machine.h"
 #include "signature/base/text.h"
 #include "signature/entry.h"

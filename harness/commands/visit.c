@@ -3,7 +3,7 @@
 #include "harness/base/log.h"
 #include "harness/base/paths.h"
 #include "harness/base/process.h"
-#include "harness/options/command.h"
+#include "harness/commands/commands.h"
 #include "results/record/store.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
-/* Chooses a data file's format, and does what all formats share. */
+/* Chooses a data file's format, and opens, reads and writes the file. */
+#include "harness/data/datafile.h"
 #include "harness/base/paths.h"
-#include "harness/data/format.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,53 +11,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 /* Text has no magic, so it stands last. */
 static const DataFormat *const formats[] = { &format_npy, &format_png, &format_text };
-
-size_t value_count(const Argument *argument)
-{
-    return argument->count * (size_t)argument->element.n_fields;
-}
-
-Scalar value_type(const Argument *argument, size_t index)
-{
-    return argument->element.fields[index % (size_t)argument->element.n_fields].type;
-}
-
-size_t value_offset(const Argument *argument, size_t index)
-{
-    const Element *element = &argument->element;
-    size_t n_fields = (size_t)element->n_fields;
-
-    return index / n_fields * element->size_bytes + element->fields[index % n_fields].offset_bytes;
-}
-
-int value_shape(const Argument *argument, size_t shape[MAX_RANK + 1])
-{
-    memcpy(shape, argument->extents, sizeof argument->extents);
-    shape[argument->rank] = (size_t)argument->element.n_fields;
-    return argument->rank + (argument->element.n_fields > 1);
-}
-
-char *shape_to_text(int rank, const size_t *shape)
-{
-    GString *text = g_string_new(rank > 0 ? "" : "a single number");
-
-    for (int dim = 0; dim < rank; dim++) {
-        g_string_append_printf(text, "%s%zu", dim > 0 ? " x " : "", shape[dim]);
-    }
-    return g_string_free(text, FALSE);
-}
-
-bool element_check_uniform(const Element *element, GError **error)
-{
-    for (int i = 1; i < element->n_fields; i++) {
-        if (element->fields[i].type != element->fields[0].type) {
-            return harness_fail(error,
-                                "the struct's fields differ in type; use a text file, with a "
-                                "line for each struct");
-        }
-    }
-    return true;
-}
 
 static const DataFormat *format_by_suffix(const char *path)
 {

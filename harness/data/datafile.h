@@ -1,23 +1,7 @@
 /* datafile.h: arrays in files: NumPy's .npy, PNG, and grids of numbers in text. */
 #pragma once
 
-#include "signature/size.h"
-
-typedef struct DataFormat DataFormat;
-
-typedef struct {
-    char *name; /* of the parameter */
-    char *path;
-    const DataFormat *format;
-    /* The parameter's extents. For an array of structs, one more follows: the number of fields. */
-    int rank;
-    size_t shape[MAX_RANK + 1];
-
-    size_t offset_bytes; /* .npy: of the values */
-    bool is_swapped;     /* .npy: in the other byte order */
-    bool is_fortran;     /* .npy: with the first subscript running fastest */
-    GArray *numbers;     /* text: the values, as Number */
-} DataFile;
+#include "harness/data/format.h"
 
 /*
  * Finds the shape that the file gives `param`. It reads no more than a binary file's header, and

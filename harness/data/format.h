@@ -3,9 +3,25 @@
 #pragma once
 
 #include "harness/base/error.h"
-#include "harness/data/datafile.h"
+#include "signature/size.h"
 
 #include <stdio.h>
+
+typedef struct DataFormat DataFormat;
+
+typedef struct {
+    char *name; /* of the parameter */
+    char *path;
+    const DataFormat *format;
+    /* The parameter's extents. For an array of structs, one more follows: the number of fields. */
+    int rank;
+    size_t shape[MAX_RANK + 1];
+
+    size_t offset_bytes; /* .npy: of the values */
+    bool is_swapped;     /* .npy: in the other byte order */
+    bool is_fortran;     /* .npy: with the first subscript running fastest */
+    GArray *numbers;     /* text: the values, as Number */
+} DataFile;
 
 struct DataFormat {
     const char *magic;           /* its first bytes */

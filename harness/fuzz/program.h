@@ -32,8 +32,8 @@ typedef struct {
 } Program;
 
 /*
- * Writes the program that the genome makes for translators of `audience`, in `language`, which is
- * that or C. The caller frees the result with program_free().
+ * generate.c: writes the program that the genome makes for translators of `audience`, in
+ * `language`, which is that or C. The caller frees the result with program_free().
  */
 Program *program_write(Genome *genome, Language audience, Language language, Form form,
                        const char *name);

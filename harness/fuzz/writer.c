@@ -1,5 +1,5 @@
 /* Spells lines, types and elements in each language. */
-#include "harness/fuzz/homes.h"
+#include "harness/fuzz/writer.h"
 
 guint choose(Writer *writer, Gene gene, guint slot, guint count)
 {

@@ -23,7 +23,41 @@ typedef enum { USE_READ, USE_ASSIGN, USE_SUM } Use;
 /* How C# holds an array of two dimensions. */
 typedef enum { LAYOUT_FLAT, LAYOUT_RECTANGULAR, LAYOUT_JAGGED } Layout;
 
-typedef struct Home Home;
+/* How the code names an array. */
+typedef enum {
+    HOLDER_PARAMETER,
+    HOLDER_UNDERSTATED, /* a parameter that is declared with one row */
+    HOLDER_OBJECT,      /* a static array */
+    HOLDER_EXTERNAL,    /* an array that the other file defines */
+    HOLDER_POINTER,     /* a static pointer */
+    HOLDER_MEMBER,      /* a pointer in a struct */
+    HOLDER_TRAILING,    /* the last member of a struct, declared with one element */
+} Holder;
+
+typedef enum { MEMORY_OWN, MEMORY_FOREIGN, MEMORY_MAPPED } Memory;
+
+/* With a guard, only the first half of the rows exist, and each use is under a condition. */
+typedef enum { GUARD_NONE, GUARD_DATA, GUARD_AFFINE } Guard;
+
+/* Who prints its hash. The last two do so at exit. */
+typedef enum { REPORT_AT_ONCE, REPORT_BY_HANDLER, REPORT_BY_OTHER } Reporter;
+
+/* Where an array of a whole program lives. */
+typedef struct {
+    Holder holder;
+    Memory memory;
+    Guard guard;
+    Reporter report;
+    Layout layout;
+    bool is_padded;  /* a second thread writes behind each row */
+    bool hides_size; /* so its subscripts are affine, for a translator to find that from */
+    bool has_helpers;
+    bool is_used;
+    int rows;
+    int columns;
+    const char *pitch;
+    const char *spelling; /* NULL if it is the variable's name */
+} Home;
 
 typedef struct {
     const char *name;
@@ -102,7 +136,7 @@ extern const Variable fuzzed_arrays[];
 /* Returns the parameters for those two. */
 const char *spell_results(Language language);
 
-/* program.c: moves its kernels down. */
+/* generate.c: moves its kernels down. */
 void program_shift(Program *program, guint n_lines);
 
 /* Writes the braces around the body, and the host's scalars. It moves the kernels to their lines.

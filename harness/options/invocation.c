@@ -1,6 +1,6 @@
 /* Parses a subcommand's words. */
+#include "harness/options/invocation.h"
 #include "harness/base/error.h"
-#include "harness/options/command.h"
 
 #include <string.h>
 

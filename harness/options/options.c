@@ -4,7 +4,7 @@
 #include "devices/base/protocol.h"
 #include "harness/base/error.h"
 #include "harness/base/paths.h"
-#include "harness/plan/resume.h"
+#include "harness/options/repeat.h"
 #include "harness/platform/machine.h"
 #include "results/record/shards.h"
 
@@ -229,8 +229,8 @@ static bool settle_resume(Options *options, GError **error)
     g_free(options->out);
     options->out = g_strdup(options->resume);
     return options->invocation->words[0] != NULL ||
-           resume_repeat_command(options->resume, options->purpose, options->invocation->argv,
-                                 error);
+           command_repeat(options->resume, purpose_names[options->purpose],
+                          options->invocation->argv, error);
 }
 
 static bool settle_emulation(Options *options, GError **error)

@@ -3,7 +3,7 @@
 
 #include "harness/data/inputs.h"
 #include "harness/job/job.h"
-#include "harness/options/command.h"
+#include "harness/options/invocation.h"
 #include "harness/platform/emulation.h"
 
 /* How to read and compile a workload's source. Lists end with NULL. */

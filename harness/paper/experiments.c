@@ -24,7 +24,7 @@ static ExitStatus measure(const Replica *replica, const Experiment *experiment, 
     g_auto(GStrv) argv = g_strv_builder_end(builder);
 
     fprintf(stderr, "\n%s: %s\n", replica->paper->name, experiment->name);
-    return commands_run(argv, error);
+    return replica->run_command(argv, error);
 }
 
 ExitStatus replica_measure(Replica *replica)

@@ -1,7 +1,7 @@
 /* replica.h: a paper being reproduced in a folder. */
 #pragma once
 
-#include "harness/options/command.h"
+#include "harness/options/invocation.h"
 #include "harness/paper/paper.h"
 #include "harness/present/drawing.h"
 
@@ -12,6 +12,7 @@ typedef struct {
     char *const *flags; /* for every experiment */
     Drawing *drawing;
     GHashTable *failures; /* by Experiment, why it could not be run */
+    ExitStatus (*run_command)(char **argv, GError **error);
 } Replica;
 
 /* experiments.c: the caller frees the result with g_free(). */

@@ -5,7 +5,6 @@
 #include "harness/base/paths.h"
 #include "harness/build/cache.h"
 #include "harness/catalog/catalog.h"
-#include "harness/plan/shard.h"
 #include "harness/plan/sizes.h"
 
 #define DEFAULT_VARIANTS "serial,threads,opencl,omp"

@@ -62,3 +62,7 @@ void plan_build_variants(Plan *plan);
 
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/* shard.c: sets the digest of a plan that has no cases yet, and drops the other shards' subjects.
+ */
+bool shard_keep(Plan *plan, GError **error);

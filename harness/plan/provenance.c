@@ -2,7 +2,7 @@
 #include "harness/plan/provenance.h"
 
 #include "harness/base/process.h"
-#include "harness/plan/resume.h"
+#include "harness/options/repeat.h"
 #include "harness/platform/machine.h"
 
 #include <sys/stat.h>
@@ -124,7 +124,7 @@ static void add_campaign(json_t *run, const Plan *plan)
                         ? plan->subjects->len * (plan->variants->len - 1)
                         : plan->cases->len * plan->variants->len;
 
-    json_object_set_new(run, "argv", resume_describe_command(options->invocation->argv));
+    json_object_set_new(run, "argv", command_to_json(options->invocation->argv));
     json_object_set_new(run, "cwd", json_from_text(cwd));
     json_object_set_new(run, "campaign", json_string(plan->digest));
     json_object_set_new(run, "shard",

@@ -1,87 +1,8 @@
-/* Repeats a stored command, and checks that nothing under it has changed. */
+/* Checks that nothing has changed under a run that is resumed. */
 #include "harness/plan/resume.h"
 
 #include "harness/base/error.h"
-#include "harness/base/paths.h"
 #include "harness/plan/provenance.h"
-
-#include <errno.h>
-#include <stdio.h>
-#include <unistd.h>
-
-/* Set while a stored command is repeated, so that one without work cannot repeat itself for ever.
- */
-#define ENV_RESUMING "BREAKEVEN_RESUMING"
-
-json_t *resume_describe_command(char *const *argv)
-{
-    json_t *words = json_array();
-
-    for (char *const *word = argv + 1; *word != NULL; word++) {
-        if (g_regex_match_simple("^--(out|resume)$", *word, G_REGEX_RAW, 0) && word[1] != NULL) {
-            word++;
-        } else if (!g_regex_match_simple("^--(out|resume)=", *word, G_REGEX_RAW, 0)) {
-            json_array_append_new(words, json_from_text(*word));
-        }
-    }
-    return words;
-}
-
-static bool has_purpose(const json_t *run, Purpose purpose)
-{
-    return g_str_equal(json_text_at(run, "purpose"), purpose_names[purpose]);
-}
-
-static const json_t *last_run(const Results *results, Purpose purpose)
-{
-    for (size_t i = json_array_size(results->runs); i-- > 0;) {
-        if (has_purpose(json_array_get(results->runs, i), purpose)) {
-            return json_array_get(results->runs, i);
-        }
-    }
-    return NULL;
-}
-
-/* Leaves out the first, which is the subcommand. */
-static void add_words(GStrvBuilder *builder, const json_t *words)
-{
-    for (size_t i = 1; json_is_string(json_array_get(words, i)); i++) {
-        g_strv_builder_add(builder, json_string_value(json_array_get(words, i)));
-    }
-}
-
-bool resume_repeat_command(const char *folder, Purpose purpose, char *const *argv, GError **error)
-{
-    g_autoptr(Results) results = results_read(folder, NULL, error);
-    const json_t *run = results != NULL ? last_run(results, purpose) : NULL;
-    g_autoptr(json_t) present = resume_describe_command(argv);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autofree char *program = paths_installed("bin/breakeven");
-    g_autofree char *absolute = paths_absolute(folder);
-
-    if (results == NULL) {
-        return false;
-    }
-    /* The first word is the subcommand, so the rest must name some work. */
-    if (json_array_size(json_object_get(run, "argv")) < 2 || g_getenv(ENV_RESUMING) != NULL) {
-        return harness_fail(error,
-                            "'%s' holds no '%s' to resume; give its whole command, with --resume",
-                            folder, purpose_names[purpose]);
-    }
-    if (chdir(json_text_at(run, "cwd")) != 0) {
-        return harness_fail(error, "cannot enter '%s', where the run began: %s",
-                            json_text_at(run, "cwd"), g_strerror(errno));
-    }
-    g_strv_builder_add_many(builder, program, purpose_names[purpose], NULL);
-    add_words(builder, json_object_get(run, "argv"));
-    add_words(builder, present);
-    g_strv_builder_add_many(builder, "--resume", absolute, NULL);
-    g_auto(GStrv) command = g_strv_builder_end(builder);
-    fprintf(stderr, "resuming: %s\n", json_text_at(run, "command"));
-    g_setenv(ENV_RESUMING, "1", TRUE);
-    execv(program, command);
-    return harness_fail(error, "cannot run '%s': %s", program, g_strerror(errno));
-}
 
 static bool check_field(const json_t *then, const json_t *now, const char *key, const char *what,
                         GError **error)
@@ -135,13 +56,13 @@ static bool check_run(const json_t *then, const json_t *now, GError **error)
 
 bool resume_check(Plan *plan, const Results *earlier, GError **error)
 {
-    Purpose purpose = plan->site.options->purpose;
-    const json_t *last = last_run(earlier, purpose);
+    const char *purpose = purpose_names[plan->site.options->purpose];
+    const json_t *last = results_last_run(earlier, purpose);
     Origin here = { 0 };
     bool is_last_matched = last == NULL;
 
     if (last == NULL && json_array_size(earlier->runs) > 0) {
-        return harness_fail(error, "it holds no '%s'", purpose_names[purpose]);
+        return harness_fail(error, "it holds no '%s'", purpose);
     }
     for (guint setup = 0; setup < plan->setups->len; setup++) {
         plan_enter_setup(plan, setup);
@@ -151,7 +72,7 @@ bool resume_check(Plan *plan, const Results *earlier, GError **error)
         for (guint i = 0; i < earlier->origins->len; i++) {
             const Origin *origin = earlier->origins->pdata[i];
 
-            if (origin->place == here.place && has_purpose(origin->run, purpose) &&
+            if (origin->place == here.place && run_has_purpose(origin->run, purpose) &&
                 !check_run(origin->run, now, error)) {
                 return false;
             }

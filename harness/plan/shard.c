@@ -1,5 +1,5 @@
 /* Cuts a plan down to its shard, and names the campaign that all shards share. */
-#include "harness/plan/shard.h"
+#include "harness/plan/plan.h"
 
 #include "harness/base/error.h"
 

@@ -229,7 +229,7 @@ static bool is_registered_for_egl(const char *name)
 GStrv drivers_register_egl(GStrv environment)
 {
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *conda = paths_installed("conda/share/glvnd/egl_vendor.d");
+    g_autofree char *conda = paths_installed("conda/etc/glvnd/egl_vendor.d");
 
     if (setting(ENV_EGL_FOLDERS) != NULL || setting("__EGL_VENDOR_LIBRARY_FILENAMES") != NULL) {
         return environment;

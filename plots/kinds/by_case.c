@@ -1,7 +1,7 @@
 /* The figures that have a lane for each cell: ratios, phases, first calls and counters. */
 #include "plots/chart/lanes.h"
 #include "plots/kinds/kinds.h"
-#include "results/grid/qualify.h"
+#include "results/grid/grid.h"
 #include "results/stats/ratio.h"
 #include "results/text/table.h"
 

@@ -1,7 +1,6 @@
 /* Arranges cells by case and variant, and averages over them. */
 #include "results/grid/grid.h"
 
-#include "results/grid/qualify.h"
 #include "results/stats/stats.h"
 
 #include <math.h>

@@ -96,3 +96,11 @@ Mean grid_mean_speedup(const Grid *grid, const char *variant, const char *baseli
 
 /* Counts the rows that means over `baseline` cover. It need not be among the selected variants. */
 unsigned grid_count_averaged(const Grid *grid, const char *baseline);
+
+/* qualify.c: the shortest text that tells a row from its like. */
+
+/* Sets the `qualifier` and `where` of GridRows that are all of one workload. */
+void qualify_rows(const GPtrArray *rows);
+
+/* Returns, for each of the grid's conditions, what tells it from the others. */
+GPtrArray *qualify_conditions(const Grid *grid);

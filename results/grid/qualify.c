@@ -1,5 +1,5 @@
 /* Finds the shortest text that tells a row from its like. */
-#include "results/grid/qualify.h"
+#include "results/grid/grid.h"
 
 /* Returns a bit for each Facet in which the rows differ. */
 static unsigned varying_facets(const GPtrArray *rows)

@@ -153,3 +153,18 @@ void results_free(Results *results)
     g_free(results->warning);
     g_free(results);
 }
+
+bool run_has_purpose(const json_t *run, const char *purpose)
+{
+    return g_str_equal(json_text_at(run, "purpose"), purpose);
+}
+
+const json_t *results_last_run(const Results *results, const char *purpose)
+{
+    for (size_t i = json_array_size(results->runs); i-- > 0;) {
+        if (run_has_purpose(json_array_get(results->runs, i), purpose)) {
+            return json_array_get(results->runs, i);
+        }
+    }
+    return NULL;
+}

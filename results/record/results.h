@@ -36,3 +36,9 @@ const char *results_baseline(const Results *results);
 
 void results_free(Results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
+
+/* `purpose` is the subcommand that wrote a run's line. */
+bool run_has_purpose(const json_t *run, const char *purpose);
+
+/* Returns NULL if there is none. */
+const json_t *results_last_run(const Results *results, const char *purpose);

@@ -177,6 +177,9 @@ static void test_a_loader_without_layers_is_replaced(void)
 static void test_without_the_meter_nothing_that_needs_it_passes(void)
 {
     make_loaders_without_layers();
+    if (g_file_test("build/conda", G_FILE_TEST_IS_DIR)) {
+        support_note_lack("way to put another loader before conda-forge's");
+    }
     g_autoptr(Run) run = breakeven(UNMETERED "check heat --size mini --variant omp");
     g_autoptr(Run) link = breakeven(UNMETERED "check heat --size mini --variant omp --link 1GB/s");
     g_autoptr(Run) gate = breakeven(UNMETERED NAIVE_GATE "--undecided pass --out @blind");

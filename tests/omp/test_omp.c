@@ -119,7 +119,7 @@ static void test_only_what_is_used_has_to_fit_the_device(void)
                   "#pragma omp parallel for\nfor (int i = 0; i < n; i++) room[i] = (char)a[i];\n"
                   "#pragma omp parallel for\nfor (int i = 0; i < n; i++) a[i] += room[i] + "
                   "room[(1L << 29) - 1 - i];\n}\n");
-    g_autoptr(Run) run = breakeven("POCL_MEMORY_LIMIT=1 check @vast.c --size 37 --variant omp");
+    g_autoptr(Run) run = breakeven("check @vast.c --size 37 --variant omp --device-memory 256M");
     const Result *cell = run_cell(run, "omp");
 
     CU_ASSERT(cell->status == STATUS_OK && cell->counters[COUNTER_LAUNCHES] == 1);

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "translators/cil/decompiler/decompile.h"
-#include "translators/cil/native.h"
+#include "translators/cil/decompiler/decompiled.h"
+#include "translators/cil/value.h"
 
 /* Of one Input. 0 says nothing. */
 typedef struct {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "devices/include/breakeven-steps.h"
+#include "translators/cil/native.h"
 #include "translators/cil/version.h"
 #include "translators/core/analysis/work.h"
+#include "translators/core/emit/emit.h"
 #include "translators/core/offload/offload.h"
 #include "translators/poly/breakeven-poly.h"
 

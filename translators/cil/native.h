@@ -6,8 +6,7 @@
  */
 #pragma once
 
-#include "devices/include/breakeven.h"
-#include "translators/core/ir/ir.h"
+#include "translators/cil/value.h"
 
 /* A method, decompiled or refused. Once it has run, it lasts as long as the process. */
 typedef struct BeCil BeCil;
@@ -22,19 +21,6 @@ typedef struct {
     int32_t is_written;
     const char *label;
 } BeCilInput;
-
-/* What an input holds in one call. */
-typedef struct {
-    int64_t bits;  /* a scalar, as it lies in memory; for INPUT_LENGTHS, the least of them */
-    void *address; /* of a dense array, or of a field that is written */
-    int32_t extents[IR_MAX_RANK];
-    int32_t is_null;
-
-    /* A run sets these, as in a BeArray, for be_cil_store(). */
-    int32_t is_atomic;
-    int32_t element_bytes;
-    BeUpdate update;
-} BeCilValue;
 
 /* What a run leads to, unless it is a Fault. */
 enum {

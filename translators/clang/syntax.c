@@ -50,3 +50,10 @@ bool cursor_op(CXCursor expression, Op *op)
     }
     return op_by_symbol(symbol, 2, op);
 }
+
+bool cursor_is_pointer(CXCursor expression)
+{
+    CXType type = clang_getCanonicalType(clang_getCursorType(expression));
+
+    return type.kind == CXType_Pointer || clang_getArrayElementType(type).kind != CXType_Invalid;
+}

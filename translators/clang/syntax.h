@@ -17,6 +17,8 @@ typedef struct {
 /* Returns false if a part is left out in a macro, so that there is no telling which. */
 bool cursor_for_parts(CXCursor loop, ForParts *parts);
 
+bool cursor_is_pointer(CXCursor expression); /* or an array */
+
 /* Returns false unless the IR has the operator of a binary expression or compound assignment. */
 bool cursor_op(CXCursor expression, Op *op);
 

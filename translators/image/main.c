@@ -2,7 +2,7 @@
 #include "devices/base/protocol.h"
 #include "signature/base/error.h"
 #include "translators/clang/command.h"
-#include "translators/image/usage.h"
+#include "translators/image/cpp/usage.h"
 #include "translators/image/write/write.h"
 
 #include <stdio.h>

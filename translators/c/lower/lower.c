@@ -154,10 +154,3 @@ Type lower_type(Frame *frame, CXCursor where, CXType type)
     g_autofree char *spelling = string_take(clang_getTypeSpelling(type));
     return refuse(frame, where, "a value of type '%s' is not translated", spelling)->type;
 }
-
-bool cursor_is_pointer(CXCursor expression)
-{
-    CXType type = clang_getCanonicalType(clang_getCursorType(expression));
-
-    return type.kind == CXType_Pointer || clang_getArrayElementType(type).kind != CXType_Invalid;
-}

@@ -118,7 +118,6 @@ const Expr *refuse(Frame *frame, CXCursor where, const char *format, ...) G_GNUC
 const Expr *refuse_construct(Frame *frame, CXCursor where);
 View refuse_view(Frame *frame, CXCursor where, const char *reason);
 Type lower_type(Frame *frame, CXCursor where, CXType type);
-bool cursor_is_pointer(CXCursor expression); /* or an array */
 
 /* lower_variable.c */
 Binding *lower_variable(Frame *frame, CXCursor declaration, CXCursor where);
@@ -163,7 +162,6 @@ const Expr *lower_formula(Frame *frame, const Formula *formula, bool is_shape);
 
 /* lower_record.c */
 bool cursor_is_record(CXCursor cursor);
-bool member_is_plain(CXCursor field); /* it is of a named struct, and no bit-field */
 bool type_holds_pointers(CXType type);
 /* Each makes the arrays for structs of that `shape`, which has rank 0 for a single one. */
 View record_view(Frame *frame, const char *name, CXType type, View shape);

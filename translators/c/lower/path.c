@@ -1,7 +1,7 @@
 /* Recognises and prints paths. */
 #include "translators/c/lower/path.h"
 
-#include "translators/c/lower/lower.h"
+#include "translators/clang/syntax.h"
 #include "translators/clang/usage.h"
 
 bool declares_pointer(CXCursor declaration)
@@ -13,6 +13,14 @@ bool declares_pointer(CXCursor declaration)
 Path path_of_variable(CXCursor variable)
 {
     return (Path){ .variable = clang_getCanonicalCursor(variable) };
+}
+
+bool member_is_plain(CXCursor field)
+{
+    CXCursor owner = clang_getCursorSemanticParent(field);
+
+    return owner.kind == CXCursor_StructDecl && !clang_Cursor_isBitField(field) &&
+           !clang_Cursor_isAnonymousRecordDecl(owner);
 }
 
 bool path_of(CXCursor expression, Path *path)

@@ -31,3 +31,6 @@ char *path_guard(const Path *path);
 
 /* Whether the variable or member that `declaration` declares is a pointer, rather than an array. */
 bool declares_pointer(CXCursor declaration);
+
+/* Whether it is a field of a named struct, and no bit-field. */
+bool member_is_plain(CXCursor field);

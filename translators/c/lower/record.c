@@ -31,14 +31,6 @@ bool cursor_is_record(CXCursor cursor)
     return clang_getCanonicalType(clang_getCursorType(cursor)).kind == CXType_Record;
 }
 
-bool member_is_plain(CXCursor field)
-{
-    CXCursor owner = clang_getCursorSemanticParent(field);
-
-    return owner.kind == CXCursor_StructDecl && !clang_Cursor_isBitField(field) &&
-           !clang_Cursor_isAnonymousRecordDecl(owner);
-}
-
 static enum CXVisitorResult lay_out_field(CXCursor field, CXClientData data)
 {
     Layout layout = *(const Layout *)data;

@@ -24,13 +24,7 @@ struct Construct {
     bool is_by_choice; /* the user's marker keeps it on the host */
 };
 
-/* Frees its region too. */
-void construct_free(Construct *construct);
-
 bool construct_is_loop(const Construct *construct);
 
 /* Whether it is an `omp for` that takes its threads from whoever calls the function. */
 bool construct_is_orphan(const Construct *construct);
-
-/* Leaves it to the host, unless it has a reason already. This takes over `reason`. */
-void construct_refuse(Construct *construct, CXSourceLocation location, char *reason);

@@ -6,6 +6,7 @@
 
 #include "translators/core/analysis/updates.h"
 #include "translators/core/offload/plan.h"
+#include "translators/core/passes/passes.h"
 
 int family_at_run_time(Origins *origins, int family)
 {
@@ -213,4 +214,23 @@ char *region_text(const Region *region, const Expr *expr, bool is_for_people)
         g_hash_table_insert(names, capture->binding.var, (char *)capture->text);
     }
     return emit_expr(region->code.module, expr, names, is_for_people);
+}
+
+void construct_refuse(Construct *construct, CXSourceLocation location, char *reason)
+{
+    g_clear_pointer(&construct->region, region_free);
+    construct->is_serial = false;
+    if (construct->reason == NULL) {
+        construct->reason = g_steal_pointer(&reason);
+        construct->reason_at = location;
+    }
+    g_free(reason);
+}
+
+void construct_free(Construct *construct)
+{
+    region_free(construct->region);
+    directive_free(construct->directive);
+    g_free(construct->reason);
+    g_free(construct);
 }

@@ -54,3 +54,10 @@ char *region_text(const Region *region, const Expr *expr, bool is_for_people);
 
 /* Returns the number by which the run time knows a family. */
 int family_at_run_time(Origins *origins, int family);
+
+/* A construct owns its region. */
+/* Frees its region too. */
+void construct_free(Construct *construct);
+
+/* Leaves it to the host, unless it has a reason already. This takes over `reason`. */
+void construct_refuse(Construct *construct, CXSourceLocation location, char *reason);

@@ -9,7 +9,7 @@
 
 #include "translators/cil/decompiler/checks.h"
 #include "translators/cil/decompiler/decode.h"
-#include "translators/cil/decompiler/decompile.h"
+#include "translators/cil/decompiler/decompiled.h"
 #include "translators/core/ir/build.h"
 
 typedef enum {

@@ -4,20 +4,13 @@
  */
 #pragma once
 
+#include "translators/core/access/references.h"
 #include "translators/core/model/footprint.h"
 
 typedef enum { PATTERN_LINEAR, PATTERN_COMPLEX, PATTERN_ARBITRARY } Pattern;
 
 /* Besides these, a positive number is so many times exactly. */
 enum { FREQUENCY_NEVER = 0, FREQUENCY_SELDOM = -1, FREQUENCY_FREQUENT = -2 };
-
-typedef enum {
-    BORDER_IGNORE,
-    BORDER_RING,
-    BORDER_NEXT_DIMENSION,
-    BORDER_REPEAT_LAST,
-    BORDER_FIXED
-} Border;
 
 typedef struct {
     const Var *array;
@@ -59,3 +52,10 @@ const char *access_vector_text(Module *module, const int64_t *values, int count)
 /* Appends a table, each of whose lines starts with `indent`. `labels` has a text for each array. */
 void accesses_append(GString *out, const char *indent, Module *module, const GPtrArray *accesses,
                      const char *const *labels);
+
+/* Every device has 64 KiB of constant memory, for so many arrays. */
+#define MAX_CONSTANT_ARRAYS 8
+
+/* rules.c: returns what the paper's rules give it, on any device. */
+Space placement_by_rule(Module *module, const ArrayAccess *access);
+bool array_is_small_table(Module *module, const Var *array);

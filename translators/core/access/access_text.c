@@ -1,9 +1,9 @@
 /* Puts descriptions of accesses into words. */
 #include "translators/core/access/access.h"
 
+#include "translators/core/access/distribution.h"
 #include "translators/core/ir/fold.h"
 #include "translators/core/ir/text.h"
-#include "translators/core/offload/placement.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,6 @@
 /* coordinates.h: takes a reference's subscripts apart into counters, offsets and border rules. */
 #pragma once
 
-#include "translators/core/access/access.h"
 #include "translators/core/access/references.h"
 
 /* The value is `stride` times a counter, plus `fixed`, plus one of `offsets`. */

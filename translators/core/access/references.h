@@ -3,6 +3,15 @@
 
 #include "translators/core/ir/ir.h"
 
+/* What a reference does that would fall outside its array. */
+typedef enum {
+    BORDER_IGNORE,
+    BORDER_RING,
+    BORDER_NEXT_DIMENSION,
+    BORDER_REPEAT_LAST,
+    BORDER_FIXED
+} Border;
+
 typedef struct {
     const Var *array;
     bool is_write;

@@ -6,6 +6,7 @@
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/text.h"
 #include "translators/core/ir/walk.h"
+#include "translators/core/passes/passes.h"
 
 /* The Offload comes first, so that it stands for this. */
 typedef struct {

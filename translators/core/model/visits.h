@@ -1,7 +1,22 @@
 /* visits.h: follows a block's control flow, and lists its accesses with where they happen. */
 #pragma once
 
-#include "translators/core/model/model.h"
+#include "translators/core/model/affine.h"
+
+#include <isl/map.h>
+
+typedef struct {
+    bool is_write;
+    bool is_certain; /* it happens at every point of `relation`; else only at some */
+    bool
+        is_subscripted; /* it has a subscript for each dimension, which C keeps within its extent */
+    int depth;
+    const Stmt *loops[AFFINE_MAX_DEPTH];
+    const Stmt *stmt;    /* of the block's own; for a helper's access, the one that calls it */
+    const Expr *element; /* as it is written there */
+    isl_map *relation;   /* from the counters of `loops` to coordinates; NULL if any element may be
+                            meant */
+} Access;
 
 /* An access before the strides of its array are settled. */
 typedef struct {

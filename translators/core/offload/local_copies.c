@@ -18,6 +18,7 @@
 #include "translators/core/ir/walk.h"
 #include "translators/core/ir/work_groups.h"
 #include "translators/core/offload/placement.h"
+#include "translators/core/passes/passes.h"
 
 #define POINTS 512
 #define WIDTH_OF_PLANE 32

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "translators/core/access/distribution.h"
-#include "translators/core/emit/emit.h"
+#include "translators/core/offload/host_code.h"
 
 /* Beside the shapes, the host's threads. */
 #define SHAPE_THREADS N_SHAPES

@@ -10,20 +10,8 @@
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/walk.h"
 
-/* Every device has 64 KiB of constant memory, for up to 8 arrays. */
-#define SMALL_TABLE_BYTES (8 << 10)
-#define MAX_CONSTANT_ARRAYS 8
-
 /* A wider halo would leave little of a tile. */
 #define MAX_REACH 8
-
-static bool is_small_table(Module *module, const Var *array)
-{
-    const Expr *count = array->extents[0] != NULL ? expr_count(module, array) : NULL;
-
-    return count != NULL && count->kind == EXPR_CONSTANT &&
-           count->integer <= (int64_t)(SMALL_TABLE_BYTES / type_size(array->type));
-}
 
 static bool has_halo(const ArrayAccess *access)
 {
@@ -35,24 +23,6 @@ static bool has_halo(const ArrayAccess *access)
                   access->above[dim] <= MAX_REACH;
     }
     return is_near;
-}
-
-Space placement_by_rule(Module *module, const ArrayAccess *access)
-{
-    if (access->spacing > 1 && access->pattern == PATTERN_LINEAR) {
-        return SPACE_COMPACT;
-    }
-    if (access->writes) {
-        return SPACE_GLOBAL;
-    }
-    if (access->frequency == FREQUENCY_FREQUENT && is_small_table(module, access->array)) {
-        return SPACE_CONSTANT;
-    }
-    if (access->neighbor_rank == 2 ||
-        (access->pattern == PATTERN_ARBITRARY && access->array->rank == 2)) {
-        return SPACE_IMAGE;
-    }
-    return access->frequency == 1 ? SPACE_HOST : access->neighbors > 0 ? SPACE_LOCAL : SPACE_GLOBAL;
 }
 
 static bool has_own_memory(const HostCode *code, guint index)
@@ -133,7 +103,7 @@ static bool place_all(const HostCode *code, ArrayPlace *places, Space space, Wan
         if (can_place(code, i, space) && (space != SPACE_CONSTANT || count < MAX_CONSTANT_ARRAYS) &&
             (want == WANT_ANY ||
              (want == WANT_BY_RULE ? space_to_try(code, i) == space
-                                   : is_small_table(code->module, access->array)))) {
+                                   : array_is_small_table(code->module, access->array)))) {
             places[i] =
                 (ArrayPlace){ space,
                               space == SPACE_IMAGE ? row_length(code->module, access->array)

@@ -2,13 +2,10 @@
 #pragma once
 
 #include "translators/core/access/distribution.h"
-#include "translators/core/emit/emit.h"
+#include "translators/core/offload/host_code.h"
 
 /* An element of an image has the subscript `(row << IMAGE_PITCH_BITS) + column`. */
 #define IMAGE_PITCH_BITS 32
-
-/* Returns what the paper's rules give it, on any device. */
-Space placement_by_rule(Module *module, const ArrayAccess *access);
 
 /* Returns a ArrayPlace for each parameter, which the code's module owns; or NULL if all are global.
  */

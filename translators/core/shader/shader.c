@@ -9,6 +9,7 @@
 #include "translators/core/ir/fold.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/model/inputs.h"
+#include "translators/core/passes/passes.h"
 
 /* What every OpenGL 4.5 has, of images and of colour attachments; and of samplers. */
 #define MAX_WRITTEN 8

@@ -1,6 +1,6 @@
 /* A closure is an object like any other, whose fields stand for the variables that it captures. */
+#include "translators/image/cpp/usage.h"
 #include "translators/image/lower/lower.h"
-#include "translators/image/usage.h"
 
 typedef struct {
     CXSourceLocation location;

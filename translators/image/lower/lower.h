@@ -4,7 +4,7 @@
 #include "translators/clang/syntax.h"
 #include "translators/core/cfg/graph.h"
 #include "translators/core/ir/build.h"
-#include "translators/image/lowered.h"
+#include "translators/image/lower/lowered.h"
 
 /* No object with more numbers than this is copied or cleared. */
 #define MAX_LEAVES 256

@@ -1,7 +1,7 @@
 /* Gives variables their objects: new ones for those declared inside, and the host's for the rest.
  */
+#include "translators/image/cpp/usage.h"
 #include "translators/image/lower/lower.h"
-#include "translators/image/usage.h"
 
 /* A table of constants that is no larger is written out, so that its numbers can be folded. */
 #define MAX_TABLE_BYTES 512

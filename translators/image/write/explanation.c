@@ -3,7 +3,7 @@
 
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/walk.h"
-#include "translators/image/usage.h"
+#include "translators/image/cpp/usage.h"
 
 #include <string.h>
 

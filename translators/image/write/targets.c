@@ -2,6 +2,7 @@
 #include "translators/image/write/write.h"
 
 #include "translators/core/ir/text.h"
+#include "translators/core/passes/passes.h"
 
 void offload_free(void *data)
 {

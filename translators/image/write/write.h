@@ -3,7 +3,7 @@
 
 #include "translators/clang/edits.h"
 #include "translators/core/emit/host.h"
-#include "translators/image/retrieval.h"
+#include "translators/image/regions/retrieval.h"
 
 char *write_file(const Survey *survey, const GPtrArray *hooks, GError **error);
 char *write_explanation(const Survey *survey, const GPtrArray *hooks);

@@ -24,7 +24,7 @@
 #include "translators/core/ir/fold.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/ir/work_groups.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/kernel/kernel.h"
 
 /* A warp reads along a row. Across rows, a few lanes are enough to use up what memory delivers. */
 #define LANES_A_ROW 32

@@ -22,7 +22,7 @@
 #include "translators/core/ir/fold.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/ir/work_groups.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/kernel/kernel.h"
 
 #include <math.h>
 

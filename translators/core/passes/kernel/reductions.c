@@ -19,8 +19,8 @@
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/ir/work_groups.h"
+#include "translators/core/passes/kernel/kernel.h"
 #include "translators/core/passes/kernel/launches.h"
-#include "translators/core/passes/passes.h"
 
 #include <math.h>
 

@@ -11,7 +11,7 @@
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/kernel/kernel.h"
 
 static bool is_on_device(Stmt *stmt, void *unused G_GNUC_UNUSED)
 {

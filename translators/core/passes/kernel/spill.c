@@ -11,8 +11,8 @@
  */
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/walk.h"
+#include "translators/core/passes/kernel/kernel.h"
 #include "translators/core/passes/kernel/launches.h"
-#include "translators/core/passes/passes.h"
 
 static bool needs_spilling(Module *module, const Stmt *stmt)
 {

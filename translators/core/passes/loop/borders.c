@@ -19,7 +19,7 @@
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/fold.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/loop/loop.h"
 
 #define MAX_SHORT_TRIPS 64
 

@@ -19,7 +19,7 @@
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/model/dependence.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/loop/loop.h"
 
 /* LLVM would pack four into a vector, and load that with a gather, which is slower than one chain.
  */

@@ -17,7 +17,7 @@
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/passes/loop/induction.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/loop/loop.h"
 
 /* `if (a || b) break` is two tests, of which the first may count. */
 static void split_tests(Module *module, Block *body)

@@ -11,7 +11,7 @@
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/loop/loop.h"
 
 /* Makes a leading `if (...) break` the condition of an endless loop. */
 static bool take_condition(Module *module, Stmt *loop)

@@ -17,7 +17,7 @@
 #include "translators/core/ir/fold.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/model/dependence.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/loop/loop.h"
 
 #define MIN_COLUMNS 64
 #define MAX_ROWS_A_COLUMN 64

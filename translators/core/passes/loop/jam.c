@@ -19,7 +19,7 @@
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/model/dependence.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/loop/loop.h"
 
 /* Long enough for the prefetcher, and short enough for a few arrays to stay in the first cache. */
 #define MAX_STRIP 512

@@ -14,7 +14,7 @@
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/fold.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/loop/loop.h"
 
 #define MAX_VALUES 12
 #define MAX_STATEMENTS 400

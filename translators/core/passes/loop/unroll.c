@@ -20,7 +20,7 @@
 #include "translators/core/ir/fold.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/model/dependence.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/loop/loop.h"
 
 #define MAX_COMPONENTS 4
 #define MAX_TRIPS 16

@@ -15,7 +15,7 @@
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/model/dependence.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/loop/loop.h"
 
 #define MAX_BAND 3
 #define MIN_TRIPS 8

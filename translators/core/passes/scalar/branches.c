@@ -12,7 +12,7 @@
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/scalar/scalar.h"
 
 static bool ends_in_jump(const Block *block)
 {

@@ -12,7 +12,7 @@
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/fold.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/scalar/scalar.h"
 
 /* By scalar, the constant or the other scalar that it equals. */
 typedef GHashTable Copies;

@@ -9,7 +9,7 @@
  */
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/scalar/scalar.h"
 
 static const Expr *flatten_access(Module *module, const Expr *expr, void *unused G_GNUC_UNUSED)
 {

@@ -15,7 +15,7 @@
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/fold.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/scalar/scalar.h"
 
 #define MAX_NODES 600
 #define MAX_STEPS 96

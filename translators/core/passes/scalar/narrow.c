@@ -11,7 +11,7 @@
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/scalar/scalar.h"
 
 /* Whether no value of `var` passes into `stmt`, or from one run of its body to the next. */
 static bool can_take(const Stmt *stmt, const Var *var)

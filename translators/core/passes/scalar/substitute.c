@@ -16,7 +16,7 @@
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/scalar/scalar.h"
 #include "translators/core/passes/scalar/symbolic.h"
 
 #define MAX_NODES 500

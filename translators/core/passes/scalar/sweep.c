@@ -8,7 +8,7 @@
  * Leaves: the assignments of a variable that is needed anywhere, for pass_propagate().
  */
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/scalar/scalar.h"
 
 typedef struct {
     GHashTable *needed;   /* of Var and of Stmt */

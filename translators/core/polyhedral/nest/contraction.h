@@ -36,9 +36,6 @@ struct Contraction {
     bool is_arithmetic; /* in one type, for which there are vectors */
 };
 
-/* Returns NULL if the statement is none, or a small one. The result belongs to the module. */
-const Contraction *contraction_find(const Nest *nest, const Statement *statement);
-
 /* Whether the operands of a side lie in memory along the depth, rather than along that side. */
 bool contraction_steps_along_depth(Module *module, const Contraction *contraction, Role side);
 

@@ -7,7 +7,6 @@
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/fold.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/polyhedral/nest/contraction.h"
 
 #include <math.h>
 

@@ -95,3 +95,7 @@ int statements_common_depth(const Statement *a, const Statement *b);
 void nest_find_uses(Nest *nest);
 void nest_find_dependences(Nest *nest);
 GArray *dependences_new(void);
+
+/* contraction.c: returns NULL if the statement is none, or a small one. The module owns the result.
+ */
+const Contraction *contraction_find(const Nest *nest, const Statement *statement);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "translators/core/model/model.h"
-#include "translators/core/polyhedral/optimise.h"
+#include "translators/core/polyhedral/nest/goal.h"
 
 /* Returns the set of integer Vars that the loops and subscripts depend on. The caller frees it. */
 GHashTable *sizes_find(Module *module, const Function *function);

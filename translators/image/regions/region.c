@@ -1,0 +1,272 @@
+/*
+ * Simplifies lowered code until its loops are counted and its subscripts closed, and splits it at
+ * each test that no iteration changes: a program for each mode, as the paper's unswitching has it.
+ */
+#include "translators/image/regions/region.h"
+
+#include "translators/core/analysis/loops.h"
+#include "translators/core/analysis/simplify.h"
+#include "translators/core/ir/build.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/text.h"
+#include "translators/core/ir/walk.h"
+#include "translators/core/model/inputs.h"
+#include "translators/core/passes/passes.h"
+
+#define MAX_ROUNDS 200
+
+/* Flags multiply the modes, whereas the cases of a switch only add to them. */
+#define MAX_MODES 32
+#define MAX_MODES_FOR_FLAGS 8
+
+static bool is_no_parameter(const Expr *expr, void *params)
+{
+    return expr->kind == EXPR_VAR && !g_ptr_array_find(params, expr->var, NULL);
+}
+
+bool region_keeps(const Region *region, const Expr *expr)
+{
+    return expr_is_plain(expr) &&
+           !walk_expr(expr, is_no_parameter, region->lowered->function->params);
+}
+
+const char *label_of(const Var *var)
+{
+    return var->origin != NULL ? ((const Origin *)var->origin)->label : var->name;
+}
+
+void mode_add_guard(const Region *region, Mode *mode, const Expr *holds, const Snag *snag)
+{
+    bool is_needless = expr_is_integer(holds, true);
+
+    for (guint i = 0; i < mode->guards->len; i++) {
+        is_needless |= expr_equal(((const Guard *)mode->guards->pdata[i])->holds, holds);
+    }
+    if (!is_needless) {
+        Guard *guard = module_allocate(region->module, sizeof *guard);
+
+        *guard = (Guard){ holds, snag };
+        g_ptr_array_add(mode->guards, guard);
+    }
+}
+
+const Snag *region_snag(const Region *region, const char *reason)
+{
+    Snag *snag = module_allocate(region->module, sizeof *snag);
+
+    *snag =
+        (Snag){ NULL, region->lowered->place, module_printf(region->module, "%s", reason), false };
+    return snag;
+}
+
+bool mode_refuse(const Region *region, Mode *mode, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *reason = g_strdup_vprintf(format, args);
+    va_end(args);
+    mode->refusal = mode->refusal != NULL ? mode->refusal : region_snag(region, reason);
+    return false;
+}
+
+static void trace(const Region *region, const char *stage)
+{
+    if (region->settings->trace != NULL) {
+        g_autofree char *text = module_to_text(region->module);
+
+        g_string_append_printf(region->settings->trace, "---- %s, after %s\n%s",
+                               region->lowered->place, stage, text);
+    }
+}
+
+/* A step that restructures loops waits until the cheaper ones have nothing more to show it. */
+static void simplify(Region *region)
+{
+    Module *module = region->module;
+    bool has_changed = true;
+
+    for (int round = 0; has_changed && round < MAX_ROUNDS; round++) {
+        has_changed = scalars_split(region);
+        has_changed |= pass_substitute(module);
+        has_changed |= snags_prune(region, module_entry(module)->body);
+        has_changed |= pass_sweep(module);
+        has_changed |= pass_branches(module);
+        has_changed =
+            has_changed || pass_induction(module) || pass_unroll(module) || spans_merge(region);
+    }
+}
+
+typedef struct {
+    const Region *region;
+    guint n_modes; /* that there will be at least */
+    Stmt *found;
+} Search;
+
+/* Returns as much of a test's beginning as no iteration changes, or NULL. */
+static const Expr *fixed_part(const Region *region, const Expr *test)
+{
+    if (region_keeps(region, test)) {
+        return expr_may_trap(test) ? NULL : test;
+    }
+    return test->kind == EXPR_OP && op_info(test->op)->sort == SORT_LOGIC
+               ? fixed_part(region, test->operands[0])
+               : NULL;
+}
+
+static bool is_case(const Expr *test)
+{
+    return test->kind == EXPR_OP && (test->op == OP_EQ || test->op == OP_NE) &&
+           test->operands[1]->kind == EXPR_CONSTANT && type_is_integer(test->operands[1]->type);
+}
+
+static bool find_test(Stmt *stmt, void *context)
+{
+    Search *search = context;
+    const Region *region = search->region;
+    const Expr *test = stmt->kind == STMT_IF ? fixed_part(region, stmt->value) : NULL;
+
+    if (test == NULL) {
+        return false;
+    }
+    const Block *whole = block_of(region->module, stmt);
+    bool is_needed = block_may_leave(whole) || !block_is_loop_free(whole);
+    bool is_wanted =
+        region->settings->unswitches && (is_case(test) || search->n_modes < MAX_MODES_FOR_FLAGS);
+
+    search->found = (snag_alone(region, stmt->body) != NULL
+                         ? test == stmt->value
+                         : search->n_modes < MAX_MODES && (is_needed || is_wanted))
+                        ? stmt
+                        : NULL;
+    return search->found != NULL;
+}
+
+static void assume(Module *module, Block *block, const Expr *test, bool holds)
+{
+    block_replace_expr(module, block, test, expr_integer(module, TYPE_BOOL, holds));
+    block_replace_expr(module, block, expr_not(module, test),
+                       expr_integer(module, TYPE_BOOL, !holds));
+    if (is_case(test) && holds == (test->op == OP_EQ)) {
+        block_replace_expr(module, block, test->operands[0], test->operands[1]);
+    }
+}
+
+static Mode *mode_new(const Region *region, const Mode *parent, const Expr *test)
+{
+    Module *module = region->module;
+    Mode *mode = module_allocate(module, sizeof *mode);
+    Function *function = function_new(module, FUNCTION_HOST, "nest", TYPE_VOID);
+    const Block *body = (parent != NULL ? parent->function : region->lowered->function)->body;
+
+    *mode = (Mode){ .when = parent != NULL
+                                ? expr_simplified(module,
+                                                  expr_binary(module, OP_AND, parent->when, test))
+                                : test,
+                    .function = function,
+                    .guards = module_list(module),
+                    .derived = module_list(module),
+                    .outputs = module_list(module) };
+    function->params = region->lowered->function->params;
+    for (guint i = 0; i < body->len; i++) {
+        block_add_copy(module, function->body, body->pdata[i]);
+    }
+    if (parent != NULL) {
+        g_ptr_array_extend(mode->guards, parent->guards, NULL, NULL);
+    }
+    return mode;
+}
+
+/* `n_waiting` modes have been split off and are yet to be settled. */
+static void settle(Region *region, Mode *mode, guint n_waiting)
+{
+    Module *module = region->module;
+    Search search = { region, region->modes->len + n_waiting + 1, NULL };
+
+    for (module->functions->pdata[0] = mode->function, simplify(region);
+         walk_stmts(mode->function->body, find_test, &search); simplify(region)) {
+        const Snag *snag = snag_alone(region, search.found->body);
+        const Expr *test = fixed_part(region, search.found->value);
+
+        if (snag != NULL) {
+            mode_add_guard(region, mode, expr_not(module, test), snag);
+            assume(module, mode->function->body, test, false);
+            continue;
+        }
+        for (int holds = 1; holds >= 0; holds--) {
+            Mode *side = mode_new(region, mode, holds ? test : expr_not(module, test));
+
+            assume(module, side->function->body, test, holds);
+            settle(region, side, n_waiting + (guint)holds);
+        }
+        return;
+    }
+    trace(region, "simplifying");
+    if (nest_settle(region, mode)) {
+        trace(region, "settling the nest");
+    }
+    g_ptr_array_add(region->modes, mode);
+}
+
+/* A snag in every iteration takes the loop's step with it, and what is left of the loop is a guard.
+ */
+static void blame_guard(const Region *region)
+{
+    Mode *mode = (Mode *)region_best_mode(region);
+
+    for (guint i = 0; mode->is_small && mode->refusal == NULL && i < region->modes->len; i++) {
+        const Mode *other = region->modes->pdata[i];
+        const Guard *guard =
+            other->guards->len > 0 ? other->guards->pdata[other->guards->len - 1] : NULL;
+
+        mode->refusal =
+            guard != NULL && block_is_loop_free(other->function->body) ? guard->snag : NULL;
+    }
+}
+
+Region *region_new(Classes *classes, CXCursor function, CXCursor statement,
+                   const Settings *settings)
+{
+    Lowered *lowered = lower_statement(classes, function, statement);
+    Module *module = lowered->module;
+    Region *region = module_allocate(module, sizeof *region);
+
+    *region = (Region){ .lowered = lowered,
+                        .module = module,
+                        .function = function,
+                        .statement = statement,
+                        .settings = settings,
+                        .inputs = module_list(module),
+                        .outputs = g_hash_table_new(NULL, NULL),
+                        .lost = expr_var(module, var_new(module, "lost", TYPE_I64)),
+                        .modes = module_list(module) };
+    trace(region, "lowering");
+    simplify(region);
+    snags_disprove(region, lowered->function->body); /* once, for all modes */
+    settle(region, mode_new(region, NULL, expr_integer(module, TYPE_BOOL, true)), 0);
+    blame_guard(region);
+    return region;
+}
+
+void region_free(Region *region)
+{
+    g_hash_table_unref(region->outputs);
+    lowered_free(region->lowered);
+}
+
+bool mode_has_nest(const Mode *mode)
+{
+    return mode->refusal == NULL && !mode->is_small;
+}
+
+const Mode *region_best_mode(const Region *region)
+{
+    const Mode *best = region->modes->pdata[0];
+
+    for (guint i = 1; !mode_has_nest(best) && i < region->modes->len; i++) {
+        const Mode *mode = region->modes->pdata[i];
+
+        best = mode_has_nest(mode) || best->refusal == NULL ? mode : best;
+    }
+    return best;
+}

@@ -1,0 +1,47 @@
+/*
+ * retrieval.h: the paper's delayed retrieval. An image stays on the device, from one loop to the
+ * next and across calls, until the host may touch a pixel; and one that dies there never comes
+ * back.
+ */
+#pragma once
+
+#include "translators/image/regions/survey.h"
+
+typedef enum {
+    HOOK_SCOPE,    /* at the start of a function's body */
+    HOOK_RETRIEVE, /* before a statement */
+    HOOK_LEND,     /* around a call */
+    HOOK_ENDING,   /* after a declaration */
+} HookKind;
+
+typedef struct {
+    HookKind kind;
+    const Routine *routine;
+    CXCursor statement;
+    bool needs_braces;
+    char *name;   /* HOOK_ENDING: of the variable */
+    char *ending; /* and how it ends, as the members of a breakeven::Ending */
+    int64_t offset;
+} Hook;
+
+/* Returns the Hooks, once for all instances of a template, in order within each function. */
+GPtrArray *retrieval_plan(const Survey *survey);
+
+/* touches.c: what the host's code may do to pixels, as the types of its lvalues tell. */
+typedef struct Touches Touches;
+
+Touches *touches_new(const Survey *survey);
+void touches_free(Touches *touches);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Touches, touches_free)
+
+/* Whether it may read, write or free memory that the device has. What it declares dies later. */
+bool touches_pixels(Touches *touches, CXCursor code);
+
+/* holdings.c: memory that an object frees, unread, as it dies. */
+typedef struct {
+    const char *kind; /* of a breakeven::Ending */
+    int64_t offset;
+} Holding;
+
+/* Returns the Holdings of such an object, or NULL if its destructor may do more. */
+GArray *holdings_of(Classes *classes, CXType type);
