@@ -58,7 +58,7 @@ void ranges_add(Ranges *ranges, Range range);
 void ranges_remove(Ranges *ranges, Range range);
 bool ranges_overlap(const Ranges *ranges, Range range);
 
-/* Returns the first stretch of `within` that is in the set, or that is not. It may be empty. */
+/* Returns the first range of `within` that is in the set, or that is not. It may be empty. */
 Range ranges_first_inside(const Ranges *ranges, Range within);
 Range ranges_first_outside(const Ranges *ranges, Range within);
 

@@ -180,7 +180,7 @@ static void set_up(void)
     if (load_functions() && open_display() && make_context() && context_enter(&failure)) {
         start_ns = began_ns;
         describe();
-        context_settle((MeterEntry){ .phase = METER_SETUP }, "set up",
+        context_finish((MeterEntry){ .phase = METER_SETUP }, "set up",
                        failure == NULL ? &failure : NULL);
         context_leave();
         pthread_atfork(NULL, NULL, give_up_in_child);
@@ -230,7 +230,7 @@ void context_leave(void)
     g_mutex_unlock(&lock);
 }
 
-bool context_settle(MeterEntry entry, const char *what, GError **error)
+bool context_finish(MeterEntry entry, const char *what, GError **error)
 {
     gl.Finish();
     GLenum status = gl.GetError();

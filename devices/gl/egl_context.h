@@ -46,7 +46,7 @@ void context_leave(void);
  * Waits for the commands since the context was entered or this was last called, since drivers' own
  * timers cannot be trusted, and tells the meter. Fails, naming `what`, if one of them did.
  */
-bool context_settle(MeterEntry entry, const char *what, GError **error);
+bool context_finish(MeterEntry entry, const char *what, GError **error);
 
 /* programs.c: returns a program that suits the drawing, and builds one if need be; or 0. */
 GLuint program_for(const Drawing *drawing, GError **error);

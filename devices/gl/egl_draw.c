@@ -137,7 +137,7 @@ static bool run(const Drawing *drawing, GLuint program, GError **error)
     }
     gl.MemoryBarrier(GL_ALL_BARRIER_BITS);
     bind_views(drawing, false);
-    return context_settle((MeterEntry){ .phase = METER_KERNEL }, "run a shader", error);
+    return context_finish((MeterEntry){ .phase = METER_KERNEL }, "run a shader", error);
 }
 
 bool gl_draw(const Drawing *drawing, GError **error)

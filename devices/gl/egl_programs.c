@@ -115,7 +115,7 @@ static GLuint build(const Drawing *drawing, guint32 zeros, GError **error)
         (!shader->is_fragment || attach(program, GL_VERTEX_SHADER, heading, vertices, error)) &&
         link_program(program, error);
 
-    if (!context_settle((MeterEntry){ .phase = METER_SETUP, .is_build = true }, "build a shader",
+    if (!context_finish((MeterEntry){ .phase = METER_SETUP, .is_build = true }, "build a shader",
                         ok ? error : NULL) ||
         !ok) {
         gl.DeleteProgram(program);

@@ -3,7 +3,7 @@
 
 static bool end(MeterPhase phase, size_t size_bytes, const char *what, GError **error)
 {
-    bool ok = context_settle((MeterEntry){ .phase = phase, .size_bytes = (int64_t)size_bytes },
+    bool ok = context_finish((MeterEntry){ .phase = phase, .size_bytes = (int64_t)size_bytes },
                              what, error);
 
     context_leave();

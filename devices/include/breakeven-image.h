@@ -92,8 +92,8 @@ typedef struct {
  * Returns NULL, or why a loop has to run as it was written: things overlap, or an array is null.
  * The text lasts until the thread asks again.
  */
-const char *be_vet(size_t n_arrays, const BeArray *arrays, size_t n_scalars,
-                   const BeScalar *scalars);
+const char *be_check_images(size_t n_arrays, const BeArray *arrays, size_t n_scalars,
+                            const BeScalar *scalars);
 
 /* Comes after a loop. Nothing tells when an array on the stack dies, so it goes back at once. */
 void be_return_stack(BeCall *call, size_t n_arrays, const BeArray *arrays);

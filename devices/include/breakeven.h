@@ -306,7 +306,7 @@ void be_loses_track(BeArray *array);
 
 /* Cuts the spans of each array down to those of its counterpart, which describes more of the code.
  */
-void be_confine(size_t n_arrays, BeArray *arrays, const BeArray *wholes);
+void be_clip_footprints(size_t n_arrays, BeArray *arrays, const BeArray *wholes);
 
 /*
  * For a caller that has had a loop work on a copy of all of `array`: stores the elements that the

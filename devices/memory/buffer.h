@@ -1,4 +1,4 @@
-/* buffer.h: a stretch of host memory's presence on the device, in either memory mode. */
+/* buffer.h: a range of host memory's presence on the device, in either memory mode. */
 #pragma once
 
 #include "devices/memory/footprint.h"

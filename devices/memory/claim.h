@@ -1,9 +1,9 @@
 /*
  * claim.h: keeps threads from undoing one another's writes.
  *
- * A call moves whole stretches of memory, and may write only a part of one: some columns, say. If
+ * A call moves whole ranges of memory, and may write only a part of one: some columns, say. If
  * another thread wrote the rest meanwhile, a download would bring the old values back. So a call
- * claims the stretches that it uses, and one that needs what another writes takes its turn.
+ * claims the ranges that it uses, and one that needs what another writes takes its turn.
  */
 #pragma once
 

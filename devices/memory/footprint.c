@@ -85,7 +85,7 @@ static BeSpan span_within(BeSpan span, BeSpan bounds)
     return common.first < common.end ? common : (BeSpan){ 0, 0 };
 }
 
-void be_confine(size_t n_arrays, BeArray *arrays, const BeArray *wholes)
+void be_clip_footprints(size_t n_arrays, BeArray *arrays, const BeArray *wholes)
 {
     for (size_t i = 0; i < n_arrays; i++) {
         if (arrays[i].flags & wholes[i].flags & BE_IN_BOUNDS) {

@@ -64,7 +64,7 @@ size_t ledger_count_commands(void);
 void ledger_note_ended(cl_command_queue queue, size_t count);
 
 /* Books and releases the events that are complete. */
-void ledger_settle(void);
+void ledger_collect(void);
 
 void breakeven_meter_read(MeterReading *reading);
 void breakeven_meter_add(const MeterEntry *entry);

@@ -6,8 +6,8 @@
 
 #include <time.h>
 
-/* Beyond this many, events are settled on the way, so that memory stays bounded. */
-#define SETTLE_EVERY 65536
+/* Beyond this many, events are collected on the way, so that memory stays bounded. */
+#define COLLECT_EVERY 65536
 
 typedef struct {
     MeterPhase phase;
@@ -80,10 +80,10 @@ void ledger_add_event(MeterPhase phase, cl_event event)
     g_mutex_lock(&lock);
     Pending entry = { phase, event, ++n_commands };
     g_array_append_val(pending, entry);
-    bool is_due = pending->len % SETTLE_EVERY == 0;
+    bool is_due = pending->len % COLLECT_EVERY == 0;
     g_mutex_unlock(&lock);
     if (is_due) {
-        ledger_settle();
+        ledger_collect();
     }
 }
 
@@ -169,7 +169,7 @@ static bool book(const Pending *entry)
     return true;
 }
 
-void ledger_settle(void)
+void ledger_collect(void)
 {
     guint kept = 0;
 
@@ -206,7 +206,7 @@ void breakeven_meter_read(MeterReading *reading)
         g_mutex_lock(&lock);
         await_lagging_events();
         g_mutex_unlock(&lock);
-        ledger_settle();
+        ledger_collect();
     }
     g_mutex_lock(&lock);
     *reading = totals;

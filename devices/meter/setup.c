@@ -200,13 +200,13 @@ static cl_int release_program(cl_program program)
 /* Events that the meter still held would put off the teardown until the clock had stopped. */
 static cl_int release_queue(cl_command_queue queue)
 {
-    ledger_settle();
+    ledger_collect();
     return TIMED(next->clReleaseCommandQueue(queue));
 }
 
 static cl_int release_context(cl_context context)
 {
-    ledger_settle();
+    ledger_collect();
     return TIMED(next->clReleaseContext(context));
 }
 

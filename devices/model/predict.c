@@ -60,9 +60,9 @@ static double running_ns(const Rates *rates, Costs costs, const BeWork *work,
     double memory_ns = traffic->used_bytes > rates->cache_bytes
                            ? MIN(traffic->used_bytes, work->accessed_bytes) / rates->bytes_per_ns
                            : 0;
-    double stretch = MAX(rates->width / MAX(work->iterations, 1), 1);
+    double idleness = MAX(rates->width / MAX(work->iterations, 1), 1);
 
-    return work->launches * rates->start_ns + stretch * MAX(costs.all * arithmetic_ns, memory_ns);
+    return work->launches * rates->start_ns + idleness * MAX(costs.all * arithmetic_ns, memory_ns);
 }
 
 static bool is_of_kind(const Calibration *calibration, const char *kind)

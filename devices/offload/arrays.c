@@ -2,11 +2,11 @@
 #include "devices/offload/call.h"
 
 /*
- * Settles the buffers that overlap an array. Sets `same` if one is that very array, and
+ * Resolves the buffers that overlap an array. Sets `same` if one is that very array, and
  * `must_copy` if another has to stay beside it.
  */
-static bool settle_overlaps(BeCall *call, Range host, bool is_written, Buffer **same,
-                            bool *must_copy)
+static bool resolve_overlaps(BeCall *call, Range host, bool is_written, Buffer **same,
+                             bool *must_copy)
 {
     for (guint i = 0; i < call->buffers->len; i++) {
         Buffer *buffer = call->buffers->pdata[i];
@@ -51,7 +51,7 @@ static BeArg provide(BeCall *call, const void *host, size_t size_bytes, bool is_
     bool must_copy = false;
 
     if (call->error == NULL && host != NULL && size_bytes > 0 &&
-        settle_overlaps(call, range, is_written, &buffer, &must_copy)) {
+        resolve_overlaps(call, range, is_written, &buffer, &must_copy)) {
         buffer = buffer != NULL ? buffer : add_buffer(call, range, must_copy, is_needed);
     }
     if (buffer != NULL) {

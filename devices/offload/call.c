@@ -104,7 +104,7 @@ void be_free(BeCall *call)
     for (size_t i = 1; i < MAX_DEVICES; i++) {
         g_clear_pointer(&call->peers[i], be_free);
     }
-    g_clear_pointer(&call->paces, g_ptr_array_unref);
+    g_clear_pointer(&call->step_profiles, g_ptr_array_unref);
     g_clear_pointer(&call->compacted, g_array_unref);
     g_ptr_array_unref(call->buffers);
     claim_free(call->claim);

@@ -33,11 +33,12 @@ struct BeCall {
     Grain grain;                /* of the region's transfers; each array's own if it is the hull */
     size_t moved_bytes;         /* for regions, in either direction */
     Boundary boundary;
-    GPtrArray *paces; /* of the steps that have had a turn in it, whose runs end with it; or NULL */
-    Ranges *compacted;       /* may be NULL */
-    struct Trial *trial;     /* which is timing this region; or NULL */
-    long long n_brief;       /* regions, since the last that was not */
-    unsigned group_halvings; /* of the largest work-group, as a trial has found best */
+    GPtrArray *step_profiles; /* of the steps that have had a turn in it, whose runs end with it; or
+                                 NULL */
+    Ranges *compacted;        /* may be NULL */
+    struct Trial *trial;      /* which is timing this region; or NULL */
+    long long n_brief;        /* regions, since the last that was not */
+    unsigned group_halvings;  /* of the largest work-group, as a trial has found best */
     bool is_placed;
     GError *error;      /* the first failure */
     bool is_busy;       /* work has been queued since the last wait */

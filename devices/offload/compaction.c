@@ -1,4 +1,4 @@
-/* Moves only every so-manieth element of an array. */
+/* Moves only every nth element of an array. */
 #include "devices/offload/compaction.h"
 
 #include <string.h>

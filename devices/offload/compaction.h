@@ -1,4 +1,4 @@
-/* compaction.h: moves only every so-manieth element of an array. Both wait for their transfer. */
+/* compaction.h: moves only every nth element of an array. Both wait for their transfer. */
 #pragma once
 
 #include "devices/offload/call.h"

@@ -210,7 +210,7 @@ void be_advance(BeCall *call, size_t n_arrays, const BeArray *arrays)
     KEEP_ERRNO;
     const Runtime *runtime = call != NULL ? runtime_get(NULL) : NULL;
 
-    if (runtime == NULL || runtime->shares_memory || call->paces != NULL) {
+    if (runtime == NULL || runtime->shares_memory || call->step_profiles != NULL) {
         return;
     }
     call->runtime = runtime;

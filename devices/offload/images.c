@@ -15,7 +15,7 @@ static const char *say_overlap(const char *first, const char *second)
     return message;
 }
 
-static const char *vet_array(const BeArray *array, size_t n_scalars, const BeScalar *scalars)
+static const char *check_array(const BeArray *array, size_t n_scalars, const BeScalar *scalars)
 {
     Footprint footprint;
 
@@ -34,14 +34,14 @@ static const char *vet_array(const BeArray *array, size_t n_scalars, const BeSca
     return NULL;
 }
 
-const char *be_vet(size_t n_arrays, const BeArray *arrays, size_t n_scalars,
-                   const BeScalar *scalars)
+const char *be_check_images(size_t n_arrays, const BeArray *arrays, size_t n_scalars,
+                            const BeScalar *scalars)
 {
     KEEP_ERRNO;
     const char *flaw = be_find_overlap(n_arrays, arrays);
 
     for (size_t i = 0; flaw == NULL && i < n_arrays; i++) {
-        flaw = vet_array(&arrays[i], n_scalars, scalars);
+        flaw = check_array(&arrays[i], n_scalars, scalars);
     }
     for (size_t i = 0; flaw == NULL && i < n_scalars; i++) {
         for (size_t k = 0; flaw == NULL && scalars[i].is_written && k < n_scalars; k++) {

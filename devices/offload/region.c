@@ -255,7 +255,7 @@ static void mark_written(const BeCall *call, const BeArray *array, Range hull)
     buffer_mark_changed(buffer, written, sure, element_bytes);
 }
 
-void region_settle(BeCall *call, size_t n_arrays, const BeArray *arrays)
+void region_record_writes(BeCall *call, size_t n_arrays, const BeArray *arrays)
 {
     if (call->has_launched) {
         atomics_commit(call, n_arrays, arrays);
@@ -367,7 +367,7 @@ int be_region_end(BeCall *call, BeRegion *region, size_t n_arrays, const BeArray
     KEEP_ERRNO;
     stopwatch_after_kernels(call);
     if (call->error == NULL) {
-        region_settle(call, n_arrays, arrays);
+        region_record_writes(call, n_arrays, arrays);
     }
     if (call->error != NULL) {
         fall_back(call, region, n_arrays, arrays);

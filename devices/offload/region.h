@@ -10,7 +10,7 @@ void region_place(BeCall *call, size_t n_arrays, BeArray *arrays);
 void region_furnish(BeCall *call, BeRegion *region, size_t n_arrays, BeArray *arrays);
 
 /* Records what the launches have written, or fails the call. */
-void region_settle(BeCall *call, size_t n_arrays, const BeArray *arrays);
+void region_record_writes(BeCall *call, size_t n_arrays, const BeArray *arrays);
 
 /*
  * After a failure, forgets what launches may have written. Returns false if that has cost inputs of

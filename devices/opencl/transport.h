@@ -5,7 +5,7 @@
 
 typedef struct Runtime Runtime;
 
-/* `count` stretches of `size_bytes`, which are `pitch_bytes` apart on both sides. */
+/* `count` ranges of `size_bytes`, which are `pitch_bytes` apart on both sides. */
 typedef struct {
     size_t at; /* in the device's memory */
     size_t size_bytes;

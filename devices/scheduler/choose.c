@@ -77,7 +77,8 @@ static void add_array(Traffic *traffic, const BeCall *call, const BeArray *array
 }
 
 /* Returns false if the size of an array is not known, so that it cannot be moved. */
-static bool survey(const BeCall *call, size_t n_arrays, const BeArray *arrays, Traffic *traffic)
+static bool count_traffic(const BeCall *call, size_t n_arrays, const BeArray *arrays,
+                          Traffic *traffic)
 {
     for (size_t i = 0; i < n_arrays; i++) {
         Footprint footprint;
@@ -156,7 +157,7 @@ BeTarget be_choose(BeCall *call, const BeWork *work, size_t n_arrays, const BeAr
         is_small = fmin(prediction.one_core_ns, prediction.threads_ns) < SMALL_NS / 2;
     }
     bool has_device = !is_small && may_use_device(work, learner != NULL) &&
-                      survey(call, n_arrays, arrays, &traffic);
+                      count_traffic(call, n_arrays, arrays, &traffic);
 
     if (!is_small) {
         prediction = predict(&measured, work, &traffic, learner, &turn);

@@ -80,7 +80,8 @@ void fit_add(Fit *fit, double x, double y, double weight)
     }
 }
 
-/* Gaussian elimination on the normal equations, which stops at the first term that is not settled.
+/* Gaussian elimination on the normal equations, which stops at the first term that is not
+ * determined.
  */
 double fit_at(const Fit *fit, double x)
 {

@@ -40,5 +40,5 @@ typedef struct {
 /* `x` is positive. */
 void fit_add(Fit *fit, double x, double y, double weight);
 
-/* Where the points do not settle a quadratic, it is a line or a constant. */
+/* Where the points do not determine a quadratic, it is a line or a constant. */
 double fit_at(const Fit *fit, double x);

@@ -83,23 +83,23 @@ static Bytes count_bytes(const StepTurn *turn)
 /* What crosses once in a run is spread over its turns. Results come down while the host waits. */
 static DeviceCost cost_of(const StepTurn *turn, size_t index, Bytes bytes, double host_ns)
 {
-    const DevicePace *pace = &turn->measures.devices[index];
-    const Runtime *runtime = pace->has_failed ? NULL : runtime_at(index, NULL);
+    const DeviceMeasures *profile = &turn->measures.devices[index];
+    const Runtime *runtime = profile->has_failed ? NULL : runtime_at(index, NULL);
 
     if (runtime == NULL) {
         return (DeviceCost){ 0, INFINITY };
     }
     Link link = link_to(runtime);
     double crossing = fmax(1.0 / MAX(turn->measures.n_run_turns, turn->measures.n_last_run_turns),
-                           pace->recurring);
+                           profile->recurring);
     double ns_per_byte = crossing * link.ns_per_byte;
 
     if (!(bytes.out * ns_per_byte < host_ns)) {
         return (DeviceCost){ 0, INFINITY };
     }
     return (DeviceCost){
-        pace->launch_ns + 2 * link.latency_ns + bytes.fixed * ns_per_byte,
-        fmax(rate_ns(&pace->rate, turn->operations) + (bytes.in + bytes.out) * ns_per_byte, 1e-6)
+        profile->launch_ns + 2 * link.latency_ns + bytes.fixed * ns_per_byte,
+        fmax(rate_ns(&profile->rate, turn->operations) + (bytes.in + bytes.out) * ns_per_byte, 1e-6)
     };
 }
 
@@ -120,9 +120,9 @@ static Costs costs_of(const StepTurn *turn, Bytes bytes)
     return costs;
 }
 
-static bool is_timed(const DevicePace *pace)
+static bool is_timed(const DeviceMeasures *profile)
 {
-    return pace->rate.operations > 0;
+    return profile->rate.operations > 0;
 }
 
 /* Whether a device would be worth its transfers, if its kernels took no time. */
@@ -156,13 +156,14 @@ static void probe(StepTurn *turn, Bytes bytes)
         run_on(turn, HOST, MAX(size, workers));
     }
     for (size_t i = 0; count_left(turn) > 0 && i < runtime_count(); i++) {
-        DevicePace *pace = &turn->measures.devices[i];
-        bool is_due = !is_timed(pace) || pace->idle_ns > RETRY_FACTOR * pace->last_ns;
+        DeviceMeasures *profile = &turn->measures.devices[i];
+        bool is_due = !is_timed(profile) || profile->idle_ns > RETRY_FACTOR * profile->last_ns;
 
         if (is_due && may_pay(turn, i, bytes) && turn_prepare_device(turn, i) != NULL) {
-            run_on(turn, i + 1, pace->n_turns == 0);
-            pace->rate = count_left(turn) > 0 && !pace->has_failed ? (Rate){ 0, 0 } : pace->rate;
-            run_on(turn, i + 1, pace->has_failed ? 0 : size);
+            run_on(turn, i + 1, profile->n_turns == 0);
+            profile->rate =
+                count_left(turn) > 0 && !profile->has_failed ? (Rate){ 0, 0 } : profile->rate;
+            run_on(turn, i + 1, profile->has_failed ? 0 : size);
         }
     }
 }
@@ -254,7 +255,7 @@ static bool is_contended(StepTurn *turn)
     if (measures->is_on_trial) {
         bool has_lost = rate_ns(&measures->together, 1) > rate_ns(&measures->alone, 1);
 
-        measures->respite_ns = has_lost ? RETRY_FACTOR * measures->together.elapsed_ns : 0;
+        measures->backoff_ns = has_lost ? RETRY_FACTOR * measures->together.elapsed_ns : 0;
         measures->n_shared_turns = has_lost ? 0 : -RETRY_FACTOR;
         measures->is_on_trial = false;
         if (has_lost) {
@@ -265,7 +266,7 @@ static bool is_contended(StepTurn *turn)
         measures->alone = (Rate){ 0, 0 };
         measures->is_on_trial = true;
     }
-    return measures->is_on_trial || measures->respite_ns > 0;
+    return measures->is_on_trial || measures->backoff_ns > 0;
 }
 
 /* Each of these sets the devices' shares, and returns the side that is to do all if they cannot be

@@ -88,7 +88,7 @@ static bool run_chunk(Part *part, BeSlice chunk)
         part->step->launch(chunk, call, arrays);
         if (call->error == NULL && call_wait(call, &call->error)) {
             part->elapsed_ns += now_ns() - start_ns;
-            region_settle(call, n_arrays, arrays);
+            region_record_writes(call, n_arrays, arrays);
         }
     }
     if (call->error != NULL) {

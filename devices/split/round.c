@@ -1,6 +1,6 @@
 /*
  * Runs parts of a step at the same time. Iterations never meet at an element, but transfers go by
- * stretches, so the stretches that two sides write have to be apart. Each device is driven by a
+ * ranges, so the ranges that two sides write have to be apart. Each device is driven by a
  * thread of its own, since transfers and some drivers' kernels hold up the thread that asks.
  */
 #include "devices/split/round.h"

@@ -71,21 +71,21 @@ static double needed_bytes(const Round *round, size_t side)
 static void measure_device(StepTurn *turn, const Round *round, size_t side, size_t moved_bytes)
 {
     const Part *part = &round->parts[side];
-    DevicePace *pace = &turn->measures.devices[side - 1];
+    DeviceMeasures *profile = &turn->measures.devices[side - 1];
     double count = (double)(part->slice.end - part->slice.first);
 
-    pace->has_failed |= part->failure != NULL && part->failure->code == DEVICE_ERROR_FAILED;
-    if (pace->n_turns++ > 0 && part->left == NULL) {
-        pace->launch_ns =
-            fmin(pace->launch_ns > 0 ? pace->launch_ns : ASSUMED_LAUNCH_NS, 0.9 * part->elapsed_ns);
-        rate_add(&pace->rate, part->elapsed_ns - pace->launch_ns, count * turn->operations);
+    profile->has_failed |= part->failure != NULL && part->failure->code == DEVICE_ERROR_FAILED;
+    if (profile->n_turns++ > 0 && part->left == NULL) {
+        profile->launch_ns = fmin(profile->launch_ns > 0 ? profile->launch_ns : ASSUMED_LAUNCH_NS,
+                                  0.9 * part->elapsed_ns);
+        rate_add(&profile->rate, part->elapsed_ns - profile->launch_ns, count * turn->operations);
     }
-    if (pace->n_run_turns++ > 0) {
-        pace->recurring +=
-            (fmin((double)moved_bytes / needed_bytes(round, side), 1) - pace->recurring) / 4;
+    if (profile->n_run_turns++ > 0) {
+        profile->recurring +=
+            (fmin((double)moved_bytes / needed_bytes(round, side), 1) - profile->recurring) / 4;
     }
-    pace->last_ns = part->elapsed_ns;
-    pace->idle_ns = 0;
+    profile->last_ns = part->elapsed_ns;
+    profile->idle_ns = 0;
     turn->offloaded += part->slice.end - part->slice.first;
     for (guint i = 0; part->left != NULL && i < part->left->len; i++) {
         turn->offloaded -=
@@ -104,7 +104,7 @@ static void measure_round(StepTurn *turn, const long long counts[MAX_SIDES], dou
     }
     if (counts[HOST] == count) {
         rate_add(&measures->alone, host_ns, (double)count * turn->operations);
-        measures->respite_ns -= elapsed_ns;
+        measures->backoff_ns -= elapsed_ns;
     } else if (counts[HOST] > 0) {
         rate_add(&measures->together, elapsed_ns, (double)count * turn->operations);
         measures->n_shared_turns += measures->n_shared_turns < G_MAXINT;
@@ -185,25 +185,26 @@ static char *stream(StepTurn *turn)
     return NULL;
 }
 
-static void join_run(BeCall *call, Pace *pace)
+static void join_run(BeCall *call, StepProfile *profile)
 {
-    call->paces = call->paces != NULL
-                      ? call->paces
-                      : g_ptr_array_new_with_free_func((GDestroyNotify)pace_end_run);
-    if (!g_ptr_array_find(call->paces, pace, NULL)) {
-        g_ptr_array_add(call->paces, pace);
+    call->step_profiles =
+        call->step_profiles != NULL
+            ? call->step_profiles
+            : g_ptr_array_new_with_free_func((GDestroyNotify)step_profile_end_run);
+    if (!g_ptr_array_find(call->step_profiles, profile, NULL)) {
+        g_ptr_array_add(call->step_profiles, profile);
     }
 }
 
 static void split(StepTurn *turn)
 {
-    Pace *pace = pace_of(turn->step);
+    StepProfile *profile = step_profile_of(turn->step);
 
-    turn->measures = pace_read(pace);
+    turn->measures = step_profile_read(profile);
     turn->measures.n_run_turns++;
-    join_run(turn->call, pace);
+    join_run(turn->call, profile);
     turn_divide(turn);
-    pace_write(pace, &turn->measures);
+    step_profile_write(profile, &turn->measures);
     if (turn->step->balance != BE_ON_FIRST_DEVICE) {
         metered_share(turn->step->region.place, (double)turn->offloaded / (double)turn->iterations);
     }

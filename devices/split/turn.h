@@ -1,8 +1,8 @@
 /* turn.h: one turn of a step, from be_step() to its end. */
 #pragma once
 
-#include "devices/split/pace.h"
 #include "devices/split/round.h"
+#include "devices/split/step_profile.h"
 
 typedef struct {
     BeCall *call;

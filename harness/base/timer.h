@@ -5,6 +5,6 @@
 
 int64_t timer_now_ns(void);
 
-/* Measures the shortest stretch in which reading the clock, and its resolution, weigh under 0.5%.
+/* Measures the shortest time in which reading the clock, and its resolution, weigh under 0.5%.
  */
 double timer_shortest_ns(void);

@@ -96,7 +96,7 @@ static Task search(Reference *reference, Helper helper)
 }
 
 /* What holds at a small size may still overflow at this one. */
-static bool settle(Reference *reference, Helper helper, Task task)
+static bool tame_until_finite(Reference *reference, Helper helper, Task task)
 {
     static const unsigned dropped[] = { 0, TRAIT_LARGE, TRAIT_SMALL, TRAIT_ZEROS };
 
@@ -126,5 +126,5 @@ void mixed_make(Reference *reference)
     /* A source that overflows on any data, as a hash may, has to do without the guards. */
     Helper helper = survives(bench, HELPER_GUARDED, &bare) ? HELPER_GUARDED : HELPER_NONE;
 
-    reference->has_mixed = settle(reference, helper, search(bench, helper));
+    reference->has_mixed = tame_until_finite(reference, helper, search(bench, helper));
 }

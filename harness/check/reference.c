@@ -170,7 +170,7 @@ static bool is_new(const Reference *reference, const Task *task)
     bool is_random =
         subject->workload->signature->init_kind == INIT_NONE && subject->inputs->len == 0;
 
-    return (!task->is_stretch && (is_random || task->number > 1)) ||
+    return (!task->is_partial && (is_random || task->number > 1)) ||
            !repeats_all(reference, SET_SECOND, SET_FRESH);
 }
 
@@ -184,7 +184,7 @@ unsigned reference_refresh(Reference *reference, unsigned seen)
     int raised = 0;
 
     while (reference->fresh_number <= seen && reference->freshness != FRESH_NEVER) {
-        Task task = { SET_FRESH, seen + 1, .is_stretch = reference->freshness == FRESH_STRETCH };
+        Task task = { SET_FRESH, seen + 1, .is_partial = reference->freshness == FRESH_PART };
         bool is_made = reference_make_set(reference, HELPER_NONE, &task, &raised);
 
         if (is_made && is_new(reference, &task)) {

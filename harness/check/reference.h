@@ -22,7 +22,7 @@ typedef struct Reference {
     bool defers; /* the mixed set is that of the smaller size, where each cell is checked too */
 
     unsigned fresh_number; /* from 1 on; 0 while there is no fresh set */
-    enum { FRESH_STRETCH, FRESH_WHOLE, FRESH_NEVER } freshness;
+    enum { FRESH_PART, FRESH_WHOLE, FRESH_NEVER } freshness;
     double fresh_call_ns;
 
     /* What reviews have found out. */

@@ -142,7 +142,7 @@ ExitStatus cmd_gate(Invocation *invocation, GError **error)
 
     gate_flags_register(&flags, invocation->context);
     if (!options_parse(&options, PURPOSE_GATE, invocation, error) ||
-        !gate_flags_settle(&flags, &options, error)) {
+        !gate_flags_resolve(&flags, &options, error)) {
         return EXIT_USAGE;
     }
     /* A misspelt name should not wait for two builds of a compiler. */

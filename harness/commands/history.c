@@ -73,7 +73,7 @@ ExitStatus cmd_history(Invocation *invocation, GError **error)
     g_option_context_add_main_entries(invocation->context, entries, NULL);
     view_options_register(&options, VIEW_SELECTION | VIEW_LABELS, invocation->context);
     drawing_register(&drawing, invocation->context);
-    return invocation_parse(invocation, 1, G_MAXUINT, error) && drawing_settle(&drawing, error) &&
+    return invocation_parse(invocation, 1, G_MAXUINT, error) && drawing_resolve(&drawing, error) &&
                    follow(invocation->words, &options, &drawing, error)
                ? EXIT_FINE
                : EXIT_USAGE;

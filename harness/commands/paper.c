@@ -95,7 +95,7 @@ static ExitStatus reproduce(Request *request, const GPtrArray *papers, char *con
     return *error == NULL && drawing_finish(&request->drawing, error) ? worst : EXIT_USAGE;
 }
 
-static bool settle(Request *request, GError **error)
+static bool resolve_all(Request *request, GError **error)
 {
     if (request->resume != NULL && !g_file_test(request->resume, G_FILE_TEST_IS_DIR)) {
         return harness_fail(error, "there is nothing to resume: '%s' is no folder",
@@ -103,13 +103,13 @@ static bool settle(Request *request, GError **error)
     }
     request->drawing.format =
         request->drawing.format != NULL ? request->drawing.format : g_strdup("pdf");
-    return drawing_settle(&request->drawing, error);
+    return drawing_resolve(&request->drawing, error);
 }
 
 static ExitStatus carry_out(Request *request, Invocation *invocation, GError **error)
 {
     g_autoptr(GPtrArray) papers = g_ptr_array_new_with_free_func((GDestroyNotify)paper_free);
-    bool ok = invocation_parse(invocation, 1, G_MAXUINT, error) && settle(request, error);
+    bool ok = invocation_parse(invocation, 1, G_MAXUINT, error) && resolve_all(request, error);
 
     for (char **word = invocation->words; ok && *word != NULL; word++) {
         ok = add_papers(papers, *word, error);

@@ -107,7 +107,7 @@ ExitStatus cmd_plot(Invocation *invocation, GError **error)
                           invocation->context);
     drawing_register(&drawing, invocation->context);
     describe_kinds(invocation);
-    return invocation_parse(invocation, 1, 1, error) && drawing_settle(&drawing, error) &&
+    return invocation_parse(invocation, 1, 1, error) && drawing_resolve(&drawing, error) &&
                    plot(invocation->words[0], &options, kind_texts, &drawing, error)
                ? EXIT_FINE
                : EXIT_USAGE;

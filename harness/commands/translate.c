@@ -205,7 +205,7 @@ static ExitStatus run_request(Request *request, Invocation *invocation,
     request->timeout_s = BUILD_TIMEOUT_S;
     if (!invocation_parse(invocation, 1, 1, error) ||
         !options_check_seconds("--build-timeout", request->timeout_s, error) ||
-        !source_options_settle(&request->source, error)) {
+        !source_options_resolve(&request->source, error)) {
         return EXIT_USAGE;
     }
     add_compiler_flags(&request->source, invocation->rest);

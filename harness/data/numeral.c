@@ -36,7 +36,7 @@ static Use use_of(const char *cell, int mark)
     return n_groups == 1 && *at == '\0' ? USE_EITHER : USE_GROUPING;
 }
 
-void numeral_survey(Marks *marks, const char *cell, Scalar type)
+void numeral_note_marks(Marks *marks, const char *cell, Scalar type)
 {
     for (int mark = POINT; mark <= COMMA; mark++) {
         Use use = use_of(cell, mark);

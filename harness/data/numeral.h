@@ -12,7 +12,7 @@ typedef struct {
 } Marks;
 
 /* Adds what one cell shows. */
-void numeral_survey(Marks *marks, const char *cell, Scalar type);
+void numeral_note_marks(Marks *marks, const char *cell, Scalar type);
 
 /* Rewrites `cell` as C would have it. Fails if the file leaves open what its mark means. */
 bool numeral_normalise(char *cell, const Marks *marks, Scalar type, GError **error);

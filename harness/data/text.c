@@ -29,7 +29,7 @@ static Scalar type_at(const Element *element, size_t index)
     return element->fields[index % (size_t)element->n_fields].type;
 }
 
-static bool survey_marks(const Lines *lines, const Element *element, Marks *marks, GError **error)
+static bool note_marks(const Lines *lines, const Element *element, Marks *marks, GError **error)
 {
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
 
@@ -39,7 +39,7 @@ static bool survey_marks(const Lines *lines, const Element *element, Marks *mark
             return false;
         }
         for (guint k = 0; k < cells->len; k++) {
-            numeral_survey(marks, cells->pdata[k], type_at(element, k));
+            numeral_note_marks(marks, cells->pdata[k], type_at(element, k));
         }
     }
     return true;
@@ -68,7 +68,7 @@ static bool read_cells(DataFile *file, const GPtrArray *cells, const Marks *mark
 }
 
 /* A list may be laid out in any way, and a square puzzle may stand on one line. */
-static void settle_shape(DataFile *file, const Param *param, const Lines *lines)
+static void infer_shape(DataFile *file, const Param *param, const Lines *lines)
 {
     size_t count = file->numbers->len;
     size_t side = (size_t)sqrt((double)count);
@@ -104,7 +104,7 @@ static bool read_lines(DataFile *file, const Lines *lines, const Marks *marks, c
         }
         file->shape[1] = cells->len;
     }
-    settle_shape(file, param, lines);
+    infer_shape(file, param, lines);
     return true;
 }
 
@@ -115,7 +115,7 @@ static bool text_open(DataFile *file, FILE *stream G_GNUC_UNUSED, size_t file_by
     Marks marks = { 0 };
 
     file->numbers = g_array_new(FALSE, FALSE, sizeof(Number));
-    return lines != NULL && survey_marks(lines, &param->element, &marks, error) &&
+    return lines != NULL && note_marks(lines, &param->element, &marks, error) &&
            read_lines(file, lines, &marks, param, error);
 }
 

@@ -76,7 +76,7 @@ bool read_time_limit(const char *text, double *limit_ns, GError **error)
                text);
 }
 
-static bool settle_sides(GateFlags *flags, GError **error)
+static bool resolve_sides(GateFlags *flags, GError **error)
 {
     const char *shared = flags->both != NULL || flags->base_ref == NULL ? flags->both
                          : flags->bases != NULL                         ? flags->bases
@@ -96,13 +96,13 @@ static bool settle_sides(GateFlags *flags, GError **error)
            harness_fail(error, "--base-workloads needs --base-ref");
 }
 
-bool gate_flags_settle(GateFlags *flags, const Options *options, GError **error)
+bool gate_flags_resolve(GateFlags *flags, const Options *options, GError **error)
 {
     flags->terms.uses_all_time = flags->uses_all_time;
     if (options->devices->len > 1 || options->thread_counts->len > 1) {
         return harness_fail(error, "a gate takes one --device and one --threads");
     }
-    return settle_sides(flags, error) &&
+    return resolve_sides(flags, error) &&
            harness_check_choice("metric", flags->metric, metric_names, error) &&
            harness_check_choice("value of --undecided", flags->undecided,
                                 (const char *[]){ "pass", "fail", NULL }, error) &&

@@ -22,11 +22,11 @@ typedef struct {
     char *undecided;
     char *markdown;
     char *junit;
-    Terms terms; /* derived by gate_flags_settle() */
+    Terms terms; /* derived by gate_flags_resolve() */
 } GateFlags;
 
 void gate_flags_register(GateFlags *flags, GOptionContext *context);
-bool gate_flags_settle(GateFlags *flags, const Options *options, GError **error);
+bool gate_flags_resolve(GateFlags *flags, const Options *options, GError **error);
 
 void gate_flags_clear(GateFlags *flags);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GateFlags, gate_flags_clear)

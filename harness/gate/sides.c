@@ -108,7 +108,7 @@ GPtrArray *sides_use_base_workloads(Plan *plan, const Checkout *checkout, GPtrAr
 
 /* Adds a side's tools to `tools`, and returns all that could make it behave otherwise than its
  * twin. */
-static char *survey(json_t *tools, const Plan *plan, guint index)
+static char *describe_side(json_t *tools, const Plan *plan, guint index)
 {
     const Build *build = ((const Subject *)plan->subjects->pdata[0])->builds->pdata[index];
     g_autoptr(GPtrArray) paths = build_tools(build, &plan->site);
@@ -143,8 +143,8 @@ json_t *sides_describe_tools(const Plan *plan, GPtrArray *warnings)
     g_autoptr(json_t) later = json_array();
 
     for (guint v = 0; v < plan->variants->len; v += N_SIDES) {
-        g_autofree char *base = survey(tools, plan, v + SIDE_BASE);
-        g_autofree char *candidate = survey(later, plan, v + SIDE_CANDIDATE);
+        g_autofree char *base = describe_side(tools, plan, v + SIDE_BASE);
+        g_autofree char *candidate = describe_side(later, plan, v + SIDE_CANDIDATE);
 
         if (warnings != NULL && g_str_equal(base, candidate)) {
             g_ptr_array_add(

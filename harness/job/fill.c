@@ -5,8 +5,8 @@
 
 #include <float.h>
 
-/* A stretch is this many times shorter than its array. */
-#define STRETCHES 32
+/* A part is this many times shorter than its array. */
+#define PARTS 32
 
 /* Mixed reals reach this many powers of two from 1, either way. */
 #define REAL_OCTAVES 10
@@ -97,9 +97,9 @@ static uint64_t state_for(const Argument *argument, uint64_t seed)
     return fill_mix(fill_mix(~seed, g_str_hash(argument->name)), 0);
 }
 
-void fill_stretch(char *memory, const Argument *argument, uint64_t seed, unsigned stream)
+void fill_part(char *memory, const Argument *argument, uint64_t seed, unsigned stream)
 {
-    size_t count = argument->count / STRETCHES + 1;
+    size_t count = argument->count / PARTS + 1;
     uint64_t state = state_for(argument, fill_mix(seed, stream));
 
     if (argument->count > count + 1) {

@@ -16,8 +16,8 @@ enum {
 void fill_random(void *memory, size_t count, const Argument *argument, uint64_t seed,
                  unsigned stream);
 
-/* Fills one stretch of the argument anew, which has neither its first nor its last element. */
-void fill_stretch(char *memory, const Argument *argument, uint64_t seed, unsigned stream);
+/* Fills one part of the argument anew, which has neither its first nor its last element. */
+void fill_part(char *memory, const Argument *argument, uint64_t seed, unsigned stream);
 
 /* Gives `traits` to an argument that was filled from its type's default range. */
 void fill_traits(char *memory, const Argument *argument, uint64_t seed, unsigned traits);

@@ -48,7 +48,7 @@ typedef struct {
     DataSet set;     /* JOB_REFERENCE makes both standing sets for SET_FIRST */
     unsigned number; /* which fresh set, which draw of a change, or which argument */
     Change change;
-    bool is_stretch;            /* the fresh set is the second, with a stretch of it drawn anew */
+    bool is_partial;            /* the fresh set is the second, with a part of it drawn anew */
     uint8_t traits[MAX_PARAMS]; /* of the mixed set; see fill.h */
     double cpu_limit_ns;        /* on the call; 0 for none */
 } Task;
@@ -73,7 +73,7 @@ typedef struct {
     bool has_prelude; /* a call at this other size comes before the first */
     Size prelude;
     Schedule schedule;
-    bool settles_schedule; /* this is the cell's first process: it fits the budget and the batch */
+    bool fits_schedule; /* this is the cell's first process: it fits the budget and the batch */
     double budget_ns;
     bool cold;
     unsigned fresh_number; /* from 1 on; 0 if there is no fresh set */

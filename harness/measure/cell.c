@@ -33,7 +33,7 @@ Cell *cell_new(const Plan *plan, const Case *measured, guint variant_index)
     cell->reason = g_string_new(cell->build->verdict.reason->str);
     cell->is_finished = cell->status != STATUS_OK;
     cell->schedule = plan->site.options->schedule;
-    cell->is_settled = !plan->site.options->is_timed;
+    cell->has_fitted_schedule = !plan->site.options->is_timed;
     /* Otherwise the first process at a size might compile, and those at the next size not. */
     cell->needs_priming = plan->site.options->purpose == PURPOSE_SWEEP && !plan->site.options->cold;
     cell->samples = g_array_new(FALSE, FALSE, sizeof(Sample));
@@ -173,7 +173,7 @@ static void add_process(Cell *cell, const Dispatch *dispatch)
     log_append_marked(cell->reason, dispatch->reason->str, MARK_ON_HOST);
     log_append_marked(cell->reason, dispatch->reason->str, MARK_REMARK);
     cell->schedule = dispatch->exchange->report.schedule;
-    cell->is_settled = true;
+    cell->has_fitted_schedule = true;
     if (cell->needs_priming) {
         cell->needs_priming = false;
         return;
@@ -256,7 +256,7 @@ static Dispatch *measure(Cell *cell, Reference *reference)
     const Report *report = &dispatch->exchange->report;
     Job *job = &dispatch->exchange->job;
 
-    job->settles_schedule = !cell->is_settled;
+    job->fits_schedule = !cell->has_fitted_schedule;
     job->calls_mixed = reference->has_mixed && cell->n_processes == 0;
     job->fresh_number = reference_refresh(reference, cell->fresh_number);
     cell->fresh_number = MAX(cell->fresh_number, job->fresh_number);

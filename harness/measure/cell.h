@@ -14,10 +14,10 @@ typedef struct {
     Status status;
     GString *reason;
     Schedule schedule;
-    bool is_settled;    /* the schedule has been fitted to the budget */
-    bool is_open_ended; /* only a failure finishes it */
-    bool needs_priming; /* its next process only fills the program caches */
-    GArray *samples;    /* of Sample */
+    bool has_fitted_schedule; /* the schedule has been fitted to the budget */
+    bool is_open_ended;       /* only a failure finishes it */
+    bool needs_priming;       /* its next process only fills the program caches */
+    GArray *samples;          /* of Sample */
     double spent_ns;
     unsigned fresh_number; /* of the last fresh set that it has seen */
     int n_processes;       /* that ended `ok`, timed or not */

@@ -160,7 +160,7 @@ GPtrArray *options_split(char *const *texts)
     return items;
 }
 
-static bool settle_threads(Options *options, GError **error)
+static bool resolve_threads(Options *options, GError **error)
 {
     g_autoptr(GPtrArray) texts = options_split(options->thread_texts);
 
@@ -182,7 +182,7 @@ static bool settle_threads(Options *options, GError **error)
     return true;
 }
 
-static bool settle_devices(Options *options, GError **error)
+static bool resolve_devices(Options *options, GError **error)
 {
     options->devices = options_split(options->device_texts);
     if (options->sanitize && options->devices->len > 0) {
@@ -195,7 +195,7 @@ static bool settle_devices(Options *options, GError **error)
     return true;
 }
 
-static bool settle_shard(Options *options, GError **error)
+static bool resolve_shard(Options *options, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(options->shard_text, "/", -1);
     guint64 count = 0;
@@ -212,7 +212,7 @@ static bool settle_shard(Options *options, GError **error)
     return true;
 }
 
-static bool settle_resume(Options *options, GError **error)
+static bool resolve_resume(Options *options, GError **error)
 {
     g_autofree char *folder = paths_absolute(options->resume);
     g_autofree char *out = paths_absolute(options->out != NULL ? options->out : options->resume);
@@ -233,7 +233,7 @@ static bool settle_resume(Options *options, GError **error)
                           options->invocation->argv, error);
 }
 
-static bool settle_emulation(Options *options, GError **error)
+static bool resolve_emulation(Options *options, GError **error)
 {
     bool has_link = options->emulation.link_text != NULL;
 
@@ -244,10 +244,10 @@ static bool settle_emulation(Options *options, GError **error)
         return harness_fail(error,
                             "--link needs --memory copy, since shared memory crosses no link");
     }
-    return emulation_settle(&options->emulation, error);
+    return emulation_resolve(&options->emulation, error);
 }
 
-static bool settle_timeouts(Options *options, GError **error)
+static bool resolve_timeouts(Options *options, GError **error)
 {
     if (options->build_timeout_s == NOT_GIVEN) {
         options->build_timeout_s = options->timeout_s == NOT_GIVEN
@@ -259,7 +259,7 @@ static bool settle_timeouts(Options *options, GError **error)
            options_check_seconds("--build-timeout", options->build_timeout_s, error);
 }
 
-static bool settle(Options *options, GError **error)
+static bool resolve_all(Options *options, GError **error)
 {
     static const char *const memories[] = { "copy", "shared", NULL };
 
@@ -274,14 +274,14 @@ static bool settle(Options *options, GError **error)
         options->inputs != NULL ? named_files_parse("--save", options->save_texts, error) : NULL;
     return options->saves != NULL &&
            harness_check_choice("memory mode", options->memory, memories, error) &&
-           settle_emulation(options, error) && settle_threads(options, error) &&
-           settle_devices(options, error) &&
+           resolve_emulation(options, error) && resolve_threads(options, error) &&
+           resolve_devices(options, error) &&
            options_check_count("--processes", options->schedule.processes, 1, MAX_PROCESSES,
                                error) &&
            options_check_count("--warmup", options->schedule.warmup, 0, MAX_ROUNDS, error) &&
            options_check_count("--rounds", options->schedule.rounds, 1, MAX_ROUNDS, error) &&
            options_check_seconds("--budget", options->budget_s, error) &&
-           settle_timeouts(options, error) && source_options_settle(&options->source, error);
+           resolve_timeouts(options, error) && source_options_resolve(&options->source, error);
 }
 
 bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GError **error)
@@ -305,8 +305,9 @@ bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GE
                             "unexpected '-- %s'; give compiler flags with -I, -D and --cflags",
                             *invocation->rest);
     }
-    return (options->resume == NULL || settle_resume(options, error)) &&
-           (options->shard_text == NULL || settle_shard(options, error)) && settle(options, error);
+    return (options->resume == NULL || resolve_resume(options, error)) &&
+           (options->shard_text == NULL || resolve_shard(options, error)) &&
+           resolve_all(options, error);
 }
 
 static void append_if_changed(GString *command, const char *flag, gint64 value, gint64 usual)

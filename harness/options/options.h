@@ -22,7 +22,7 @@ typedef struct {
     GStrv tolerances;
     GStrv sets;
 
-    /* Derived by source_options_settle(), with absolute paths. */
+    /* Derived by source_options_resolve(), with absolute paths. */
     GStrv cppflags;
     GStrv libs;
     GPtrArray *notes;
@@ -80,7 +80,7 @@ typedef struct {
 void source_options_register(SourceOptions *options, GOptionContext *context);
 
 /* Checks the parsed values, and derives the rest. */
-bool source_options_settle(SourceOptions *options, GError **error);
+bool source_options_resolve(SourceOptions *options, GError **error);
 
 /* Adds the flags of `purpose` to those that the invocation has, parses all, and checks ours. */
 bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GError **error);

@@ -39,7 +39,7 @@ void source_options_register(SourceOptions *options, GOptionContext *context)
 }
 
 /* Steps run in another folder, so every path is made absolute. */
-static bool settle_path(char **path, const char *flag, GFileTest test, GError **error)
+static bool resolve_path(char **path, const char *flag, GFileTest test, GError **error)
 {
     g_autofree char *typed = *path;
 
@@ -49,10 +49,10 @@ static bool settle_path(char **path, const char *flag, GFileTest test, GError **
                         test == G_FILE_TEST_IS_DIR ? "folder" : "file", typed);
 }
 
-static bool settle_paths(GStrv paths, const char *flag, GFileTest test, GError **error)
+static bool resolve_paths(GStrv paths, const char *flag, GFileTest test, GError **error)
 {
     for (; paths != NULL && *paths != NULL; paths++) {
-        if (!settle_path(paths, flag, test, error)) {
+        if (!resolve_path(paths, flag, test, error)) {
             return false;
         }
     }
@@ -94,12 +94,12 @@ static void derive_flags(SourceOptions *options)
     options->libs = g_strv_builder_end(libs);
 }
 
-bool source_options_settle(SourceOptions *options, GError **error)
+bool source_options_resolve(SourceOptions *options, GError **error)
 {
-    if (!settle_paths(options->includes, "-I", G_FILE_TEST_IS_DIR, error) ||
-        !settle_paths(options->library_folders, "-L", G_FILE_TEST_IS_DIR, error) ||
-        !settle_paths(options->extra_sources, "--extra-source", G_FILE_TEST_IS_REGULAR, error) ||
-        (options->init && !settle_path(&options->init, "--init", G_FILE_TEST_IS_REGULAR, error))) {
+    if (!resolve_paths(options->includes, "-I", G_FILE_TEST_IS_DIR, error) ||
+        !resolve_paths(options->library_folders, "-L", G_FILE_TEST_IS_DIR, error) ||
+        !resolve_paths(options->extra_sources, "--extra-source", G_FILE_TEST_IS_REGULAR, error) ||
+        (options->init && !resolve_path(&options->init, "--init", G_FILE_TEST_IS_REGULAR, error))) {
         return false;
     }
     derive_flags(options);

@@ -50,7 +50,7 @@ static char *spell_link(const Emulation *emulation)
         g_ascii_formatd(latency, sizeof latency, "%.9g", emulation->latency_ns / 1e3), "us", NULL);
 }
 
-static bool settle_link(Emulation *emulation, GError **error)
+static bool resolve_link(Emulation *emulation, GError **error)
 {
     g_auto(GStrv) parts =
         match("^" NUMBER "([kKMGT]?)(i?)B/s\\s*(?:," NUMBER "(n|u|\xc2\xb5|\xce\xbc|m|)s\\s*)?()$",
@@ -70,7 +70,7 @@ static bool settle_link(Emulation *emulation, GError **error)
     return true;
 }
 
-static bool settle_memory(Emulation *emulation, GError **error)
+static bool resolve_memory(Emulation *emulation, GError **error)
 {
     g_auto(GStrv) parts = match("(?i)^" NUMBER "(?:([KMGT])i?)?B?\\s*()$", emulation->memory_text);
 
@@ -82,10 +82,10 @@ static bool settle_memory(Emulation *emulation, GError **error)
                emulation->memory_text);
 }
 
-bool emulation_settle(Emulation *emulation, GError **error)
+bool emulation_resolve(Emulation *emulation, GError **error)
 {
-    return (emulation->link_text == NULL || settle_link(emulation, error)) &&
-           (emulation->memory_text == NULL || settle_memory(emulation, error));
+    return (emulation->link_text == NULL || resolve_link(emulation, error)) &&
+           (emulation->memory_text == NULL || resolve_memory(emulation, error));
 }
 
 static GStrv set_number(GStrv environment, const char *name, double value)

@@ -8,14 +8,14 @@ typedef struct {
     char *link_text; /* each as it was typed, or NULL */
     char *memory_text;
 
-    /* Derived by emulation_settle(). Each is 0 or NULL without its flag. */
+    /* Derived by emulation_resolve(). Each is 0 or NULL without its flag. */
     char *link; /* in one spelling, as in "8GB/s,20us" */
     double bytes_per_s;
     double latency_ns;
     double memory_bytes;
 } Emulation;
 
-bool emulation_settle(Emulation *emulation, GError **error);
+bool emulation_resolve(Emulation *emulation, GError **error);
 
 /* Returns `environment` with the meter's settings, and without any that it had. */
 GStrv emulation_environment(const Emulation *emulation, GStrv environment);

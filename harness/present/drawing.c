@@ -52,7 +52,7 @@ static double read_width_pt(const char *text)
     return 0;
 }
 
-static bool settle_output(Drawing *drawing, GError **error)
+static bool resolve_output(Drawing *drawing, GError **error)
 {
     g_autofree char *name = g_path_get_basename(drawing->output);
     const char *dot = strrchr(name, '.');
@@ -75,7 +75,7 @@ static bool settle_output(Drawing *drawing, GError **error)
     return true;
 }
 
-bool drawing_settle(Drawing *drawing, GError **error)
+bool drawing_resolve(Drawing *drawing, GError **error)
 {
     drawing->width_pt = read_width_pt(drawing->width != NULL ? drawing->width : "two");
     if (!(drawing->width_pt >= LEAST_INCHES * POINTS_PER_INCH &&
@@ -85,7 +85,7 @@ bool drawing_settle(Drawing *drawing, GError **error)
                             LEAST_INCHES, MOST_INCHES, drawing->width);
     }
     if (!harness_check_choice("format", drawing->format, figure_formats, error) ||
-        (drawing->output != NULL && !settle_output(drawing, error))) {
+        (drawing->output != NULL && !resolve_output(drawing, error))) {
         return false;
     }
     drawing->format = drawing->format != NULL ? drawing->format : g_strdup(figure_formats[0]);

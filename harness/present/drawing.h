@@ -8,14 +8,14 @@ typedef struct {
     char *width;
     char *output;
 
-    /* Derived by drawing_settle(). */
+    /* Derived by drawing_resolve(). */
     double width_pt;
     char *stem;      /* if -o names a file rather than a folder, that without its suffix */
     GError *trouble; /* with gnuplot; the data and scripts are written all the same */
 } Drawing;
 
 void drawing_register(Drawing *drawing, GOptionContext *context);
-bool drawing_settle(Drawing *drawing, GError **error);
+bool drawing_resolve(Drawing *drawing, GError **error);
 
 /* Writes the pages as -o says, or else as `name` in `folder`, and prints each picture's path. */
 bool drawing_write(Drawing *drawing, const GPtrArray *pages, const char *folder, const char *name,

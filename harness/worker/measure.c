@@ -197,7 +197,7 @@ static bool run_warm_calls(Series *series)
     Report *report = series->worker->report;
     double fastest_ns = INFINITY;
 
-    if (!job->settles_schedule) {
+    if (!job->fits_schedule) {
         return warm_up(series, 0, &fastest_ns) && time_rounds(series, 0);
     }
     if (!fit_schedule(series, &report->rounds[0])) {
@@ -249,7 +249,7 @@ bool job_measure(Worker *worker)
         report->first_ns = first.elapsed_ns;
         ok = run_warm_calls(&series) && (!worker->job->calls_mixed || call_on_mixed_data(&series));
     }
-    report->blindness =
-        metering_survey(worker->job->object, series.reading.is_active, report->has_launched);
+    report->blindness = metering_find_blind_spots(worker->job->object, series.reading.is_active,
+                                                  report->has_launched);
     return ok;
 }

@@ -115,7 +115,7 @@ static bool calls_offloading_run_time(const char *object)
            names_any(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), entries);
 }
 
-Blindness metering_survey(const char *object, bool is_active, bool has_launched)
+Blindness metering_find_blind_spots(const char *object, bool is_active, bool has_launched)
 {
     static const char *const run_times[] = { "/libomptarget.", "/libgomp-plugin-", NULL };
     /* An OpenCL driver may load these too. */

@@ -37,14 +37,14 @@ static void draw(char *memory, const Job *job, int index, DataSet set)
     const Task *task = &job->task;
     unsigned stream = set == SET_MIXED   ? MIXED_STREAM
                       : set != SET_FRESH ? set
-                      : task->is_stretch ? SET_SECOND
+                      : task->is_partial ? SET_SECOND
                                          : FRESH_STREAM(task->number);
 
     fill_random(memory, argument->count, argument, job->seed, stream);
     if (set == SET_MIXED) {
         fill_traits(memory, argument, job->seed, task->traits[index]);
-    } else if (set == SET_FRESH && task->is_stretch) {
-        fill_stretch(memory, argument, job->seed, FRESH_STREAM(task->number));
+    } else if (set == SET_FRESH && task->is_partial) {
+        fill_part(memory, argument, job->seed, FRESH_STREAM(task->number));
     }
 }
 

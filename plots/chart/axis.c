@@ -28,7 +28,7 @@ void axis_include(Axis *axis, double value)
     }
 }
 
-void axis_settle(Axis *axis)
+void axis_choose_tics(Axis *axis)
 {
     if (isnan(axis->low)) {
         axis->low = axis->high = 1;

@@ -22,7 +22,7 @@ Axis axis_new(AxisUnit unit, bool is_log);
 void axis_include(Axis *axis, double value);
 
 /* Adds the margins, once everything is included. */
-void axis_settle(Axis *axis);
+void axis_choose_tics(Axis *axis);
 
 /* Returns where `value` is drawn, in the axis' own units; what lies outside moves to an end. */
 double axis_clamp(const Axis *axis, double value);

@@ -262,8 +262,8 @@ static void draw_panel(Figure *figure, const CurveChart *chart, CurvePanel *pane
 {
     g_autoptr(GString) plot = g_string_new("plot NaN");
 
-    axis_settle(&panel->x);
-    axis_settle(&panel->y);
+    axis_choose_tics(&panel->x);
+    axis_choose_tics(&panel->y);
     figure_place_panel(figure, frame->left_pt, frame->top_pt, frame->width_pt, frame->height_pt);
     g_string_append(figure->script, "set border 3 linewidth 0.8\n");
     axis_append(figure->script, 'x', &panel->x, frame->width_pt);

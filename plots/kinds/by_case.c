@@ -1,5 +1,5 @@
-/* The figures that have a lane for each cell: ratios, phases, first calls and counters. */
-#include "plots/chart/lanes.h"
+/* The figures that have a track for each cell: ratios, phases, first calls and counters. */
+#include "plots/chart/tracks.h"
 #include "plots/kinds/kinds.h"
 #include "results/grid/grid.h"
 #include "results/stats/ratio.h"
@@ -16,12 +16,12 @@ typedef struct {
     const Look *look;
     const char *against; /* the variant that the values are relative to, or NULL */
     bool (*shows)(const Grid *grid, const char *variant); /* NULL for all */
-    void (*fill)(Lane *lane, const Result *cell, const Result *against);
-    void (*fill_mean)(Lane *lane, double speedup); /* NULL for no mean */
+    void (*fill)(Track *track, const Result *cell, const Result *against);
+    void (*fill_mean)(Track *track, double speedup); /* NULL for no mean */
     bool needs_timing;
 } Design;
 
-/* Returns, as guints, the indices of the variants that get lanes. */
+/* Returns, as guints, the indices of the variants that get tracks. */
 static GArray *list_shown(const Design *design)
 {
     GArray *shown = g_array_new(FALSE, FALSE, sizeof(guint));
@@ -37,33 +37,34 @@ static GArray *list_shown(const Design *design)
     return shown;
 }
 
-static void add_cell(LaneChart *chart, const Design *design, const GridRow *row,
+static void add_cell(TrackChart *chart, const Design *design, const GridRow *row,
                      const char *variant)
 {
     const Result *cell = grid_cell(row, variant);
     const Result *against = design->against != NULL ? grid_cell(row, design->against) : NULL;
-    Lane lane = lane_new(look_series(design->look, variant), look_label(design->look, variant));
+    Track track = track_new(look_series(design->look, variant), look_label(design->look, variant));
 
-    lane.is_failure = cell != NULL && status_is_failure(cell->status);
+    track.is_failure = cell != NULL && status_is_failure(cell->status);
     if (cell == NULL || cell->status != STATUS_OK || design->needs_timing) {
-        lane.mark = cell_mark(cell);
+        track.mark = cell_mark(cell);
     }
-    if (lane.mark == NULL && design->against != NULL && cell_mark(against) != NULL) {
-        return; /* the baseline's own lane says why */
+    if (track.mark == NULL && design->against != NULL && cell_mark(against) != NULL) {
+        return; /* the baseline's own track says why */
     }
-    lane.needs_note = g_strcmp0(variant, design->against) == 0;
-    if (cell != NULL && lane.mark == NULL) {
-        design->fill(&lane, cell, against);
+    track.needs_note = g_strcmp0(variant, design->against) == 0;
+    if (cell != NULL && track.mark == NULL) {
+        design->fill(&track, cell, against);
     }
-    lane_chart_add(chart, lane);
+    track_chart_add(chart, track);
 }
 
-static void add_row(LaneChart *chart, const Design *design, const GArray *shown, const GridRow *row)
+static void add_row(TrackChart *chart, const Design *design, const GArray *shown,
+                    const GridRow *row)
 {
     const GPtrArray *variants = design->grid->variants;
 
-    lane_chart_group(chart, row->workload, row->qualifier, false);
-    /* The baseline is the origin, so it gets a lane only to say why it is missing. */
+    track_chart_group(chart, row->workload, row->qualifier, false);
+    /* The baseline is the origin, so it gets a track only to say why it is missing. */
     if (design->against != NULL && cell_mark(grid_cell(row, design->against)) != NULL) {
         add_cell(chart, design, row, design->against);
     }
@@ -74,29 +75,29 @@ static void add_row(LaneChart *chart, const Design *design, const GArray *shown,
     }
 }
 
-static void add_means(LaneChart *chart, const Design *design, const GArray *shown, const Grid *part,
-                      const char *qualifier)
+static void add_means(TrackChart *chart, const Design *design, const GArray *shown,
+                      const Grid *part, const char *qualifier)
 {
-    lane_chart_group(chart, "geomean", qualifier, true);
+    track_chart_group(chart, "geomean", qualifier, true);
     for (guint i = 0; i < shown->len; i++) {
         guint v = g_array_index(shown, guint, i);
-        Lane lane = lane_new(look_series(design->look, part->variants->pdata[v]),
-                             look_label(design->look, part->variants->pdata[v]));
+        Track track = track_new(look_series(design->look, part->variants->pdata[v]),
+                                look_label(design->look, part->variants->pdata[v]));
         double speedup = grid_mean_speedup(part, part->variants->pdata[v], design->against).mean;
 
-        lane.needs_note = true;
+        track.needs_note = true;
         if (isnan(speedup)) {
-            lane.mark = "none";
+            track.mark = "none";
         } else {
-            design->fill_mean(&lane, speedup);
+            design->fill_mean(&track, speedup);
         }
-        lane_chart_add(chart, lane);
+        track_chart_add(chart, track);
     }
 }
 
-static void add_legend(LaneChart *chart, const Design *design, const GArray *shown)
+static void add_legend(TrackChart *chart, const Design *design, const GArray *shown)
 {
-    for (guint i = 0; i < shown->len && chart->style != LANES_STACKS; i++) {
+    for (guint i = 0; i < shown->len && chart->style != TRACKS_STACKS; i++) {
         guint v = g_array_index(shown, guint, i);
         LegendEntry entry = { look_label(design->look, design->grid->variants->pdata[v]),
                               SWATCH_BOX,
@@ -106,7 +107,7 @@ static void add_legend(LaneChart *chart, const Design *design, const GArray *sho
     }
 }
 
-static GPtrArray *draw(LaneChart *chart, const Design *design, GError **error)
+static GPtrArray *draw(TrackChart *chart, const Design *design, GError **error)
 {
     const Grid *grid = design->grid;
     g_autoptr(GPtrArray) parts = grid_split(grid);
@@ -142,38 +143,38 @@ static GPtrArray *draw(LaneChart *chart, const Design *design, GError **error)
                                n_averaged, grid->rows->len);
     }
     caption_append_conditions(chart->caption, grid);
-    return lane_chart_draw(chart, design->look->width_pt);
+    return track_chart_draw(chart, design->look->width_pt);
 }
 
-static void set_ratio(Lane *lane, Ratio ratio, double shift, double scale, Quantity note)
+static void set_ratio(Track *track, Ratio ratio, double shift, double scale, Quantity note)
 {
-    lane->value = (ratio.value - shift) * scale;
-    lane->low = (ratio.low - shift) * scale;
-    lane->high = (ratio.high - shift) * scale;
-    g_strlcpy(lane->note, note.text, sizeof lane->note);
+    track->value = (ratio.value - shift) * scale;
+    track->low = (ratio.low - shift) * scale;
+    track->high = (ratio.high - shift) * scale;
+    g_strlcpy(track->note, note.text, sizeof track->note);
 }
 
-static void fill_normalised(Lane *lane, const Result *cell, const Result *against)
+static void fill_normalised(Track *track, const Result *cell, const Result *against)
 {
     Ratio ratio = ratio_of(cell, against, MODE_WARM);
 
-    set_ratio(lane, ratio, 0, 1, quantity_ratio(ratio.value));
+    set_ratio(track, ratio, 0, 1, quantity_ratio(ratio.value));
 }
 
-static void fill_mean_speedup(Lane *lane, double speedup)
+static void fill_mean_speedup(Track *track, double speedup)
 {
-    set_ratio(lane, (Ratio){ speedup, NAN, NAN }, 0, 1, quantity_ratio(speedup));
+    set_ratio(track, (Ratio){ speedup, NAN, NAN }, 0, 1, quantity_ratio(speedup));
 }
 
-static void fill_mean_normalised(Lane *lane, double speedup)
+static void fill_mean_normalised(Track *track, double speedup)
 {
-    fill_mean_speedup(lane, 1 / speedup);
+    fill_mean_speedup(track, 1 / speedup);
 }
 
 GPtrArray *draw_normalised(const Grid *grid, const Look *look, GError **error)
 {
-    g_autoptr(LaneChart) chart = lane_chart_new(
-        LANES_BARS, axis_new(UNIT_NONE, false),
+    g_autoptr(TrackChart) chart = track_chart_new(
+        TRACKS_BARS, axis_new(UNIT_NONE, false),
         g_strdup_printf("time / time of %s (lower is faster)", look_label(look, look->baseline)));
 
     chart->cap = LONGEST_MULTIPLE;
@@ -185,17 +186,17 @@ GPtrArray *draw_normalised(const Grid *grid, const Look *look, GError **error)
         error);
 }
 
-static void fill_speedup(Lane *lane, const Result *cell, const Result *against)
+static void fill_speedup(Track *track, const Result *cell, const Result *against)
 {
     Ratio ratio = ratio_of(against, cell, MODE_WARM);
 
-    set_ratio(lane, ratio, 0, 1, quantity_ratio(ratio.value));
+    set_ratio(track, ratio, 0, 1, quantity_ratio(ratio.value));
 }
 
 GPtrArray *draw_speedup(const Grid *grid, const Look *look, GError **error)
 {
-    g_autoptr(LaneChart) chart = lane_chart_new(
-        LANES_BARS, axis_new(UNIT_NONE, true),
+    g_autoptr(TrackChart) chart = track_chart_new(
+        TRACKS_BARS, axis_new(UNIT_NONE, true),
         g_strdup_printf("speedup over %s (\xc3\x97)", look_label(look, look->baseline)));
 
     chart->origin = chart->rule = 1;
@@ -205,23 +206,23 @@ GPtrArray *draw_speedup(const Grid *grid, const Look *look, GError **error)
         error);
 }
 
-static void fill_overhead(Lane *lane, const Result *cell, const Result *against)
+static void fill_overhead(Track *track, const Result *cell, const Result *against)
 {
     Ratio ratio = ratio_of(cell, against, MODE_WARM);
 
-    set_ratio(lane, ratio, 1, 100, quantity_change(ratio.value));
+    set_ratio(track, ratio, 1, 100, quantity_change(ratio.value));
 }
 
-static void fill_mean_overhead(Lane *lane, double speedup)
+static void fill_mean_overhead(Track *track, double speedup)
 {
-    set_ratio(lane, (Ratio){ 1 / speedup, NAN, NAN }, 1, 100, quantity_change(1 / speedup));
+    set_ratio(track, (Ratio){ 1 / speedup, NAN, NAN }, 1, 100, quantity_change(1 / speedup));
 }
 
 GPtrArray *draw_overhead(const Grid *grid, const Look *look, GError **error)
 {
-    g_autoptr(LaneChart) chart =
-        lane_chart_new(LANES_BARS, axis_new(UNIT_PERCENT, false),
-                       g_strdup_printf("time beyond that of %s", look_label(look, NATIVE_VARIANT)));
+    g_autoptr(TrackChart) chart = track_chart_new(
+        TRACKS_BARS, axis_new(UNIT_PERCENT, false),
+        g_strdup_printf("time beyond that of %s", look_label(look, NATIVE_VARIANT)));
 
     if (grid_coverage(grid, NATIVE_VARIANT) == 0) {
         plots_fail(error, "it needs timings of the variant '" NATIVE_VARIANT "'");
@@ -240,7 +241,7 @@ static bool uses_device(const Grid *grid, const char *variant)
     return table_has_overhead_anywhere(grid, variant) || g_str_equal(variant, NATIVE_VARIANT);
 }
 
-static void fill_phases(Lane *lane, const Result *cell, const Result *against G_GNUC_UNUSED)
+static void fill_phases(Track *track, const Result *cell, const Result *against G_GNUC_UNUSED)
 {
     double total_ns = 0;
 
@@ -248,18 +249,18 @@ static void fill_phases(Lane *lane, const Result *cell, const Result *against G_
         total_ns += cell->phases_ns[i];
     }
     for (int i = 0; i < N_PHASES; i++) {
-        lane->parts[i] = 100 * cell->phases_ns[i] / total_ns;
+        track->parts[i] = 100 * cell->phases_ns[i] / total_ns;
     }
-    lane->mark = total_ns > 0 ? NULL : "not metered";
-    lane->value = total_ns > 0 ? 100 : NAN;
-    g_strlcpy(lane->note, quantity_time(cell->median_ns).text, sizeof lane->note);
+    track->mark = total_ns > 0 ? NULL : "not metered";
+    track->value = total_ns > 0 ? 100 : NAN;
+    g_strlcpy(track->note, quantity_time(cell->median_ns).text, sizeof track->note);
 }
 
 GPtrArray *draw_phases(const Grid *grid, const Look *look, GError **error)
 {
     Axis axis = { .unit = UNIT_PERCENT, .low = 0, .high = 100, .is_exact = true };
-    g_autoptr(LaneChart) chart =
-        lane_chart_new(LANES_STACKS, axis, g_strdup("share of a warm call, and its time"));
+    g_autoptr(TrackChart) chart =
+        track_chart_new(TRACKS_STACKS, axis, g_strdup("share of a warm call, and its time"));
 
     for (Phase phase = 0; phase < N_PHASES; phase++) {
         LegendEntry entry = { phase_name(phase), SWATCH_BOX, phase, NULL };
@@ -269,10 +270,10 @@ GPtrArray *draw_phases(const Grid *grid, const Look *look, GError **error)
     return draw(chart, &(Design){ grid, look, NULL, uses_device, fill_phases, NULL, true }, error);
 }
 
-static LaneChart *new_spans(AxisUnit unit, const char *title, const char *circle,
-                            const char *diamond)
+static TrackChart *new_spans(AxisUnit unit, const char *title, const char *circle,
+                             const char *diamond)
 {
-    LaneChart *chart = lane_chart_new(LANES_SPANS, axis_new(unit, true), g_strdup(title));
+    TrackChart *chart = track_chart_new(TRACKS_SPANS, axis_new(unit, true), g_strdup(title));
     const LegendEntry ends[] = { { circle, SWATCH_CIRCLE, 0, NULL },
                                  { diamond, SWATCH_DIAMOND, 0, NULL } };
 
@@ -280,48 +281,49 @@ static LaneChart *new_spans(AxisUnit unit, const char *title, const char *circle
     return chart;
 }
 
-static void fill_first(Lane *lane, const Result *cell, const Result *against G_GNUC_UNUSED)
+static void fill_first(Track *track, const Result *cell, const Result *against G_GNUC_UNUSED)
 {
-    lane->value = cell->median_ns;
-    lane->other = cell->first_ns;
-    g_strlcpy(lane->note, quantity_ratio(cell->first_ns / cell->median_ns).text, sizeof lane->note);
+    track->value = cell->median_ns;
+    track->other = cell->first_ns;
+    g_strlcpy(track->note, quantity_ratio(cell->first_ns / cell->median_ns).text,
+              sizeof track->note);
 }
 
 GPtrArray *draw_first(const Grid *grid, const Look *look, GError **error)
 {
-    g_autoptr(LaneChart) chart = new_spans(UNIT_NS, "time of a call", "later calls", "first call");
+    g_autoptr(TrackChart) chart = new_spans(UNIT_NS, "time of a call", "later calls", "first call");
 
     g_string_assign(chart->caption, grid_describe_caches(grid));
     return draw(chart, &(Design){ grid, look, NULL, NULL, fill_first, NULL, true }, error);
 }
 
-static void fill_bytes(Lane *lane, const Result *cell, const Result *against G_GNUC_UNUSED)
+static void fill_bytes(Track *track, const Result *cell, const Result *against G_GNUC_UNUSED)
 {
-    lane->value = cell->counters[COUNTER_UPLOAD_BYTES];
-    lane->other = cell->counters[COUNTER_DOWNLOAD_BYTES];
-    lane->mark = isnan(lane->value + lane->other) ? "not metered" : NULL;
-    g_strlcpy(lane->note, quantity_bytes(lane->value + lane->other).text, sizeof lane->note);
+    track->value = cell->counters[COUNTER_UPLOAD_BYTES];
+    track->other = cell->counters[COUNTER_DOWNLOAD_BYTES];
+    track->mark = isnan(track->value + track->other) ? "not metered" : NULL;
+    g_strlcpy(track->note, quantity_bytes(track->value + track->other).text, sizeof track->note);
 }
 
 GPtrArray *draw_bytes(const Grid *grid, const Look *look, GError **error)
 {
-    g_autoptr(LaneChart) chart =
+    g_autoptr(TrackChart) chart =
         new_spans(UNIT_BYTES, "bytes moved in a warm call", "uploaded", "downloaded");
 
     return draw(chart, &(Design){ grid, look, NULL, uses_device, fill_bytes, NULL, false }, error);
 }
 
-static void fill_launches(Lane *lane, const Result *cell, const Result *against G_GNUC_UNUSED)
+static void fill_launches(Track *track, const Result *cell, const Result *against G_GNUC_UNUSED)
 {
-    lane->value = cell->counters[COUNTER_LAUNCHES];
-    lane->mark = isnan(lane->value) ? "not metered" : NULL;
-    g_strlcpy(lane->note, quantity_exact(lane->value).text, sizeof lane->note);
+    track->value = cell->counters[COUNTER_LAUNCHES];
+    track->mark = isnan(track->value) ? "not metered" : NULL;
+    g_strlcpy(track->note, quantity_exact(track->value).text, sizeof track->note);
 }
 
 GPtrArray *draw_launches(const Grid *grid, const Look *look, GError **error)
 {
-    g_autoptr(LaneChart) chart = lane_chart_new(LANES_BARS, axis_new(UNIT_COUNT, true),
-                                                g_strdup("kernels launched in a warm call"));
+    g_autoptr(TrackChart) chart = track_chart_new(TRACKS_BARS, axis_new(UNIT_COUNT, true),
+                                                  g_strdup("kernels launched in a warm call"));
 
     return draw(chart, &(Design){ grid, look, NULL, uses_device, fill_launches, NULL, false },
                 error);

@@ -134,7 +134,7 @@ static void consider(Wish *wish, const Curve *curve, const Crossing *crossing, g
     int64_t above = curve_point(curve, index + 1)->n;
     double width = log_width(curve, index, index + 1);
 
-    /* Beside a wide stretch that noise leaves open, a narrow gap adds little to the range. */
+    /* Beside a wide range that noise leaves open, a narrow gap adds little to the range. */
     if (width <= log(NARROW_ENOUGH) ||
         width < log_width(curve, crossing->from + 1, crossing->to - 1) / 2 ||
         width * weight <= wish->urgency) {

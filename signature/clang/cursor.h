@@ -8,7 +8,7 @@
 
 #define MAX_RANK 8
 
-/* A stretch of a file in bytes. What comes from a macro lies where the macro is used. */
+/* A range of a file in bytes. What comes from a macro lies where the macro is used. */
 typedef struct {
     CXFile file;
     unsigned line;

@@ -26,20 +26,20 @@ static void test_flatten_is_row_major(void)
 
 static void test_a_band_is_numbered_as_one_space(void)
 {
-    CU_ASSERT(gives_golden("stretches", pass_stretches));
-    CU_ASSERT(gives_golden("paired-stretches", pass_paired_stretches));
-    CU_ASSERT(gives_golden("interleave", pass_interleave));
+    CU_ASSERT(gives_golden("map_blocked", pass_map_blocked));
+    CU_ASSERT(gives_golden("map_blocked_pairs", pass_map_blocked_pairs));
+    CU_ASSERT(gives_golden("map_cyclic", pass_map_cyclic));
 }
 
 static void test_narrow_moves_declarations_inwards(void)
 {
-    CU_ASSERT(gives_golden("narrow", pass_narrow));
+    CU_ASSERT(gives_golden("sink", pass_sink));
 }
 
 static void test_the_loop_that_steps_goes_inside_for_a_cpu_and_outside_for_a_gpu(void)
 {
-    CU_ASSERT(gives_golden("jam", pass_jam));
-    CU_ASSERT(gives_golden("widen", pass_widen));
+    CU_ASSERT(gives_golden("interchange", pass_interchange));
+    CU_ASSERT(gives_golden("deepen_bands", pass_deepen_bands));
 }
 
 static void test_rows_and_sections_are_shared_out_for_a_gpu(void)
@@ -50,35 +50,35 @@ static void test_rows_and_sections_are_shared_out_for_a_gpu(void)
 
 static void test_borders_leave_a_middle_without_tests(void)
 {
-    CU_ASSERT(gives_golden("borders", pass_borders));
+    CU_ASSERT(gives_golden("split_index_set", pass_split_index_set));
 }
 
 static void test_what_stands_in_the_way_of_vectors_is_written_out(void)
 {
     CU_ASSERT(gives_golden("inline", pass_inline));
-    CU_ASSERT(gives_golden("windows", pass_windows));
-    CU_ASSERT(gives_golden("modes", pass_modes));
-    CU_ASSERT(gives_golden("logic", pass_logic));
+    CU_ASSERT(gives_golden("unroll_inner", pass_unroll_inner));
+    CU_ASSERT(gives_golden("unswitch", pass_unswitch));
+    CU_ASSERT(gives_golden("speculate", pass_speculate));
 }
 
 static void test_only_a_test_that_cannot_trap_runs_ahead(void)
 {
-    CU_ASSERT(gives_golden("scout", pass_scout));
+    CU_ASSERT(gives_golden("skip_idle_strips", pass_skip_idle_strips));
 }
 
 static void test_chains_run_side_by_side(void)
 {
-    CU_ASSERT(gives_golden("chains", pass_chains));
+    CU_ASSERT(gives_golden("unroll_and_jam", pass_unroll_and_jam));
 }
 
 static void test_a_function_gets_vectors_only_of_what_is_known_ahead(void)
 {
-    CU_ASSERT(gives_golden("lanes", pass_lanes));
+    CU_ASSERT(gives_golden("vectorise_calls", pass_vectorise_calls));
 }
 
 static void test_hoist_guards_against_the_stores(void)
 {
-    CU_ASSERT(gives_golden("hoist", pass_hoist));
+    CU_ASSERT(gives_golden("licm", pass_licm));
 }
 
 static void test_one_work_item_does_what_is_between_parallel_loops(void)
@@ -88,7 +88,7 @@ static void test_one_work_item_does_what_is_between_parallel_loops(void)
 
 static void test_only_an_element_that_is_sure_to_exist_is_touched(void)
 {
-    CU_ASSERT(gives_golden("promote", pass_promote));
+    CU_ASSERT(gives_golden("scalar_replace", pass_scalar_replace));
 }
 
 static void test_folding_wraps_and_leaves_what_would_trap(void)

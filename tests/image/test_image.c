@@ -207,7 +207,7 @@ static void test_the_text_around_a_loop_is_kept(void)
 
 /* The span of a tile or a slice has a row more than the loop reads, and a guard page follows the
  * array. */
-static void test_no_more_is_uploaded_than_was_vetted(void)
+static void test_no_more_is_uploaded_than_was_checked(void)
 {
     static const char body[] =
         "for (unsigned y = 0; y < h; y++) for (unsigned x = 0; x < w; x++) {\nif (x == 0 || y + 1 "
@@ -226,7 +226,7 @@ static void test_no_more_is_uploaded_than_was_vetted(void)
     CU_ASSERT(run_is_offloaded(run) && run_all_are(run, STATUS_OK, 3));
 }
 
-SUITE(image, TEST(test_no_more_is_uploaded_than_was_vetted),
+SUITE(image, TEST(test_no_more_is_uploaded_than_was_checked),
       TEST(test_the_workloads_are_right_and_offloaded), TEST(test_every_blend_mode_agrees_with_c),
       TEST(test_only_the_result_of_a_chain_is_retrieved), TEST(test_other_peoples_classes),
       TEST(test_spans_padding_tiles_and_a_host_that_looks_in),

@@ -70,7 +70,7 @@ static void append_stages(GString *out, BeCil *method, bool has_all)
         method->code, module, facts,
         method_has_option(method, "checks=off") ? PROVE_NOTHING : PROVE_BY_FOOTPRINTS, values);
     g_autofree char *lifted = module_to_text(method->code->module);
-    g_autofree char *settled = explain_version(method, version);
+    g_autofree char *specialised = explain_version(method, version);
     Shape shape = g_strcmp0(g_getenv(ENV_SHAPE), "gpu") == 0 ? SHAPE_GPU : SHAPE_CPU;
     Edition edition = { .version = version, .shape = shape };
     g_autoptr(GError) error = NULL;
@@ -82,13 +82,13 @@ static void append_stages(GString *out, BeCil *method, bool has_all)
 
     kernels_clear(&edition.kernels);
     if (!has_all) {
-        g_string_append(out, kernels != NULL ? kernels : settled);
+        g_string_append(out, kernels != NULL ? kernels : specialised);
         return;
     }
     append_cil(out, method->code->methods, method->code->methods->len);
     append_section(out, "IR as it is decompiled, with .NET's checks", lifted);
     g_string_append_printf(out, "What follows is for a call whose arrays are long enough.\n\n%s",
-                           settled);
+                           specialised);
     if (kernels != NULL) {
         offload_append_accesses(accesses, "", &edition.code);
         append_section(out, "How it uses its arrays", accesses->str);

@@ -96,7 +96,7 @@ void shares_describe(const Decompiled *decompiled, HostCode *code)
     const GPtrArray *accesses = accesses_describe(code->module, params, joined, footprints);
 
     offload_describe(code);
-    code->runs_stretches = true;
+    code->runs_blocks = true;
     for (guint i = 0; i < decompiled->params->len; i++) {
         const Footprint *own = footprint_of(code->footprints, params->pdata[i]);
 

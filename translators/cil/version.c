@@ -1,4 +1,4 @@
-/* Settles each claim of a method, one way or the other, and brings the IR into the passes' form. */
+/* Folds each claim of a method, one way or the other, and brings the IR into the passes' form. */
 #include "translators/cil/version.h"
 
 #include "translators/cil/decompiler/checks.h"
@@ -13,7 +13,7 @@ typedef struct {
     Version *version;
     bool drops_checks;
     guint count;
-} Settling;
+} Folding;
 
 static const Expr *wrap_round(Module *module, const Expr *expr)
 {
@@ -25,20 +25,20 @@ static const Expr *wrap_round(Module *module, const Expr *expr)
         expr_op(module, expr->op, expr_cast(module, bits, expr->operands[0]), last, NULL));
 }
 
-static const Expr *settle_claim(Module *module, const Expr *expr, void *context)
+static const Expr *fold_claim(Module *module, const Expr *expr, void *context)
 {
-    Settling *settling = context;
+    Folding *folding = context;
 
     if (!facts_is_claim(expr)) {
         return expr;
     }
-    bool holds = settling->version->facts.holds[settling->count++];
+    bool holds = folding->version->facts.holds[folding->count++];
 
     if (expr->kind == EXPR_OP) {
         return holds ? expr : wrap_round(module, expr);
     }
-    settling->version->n_checks++;
-    return holds || settling->drops_checks ? expr->operands[0] : expr;
+    folding->version->n_checks++;
+    return holds || folding->drops_checks ? expr->operands[0] : expr;
 }
 
 static Var *find_param(const Decompiled *code, const Function *function, Param wanted, Type type)
@@ -81,7 +81,7 @@ static Var *find_twin(const Decompiled *code, const Function *function, const Fa
     return NULL;
 }
 
-static void settle_arrays(const Decompiled *code, const Version *version)
+static void merge_arrays(const Decompiled *code, const Version *version)
 {
     Module *module = version->module;
     const Function *function = module_entry(module);
@@ -145,8 +145,8 @@ static void fix_short_rows(const Version *version, GHashTable *bound)
 static void find_loops(Module *module)
 {
     passes_clean_up(module);
-    pass_count(module);
-    pass_narrow(module);
+    pass_count_loops(module);
+    pass_sink(module);
 }
 
 Version *version_new(const Decompiled *code, Module *module, Facts facts, Proving proving,
@@ -158,9 +158,9 @@ Version *version_new(const Decompiled *code, Module *module, Facts facts, Provin
     Var *fault = var_new_array(module, "fault", TYPE_I32, expr_i64(module, 1));
 
     *version = (Version){ .facts = facts, .module = module, .conditions = module_list(module) };
-    rewrite_exprs(module, function->body, settle_claim,
-                  &(Settling){ version, proving == PROVE_NOTHING, 0 });
-    settle_arrays(code, version);
+    rewrite_exprs(module, function->body, fold_claim,
+                  &(Folding){ version, proving == PROVE_NOTHING, 0 });
+    merge_arrays(code, version);
     find_loops(module);
     if (proving == PROVE_BY_FOOTPRINTS && bounds_prove(module, bound, version->conditions)) {
         find_loops(module);

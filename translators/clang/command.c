@@ -26,7 +26,7 @@ bool command_chose(const Command *command, size_t option, const char *value)
     return g_str_equal(command->values[option], value);
 }
 
-static bool settle_option(const Command *command, size_t index, GError **error)
+static bool read_option(const Command *command, size_t index, GError **error)
 {
     const Choice *option = &command->translator->options[index];
     g_auto(GStrv) choices = g_strsplit(option->choices, "|", -1);
@@ -81,7 +81,7 @@ static bool parse_arguments(Command *command, int argc, char **argv, GError **er
     bool ok = g_option_context_parse(context, &argc, &argv, error);
 
     for (size_t i = 0; ok && i < translator->n_options; i++) {
-        ok = settle_option(command, i, error);
+        ok = read_option(command, i, error);
     }
     if (g_strcmp0(command->entry, "") == 0) {
         g_clear_pointer(&command->entry, g_free);

@@ -84,7 +84,7 @@ static void end_line(GString *out)
     g_string_append(out, out->len == 0 || out->str[out->len - 1] == '\n' ? "" : "\n");
 }
 
-static void settle_lines(Writer *writer)
+static void restore_line_numbers(Writer *writer)
 {
     if (writer->is_off && writer->keeps_lines) {
         end_line(writer->out);
@@ -96,7 +96,7 @@ static void settle_lines(Writer *writer)
 static void copy_to(Writer *writer, unsigned offset)
 {
     if (offset > writer->done) {
-        settle_lines(writer);
+        restore_line_numbers(writer);
         g_string_append_len(writer->out, writer->text + writer->done, offset - writer->done);
         skip_to(writer, offset);
     }
@@ -149,7 +149,7 @@ void edits_apply(Edits *edits, const char *text, bool keeps_lines, GString *out)
             remove_text(&writer, edit);
         } else {
             copy_to(&writer, edit->at);
-            settle_lines(&writer);
+            restore_line_numbers(&writer);
             g_string_append(out, edit->text);
         }
     }

@@ -49,13 +49,13 @@ static char *remark_on(const Site *site)
 
 /* Says what is left to the host, once for all instances. Returns whether there is any loop at all.
  */
-static bool report(const Survey *survey, bool explains)
+static bool report(const Candidates *candidates, bool explains)
 {
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool has_any = false;
 
-    for (guint i = 0; i < survey->routines->len; i++) {
-        const Routine *routine = survey->routines->pdata[i];
+    for (guint i = 0; i < candidates->routines->len; i++) {
+        const Routine *routine = candidates->routines->pdata[i];
 
         for (guint k = 0; routine->is_reached && k < routine->sites->len; k++) {
             char *remark = explains ? NULL : remark_on(routine->sites->pdata[k]);
@@ -93,16 +93,16 @@ static char *translate(const Command *command, const Source *source, int *status
                                    &settings.distribution, status, error)) {
         return NULL;
     }
-    g_autoptr(Survey) survey = survey_new(source->unit, &settings);
+    g_autoptr(Candidates) candidates = candidates_new(source->unit, &settings);
 
-    if (!report(survey, command->explains)) {
+    if (!report(candidates, command->explains)) {
         signature_fail(error, "%s: it has no loop to translate", source->unit->path);
         *status = EXIT_REFUSED;
         return NULL;
     }
-    g_autoptr(GPtrArray) hooks = retrieval_plan(survey);
-    char *text =
-        command->explains ? write_explanation(survey, hooks) : write_file(survey, hooks, error);
+    g_autoptr(GPtrArray) hooks = retrieval_plan(candidates);
+    char *text = command->explains ? write_explanation(candidates, hooks)
+                                   : write_file(candidates, hooks, error);
 
     fputs(trace->str, stderr);
     return text;

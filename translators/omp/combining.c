@@ -181,7 +181,7 @@ char *combining_check(const Program *program, CXCursor function, CXCursor statem
                       GHashTable *partials, GHashTable *own)
 {
     g_autoptr(Region) region =
-        region_lower_host(program->source, program->origins, function, statement);
+        region_lower_host(program->source, program->points_to, function, statement);
 
     if (region == NULL) {
         return g_strdup("");

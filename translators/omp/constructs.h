@@ -1,4 +1,4 @@
-/* constructs.h: finds the OpenMP constructs of a file, lowers them, and settles their fates. */
+/* constructs.h: finds the OpenMP constructs of a file, lowers them, and decides their fates. */
 #pragma once
 
 #include "translators/c/program/program.h"
@@ -23,10 +23,10 @@ char *construct_warning(const Source *source, const Construct *construct);
 
 /* Gives `construct`, which is a loop, a region whose function is called `name`, or else a reason.
  * Directives need arrays to have lengths, so for them it takes the declared ones that will do. */
-void region_lower(const Source *source, Origins *origins, Construct *construct, const char *name,
+void region_lower(const Source *source, PointsTo *points_to, Construct *construct, const char *name,
                   bool is_for_directives);
 
-/* settle.c */
+/* decide.c */
 
 /* Returns why a translated loop cannot be written out, or NULL. The caller frees the result. */
 typedef char *(*RegionCheck)(const Program *program, const Construct *construct);

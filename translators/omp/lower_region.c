@@ -66,7 +66,7 @@ static Stmt *lower_nest(Frame *frame, CXCursor statement)
 }
 
 /* An array without an extent needs subscripts that bound it, or a known allocation. */
-static void check_bounds(const Source *source, Origins *origins, Construct *construct)
+static void check_bounds(const Source *source, PointsTo *points_to, Construct *construct)
 {
     Region *region = construct->region;
 
@@ -77,7 +77,7 @@ static void check_bounds(const Source *source, Origins *origins, Construct *cons
         if (footprint->array->extents[0] != NULL || footprint->is_in_bounds) {
             continue;
         }
-        if (origins_is_on_record(origins, capture->family)) {
+        if (points_to_is_on_record(points_to, capture->alias_class)) {
             ((HostParam *)region->code.params)[capture->first_param].is_on_heap = true;
             region->needs_heap = true;
         } else if (!footprint_is_bounded(footprint)) {
@@ -88,7 +88,7 @@ static void check_bounds(const Source *source, Origins *origins, Construct *cons
     }
 }
 
-void region_lower(const Source *source, Origins *origins, Construct *construct, const char *name,
+void region_lower(const Source *source, PointsTo *points_to, Construct *construct, const char *name,
                   bool is_for_directives)
 {
     g_autoptr(Module) module = module_new();
@@ -103,7 +103,7 @@ void region_lower(const Source *source, Origins *origins, Construct *construct, 
     Stmt *loop = lower_nest(frame, construct->statement);
 
     frame_locate(frame, construct->statement);
-    sharing_settle(frame, construct, loop);
+    sharing_classify(frame, construct, loop);
     if (lowering.refusal == NULL) {
         lastprivate_lower(frame, loop);
     }
@@ -114,11 +114,11 @@ void region_lower(const Source *source, Origins *origins, Construct *construct, 
     ForParts parts = lower_for_parts(frame, construct->statement);
     g_autofree char *counter = cursor_name(loop_counter(&parts));
 
-    construct->region = region_new(frame, origins, construct, NULL);
+    construct->region = region_new(frame, points_to, construct, NULL);
     construct->region->counter = module_printf(module, "%s", counter);
     module = NULL;
     if (is_for_directives) {
         region_adopt_declared_extents(construct->region);
     }
-    check_bounds(source, origins, construct);
+    check_bounds(source, points_to, construct);
 }

@@ -93,10 +93,10 @@ static bool may_jump(CXCursor code)
 }
 
 /* Whether a directive can stand before the step and after it, and each way out of it passes one. */
-static bool has_room(const Builder *builder, const Step *step, int family)
+static bool has_room(const Builder *builder, const Step *step, int alias_class)
 {
     const Site *site = step->source;
-    unsigned marks = step_marks(step, family);
+    unsigned marks = step_marks(step, alias_class);
 
     if (site->kind == SITE_TEST || (site->may_return && site->code.kind != CXCursor_ReturnStmt)) {
         return site->kind == SITE_TEST && marks == 0;
@@ -108,8 +108,8 @@ static bool has_room(const Builder *builder, const Step *step, int family)
            statement_end(builder->program->source->unit, site->statement) != 0;
 }
 
-/* Adds the family's array, if it has just one that can be managed. */
-static void consider_family(const Builder *builder, int family)
+/* Adds the alias class's array, if it has just one that can be managed. */
+static void consider_alias_class(const Builder *builder, int alias_class)
 {
     const GPtrArray *steps = builder->mapping->flow->steps;
     Named found = { NULL, NULL };
@@ -120,11 +120,11 @@ static void consider_family(const Builder *builder, int family)
                                    ? site_of(steps->pdata[i])->construct->region
                                    : NULL;
 
-        fits = has_room(builder, steps->pdata[i], family);
+        fits = has_room(builder, steps->pdata[i], alias_class);
         for (guint k = 0; fits && region != NULL && k < region->captures->len; k++) {
             Named own = { region, region->captures->pdata[k] };
 
-            if (own.capture->family == family && own.capture->kind != CAPTURE_EXTENT) {
+            if (own.capture->alias_class == alias_class && own.capture->kind != CAPTURE_EXTENT) {
                 fits = own.capture->binding.kind == BINDING_ARRAY &&
                        !region_fetches(region, own.capture) &&
                        can_name(builder, &own, builder->first) &&
@@ -143,7 +143,7 @@ static bool has_marks(const Mapping *mapping, const Step *step, unsigned marks)
     bool has = false;
 
     for (guint i = 0; !has && i < mapping->arrays->len; i++) {
-        has = (step_marks(step, g_array_index(mapping->arrays, Named, i).capture->family) &
+        has = (step_marks(step, g_array_index(mapping->arrays, Named, i).capture->alias_class) &
                marks) != 0;
     }
     return has;
@@ -155,12 +155,12 @@ static void add_event(const Builder *builder, Event event)
     g_array_append_val(builder->mapping->events, event);
 }
 
-static bool holds_mark(const Step *step, int family, unsigned mark)
+static bool holds_mark(const Step *step, int alias_class, unsigned mark)
 {
-    bool holds = (step_marks(step, family) & mark) != 0;
+    bool holds = (step_marks(step, alias_class) & mark) != 0;
 
     for (guint i = 0; !holds && i < step->children->len; i++) {
-        holds = holds_mark(step->children->pdata[i], family, mark);
+        holds = holds_mark(step->children->pdata[i], alias_class, mark);
     }
     return holds;
 }
@@ -170,7 +170,8 @@ static bool holds_marks(const Mapping *mapping, const Step *step, unsigned marks
     bool holds = false;
 
     for (guint i = 0; !holds && i < mapping->arrays->len; i++) {
-        holds = holds_mark(step, g_array_index(mapping->arrays, Named, i).capture->family, marks);
+        holds =
+            holds_mark(step, g_array_index(mapping->arrays, Named, i).capture->alias_class, marks);
     }
     return holds;
 }
@@ -181,7 +182,7 @@ static void add_transfers(const Builder *builder, const Step *step, EventKind ki
     for (guint i = 0; i < builder->mapping->arrays->len; i++) {
         const Named *array = &g_array_index(builder->mapping->arrays, Named, i);
 
-        if (step_marks(step, array->capture->family) &
+        if (step_marks(step, array->capture->alias_class) &
             (kind == EVENT_UPLOAD ? PLAN_UPLOAD : PLAN_DOWNLOAD)) {
             add_event(builder, (Event){ .kind = kind, .at = at, .rank = rank, .array = array });
         }
@@ -254,11 +255,11 @@ static void add_beginning(const Builder *builder)
     add_event(builder, (Event){ .kind = EVENT_BEGIN, .at = at, .rank = RANK_BEFORE });
     for (guint k = 0; k < mapping->arrays->len; k++) {
         const Named *array = &g_array_index(mapping->arrays, Named, k);
-        bool uploads = holds_mark(mapping->flow->root->children->pdata[0], array->capture->family,
-                                  PLAN_UPLOAD);
+        bool uploads = holds_mark(mapping->flow->root->children->pdata[0],
+                                  array->capture->alias_class, PLAN_UPLOAD);
 
         for (guint i = 0; i < builder->first; i++) {
-            uploads |= holds_mark(builder->top->pdata[i], array->capture->family, PLAN_UPLOAD);
+            uploads |= holds_mark(builder->top->pdata[i], array->capture->alias_class, PLAN_UPLOAD);
         }
         if (uploads) {
             add_event(
@@ -287,8 +288,8 @@ static void add_span(Builder *builder)
     for (guint k = 0; k < mapping->arrays->len; k++) {
         const Named *array = &g_array_index(mapping->arrays, Named, k);
         unsigned marks =
-            step_marks(mapping->flow->root->children->pdata[2], array->capture->family) |
-            (ends_before ? step_marks(last, array->capture->family) : 0);
+            step_marks(mapping->flow->root->children->pdata[2], array->capture->alias_class) |
+            (ends_before ? step_marks(last, array->capture->alias_class) : 0);
 
         if (marks & PLAN_DOWNLOAD) {
             add_event(
@@ -311,8 +312,8 @@ static void plan(Builder *builder)
             builder->last = i;
         }
     }
-    for (guint i = 0; builder->first < builder->top->len && i < flow->families->len; i++) {
-        consider_family(builder, g_array_index(flow->families, int, i));
+    for (guint i = 0; builder->first < builder->top->len && i < flow->alias_classes->len; i++) {
+        consider_alias_class(builder, g_array_index(flow->alias_classes, int, i));
     }
     if (builder->mapping->arrays->len > 0) {
         add_span(builder);
@@ -352,14 +353,14 @@ static void remove_directives(const Program *program, const Routine *routine, Ed
     }
 }
 
-Mapping *mapping_new(Surveyor *surveyor, const Program *program, const Routine *routine, bool plans,
-                     Edits *edits)
+Mapping *mapping_new(ModRefAnalysis *analysis, const Program *program, const Routine *routine,
+                     bool plans, Edits *edits)
 {
     Mapping *mapping = g_new(Mapping, 1);
     Builder builder = { .program = program, .mapping = mapping, .edits = edits };
 
     *mapping =
-        (Mapping){ plans && routine->is_planned ? flow_new(surveyor, program, routine, true) : NULL,
+        (Mapping){ plans && routine->is_planned ? flow_new(analysis, program, routine, true) : NULL,
                    g_array_new(FALSE, FALSE, sizeof(Named)),
                    g_array_new(FALSE, FALSE, sizeof(Event)), false };
     if (mapping->flow != NULL) {

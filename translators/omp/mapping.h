@@ -44,8 +44,8 @@ typedef struct {
 
 /* This adds the edits that any form needs: braces for the events, and the removal of OpenMP's
  * directives. */
-Mapping *mapping_new(Surveyor *surveyor, const Program *program, const Routine *routine, bool plans,
-                     Edits *edits);
+Mapping *mapping_new(ModRefAnalysis *analysis, const Program *program, const Routine *routine,
+                     bool plans, Edits *edits);
 void mapping_free(Mapping *mapping);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mapping, mapping_free)
 

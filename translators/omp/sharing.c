@@ -1,5 +1,5 @@
 /*
- * Settles what the iterations of a loop share. Under OpenMP, the iterations that one thread runs
+ * Decides what the iterations of a loop share. Under OpenMP, the iterations that one thread runs
  * share its variables, and run in order. On a device they do neither, so each such variable has to
  * be shown to be private to an iteration, or a reduction, or used without conflict.
  */
@@ -149,7 +149,7 @@ static bool privatise_array(Frame *frame, const Construct *construct, Stmt *loop
     return true;
 }
 
-static void settle_guarded(Frame *frame, Stmt *loop, Capture *capture, Var *array)
+static void classify_guarded(Frame *frame, Stmt *loop, Capture *capture, Var *array)
 {
     Module *module = frame->module;
     Op op = OP_ADD;
@@ -170,8 +170,8 @@ static void settle_guarded(Frame *frame, Stmt *loop, Capture *capture, Var *arra
     }
 }
 
-static void settle_own(Frame *frame, const Construct *construct, Stmt *loop, Capture *capture,
-                       Var *array)
+static void classify_own(Frame *frame, const Construct *construct, Stmt *loop, Capture *capture,
+                         Var *array)
 {
     Op op = OP_ADD;
 
@@ -231,8 +231,8 @@ static bool may_be_own(const Frame *frame, const Construct *construct, const Stm
     return is_own;
 }
 
-static void settle_array(Frame *frame, const Construct *construct, Stmt *loop, Capture *capture,
-                         Var *array)
+static void classify_array(Frame *frame, const Construct *construct, Stmt *loop, Capture *capture,
+                           Var *array)
 {
     const Clause *clause = directive_find(construct->directive, capture->text, SHARING_REDUCTION);
 
@@ -240,9 +240,9 @@ static void settle_array(Frame *frame, const Construct *construct, Stmt *loop, C
         add_reduction(frame, loop, capture, clause, clause->op);
     } else if (block_writes(frame->guarded, array) || block_writes(frame->atomics, array)) {
         capture->is_guarded = true;
-        settle_guarded(frame, loop, capture, array);
+        classify_guarded(frame, loop, capture, array);
     } else if (may_be_own(frame, construct, loop, capture, array)) {
-        settle_own(frame, construct, loop, capture, array);
+        classify_own(frame, construct, loop, capture, array);
     }
     /* A flag that iterations only set is harmless. A scalar that they also read is a race. */
     if (capture->binding.kind == BINDING_BOXED && capture->reduction == NULL &&
@@ -329,7 +329,7 @@ void sharing_check_copies(Frame *frame, const Block *body)
     }
 }
 
-void sharing_settle(Frame *frame, const Construct *construct, Stmt *loop)
+void sharing_classify(Frame *frame, const Construct *construct, Stmt *loop)
 {
     check_reductions(frame);
     for (guint i = 0; i < frame->captures->len && frame->lowering->refusal == NULL; i++) {
@@ -339,7 +339,7 @@ void sharing_settle(Frame *frame, const Construct *construct, Stmt *loop)
             Var *array = frame->function->params->pdata[capture->first_param + k];
 
             if (array->rank > 0 && block_writes(loop->body, array)) {
-                settle_array(frame, construct, loop, capture, array);
+                classify_array(frame, construct, loop, capture, array);
             }
             if (capture->binding.view.record != NULL && block_writes(loop->body, array)) {
                 check_members(frame, capture, array);

@@ -8,7 +8,7 @@
 void sharing_complete_clauses(Frame *frame, const Construct *construct);
 
 /* Afterwards: adds the reductions, and refuses what iterations may not share. */
-void sharing_settle(Frame *frame, const Construct *construct, Stmt *loop);
+void sharing_classify(Frame *frame, const Construct *construct, Stmt *loop);
 
 /* Last: has the final iteration hand its `lastprivate` variables on. */
 void lastprivate_lower(Frame *frame, Stmt *loop);

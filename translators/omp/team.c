@@ -14,10 +14,10 @@
 typedef struct {
     const Program *program;
     Construct *team;
-    GPtrArray *routines;      /* that every thread enters */
-    GPtrArray *loops;         /* the Constructs with a region that they come to */
-    GHashTable *own;          /* the variables that each thread has */
-    GHashTable *own_families; /* the memory of those, and what each thread allocates */
+    GPtrArray *routines;           /* that every thread enters */
+    GPtrArray *loops;              /* the Constructs with a region that they come to */
+    GHashTable *own;               /* the variables that each thread has */
+    GHashTable *own_alias_classes; /* the memory of those, and what each thread allocates */
     GHashTable *partials;
     GHashTable *one_sided; /* own variables that only one thread sets */
     CXCursor function;
@@ -67,8 +67,8 @@ static bool runs_once(const Study *study, CXCursor cursor)
 static void add_own(const Study *study, CXCursor variable)
 {
     cursor_table_insert(study->own, clang_getCanonicalCursor(variable), NULL);
-    g_hash_table_add(study->own_families,
-                     GINT_TO_POINTER(origins_of_variable(study->program->origins, variable)));
+    g_hash_table_add(study->own_alias_classes,
+                     GINT_TO_POINTER(points_to_of_variable(study->program->points_to, variable)));
 }
 
 static enum CXChildVisitResult note_one_sided(CXCursor cursor, CXCursor parent, CXClientData data)
@@ -108,8 +108,8 @@ static void gather_call(const Study *study, CXCursor call)
     if (callee != NULL && !g_ptr_array_find(study->routines, callee, NULL)) {
         g_ptr_array_add(study->routines, callee);
     } else if (kind == LIBRARY_ALLOCATES) {
-        g_hash_table_add(study->own_families,
-                         GINT_TO_POINTER(origins_of_target(study->program->origins, call)));
+        g_hash_table_add(study->own_alias_classes,
+                         GINT_TO_POINTER(points_to_of_target(study->program->points_to, call)));
     } else if (callee == NULL && !library_is_repeatable(call)) {
         construct_refuse(study->team, clang_getCursorLocation(call),
                          g_strdup_printf("each of its threads calls '%s'", name));
@@ -187,9 +187,10 @@ static void find_partials(const Study *study, const Construct *loop)
     for (guint i = 0; i < loop->region->captures->len; i++) {
         const Capture *capture = loop->region->captures->pdata[i];
         CXCursor variable = capture->path.variable;
-        bool is_own = g_hash_table_contains(study->own, &variable) &&
-                      (capture->family == origins_of_variable(study->program->origins, variable) ||
-                       !clang_Cursor_isNull(library_allocation_of(variable)));
+        bool is_own =
+            g_hash_table_contains(study->own, &variable) &&
+            (capture->alias_class == points_to_of_variable(study->program->points_to, variable) ||
+             !clang_Cursor_isNull(library_allocation_of(variable)));
 
         if (!(region_uses(loop->region, capture) & USE_WRITES)) {
             continue;
@@ -198,8 +199,10 @@ static void find_partials(const Study *study, const Construct *loop)
             add_partial(
                 study, variable,
                 (Partial){ capture->reduction != NULL ? capture->reduction->op : N_OPS, false });
-        } else if (g_hash_table_contains(study->own_families, GINT_TO_POINTER(capture->family)) &&
-                   capture->family != origins_of_variable(study->program->origins, variable)) {
+        } else if (g_hash_table_contains(study->own_alias_classes,
+                                         GINT_TO_POINTER(capture->alias_class)) &&
+                   capture->alias_class !=
+                       points_to_of_variable(study->program->points_to, variable)) {
             depend_on(study, loop->statement, capture->text);
         }
     }
@@ -384,7 +387,7 @@ void team_check(const Program *program, Construct *team)
     g_autoptr(GPtrArray) routines = g_ptr_array_new();
     g_autoptr(GPtrArray) loops = g_ptr_array_new();
     g_autoptr(GHashTable) own = cursor_table_new(NULL);
-    g_autoptr(GHashTable) own_families = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) own_alias_classes = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) partials = cursor_table_new(g_free);
     g_autoptr(GHashTable) one_sided = cursor_table_new(NULL);
     Study study = { .program = program,
@@ -392,7 +395,7 @@ void team_check(const Program *program, Construct *team)
                     .routines = routines,
                     .loops = loops,
                     .own = own,
-                    .own_families = own_families,
+                    .own_alias_classes = own_alias_classes,
                     .partials = partials,
                     .one_sided = one_sided };
 

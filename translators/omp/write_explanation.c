@@ -177,7 +177,7 @@ static void append_construct(GString *out, const Program *program, const Constru
     }
 }
 
-static void add_names(GPtrArray *names, const Routine *routine, int family)
+static void add_names(GPtrArray *names, const Routine *routine, int alias_class)
 {
     for (guint i = 0; i < routine->constructs->len; i++) {
         const Region *region = ((const Construct *)routine->constructs->pdata[i])->region;
@@ -185,7 +185,7 @@ static void add_names(GPtrArray *names, const Routine *routine, int family)
         for (guint k = 0; region != NULL && k < region->captures->len; k++) {
             const Capture *capture = region->captures->pdata[k];
 
-            if (capture->family == family && region_uses(region, capture) != 0 &&
+            if (capture->alias_class == alias_class && region_uses(region, capture) != 0 &&
                 !g_ptr_array_find_with_equal_func(names, capture->text, g_str_equal, NULL)) {
                 g_ptr_array_add(names, (char *)capture->text);
             }
@@ -200,14 +200,14 @@ static void append_transfer(GString *out, const Flow *flow, const Step *step, St
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
 
-    for (guint i = 0; i < flow->families->len; i++) {
-        int family = g_array_index(flow->families, int, i);
+    for (guint i = 0; i < flow->alias_classes->len; i++) {
+        int alias_class = g_array_index(flow->alias_classes, int, i);
         g_autoptr(GPtrArray) own = g_ptr_array_new();
 
-        for (guint k = 0;
-             (step_marks(step, family) & mark) && own->len == 0 && k < flow->routine->reach->len;
+        for (guint k = 0; (step_marks(step, alias_class) & mark) && own->len == 0 &&
+                          k < flow->routine->reach->len;
              k++) {
-            add_names(own, flow->routine->reach->pdata[k], family);
+            add_names(own, flow->routine->reach->pdata[k], alias_class);
         }
         g_ptr_array_extend(names, own, NULL, NULL);
     }
@@ -248,7 +248,7 @@ static void append_plan(GString *out, const Flow *flow)
 
 char *write_explanation(const Program *program, const WriteOptions *options, bool is_static)
 {
-    g_autoptr(Surveyor) surveyor = surveyor_new(program);
+    g_autoptr(ModRefAnalysis) analysis = mod_ref_analysis_new(program);
     int optimiser_runs = options->optimises && !is_static ? MAX_OPTIMISER_RUNS : 0;
     GString *out = g_string_new(
         options->is_scheduled ? "With target=auto, a loop is offloaded only when that is predicted "
@@ -282,7 +282,7 @@ char *write_explanation(const Program *program, const WriteOptions *options, boo
             }
         }
         if (routine->is_planned && options->plans_transfers) {
-            g_autoptr(Flow) flow = flow_new(surveyor, program, routine, is_static);
+            g_autoptr(Flow) flow = flow_new(analysis, program, routine, is_static);
 
             append_plan(out, flow);
         } else if (routine->offloads) {

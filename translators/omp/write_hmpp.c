@@ -65,15 +65,16 @@ static void write_codelet(const Writer *writer, const Construct *construct, cons
                    text->str);
 }
 
-/* Waits for the callsites that use a family in a way that clashes with `uses`; or, for 0, for all.
+/* Waits for the callsites that use an alias class in a way that clashes with `uses`; or, for 0, for
+ * all.
  */
-static void synchronise(const Writer *writer, const Event *before, int family, unsigned uses)
+static void synchronise(const Writer *writer, const Event *before, int alias_class, unsigned uses)
 {
     for (guint i = 0; i < writer->pending->len;) {
         const Event *running = writer->pending->pdata[i];
-        unsigned own = step_marks(running->step, family) & (USE_READS | USE_WRITES);
+        unsigned own = step_marks(running->step, alias_class) & (USE_READS | USE_WRITES);
 
-        if (family != 0 && before->outermost_at == 0 &&
+        if (alias_class != 0 && before->outermost_at == 0 &&
             (own == 0 || !((own | uses) & USE_WRITES))) {
             i++;
             continue;
@@ -90,7 +91,7 @@ static void synchronise(const Writer *writer, const Event *before, int family, u
 static Taking taking_of(const Event *event, const Named *array)
 {
     bool is_loaded =
-        !(step_marks(event->step, array->capture->family) & (PLAN_FROM_DEVICE | USE_WRITES));
+        !(step_marks(event->step, array->capture->alias_class) & (PLAN_FROM_DEVICE | USE_WRITES));
 
     return !mapping_needs_input(array) ? TAKES_ROOM : is_loaded ? TAKES_LOADED : TAKES_LEFT;
 }
@@ -114,7 +115,7 @@ static bool append_takings(const Writer *writer, GString *out, const Event *even
             if (uses != 0 && is_managed && taking_of(event, &array) == taking) {
                 g_string_append_printf(names, "%s%s", names->len > 0 ? "," : "",
                                        array.capture->text);
-                synchronise(writer, event, array.capture->family, uses);
+                synchronise(writer, event, array.capture->alias_class, uses);
             }
         }
         if (names->len > 0) {
@@ -150,7 +151,7 @@ static void write_callsite(const Writer *writer, const Event *event)
 static void write_transfer(const Writer *writer, const Event *event)
 {
     const GArray *events = writer->mapping->events;
-    int family = event->array->capture->family;
+    int alias_class = event->array->capture->alias_class;
     const Event *user = NULL;
 
     for (guint i = events->len; i-- > 0;) {
@@ -158,13 +159,13 @@ static void write_transfer(const Writer *writer, const Event *event)
         bool is_nearer =
             user == NULL || (event->kind == EVENT_UPLOAD ? other > event : user > event);
 
-        user =
-            other->step != NULL && step_marks(other->step, family) != 0 && is_nearer ? other : user;
+        user = other->step != NULL && step_marks(other->step, alias_class) != 0 && is_nearer ? other
+                                                                                             : user;
     }
     g_assert(user != NULL);
     g_autofree char *label = label_of(user->construct);
 
-    synchronise(writer, event, family, event->kind == EVENT_UPLOAD ? USE_WRITES : USE_READS);
+    synchronise(writer, event, alias_class, event->kind == EVENT_UPLOAD ? USE_WRITES : USE_READS);
     edits_add_line(writer->edits, event->at, event->rank, "#pragma hmpp %s %s %s, args[%s]",
                    writer->group, label,
                    event->kind == EVENT_UPLOAD ? "advancedload" : "delegatestore",
@@ -223,11 +224,11 @@ char *check_for_hmpp(const Program *program, const Construct *construct)
 
 char *write_hmpp(const Program *program, const WriteOptions *options)
 {
-    g_autoptr(Surveyor) surveyor = surveyor_new(program);
+    g_autoptr(ModRefAnalysis) analysis = mod_ref_analysis_new(program);
     g_autoptr(GArray) edits = edits_new();
 
     for (guint i = 0; i < program->routines->len; i++) {
-        g_autoptr(Mapping) mapping = mapping_new(surveyor, program, program->routines->pdata[i],
+        g_autoptr(Mapping) mapping = mapping_new(analysis, program, program->routines->pdata[i],
                                                  options->plans_transfers, edits);
 
         if (mapping->events->len > 0) {

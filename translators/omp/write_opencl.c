@@ -154,7 +154,7 @@ static bool is_static_array(const Program *program, CXCursor variable)
            clang_getCanonicalType(clang_getCursorType(variable)).kind == CXType_ConstantArray &&
            clang_Cursor_getStorageClass(variable) != CX_SC_Extern &&
            clang_getCursorTLSKind(variable) == CXTLS_None &&
-           program_may_hold(program, origins_of_variable(program->origins, variable));
+           program_may_hold(program, points_to_of_variable(program->points_to, variable));
 }
 
 /* The arrays that are not on the heap, but last as long, are recorded with it. */

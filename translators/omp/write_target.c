@@ -205,11 +205,11 @@ char *check_for_target(const Program *program, const Construct *construct)
 
 char *write_target(const Program *program, const WriteOptions *options)
 {
-    g_autoptr(Surveyor) surveyor = surveyor_new(program);
+    g_autoptr(ModRefAnalysis) analysis = mod_ref_analysis_new(program);
     g_autoptr(GArray) edits = edits_new();
 
     for (guint i = 0; i < program->routines->len; i++) {
-        g_autoptr(Mapping) mapping = mapping_new(surveyor, program, program->routines->pdata[i],
+        g_autoptr(Mapping) mapping = mapping_new(analysis, program, program->routines->pdata[i],
                                                  options->plans_transfers, edits);
 
         for (guint k = 0; k < mapping->events->len; k++) {

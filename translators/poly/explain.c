@@ -102,17 +102,17 @@ static void explain_scop(const Source *source, const Scop *scop, const char *set
     }
 }
 
-char *survey_explain(const Survey *survey, const char *settings)
+char *candidates_explain(const Candidates *candidates, const char *settings)
 {
     GString *out = g_string_new(
-        survey->scops->len + survey->leftovers->len == 0 ? "There are no loops.\n" : "");
-    g_autofree char *file = g_path_get_basename(survey->source->unit->path);
+        candidates->scops->len + candidates->leftovers->len == 0 ? "There are no loops.\n" : "");
+    g_autofree char *file = g_path_get_basename(candidates->source->unit->path);
 
-    for (guint i = 0; i < survey->scops->len; i++) {
-        explain_scop(survey->source, survey->scops->pdata[i], settings, out);
+    for (guint i = 0; i < candidates->scops->len; i++) {
+        explain_scop(candidates->source, candidates->scops->pdata[i], settings, out);
     }
-    for (guint i = 0; i < survey->leftovers->len; i++) {
-        const Leftover *leftover = survey->leftovers->pdata[i];
+    for (guint i = 0; i < candidates->leftovers->len; i++) {
+        const Leftover *leftover = candidates->leftovers->pdata[i];
 
         g_string_append_printf(out, "%s:%u: this loop stays as it is%s: %s\n", file,
                                cursor_span(leftover->loop).line,

@@ -214,13 +214,13 @@ static GHashTable *find_labels(const Frame *frame)
 }
 
 /* Takes over the frame's module. */
-static Scop *scop_new(Frame *frame, Origins *origins)
+static Scop *scop_new(Frame *frame, PointsTo *points_to)
 {
     Construct *construct = g_new(Construct, 1);
     Scop *scop = g_new(Scop, 1);
 
     *construct = (Construct){ .function = frame->definition, .statement = frame->body };
-    construct->region = region_new(frame, origins, construct, watch_scalars(frame));
+    construct->region = region_new(frame, points_to, construct, watch_scalars(frame));
     *scop = (Scop){ construct, &construct->region->code, 0, find_labels(frame),
                     sizes_find(frame->module, frame->function) };
     return scop;
@@ -274,7 +274,7 @@ Scop *scop_lower(const Program *program, CXCursor function, const GArray *statem
     for (guint i = 0; i < statements->len; i++) {
         lower_statement(frame, STATEMENT(statements, i));
     }
-    g_autoptr(Scop) scop = lowering.refusal == NULL ? scop_new(frame, program->origins) : NULL;
+    g_autoptr(Scop) scop = lowering.refusal == NULL ? scop_new(frame, program->points_to) : NULL;
 
     if (scop != NULL) {
         module = NULL;

@@ -7,15 +7,15 @@
 #include <stdio.h>
 
 /* A loop around others that are translated only calls them, and is no work to speak of. */
-static void report(const Survey *survey)
+static void report(const Candidates *candidates)
 {
-    for (guint i = 0; i < survey->leftovers->len; i++) {
-        const Leftover *leftover = survey->leftovers->pdata[i];
+    for (guint i = 0; i < candidates->leftovers->len; i++) {
+        const Leftover *leftover = candidates->leftovers->pdata[i];
         g_autofree char *message =
             g_strdup_printf("the loop of line %u " MARK_ON_HOST "%s",
                             cursor_span(leftover->loop).line, leftover->reason);
         g_autofree char *warning =
-            unit_diagnostic(survey->source->unit, leftover->location, "warning", message);
+            unit_diagnostic(candidates->source->unit, leftover->location, "warning", message);
 
         if (!leftover->holds_scops && !leftover->is_trifle) {
             fprintf(stderr, "%s\n", warning);
@@ -30,13 +30,13 @@ static char *translate(const Command *command, const Source *source, int *status
         return NULL;
     }
     g_autofree char *settings = settings_to_text(command->values);
-    g_autoptr(Survey) survey = survey_new(source, command->entry);
+    g_autoptr(Candidates) candidates = candidates_new(source, command->entry);
 
     if (command->explains) {
-        return survey_explain(survey, settings);
+        return candidates_explain(candidates, settings);
     }
-    report(survey);
-    return survey_write(survey, settings);
+    report(candidates);
+    return candidates_write(candidates, settings);
 }
 
 int main(int argc, char **argv)

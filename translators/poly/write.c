@@ -127,29 +127,29 @@ static void add_call(const Hooks *hooks, const Scop *scop)
     edits_add_line(hooks->edits, scop->construct->end, RANK_CLOSING, "}");
 }
 
-char *survey_write(const Survey *survey, const char *settings)
+char *candidates_write(const Candidates *candidates, const char *settings)
 {
-    const Unit *unit = survey->source->unit;
+    const Unit *unit = candidates->source->unit;
     bool splits = settings_have(settings, OPTION_TARGET, "split");
-    g_auto(Hooks) hooks = hooks_new(survey->program, false, splits);
-    GString *out = g_string_append(g_string_new(source_liberties(survey->source)), heading);
+    g_auto(Hooks) hooks = hooks_new(candidates->program, false, splits);
+    GString *out = g_string_append(g_string_new(source_liberties(candidates->source)), heading);
 
     /* Hooks would cost the host's own code something, so they are only for those who want a device.
      */
     for (guint i = 0; (splits || settings_have(settings, OPTION_TARGET, "opencl")) &&
-                      i < survey->program->routines->len;
+                      i < candidates->program->routines->len;
          i++) {
-        const Routine *routine = survey->program->routines->pdata[i];
+        const Routine *routine = candidates->program->routines->pdata[i];
 
         if (routine->is_planned) {
             hooks_write(&hooks, routine);
         }
     }
-    for (guint i = 0; i < survey->scops->len; i++) {
-        g_autofree char *place = scop_place(survey->source, survey->scops->pdata[i]);
+    for (guint i = 0; i < candidates->scops->len; i++) {
+        g_autofree char *place = scop_place(candidates->source, candidates->scops->pdata[i]);
 
-        print_scop(hooks.prologue, survey->scops->pdata[i], place, settings);
-        add_call(&hooks, survey->scops->pdata[i]);
+        print_scop(hooks.prologue, candidates->scops->pdata[i], place, settings);
+        add_call(&hooks, candidates->scops->pdata[i]);
     }
     /* Each thread of a team would run the whole of a nest. */
     if (g_regex_match_simple("pragma\\s+omp|_Pragma|_OPENMP", unit->text, G_REGEX_RAW, 0)) {

@@ -24,7 +24,7 @@ static CXCursor entry_param(const Frame *frame, const char *name)
 
 /* An extent is worked out at the loop, so it must still have the value that it was declared with.
  */
-static bool is_settled(const Frame *frame, CXCursor variable)
+static bool is_invariant(const Frame *frame, CXCursor variable)
 {
     return usage_of(frame->lowering->source->uses, variable) == 0 &&
            (frame_is_outermost(frame) ? scopes_can_name(frame->lowering->source->scopes,
@@ -51,7 +51,7 @@ static const Expr *lower_name(Frame *frame, const char *name, bool is_shape)
         !cursor_is_record(declaration)) {
         Path path = path_of_variable(declaration);
 
-        return is_shape && !is_settled(frame, declaration)
+        return is_shape && !is_invariant(frame, declaration)
                    ? NULL
                    : binding_scalar(frame, lower_capture(frame, &path, frame->body));
     }
@@ -92,7 +92,7 @@ const Expr *lower_formula(Frame *frame, const Formula *formula, bool is_shape)
     return b != NULL ? expr_binary(module, ops[formula->kind], a, b) : NULL;
 }
 
-static bool is_settled_expression(const Frame *frame, CXCursor expression)
+static bool is_invariant_expression(const Frame *frame, CXCursor expression)
 {
     g_autoptr(GArray) operands = cursor_children(expression);
     CXCursor variable = usage_variable(expression);
@@ -104,22 +104,23 @@ static bool is_settled_expression(const Frame *frame, CXCursor expression)
     }
     bool holds = type_to_scalar(clang_getCursorType(expression), &type) &&
                  expression.kind != CXCursor_CallExpr && expression.kind != CXCursor_UnaryExpr &&
-                 (clang_Cursor_isNull(variable) || is_settled(frame, variable));
+                 (clang_Cursor_isNull(variable) || is_invariant(frame, variable));
 
     for (guint i = 0; holds && i < operands->len; i++) {
-        holds = is_settled_expression(frame, g_array_index(operands, CXCursor, i));
+        holds = is_invariant_expression(frame, g_array_index(operands, CXCursor, i));
     }
     return holds;
 }
 
-const Expr *lower_if_settled(Frame *frame, CXCursor expression)
+const Expr *lower_if_invariant(Frame *frame, CXCursor expression)
 {
     bool was_in_extent = frame->in_extent;
 
     frame->in_extent = true;
-    const Expr *value = !clang_Cursor_isNull(expression) && is_settled_expression(frame, expression)
-                            ? lower_if_pure(frame, expression)
-                            : NULL;
+    const Expr *value =
+        !clang_Cursor_isNull(expression) && is_invariant_expression(frame, expression)
+            ? lower_if_pure(frame, expression)
+            : NULL;
     frame->in_extent = was_in_extent;
     return value != NULL && expr_is_plain(value) ? expr_cast(frame->module, TYPE_I64, value) : NULL;
 }
@@ -187,13 +188,13 @@ static const Expr *allocated_extent(Frame *frame, CXCursor declaration, const Vi
     g_autofree char *callee = cursor_name(call);
     long long element_bytes = clang_Type_getSizeOf(cursor_declarator(declaration).element);
 
-    if (clang_Cursor_isNull(call) || element_bytes <= 0 || !is_settled(frame, declaration)) {
+    if (clang_Cursor_isNull(call) || element_bytes <= 0 || !is_invariant(frame, declaration)) {
         return NULL;
     }
-    const Expr *bytes = lower_if_settled(
+    const Expr *bytes = lower_if_invariant(
         frame, clang_Cursor_getArgument(call, (unsigned)clang_Cursor_getNumArguments(call) - 1));
     const Expr *times = g_str_equal(callee, "calloc")
-                            ? lower_if_settled(frame, clang_Cursor_getArgument(call, 0))
+                            ? lower_if_invariant(frame, clang_Cursor_getArgument(call, 0))
                             : expr_i64(module, 1);
     const Expr *one = expr_i64(module, 1);
     const Expr *row =
@@ -209,9 +210,10 @@ static const Expr *allocated_extent(Frame *frame, CXCursor declaration, const Vi
 
 static const Expr *declared_extent(Frame *frame, const Dimension *dimension)
 {
-    return dimension->kind == DIMENSION_CONSTANT   ? expr_i64(frame->module, dimension->constant)
-           : dimension->kind == DIMENSION_VARIABLE ? lower_if_settled(frame, dimension->expression)
-                                                   : NULL;
+    return dimension->kind == DIMENSION_CONSTANT ? expr_i64(frame->module, dimension->constant)
+           : dimension->kind == DIMENSION_VARIABLE
+               ? lower_if_invariant(frame, dimension->expression)
+               : NULL;
 }
 
 /* A parameter `a[10]` may be longer, unless all who pass it are known. */

@@ -77,7 +77,7 @@ typedef struct {
     } kind;
 
     /* What has been made of it, in a region. */
-    int family;
+    int alias_class;
     const Reduction *reduction;
     bool is_privatised;
     bool is_guarded; /* it is written under `atomic` or `critical` */
@@ -157,7 +157,7 @@ bool capture_is_read_from_memory(const Source *source, const Capture *capture);
 View lower_extents(Frame *frame, const Path *path, CXCursor where);
 /* Each returns a plain i64, or NULL. An expression has to have the value that it had where it
  * stands. */
-const Expr *lower_if_settled(Frame *frame, CXCursor expression);
+const Expr *lower_if_invariant(Frame *frame, CXCursor expression);
 const Expr *lower_formula(Frame *frame, const Formula *formula, bool is_shape);
 
 /* lower_record.c */

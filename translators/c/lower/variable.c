@@ -57,7 +57,7 @@ static const Expr *private_extent(Frame *frame, const Dimension *dimension)
     const Expr *extent =
         dimension->kind == DIMENSION_VARIABLE && frame_is_outermost(frame) &&
                 !frame->lowering->is_for_host
-            ? (frame->in_extent ? lower_if_settled : lower_if_pure)(frame, dimension->expression)
+            ? (frame->in_extent ? lower_if_invariant : lower_if_pure)(frame, dimension->expression)
             : NULL;
 
     if (extent == NULL || !expr_is_plain(extent) || walk_expr(extent, is_not_given, frame)) {

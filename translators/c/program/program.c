@@ -126,12 +126,13 @@ static void note_residents(Program *program, const Region *region)
         const Capture *capture = region->captures->pdata[i];
 
         if (region_uses(region, capture) != 0 && !region_fetches(region, capture)) {
-            g_hash_table_add(program->resident, GINT_TO_POINTER(capture->family));
+            g_hash_table_add(program->resident, GINT_TO_POINTER(capture->alias_class));
             program->has_outside |=
-                (origins_flags(program->origins, capture->family) & ORIGIN_OUTSIDE) != 0;
+                (points_to_flags(program->points_to, capture->alias_class) & CLASS_OUTSIDE) != 0;
             program->has_streamed |=
-                (origins_flags(program->origins, capture->family) & ORIGIN_STREAMED) != 0;
-            program->has_foreign |= origins_may_be_foreign(program->origins, capture->family);
+                (points_to_flags(program->points_to, capture->alias_class) & CLASS_STREAMED) != 0;
+            program->has_foreign |=
+                points_to_may_be_foreign(program->points_to, capture->alias_class);
         }
     }
 }
@@ -203,7 +204,7 @@ Program *program_new(const Source *source)
 
     *program =
         (Program){ .source = source,
-                   .origins = origins_new(source->unit),
+                   .points_to = points_to_new(source->unit),
                    .routines = g_ptr_array_new_with_free_func(routine_free),
                    .by_definition = cursor_table_new(NULL),
                    .constructs = g_ptr_array_new_with_free_func((GDestroyNotify)construct_free),
@@ -241,14 +242,15 @@ void program_free(Program *program)
     g_ptr_array_unref(program->constructs);
     g_hash_table_unref(program->by_definition);
     g_ptr_array_unref(program->routines);
-    origins_free(program->origins);
+    points_to_free(program->points_to);
     g_free(program);
 }
 
-bool program_may_hold(const Program *program, int family)
+bool program_may_hold(const Program *program, int alias_class)
 {
-    return g_hash_table_contains(program->resident, GINT_TO_POINTER(family)) ||
-           (program->has_outside && (origins_flags(program->origins, family) & ORIGIN_OUTSIDE));
+    return g_hash_table_contains(program->resident, GINT_TO_POINTER(alias_class)) ||
+           (program->has_outside &&
+            (points_to_flags(program->points_to, alias_class) & CLASS_OUTSIDE));
 }
 
 bool routine_shares_work(const Program *program, const Routine *routine)

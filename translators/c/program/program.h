@@ -1,4 +1,4 @@
-/* program.h: a whole file, with the fate of each construct settled, and what its functions do. */
+/* program.h: a whole file, with the fate of each construct decided, and what its functions do. */
 #pragma once
 
 #include "translators/c/program/region.h"
@@ -13,11 +13,11 @@ typedef struct {
 
 typedef struct {
     const Source *source;
-    Origins *origins;
+    PointsTo *points_to;
     GPtrArray *routines;
     GHashTable *by_definition;
     GPtrArray *constructs;
-    GHashTable *resident; /* the families that regions leave on the device */
+    GHashTable *resident; /* the alias classes that regions leave on the device */
     bool has_outside;     /* one of those may be reached from outside the file */
     bool has_foreign;     /* or have been mapped from a file */
     bool has_streamed;    /* or be the buffer of a FILE */
@@ -45,8 +45,8 @@ guint routine_construct_from(const Routine *routine, unsigned offset);
 /* Returns the construct that `statement` is, or NULL. */
 const Construct *routine_construct_on(const Routine *routine, CXCursor statement);
 
-/* Whether memory of that family may be on the device. */
-bool program_may_hold(const Program *program, int family);
+/* Whether memory of that alias class may be on the device. */
+bool program_may_hold(const Program *program, int alias_class);
 
 /* Whether a Routine that may run when `routine` is called has a region, or one for an orphan. */
 bool routine_reaches_region(const Routine *routine, bool wants_orphan);

@@ -8,21 +8,21 @@
 #include "translators/core/offload/plan.h"
 #include "translators/core/passes/passes.h"
 
-int family_at_run_time(Origins *origins, int family)
+int alias_class_at_run_time(PointsTo *points_to, int alias_class)
 {
-    return origins_flags(origins, family) & ORIGIN_OUTSIDE ? BE_ANY_FAMILY : family;
+    return points_to_flags(points_to, alias_class) & CLASS_OUTSIDE ? BE_ANY_FAMILY : alias_class;
 }
 
-static int family_of(Origins *origins, const Path *path)
+static int alias_class_of(PointsTo *points_to, const Path *path)
 {
-    int family = origins_of_variable(origins, path->variable);
+    int alias_class = points_to_of_variable(points_to, path->variable);
 
     for (int i = 0; i <= path->length; i++) {
-        family = declares_pointer(i > 0 ? path->members[i - 1] : path->variable)
-                     ? origins_follow(origins, family)
-                     : family;
+        alias_class = declares_pointer(i > 0 ? path->members[i - 1] : path->variable)
+                          ? points_to_follow(points_to, alias_class)
+                          : alias_class;
     }
-    return family;
+    return alias_class;
 }
 
 /* A team's copy of an array is gone when the team ends, which nothing marks in the text. */
@@ -39,7 +39,7 @@ static bool is_short_lived(const Construct *construct, const Capture *capture)
                 NULL);
 }
 
-Region *region_new(Frame *frame, Origins *origins, const Construct *construct, const Block *also)
+Region *region_new(Frame *frame, PointsTo *points_to, const Construct *construct, const Block *also)
 {
     Module *module = frame->module;
     HostParam *params =
@@ -48,15 +48,15 @@ Region *region_new(Frame *frame, Origins *origins, const Construct *construct, c
     Block *all = module_list(module);
 
     g_ptr_array_add(module->functions, frame->function);
-    pass_narrow(module);
+    pass_sink(module);
     for (guint i = 0; i < frame->captures->len; i++) {
         Capture *capture = frame->captures->pdata[i];
 
-        capture->family = family_of(origins, &capture->path);
+        capture->alias_class = alias_class_of(points_to, &capture->path);
         for (guint k = 0; k < capture->n_params; k++) {
             params[capture->first_param + k] = (HostParam){
                 .label = capture->text,
-                .family = family_at_run_time(origins, capture->family),
+                .family = alias_class_at_run_time(points_to, capture->alias_class),
                 .storage = capture->first_param,
                 .is_fetched = is_short_lived(construct, capture),
                 .is_atomic =
@@ -113,15 +113,15 @@ void region_adopt_declared_extents(Region *region)
 
 /* Whether the code may write a scalar through some array, so that it is no parameter of a
  * footprint. */
-static bool may_change(const Region *region, Origins *origins, const Capture *scalar)
+static bool may_change(const Region *region, PointsTo *points_to, const Capture *scalar)
 {
     for (guint i = 0; i < region->code.footprints->len; i++) {
         const Footprint *footprint = region->code.footprints->pdata[i];
         const Capture *array = region_capture(region, footprint->array);
 
         if (footprint_writes(footprint) &&
-            family_at_run_time(origins, array->family) ==
-                family_at_run_time(origins, scalar->family) &&
+            alias_class_at_run_time(points_to, array->alias_class) ==
+                alias_class_at_run_time(points_to, scalar->alias_class) &&
             type_is_real(footprint->array->type) == type_is_real(scalar->binding.var->type)) {
             return true;
         }
@@ -129,7 +129,8 @@ static bool may_change(const Region *region, Origins *origins, const Capture *sc
     return false;
 }
 
-Region *region_lower_host(const Source *source, Origins *origins, CXCursor function, CXCursor code)
+Region *region_lower_host(const Source *source, PointsTo *points_to, CXCursor function,
+                          CXCursor code)
 {
     g_autoptr(Module) module = module_new();
     g_autoptr(GHashTable) helpers = cursor_table_new(NULL);
@@ -145,12 +146,13 @@ Region *region_lower_host(const Source *source, Origins *origins, CXCursor funct
         return NULL;
     }
     module = NULL;
-    g_autoptr(Region) region = region_new(frame, origins, NULL, NULL);
+    g_autoptr(Region) region = region_new(frame, points_to, NULL, NULL);
 
     for (guint i = 0; i < region->captures->len; i++) {
         const Capture *capture = region->captures->pdata[i];
 
-        if (capture_is_read_from_memory(source, capture) && may_change(region, origins, capture)) {
+        if (capture_is_read_from_memory(source, capture) &&
+            may_change(region, points_to, capture)) {
             return NULL;
         }
     }

@@ -3,7 +3,7 @@
 
 #include "translators/c/lower/lower.h"
 #include "translators/c/program/construct.h"
-#include "translators/c/program/origins.h"
+#include "translators/c/program/points_to.h"
 #include "translators/core/emit/emit.h"
 
 struct Region {
@@ -18,11 +18,13 @@ struct Region {
  * Takes over the frame's module. `construct` is NULL for host code. The footprints are those of
  * `also`, unless that is NULL, and then of the frame's function.
  */
-Region *region_new(Frame *frame, Origins *origins, const Construct *construct, const Block *also);
+Region *region_new(Frame *frame, PointsTo *points_to, const Construct *construct,
+                   const Block *also);
 
 /* Lowers a statement or an expression of the host's, only for its footprints. Returns NULL if it
  * cannot. */
-Region *region_lower_host(const Source *source, Origins *origins, CXCursor function, CXCursor code);
+Region *region_lower_host(const Source *source, PointsTo *points_to, CXCursor function,
+                          CXCursor code);
 
 /* Gives each parameter the length that it is declared with, if the subscripts show that it will do.
  */
@@ -52,8 +54,8 @@ bool region_fetches(const Region *region, const Capture *capture);
  */
 char *region_text(const Region *region, const Expr *expr, bool is_for_people);
 
-/* Returns the number by which the run time knows a family. */
-int family_at_run_time(Origins *origins, int family);
+/* Returns the number by which the run time knows an alias class. */
+int alias_class_at_run_time(PointsTo *points_to, int alias_class);
 
 /* A construct owns its region. */
 /* Frees its region too. */

@@ -8,7 +8,7 @@
 #include "translators/clang/usage.h"
 
 typedef struct {
-    Surveyor *surveyor;
+    ModRefAnalysis *analysis;
     const Program *program;
     Flow *flow;
     bool in_loop;
@@ -28,7 +28,7 @@ static Step *add_step(Builder builder, Step *parent, StepKind kind, CXCursor cod
                     .start = source_start_of(builder.program->source, code),
                     .after = after,
                     .in_loop = builder.in_loop,
-                    .touches = touches_new() };
+                    .mod_ref = mod_ref_new() };
     g_ptr_array_add(builder.flow->steps, step);
     return step;
 }
@@ -54,8 +54,8 @@ static void add_code(Builder builder, Site *site, CXCursor code)
 {
     g_autoptr(GArray) children = cursor_children(code);
 
-    touches_add(builder.surveyor, &site->touches, code, builder.in_team);
-    site->touches.is_opaque |= holds_region(&builder, code);
+    mod_ref_add(builder.analysis, &site->mod_ref, code, builder.in_team);
+    site->mod_ref.is_opaque |= holds_region(&builder, code);
     site->may_return |= cursor_holds(code, CXCursor_ReturnStmt);
     if (code.kind == CXCursor_DeclStmt) {
         g_array_append_vals(site->declared, children->data, children->len);
@@ -69,8 +69,8 @@ static Site *add_host(Builder builder, Step *parent, CXCursor code, unsigned aft
                       code.kind != CXCursor_ReturnStmt;
 
     add_code(builder, site, code);
-    site->touches.is_opaque |=
-        site->touches.callee != NULL && (may_repeat || cursor_holds(code, CXCursor_StmtExpr));
+    site->mod_ref.is_opaque |=
+        site->mod_ref.callee != NULL && (may_repeat || cursor_holds(code, CXCursor_StmtExpr));
     return site;
 }
 
@@ -155,7 +155,7 @@ static void add_block(Builder builder, Step *parent, CXCursor block, const GArra
         for (guint i = first + 1; i < next; i++) {
             add_code(builder, site, item[i]);
         }
-        site->touches.is_opaque |= site->touches.callee != NULL;
+        site->mod_ref.is_opaque |= site->mod_ref.callee != NULL;
     }
 }
 
@@ -243,8 +243,8 @@ static bool declares_resident(const Builder *builder, const GArray *statements)
 
         for (guint k = 0; statement.kind == CXCursor_DeclStmt && k < variables->len; k++) {
             if (program_may_hold(builder->program,
-                                 origins_of_variable(builder->program->origins,
-                                                     g_array_index(variables, CXCursor, k)))) {
+                                 points_to_of_variable(builder->program->points_to,
+                                                       g_array_index(variables, CXCursor, k)))) {
                 return true;
             }
         }
@@ -258,7 +258,7 @@ static void add_team_clauses(Builder builder, Step *parent, const Construct *tea
     Site *site =
         add_step(builder, parent, STEP_HOST, team->statement, ((const Site *)parent->source)->after)
             ->source;
-    Origins *origins = builder.program->origins;
+    PointsTo *points_to = builder.program->points_to;
 
     site->kind = SITE_CLAUSES;
     for (guint i = 0; i < team->directive->clauses->len; i++) {
@@ -267,13 +267,14 @@ static void add_team_clauses(Builder builder, Step *parent, const Construct *tea
                                            team->statement, clause->name);
 
         if (clause->sharing != SHARING_PRIVATE && !clang_Cursor_isNull(variable)) {
-            int family = origins_of_variable(origins, variable);
+            int alias_class = points_to_of_variable(points_to, variable);
             bool reduces = clause->sharing == SHARING_REDUCTION;
 
-            touches_add_family(
-                builder.program, &site->touches,
-                reduces && declares_pointer(variable) ? origins_follow(origins, family) : family,
-                reduces ? USE_READS | USE_WRITES : USE_READS);
+            mod_ref_add_alias_class(builder.program, &site->mod_ref,
+                                    reduces && declares_pointer(variable)
+                                        ? points_to_follow(points_to, alias_class)
+                                        : alias_class,
+                                    reduces ? USE_READS | USE_WRITES : USE_READS);
         }
     }
 }
@@ -353,14 +354,15 @@ bool param_is_scratch(const Source *source, CXCursor function, CXCursor param)
            notes_find(source->notes, NOTE_SCRATCH, name, NULL) != NULL;
 }
 
-Flow *flow_new(Surveyor *surveyor, const Program *program, const Routine *routine, bool is_static)
+Flow *flow_new(ModRefAnalysis *analysis, const Program *program, const Routine *routine,
+               bool is_static)
 {
     Flow *flow = g_new(Flow, 1);
 
     *flow = (Flow){ routine, step_add(NULL, STEP_SEQUENCE, NULL), g_ptr_array_new(),
                     g_array_new(FALSE, FALSE, sizeof(int)) };
     step_add(flow->root, STEP_HOST, NULL);
-    add_statement((Builder){ .surveyor = surveyor,
+    add_statement((Builder){ .analysis = analysis,
                              .program = program,
                              .flow = flow,
                              .in_team = routine_shares_work(program, routine) },
@@ -375,12 +377,12 @@ void flow_free(Flow *flow)
     for (guint i = 0; i < flow->steps->len; i++) {
         Site *site = ((Step *)flow->steps->pdata[i])->source;
 
-        touches_clear(&site->touches);
+        mod_ref_clear(&site->mod_ref);
         g_array_unref(site->declared);
         g_free(site);
     }
     step_free(flow->root);
     g_ptr_array_unref(flow->steps);
-    g_array_unref(flow->families);
+    g_array_unref(flow->alias_classes);
     g_free(flow);
 }

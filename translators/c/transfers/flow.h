@@ -1,7 +1,7 @@
 /* flow.h: a function's control flow, as the tree of steps that transfers are planned on. */
 #pragma once
 
-#include "translators/c/transfers/touches.h"
+#include "translators/c/transfers/mod_ref.h"
 #include "translators/core/offload/plan.h"
 
 /* Where a step is in the text. It is the `source` of each step but the first and the last. */
@@ -21,16 +21,16 @@ typedef struct {
     bool in_loop;
     bool may_return;
     GArray *declared;           /* the cursors of what it declares for the rest of its block */
-    Touches touches;            /* of host code */
+    ModRef mod_ref;             /* of host code */
     const Construct *construct; /* of an offloaded loop */
 } Site;
 
 typedef struct {
     const Routine *routine;
-    Step *root;       /* the entry, the body, and the exit */
-    GPtrArray *steps; /* all that are in the body, in order */
-    GArray
-        *families; /* of int: those that its kernels use, or those of the functions that it calls */
+    Step *root;            /* the entry, the body, and the exit */
+    GPtrArray *steps;      /* all that are in the body, in order */
+    GArray *alias_classes; /* of int: those that its kernels use, or those of the functions that it
+                              calls */
 } Flow;
 
 /*
@@ -38,7 +38,8 @@ typedef struct {
  * it `is_static`, data stays on the device across calls, and the run time can make up for what a
  * kernel does not overwrite after all. The caller frees the result with flow_free().
  */
-Flow *flow_new(Surveyor *surveyor, const Program *program, const Routine *routine, bool is_static);
+Flow *flow_new(ModRefAnalysis *analysis, const Program *program, const Routine *routine,
+               bool is_static);
 void flow_free(Flow *flow);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flow, flow_free)
 

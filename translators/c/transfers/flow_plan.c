@@ -1,4 +1,4 @@
-/* Marks what each step of a flow does to each family, and has the transfers planned. */
+/* Marks what each step of a flow does to each alias class, and has the transfers planned. */
 #include "translators/c/transfers/flow.h"
 
 #include "translators/c/lower/library.h"
@@ -11,22 +11,22 @@ typedef struct {
     const Program *program;
     Flow *flow;
     bool is_static;
-    GHashTable *names; /* by family: the one name that its kernels know it by, or "" */
+    GHashTable *names; /* by alias class: the one name that its kernels know it by, or "" */
 } Marking;
 
 static void note_name(const Marking *marking, const Capture *capture)
 {
-    const char *known = g_hash_table_lookup(marking->names, GINT_TO_POINTER(capture->family));
+    const char *known = g_hash_table_lookup(marking->names, GINT_TO_POINTER(capture->alias_class));
 
     if (known == NULL) {
-        g_array_append_val(marking->flow->families, capture->family);
+        g_array_append_val(marking->flow->alias_classes, capture->alias_class);
     }
     g_hash_table_insert(
-        marking->names, GINT_TO_POINTER(capture->family),
+        marking->names, GINT_TO_POINTER(capture->alias_class),
         (char *)(known == NULL || g_str_equal(known, capture->text) ? capture->text : ""));
 }
 
-/* One array of a family may be overwritten while another is still needed. */
+/* One array of an alias class may be overwritten while another is still needed. */
 static bool replaces(const Marking *marking, const Region *region, const Capture *capture)
 {
     const Footprint *footprint = region_footprint(region, capture);
@@ -37,11 +37,11 @@ static bool replaces(const Marking *marking, const Region *region, const Capture
         return footprint != NULL && (footprint->is_overwritten || footprint->is_filled != NULL);
     }
     return footprint->is_overwritten && is_alone &&
-           g_str_equal(g_hash_table_lookup(marking->names, GINT_TO_POINTER(capture->family)),
+           g_str_equal(g_hash_table_lookup(marking->names, GINT_TO_POINTER(capture->alias_class)),
                        capture->text);
 }
 
-/* Without a step, this only collects the families and their names. */
+/* Without a step, this only collects the alias classes and their names. */
 static void mark_region(const Marking *marking, Step *step, const Region *region,
                         unsigned first_only)
 {
@@ -52,9 +52,9 @@ static void mark_region(const Marking *marking, Step *step, const Region *region
         if (uses != 0 && step == NULL) {
             note_name(marking, capture);
         } else if (uses != 0) {
-            bool is_spent = (step_marks(step, capture->family) & first_only) != 0;
+            bool is_spent = (step_marks(step, capture->alias_class) & first_only) != 0;
 
-            step_mark(step, capture->family,
+            step_mark(step, capture->alias_class,
                       is_spent ? uses & USE_WRITES
                                : uses | (replaces(marking, region, capture) ? USE_REPLACES : 0));
         }
@@ -66,7 +66,7 @@ static void mark_kernels(const Marking *marking, Step *step, bool only_collects)
 {
     const Site *site = step->source;
     const Routine *callee =
-        marking->is_static || site->touches.is_opaque ? NULL : site->touches.callee;
+        marking->is_static || site->mod_ref.is_opaque ? NULL : site->mod_ref.callee;
 
     if (site->construct != NULL) {
         mark_region(marking, only_collects ? NULL : step, site->construct->region, 0);
@@ -85,7 +85,7 @@ static void mark_kernels(const Marking *marking, Step *step, bool only_collects)
     }
 }
 
-static bool lives_on(const Marking *marking, int family)
+static bool lives_on(const Marking *marking, int alias_class)
 {
     const Program *program = marking->program;
     CXCursor function = marking->flow->routine->definition;
@@ -95,80 +95,87 @@ static bool lives_on(const Marking *marking, int family)
         CXCursor param = clang_Cursor_getArgument(function, (unsigned)i);
 
         if (cursor_is_pointer(param) &&
-            origins_follow(program->origins, origins_of_variable(program->origins, param)) ==
-                family) {
+            points_to_follow(program->points_to,
+                             points_to_of_variable(program->points_to, param)) == alias_class) {
             if (!param_is_scratch(program->source, function, param)) {
                 return true;
             }
             is_scratch = true;
         }
     }
-    return !is_scratch && origins_outlives(program->origins, family, function);
+    return !is_scratch && points_to_outlives(program->points_to, alias_class, function);
 }
 
 /* No hook is needed for that, since the device cannot have the variable yet; but an upload is. */
-static bool initialises(const Marking *marking, CXCursor variable, int family)
+static bool initialises(const Marking *marking, CXCursor variable, int alias_class)
 {
-    Origins *origins = marking->program->origins;
+    PointsTo *points_to = marking->program->points_to;
     g_autofree char *allocator = cursor_name(library_allocation_of(variable));
     bool has_value = variable.kind == CXCursor_ParmDecl ||
                      !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(variable));
-    int own =
-        has_value && !g_str_equal(allocator, "malloc") ? origins_of_variable(origins, variable) : 0;
+    int own = has_value && !g_str_equal(allocator, "malloc")
+                  ? points_to_of_variable(points_to, variable)
+                  : 0;
 
-    return own != 0 && (declares_pointer(variable) ? origins_follow(origins, own) : own) == family;
+    return own != 0 &&
+           (declares_pointer(variable) ? points_to_follow(points_to, own) : own) == alias_class;
 }
 
-static bool is_defined_on_entry(const Marking *marking, int family)
+static bool is_defined_on_entry(const Marking *marking, int alias_class)
 {
     CXCursor function = marking->flow->routine->definition;
-    bool is_defined = origins_outlives(marking->program->origins, family, function);
+    bool is_defined = points_to_outlives(marking->program->points_to, alias_class, function);
 
     for (int i = 0; !is_defined && i < clang_Cursor_getNumArguments(function); i++) {
-        is_defined = initialises(marking, clang_Cursor_getArgument(function, (unsigned)i), family);
+        is_defined =
+            initialises(marking, clang_Cursor_getArgument(function, (unsigned)i), alias_class);
     }
     return is_defined;
 }
 
 /* Directives find memory by its address too, but only the plan can tell them when to move it. */
-static unsigned uses_under_other_names(const Marking *marking, const Touches *touches, int family)
+static unsigned uses_under_other_names(const Marking *marking, const ModRef *mod_ref,
+                                       int alias_class)
 {
-    Origins *origins = marking->program->origins;
-    unsigned own = origins_flags(origins, family);
+    PointsTo *points_to = marking->program->points_to;
+    unsigned own = points_to_flags(points_to, alias_class);
     unsigned uses = 0;
 
-    for (GTreeNode *node = g_tree_node_first(touches->families); node != NULL;
+    for (GTreeNode *node = g_tree_node_first(mod_ref->alias_classes); node != NULL;
          node = g_tree_node_next(node)) {
         int other = GPOINTER_TO_INT(g_tree_node_key(node));
 
-        if (other != family && (own & origins_flags(origins, other) & ORIGIN_OUTSIDE) &&
-            (origins_may_be_foreign(origins, family) || origins_may_be_foreign(origins, other))) {
+        if (other != alias_class && (own & points_to_flags(points_to, other) & CLASS_OUTSIDE) &&
+            (points_to_may_be_foreign(points_to, alias_class) ||
+             points_to_may_be_foreign(points_to, other))) {
             uses |= USE_READS | (GPOINTER_TO_UINT(g_tree_node_value(node)) & USE_WRITES);
         }
     }
     return uses;
 }
 
-static void mark_host(const Marking *marking, Step *step, int family, bool is_live)
+static void mark_host(const Marking *marking, Step *step, int alias_class, bool is_live)
 {
     const Site *site = step->source;
-    const Touches *touches = &site->touches;
+    const ModRef *mod_ref = &site->mod_ref;
 
-    if (touches->is_opaque || touches->callee != NULL) {
-        step_mark(step, family, USE_READS | USE_WRITES);
+    if (mod_ref->is_opaque || mod_ref->callee != NULL) {
+        step_mark(step, alias_class, USE_READS | USE_WRITES);
     } else if (clang_Cursor_isNull(site_freed_pointer(site))) {
-        step_mark(step, family,
-                  GPOINTER_TO_UINT(g_tree_lookup(touches->families, GINT_TO_POINTER(family))) |
-                      (marking->is_static ? uses_under_other_names(marking, touches, family) : 0));
+        step_mark(
+            step, alias_class,
+            GPOINTER_TO_UINT(g_tree_lookup(mod_ref->alias_classes, GINT_TO_POINTER(alias_class))) |
+                (marking->is_static ? uses_under_other_names(marking, mod_ref, alias_class) : 0));
     }
     for (guint i = 0; i < site->declared->len; i++) {
         CXCursor variable = g_array_index(site->declared, CXCursor, i);
         bool is_new = !declares_pointer(variable) || !site->in_loop;
 
-        step_mark(step, family, is_new && initialises(marking, variable, family) ? USE_WRITES : 0);
+        step_mark(step, alias_class,
+                  is_new && initialises(marking, variable, alias_class) ? USE_WRITES : 0);
     }
-    if ((touches->reads_clock && !marking->is_static) || (is_live && site->may_return)) {
-        step_mark(step, family, USE_READS);
+    if ((mod_ref->reads_clock && !marking->is_static) || (is_live && site->may_return)) {
+        step_mark(step, alias_class, USE_READS);
     }
 }
 
@@ -180,18 +187,18 @@ void flow_plan(const Program *program, Flow *flow, bool is_static)
     for (guint i = 0; i < 2 * flow->steps->len; i++) {
         mark_kernels(&marking, flow->steps->pdata[i % flow->steps->len], i < flow->steps->len);
     }
-    for (guint k = 0; k < MIN(flow->families->len, is_static ? G_MAXUINT : MAX_PLANNED); k++) {
-        int family = g_array_index(flow->families, int, k);
-        bool is_live = lives_on(&marking, family);
+    for (guint k = 0; k < MIN(flow->alias_classes->len, is_static ? G_MAXUINT : MAX_PLANNED); k++) {
+        int alias_class = g_array_index(flow->alias_classes, int, k);
+        bool is_live = lives_on(&marking, alias_class);
 
         for (guint i = 0; i < flow->steps->len; i++) {
             if (((const Step *)flow->steps->pdata[i])->kind == STEP_HOST) {
-                mark_host(&marking, flow->steps->pdata[i], family, is_live);
+                mark_host(&marking, flow->steps->pdata[i], alias_class, is_live);
             }
         }
-        step_mark(flow->root->children->pdata[0], family,
-                  is_defined_on_entry(&marking, family) ? USE_WRITES : 0);
-        step_mark(flow->root->children->pdata[2], family, is_live ? USE_READS : 0);
-        plan_object(flow->root, family);
+        step_mark(flow->root->children->pdata[0], alias_class,
+                  is_defined_on_entry(&marking, alias_class) ? USE_WRITES : 0);
+        step_mark(flow->root->children->pdata[2], alias_class, is_live ? USE_READS : 0);
+        plan_object(flow->root, alias_class);
     }
 }

@@ -4,7 +4,7 @@
  *
  *     HOOK; statement         if (HOOK, 0) {} else statement         while (HOOK, test)
  *
- * Host code is described by its footprints if it can be lowered, and else by its families.
+ * Host code is described by its footprints if it can be lowered, and else by its alias classes.
  */
 #include "translators/c/transfers/hooks.h"
 
@@ -32,7 +32,7 @@ Hooks hooks_new(const Program *program, bool is_scheduled, bool splits)
     return (Hooks){ program,
                     is_scheduled,
                     splits,
-                    surveyor_new(program),
+                    mod_ref_analysis_new(program),
                     edits_new(),
                     g_string_new(NULL),
                     g_hash_table_new(NULL, NULL),
@@ -41,7 +41,7 @@ Hooks hooks_new(const Program *program, bool is_scheduled, bool splits)
 
 void hooks_clear(Hooks *hooks)
 {
-    surveyor_free(hooks->surveyor);
+    mod_ref_analysis_free(hooks->analysis);
     g_array_unref(hooks->edits);
     g_string_free(hooks->prologue, TRUE);
     g_hash_table_unref(hooks->in_scope);
@@ -68,7 +68,7 @@ static void append_scalar_reads(GString *out, const Program *program, const Regi
         const Capture *capture = region->captures->pdata[i];
 
         if (capture_is_read_from_memory(program->source, capture) &&
-            program_may_hold(program, capture->family)) {
+            program_may_hold(program, capture->alias_class)) {
             g_string_append(out, "be_host_reads(" SCOPE_CALL ", ");
             capture_append_address(out, capture);
             g_string_append_printf(out, ", sizeof %s), ", capture->text);
@@ -91,8 +91,9 @@ static void append_notice(const Writer *writer, GString *out, const Region *regi
         unsigned uses = region_uses(region, capture);
 
         is_taken[capture->first_param] =
-            step != NULL ? (uses & USE_WRITES) && (step_marks(step, capture->family) & PLAN_UPLOAD)
-                         : uses != 0 && program_may_hold(writer->program, capture->family);
+            step != NULL
+                ? (uses & USE_WRITES) && (step_marks(step, capture->alias_class) & PLAN_UPLOAD)
+                : uses != 0 && program_may_hold(writer->program, capture->alias_class);
         has_any |= is_taken[capture->first_param];
     }
     if (has_any) {
@@ -105,30 +106,31 @@ static void append_notice(const Writer *writer, GString *out, const Region *regi
     }
 }
 
-static void append_families(const Writer *writer, GString *out, const Touches *touches)
+static void append_alias_classes(const Writer *writer, GString *out, const ModRef *mod_ref)
 {
-    for (GTreeNode *node = g_tree_node_first(touches->families); node != NULL;
+    for (GTreeNode *node = g_tree_node_first(mod_ref->alias_classes); node != NULL;
          node = g_tree_node_next(node)) {
-        int family =
-            family_at_run_time(writer->program->origins, GPOINTER_TO_INT(g_tree_node_key(node)));
+        int alias_class = alias_class_at_run_time(writer->program->points_to,
+                                                  GPOINTER_TO_INT(g_tree_node_key(node)));
         g_autofree char *hook = g_strdup_printf(
             "be_host_%s_family(" SCOPE_CALL ", %d), ",
-            GPOINTER_TO_UINT(g_tree_node_value(node)) & USE_WRITES ? "writes" : "reads", family);
+            GPOINTER_TO_UINT(g_tree_node_value(node)) & USE_WRITES ? "writes" : "reads",
+            alias_class);
 
         g_string_append(out, strstr(out->str, hook) == NULL ? hook : "");
     }
 }
 
-/* Returns the site's code with its footprints, if those say more than its families do. */
+/* Returns the site's code with its footprints, if those say more than its alias classes do. */
 static Region *lower_site(const Writer *writer, const Site *site)
 {
-    const Touches *touches = &site->touches;
-    bool is_wanted = g_tree_nnodes(touches->families) > 0 && !touches->is_opaque &&
-                     touches->callee == NULL && site->kind != SITE_SEVERAL &&
+    const ModRef *mod_ref = &site->mod_ref;
+    bool is_wanted = g_tree_nnodes(mod_ref->alias_classes) > 0 && !mod_ref->is_opaque &&
+                     mod_ref->callee == NULL && site->kind != SITE_SEVERAL &&
                      site->kind != SITE_CLAUSES;
 
     return is_wanted && --writer->hooks->allowance >= 0
-               ? region_lower_host(writer->program->source, writer->program->origins,
+               ? region_lower_host(writer->program->source, writer->program->points_to,
                                    writer->function, site->code)
                : NULL;
 }
@@ -137,17 +139,18 @@ static void append_hooks(const Writer *writer, GString *out, const Site *site, c
 {
     Path freed;
 
-    if (site->touches.is_opaque) {
+    if (site->mod_ref.is_opaque) {
         g_string_append(out, "be_host_anything(" SCOPE_CALL "), ");
         return;
     }
-    if (site->touches.does_io) {
+    if (site->mod_ref.does_io) {
         g_string_append(out, "be_host_does_io(" SCOPE_CALL "), ");
     }
-    if (site->touches.reads_clock) {
+    if (site->mod_ref.reads_clock) {
         g_string_append(out, "be_host_reads_family(" SCOPE_CALL ", BE_ANY_FAMILY), ");
     }
-    if (g_tree_nnodes(site->touches.families) > 0 && path_of(site_freed_pointer(site), &freed)) {
+    if (g_tree_nnodes(site->mod_ref.alias_classes) > 0 &&
+        path_of(site_freed_pointer(site), &freed)) {
         g_autofree char *pointer = path_text(&freed);
 
         g_string_append_printf(out, "be_host_frees(" SCOPE_CALL ", %s), ", pointer);
@@ -155,9 +158,9 @@ static void append_hooks(const Writer *writer, GString *out, const Site *site, c
         append_scalar_reads(out, writer->program, region);
         append_notice(writer, out, region, "be_host_uses", NULL);
     } else {
-        append_families(writer, out, &site->touches);
+        append_alias_classes(writer, out, &site->mod_ref);
     }
-    g_string_append(out, site->touches.callee != NULL ? "be_lend(" SCOPE_CALL "), " : "");
+    g_string_append(out, site->mod_ref.callee != NULL ? "be_lend(" SCOPE_CALL "), " : "");
 }
 
 static void add_as_statement(const Writer *writer, unsigned at, Rank rank, const GString *hooks)
@@ -206,7 +209,7 @@ static void write_doomed(const Writer *writer, CXCursor variable, unsigned at)
         edits_add_line(writer->hooks->edits, at, RANK_AFTER,
                        "BE_DOOMED(breakeven_doomed_%s, " SCOPE_CALL ", %s, 0);", name, name);
     } else if (is_automatic && !declares_pointer(variable) &&
-               program_may_hold(program, origins_of_variable(program->origins, variable))) {
+               program_may_hold(program, points_to_of_variable(program->points_to, variable))) {
         edits_add_line(writer->hooks->edits, at, RANK_AFTER,
                        "BE_DOOMED(breakeven_doomed_%s, " SCOPE_CALL ", &%s, sizeof %s);", name,
                        name, name);
@@ -216,7 +219,7 @@ static void write_doomed(const Writer *writer, CXCursor variable, unsigned at)
 void hooks_write(Hooks *hooks, const Routine *routine)
 {
     const Program *program = hooks->program;
-    g_autoptr(Flow) flow = flow_new(hooks->surveyor, program, routine, false);
+    g_autoptr(Flow) flow = flow_new(hooks->analysis, program, routine, false);
     Writer writer = { hooks, program, routine->definition, NULL };
     unsigned top = cursor_span(cursor_last_child(writer.function)).start + 1;
 
@@ -233,7 +236,7 @@ void hooks_write(Hooks *hooks, const Routine *routine)
 
         writer.site = site;
         g_hash_table_add(hooks->in_scope, (Construct *)site->construct);
-        if (!touches_are_none(&site->touches)) {
+        if (!mod_ref_are_none(&site->mod_ref)) {
             write_site(&writer, flow->steps->pdata[i]);
         }
         for (guint k = 0; site->after != 0 && k < site->declared->len; k++) {

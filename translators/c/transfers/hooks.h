@@ -9,7 +9,7 @@ typedef struct {
     const Program *program;
     bool is_scheduled;
     bool splits; /* so it is not known beforehand what a device will need */
-    Surveyor *surveyor;
+    ModRefAnalysis *analysis;
     Edits *edits;
     GString *prologue;    /* the functions that the edits call */
     GHashTable *in_scope; /* the Constructs that join their function's call */

@@ -105,9 +105,9 @@ static const Expr *lift_from_choice(Speller *speller, Block *block, const Expr *
 {
     Module *module = speller->module;
     const Expr *test = lift_checks(speller, block, choice->operands[0]);
-    const Expr *settled = expr_integer(module, TYPE_BOOL, choice->op == OP_OR);
-    const Expr *yes = choice->op == OP_OR ? settled : choice->operands[1];
-    const Expr *no = choice->op == OP_AND ? settled : choice->operands[choice->n_operands - 1];
+    const Expr *shortcut = expr_integer(module, TYPE_BOOL, choice->op == OP_OR);
+    const Expr *yes = choice->op == OP_OR ? shortcut : choice->operands[1];
+    const Expr *no = choice->op == OP_AND ? shortcut : choice->operands[choice->n_operands - 1];
     Var *chosen = var_new(module, "chosen", choice->type);
 
     block_declare(module, block, chosen, NULL);

@@ -59,7 +59,7 @@ static void lift_parallel(Lifter *lifter, const CilMethod *method, GPtrArray *ar
     lift_method(lifter, method, arguments);
 }
 
-/* Opens a loop over one of `n_shares` stretches of the range. */
+/* Opens a loop over one of `n_shares` ranges of the range. */
 static const Expr *open_share(Lifter *lifter, const CilMethod *method, guint param,
                               const Expr *share, const Expr *n_shares)
 {
@@ -173,7 +173,7 @@ static void lift_entry(Lifter *lifter)
 }
 
 /* Makes `result->module` anew. Returns whether it has learnt something that calls for another. */
-static bool attempt(Decompiled *result, const Metadata *metadata, GHashTable *unsettled,
+static bool attempt(Decompiled *result, const Metadata *metadata, GHashTable *varying,
                     char **refusal)
 {
     g_autoptr(GHashTable) steady = g_hash_table_new(NULL, NULL);
@@ -187,7 +187,7 @@ static bool attempt(Decompiled *result, const Metadata *metadata, GHashTable *un
                       .steady = steady,
                       .stack = module_list(module),
                       .bindings = module_list(module),
-                      .unsettled = unsettled };
+                      .varying = varying };
 
     module_free(result->module);
     result->module = module;
@@ -200,7 +200,7 @@ static bool attempt(Decompiled *result, const Metadata *metadata, GHashTable *un
 }
 
 /* Each variable belongs to the innermost parallel loop. Parameters that are not used go. */
-static void settle_variables(Decompiled *result, Function *function)
+static void declare_variables(Decompiled *result, Function *function)
 {
     g_autoptr(GPtrArray) used = block_free_vars(function->body);
     Block *body = function->body;
@@ -229,7 +229,7 @@ static bool finish(Decompiled *result, const Metadata *metadata, GError **error)
     g_autofree char *place = metadata_place(metadata, (Position){ 1, 0 });
 
     passes_clean_up(lifted);
-    settle_variables(result, module_entry(lifted));
+    declare_variables(result, module_entry(lifted));
     result->module = module_copy(lifted, error);
     g_prefix_error(error, "%s: the decompiler cannot express it: ", place);
     return result->module != NULL;
@@ -237,7 +237,7 @@ static bool finish(Decompiled *result, const Metadata *metadata, GError **error)
 
 Decompiled *decompile(const Metadata *metadata, GError **error)
 {
-    g_autoptr(GHashTable) unsettled = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) varying = g_hash_table_new(NULL, NULL);
     g_autoptr(Decompiled) result = g_new0(Decompiled, 1);
     g_autofree char *refusal = NULL;
 
@@ -246,7 +246,7 @@ Decompiled *decompile(const Metadata *metadata, GError **error)
     result->inputs = module_list(result->memory);
     result->params = module_list(result->memory);
     result->methods = module_list(result->memory);
-    for (int count = 1; attempt(result, metadata, unsettled, &refusal); count++) {
+    for (int count = 1; attempt(result, metadata, varying, &refusal); count++) {
         if (count == MAX_ATTEMPTS) {
             g_autofree char *place = metadata_place(metadata, (Position){ 1, 0 });
 

@@ -76,7 +76,7 @@ typedef struct {
     guint n_blocks;
 
     /* Some things are found only after they were needed. They are kept, and all is lifted again. */
-    GHashTable *unsettled; /* cells, with a block's number, whose binding a loop changes */
+    GHashTable *varying; /* cells, with a block's number, whose binding a loop changes */
     bool has_learnt;
     char *refusal;
 } Lifter;

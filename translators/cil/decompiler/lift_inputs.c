@@ -59,7 +59,7 @@ static const char *label_for(Lifter *lifter, const Input *parent, const char *na
 }
 
 /* The rank stays 0 for an array that cannot be one dense array of values. */
-static void settle_shape(Input *input)
+static void infer_shape(Input *input)
 {
     const CilType *type = input->type;
     int rank = 0;
@@ -88,7 +88,7 @@ const Value *input_place(Lifter *lifter, Input *input, const CilType *type, cons
                                                   : INPUT_HOLDER;
     }
     if (input->kind == INPUT_ARRAY) {
-        settle_shape(input);
+        infer_shape(input);
     }
     return value_keep(lifter,
                       (Value){ .kind = VALUE_TO_INPUT, .type = input->type, .input = input });

@@ -161,7 +161,7 @@ static const Value *binding_in(const GPtrArray *bindings, guint cell)
     return cell < bindings->len ? bindings->pdata[cell] : NULL;
 }
 
-static void *unsettled_key(const Basic *basic, guint cell)
+static void *varying_key(const Basic *basic, guint cell)
 {
     return GSIZE_TO_POINTER((gsize)basic->number << 32 | cell);
 }
@@ -174,7 +174,7 @@ static const GPtrArray *meet_bindings(const Lifter *lifter, const Basic *basic)
 
     for (guint cell = 0; cell < first->len; cell++) {
         bool agrees = first->pdata[cell] == NULL ||
-                      !g_hash_table_contains(lifter->unsettled, unsettled_key(basic, cell));
+                      !g_hash_table_contains(lifter->varying, varying_key(basic, cell));
 
         for (guint i = 1; agrees && first->pdata[cell] != NULL && i < basic->arrivals->len; i++) {
             agrees = value_equal(
@@ -247,7 +247,7 @@ static void come_back(Lifter *lifter, const Basic *basic)
     for (guint cell = 0; cell < start->bindings->len; cell++) {
         if (start->bindings->pdata[cell] != NULL &&
             !value_equal(start->bindings->pdata[cell], binding_in(lifter->bindings, cell))) {
-            g_hash_table_add(lifter->unsettled, unsettled_key(basic, cell));
+            g_hash_table_add(lifter->varying, varying_key(basic, cell));
             lifter->has_learnt = true;
         }
     }

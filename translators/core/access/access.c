@@ -19,11 +19,11 @@ typedef struct {
     ArrayAccess *access;
     int depths[IR_MAX_RANK];
     GArray *points;
-} Survey;
+} Stencil;
 
-static bool are_same(const Survey *survey, const Point *a, const Point *b)
+static bool are_same(const Stencil *stencil, const Point *a, const Point *b)
 {
-    for (int dim = 0; dim < survey->access->rank; dim++) {
+    for (int dim = 0; dim < stencil->access->rank; dim++) {
         if (a->offsets[dim] != b->offsets[dim] || !expr_equal(a->fixed[dim], b->fixed[dim])) {
             return false;
         }
@@ -31,33 +31,33 @@ static bool are_same(const Survey *survey, const Point *a, const Point *b)
     return true;
 }
 
-static void add_points(const Survey *survey, const Location *location, int dim, Point point)
+static void add_points(const Stencil *stencil, const Location *location, int dim, Point point)
 {
     if (dim == location->rank) {
-        for (guint i = 0; i < survey->points->len; i++) {
-            if (are_same(survey, &point, &g_array_index(survey->points, Point, i))) {
+        for (guint i = 0; i < stencil->points->len; i++) {
+            if (are_same(stencil, &point, &g_array_index(stencil->points, Point, i))) {
                 return;
             }
         }
-        g_array_append_val(survey->points, point);
+        g_array_append_val(stencil->points, point);
         return;
     }
     const Coordinate *coordinate = &location->coordinates[dim];
 
-    for (guint i = 0; i < coordinate->offsets->len && survey->points->len < MAX_POINTS; i++) {
+    for (guint i = 0; i < coordinate->offsets->len && stencil->points->len < MAX_POINTS; i++) {
         point.offsets[dim] = g_array_index(coordinate->offsets, int64_t, i);
         point.fixed[dim] = coordinate->fixed;
-        add_points(survey, location, dim + 1, point);
+        add_points(stencil, location, dim + 1, point);
     }
 }
 
 /* Returns whether it goes through the array as those before it do. */
-static bool add_reference(Survey *survey, const Reference *reference)
+static bool add_reference(Stencil *stencil, const Reference *reference)
 {
-    ArrayAccess *access = survey->access;
+    ArrayAccess *access = stencil->access;
     g_auto(Location) location = { 0 };
-    bool is_first = survey->points->len == 0;
-    bool ok = location_find(survey->module, survey->block, reference, &location);
+    bool is_first = stencil->points->len == 0;
+    bool ok = location_find(stencil->module, stencil->block, reference, &location);
 
     if (!ok || location.is_substitute) {
         return ok;
@@ -67,9 +67,9 @@ static bool add_reference(Survey *survey, const Reference *reference)
     for (int dim = 0; ok && dim < location.rank; dim++) {
         const Coordinate *coordinate = &location.coordinates[dim];
 
-        ok = is_first || (survey->depths[dim] == coordinate->depth &&
+        ok = is_first || (stencil->depths[dim] == coordinate->depth &&
                           access->strides[dim] == coordinate->stride);
-        survey->depths[dim] = coordinate->depth;
+        stencil->depths[dim] = coordinate->depth;
         access->strides[dim] = coordinate->stride;
     }
     if (access->border == BORDER_IGNORE) {
@@ -77,37 +77,37 @@ static bool add_reference(Survey *survey, const Reference *reference)
         access->border_value = location.border_value;
     }
     if (ok) {
-        add_points(survey, &location, 0, (Point){ 0 });
+        add_points(stencil, &location, 0, (Point){ 0 });
     }
     return ok;
 }
 
 /* Whether some iteration's `a` is another's `b`. */
-static bool may_coincide(const Survey *survey, const Point *a, const Point *b)
+static bool may_coincide(const Stencil *stencil, const Point *a, const Point *b)
 {
-    for (int dim = 0; dim < survey->access->rank; dim++) {
+    for (int dim = 0; dim < stencil->access->rank; dim++) {
         int64_t distance = a->offsets[dim] - b->offsets[dim];
 
-        if (survey->depths[dim] < 0 ? distance != 0
-                                    : distance % survey->access->strides[dim] != 0) {
+        if (stencil->depths[dim] < 0 ? distance != 0
+                                     : distance % stencil->access->strides[dim] != 0) {
             return false;
         }
     }
     return true;
 }
 
-static void count_neighbors(const Survey *survey)
+static void count_neighbors(const Stencil *stencil)
 {
-    const Point *points = (const Point *)survey->points->data;
-    ArrayAccess *access = survey->access;
+    const Point *points = (const Point *)stencil->points->data;
+    ArrayAccess *access = stencil->access;
     unsigned dimensions = 0;
     bool leaps = false;
 
-    for (const Point *a = points; a < points + survey->points->len; a++) {
+    for (const Point *a = points; a < points + stencil->points->len; a++) {
         int times = 0;
 
-        for (const Point *b = points; b < points + survey->points->len; b++) {
-            bool coincides = may_coincide(survey, a, b);
+        for (const Point *b = points; b < points + stencil->points->len; b++) {
+            bool coincides = may_coincide(stencil, a, b);
 
             times += coincides;
             for (int dim = 0; coincides && dim < access->rank; dim++) {
@@ -125,13 +125,13 @@ static void count_neighbors(const Survey *survey)
     }
 }
 
-static void measure_reach(const Survey *survey)
+static void measure_reach(const Stencil *stencil)
 {
-    ArrayAccess *access = survey->access;
-    const Point *points = (const Point *)survey->points->data;
+    ArrayAccess *access = stencil->access;
+    const Point *points = (const Point *)stencil->points->data;
 
     for (int dim = 0; dim < access->rank; dim++) {
-        for (const Point *point = points; point < points + survey->points->len; point++) {
+        for (const Point *point = points; point < points + stencil->points->len; point++) {
             access->below[dim] = MAX(access->below[dim], -point->offsets[dim]);
             access->above[dim] = MAX(access->above[dim], point->offsets[dim]);
             access->strides[dim] =
@@ -195,17 +195,17 @@ static void describe(Module *module, const Block *block, const GPtrArray *refere
                      const Footprint *footprint, ArrayAccess *access)
 {
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
-    Survey survey = { .module = module, .block = block, .access = access, .points = points };
+    Stencil stencil = { .module = module, .block = block, .access = access, .points = points };
     bool is_linear = true;
     bool is_seldom = true;
 
     for (guint i = 0; i < references->len; i++) {
-        is_linear = is_linear && add_reference(&survey, references->pdata[i]);
+        is_linear = is_linear && add_reference(&stencil, references->pdata[i]);
         is_seldom &= ((const Reference *)references->pdata[i])->is_by_data;
     }
     if (is_linear && points->len > 0 && points->len < MAX_POINTS) {
-        count_neighbors(&survey);
-        measure_reach(&survey);
+        count_neighbors(&stencil);
+        measure_reach(&stencil);
         access->frequency = is_seldom ? FREQUENCY_SELDOM : access->frequency;
     } else {
         describe_irregular(module, references, footprint, access);

@@ -130,46 +130,46 @@ bool loop_is_innermost(const Stmt *loop)
 }
 
 /* How a value moves with a counter. */
-typedef enum { PACE_STILL, PACE_STEP, PACE_LEAP } Pace;
+typedef enum { MOVES_NOT, MOVES_BY_STEPS, MOVES_BY_LEAPS } Movement;
 
 /* A field of a small struct, or a pixel's channel, is still in the same line of the cache. */
 #define MAX_STEP 4
 
 typedef struct {
-    GHashTable *paces; /* by Var */
+    GHashTable *movements; /* by Var */
     int n_leaps;
-} Pacing;
+} LeapCount;
 
 static bool is_small(const Expr *expr)
 {
     return expr->kind == EXPR_CONSTANT && expr->integer >= -MAX_STEP && expr->integer <= MAX_STEP;
 }
 
-static Pace pace_of(const Pacing *pacing, const Expr *expr)
+static Movement movement_of(const LeapCount *count, const Expr *expr)
 {
-    Pace pace = expr->kind == EXPR_VAR
-                    ? GPOINTER_TO_UINT(g_hash_table_lookup(pacing->paces, expr->var))
-                    : PACE_STILL;
+    Movement movement = expr->kind == EXPR_VAR
+                            ? GPOINTER_TO_UINT(g_hash_table_lookup(count->movements, expr->var))
+                            : MOVES_NOT;
     bool magnifies = expr->kind == EXPR_ELEMENT ||
                      (expr->kind == EXPR_OP && expr->op == OP_MUL && !is_small(expr->operands[0]) &&
                       !is_small(expr->operands[1]));
 
     for (int i = 0; i < expr->n_operands; i++) {
-        Pace own = pace_of(pacing, expr->operands[i]);
+        Movement own = movement_of(count, expr->operands[i]);
 
-        pace = MAX(pace, own);
+        movement = MAX(movement, own);
     }
-    return magnifies && pace != PACE_STILL ? PACE_LEAP : pace;
+    return magnifies && movement != MOVES_NOT ? MOVES_BY_LEAPS : movement;
 }
 
 static bool count_leap(const Expr *expr, void *context)
 {
-    Pacing *pacing = context;
+    LeapCount *count = context;
     bool is_near = true; /* the dimensions after this one are short */
 
     for (int dim = expr->kind == EXPR_ELEMENT ? expr->n_operands : 0; dim-- > 0;) {
-        if (pace_of(pacing, expr->operands[dim]) > (is_near ? PACE_STEP : PACE_STILL)) {
-            pacing->n_leaps++;
+        if (movement_of(count, expr->operands[dim]) > (is_near ? MOVES_BY_STEPS : MOVES_NOT)) {
+            count->n_leaps++;
             break;
         }
         is_near = is_near && dim > 0 && is_small(expr->var->extents[dim]);
@@ -179,24 +179,24 @@ static bool count_leap(const Expr *expr, void *context)
 
 static bool count_leaps(Stmt *stmt, void *context)
 {
-    Pacing *pacing = context;
+    LeapCount *count = context;
 
     if ((stmt->kind == STMT_DECLARE || stmt->kind == STMT_FOR) && stmt->value != NULL &&
-        !g_hash_table_contains(pacing->paces, stmt->var)) {
-        g_hash_table_insert(pacing->paces, stmt->var,
-                            GUINT_TO_POINTER(pace_of(pacing, stmt->value)));
+        !g_hash_table_contains(count->movements, stmt->var)) {
+        g_hash_table_insert(count->movements, stmt->var,
+                            GUINT_TO_POINTER(movement_of(count, stmt->value)));
     }
-    return walk_own_exprs(stmt, count_leap, pacing);
+    return walk_own_exprs(stmt, count_leap, count);
 }
 
 int loop_count_leaps(const Block *body, const Var *counter)
 {
-    g_autoptr(GHashTable) paces = g_hash_table_new(NULL, NULL);
-    Pacing pacing = { paces, 0 };
+    g_autoptr(GHashTable) movements = g_hash_table_new(NULL, NULL);
+    LeapCount count = { movements, 0 };
 
-    g_hash_table_insert(paces, (Var *)counter, GUINT_TO_POINTER(PACE_STEP));
-    walk_stmts(body, count_leaps, &pacing);
-    return pacing.n_leaps;
+    g_hash_table_insert(movements, (Var *)counter, GUINT_TO_POINTER(MOVES_BY_STEPS));
+    walk_stmts(body, count_leaps, &count);
+    return count.n_leaps;
 }
 
 static bool varies_or_traps(const Expr *expr, void *context)

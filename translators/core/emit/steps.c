@@ -94,7 +94,7 @@ static const Expr *print_slice_arrays(Emitter *emitter, const HostCode *whole)
     printer_write(&of_whole.printer, COPY_TO_DESCRIBED "}\n", n_vouched);
     const Expr *count = host_print_arrays(&emitter->host);
 
-    printer_write(printer, "be_confine(%e, be_arrays, be_described);\n", n_vouched);
+    printer_write(printer, "be_clip_footprints(%e, be_arrays, be_described);\n", n_vouched);
     return count;
 }
 

@@ -297,7 +297,7 @@ static isl_set *compare(Affine *affine, isl_set *domain, const Expr *expr)
                                 affine_value(affine, domain, expr->operands[1]));
 }
 
-/* The second operand counts only where the first has not settled the answer. */
+/* The second operand counts only where the first has not decided the answer. */
 static isl_set *combine_conditions(Affine *affine, isl_set *domain, const Expr *expr)
 {
     isl_set *first = affine_condition(affine, domain, expr->operands[0]);

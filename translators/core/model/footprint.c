@@ -16,7 +16,7 @@ typedef struct {
     const ArrayModel *array;
     Footprint *footprint;
     GArray *corners; /* the Ends of the boxes that have been made since it was emptied */
-} Survey;
+} Finder;
 
 /*
  * Returns the pairs of iterations in which `write` comes before `read` and is seen by it. Other
@@ -48,9 +48,9 @@ static isl_map *earlier_meetings(Module *module, const Access *write, const Acce
 }
 
 /* Whether all that the access at `index` reads has been written by the block itself. */
-static bool is_covered(const Survey *survey, guint index)
+static bool is_covered(const Finder *finder, guint index)
 {
-    const GPtrArray *accesses = survey->array->accesses;
+    const GPtrArray *accesses = finder->array->accesses;
     const Access *read = accesses->pdata[index];
     g_autoptr(isl_set) open = isl_map_domain(isl_map_copy(read->relation));
 
@@ -62,20 +62,20 @@ static bool is_covered(const Survey *survey, guint index)
 
         if (write->is_write && write->is_certain) {
             open = isl_set_subtract(
-                open, isl_map_range(earlier_meetings(survey->module, write, read, i < index)));
+                open, isl_map_range(earlier_meetings(finder->module, write, read, i < index)));
         }
     }
     return isl_set_is_empty(open) == isl_bool_true;
 }
 
-static bool is_selected(const Survey *survey, guint index, Selection selection)
+static bool is_selected(const Finder *finder, guint index, Selection selection)
 {
-    const Access *access = survey->array->accesses->pdata[index];
+    const Access *access = finder->array->accesses->pdata[index];
 
     switch (selection) {
     case SELECT_READS:
         return !access->is_write &&
-               !(survey->footprint->sure_writes->len > 0 && is_covered(survey, index));
+               !(finder->footprint->sure_writes->len > 0 && is_covered(finder, index));
     case SELECT_WRITES:
         return access->is_write;
     case SELECT_SURE_WRITES:
@@ -86,14 +86,14 @@ static bool is_selected(const Survey *survey, guint index, Selection selection)
 }
 
 /* Returns NULL if any element may be among them. */
-static isl_set *elements(const Survey *survey, Selection selection)
+static isl_set *elements(const Finder *finder, Selection selection)
 {
-    const GPtrArray *accesses = survey->array->accesses;
+    const GPtrArray *accesses = finder->array->accesses;
     isl_set *set = isl_set_empty(
-        isl_space_set_alloc(survey->model->affine.isl, 0, (unsigned)survey->array->rank));
+        isl_space_set_alloc(finder->model->affine.isl, 0, (unsigned)finder->array->rank));
 
     for (guint i = 0; set != NULL && i < accesses->len; i++) {
-        if (is_selected(survey, i, selection)) {
+        if (is_selected(finder, i, selection)) {
             set = isl_set_union(
                 set, isl_map_range(isl_map_copy(((const Access *)accesses->pdata[i])->relation)));
         }
@@ -148,13 +148,13 @@ static bool holds_all(isl_set *set, int rank, isl_pw_aff *const *low, isl_pw_aff
 }
 
 /* Whether no stride is negative where `set` has elements. */
-static bool ascends(const Survey *survey, isl_set *set)
+static bool ascends(const Finder *finder, isl_set *set)
 {
-    Affine *affine = &survey->model->affine;
+    Affine *affine = &finder->model->affine;
     bool holds = true;
 
-    for (int dim = 0; holds && !survey->array->is_as_declared && dim < survey->array->rank; dim++) {
-        const Stride *stride = &survey->array->strides[dim];
+    for (int dim = 0; holds && !finder->array->is_as_declared && dim < finder->array->rank; dim++) {
+        const Stride *stride = &finder->array->strides[dim];
 
         for (int i = 0; holds && i < stride->n_factors; i++) {
             g_autoptr(isl_pw_aff) factor =
@@ -166,14 +166,14 @@ static bool ascends(const Survey *survey, isl_set *set)
     return holds;
 }
 
-static void set_offsets(const Survey *survey, Box *box, bool is_ascending)
+static void set_offsets(const Finder *finder, Box *box, bool is_ascending)
 {
-    Module *module = survey->module;
+    Module *module = finder->module;
 
     box->first = expr_i64(module, 0);
     box->end = expr_i64(module, 0);
-    for (int dim = 0; dim < survey->array->rank; dim++) {
-        const Expr *stride = survey->footprint->strides[dim];
+    for (int dim = 0; dim < finder->array->rank; dim++) {
+        const Expr *stride = finder->footprint->strides[dim];
         const Expr *low = expr_binary(module, OP_MUL, box->low[dim], stride);
         const Expr *high = expr_binary(module, OP_MUL, box->high[dim], stride);
         bool is_ordered = is_ascending || stride->kind == EXPR_CONSTANT;
@@ -187,9 +187,9 @@ static void set_offsets(const Survey *survey, Box *box, bool is_ascending)
 }
 
 /* A row that is used exists as a whole. Otherwise the very ends of the box have to be used. */
-static bool has_real_ends(const Survey *survey, isl_set *set, const Ends *ends, bool is_ascending)
+static bool has_real_ends(const Finder *finder, isl_set *set, const Ends *ends, bool is_ascending)
 {
-    if (survey->array->is_as_declared || ends->rank == 1) {
+    if (finder->array->is_as_declared || ends->rank == 1) {
         return true;
     }
     return is_ascending ? holds_all(set, ends->rank, ends->low, ends->low) &&
@@ -198,18 +198,18 @@ static bool has_real_ends(const Survey *survey, isl_set *set, const Ends *ends, 
 }
 
 /* Returns NULL if the set has no bounds. */
-static Box *box_around(const Survey *survey, isl_set *set)
+static Box *box_around(const Finder *finder, isl_set *set)
 {
-    Module *module = survey->module;
+    Module *module = finder->module;
     g_autoptr(isl_set) when = isl_set_coalesce(isl_set_params(isl_set_copy(set)));
     g_autoptr(isl_ast_build) anywhere =
         isl_ast_build_from_context(isl_set_universe(isl_set_get_space(when)));
     g_autoptr(isl_ast_build) there = isl_ast_build_from_context(isl_set_copy(when));
-    Ends ends = ends_of(set, survey->array->rank);
+    Ends ends = ends_of(set, finder->array->rank);
     Box *box = module_allocate(module, sizeof *box);
     bool ok = isl_set_is_bounded(set) == isl_bool_true && anywhere != NULL && there != NULL;
 
-    g_array_append_val(survey->corners, ends);
+    g_array_append_val(finder->corners, ends);
     for (int dim = 0; ok && dim < ends.rank; dim++) {
         box->low[dim] = expr_from_isl(
             module, isl_ast_build_expr_from_pw_aff(there, isl_pw_aff_copy(ends.low[dim])));
@@ -223,29 +223,29 @@ static Box *box_around(const Survey *survey, isl_set *set)
     if (box->when == NULL) {
         return NULL;
     }
-    bool is_ascending = ascends(survey, set);
+    bool is_ascending = ascends(finder, set);
 
     box->when = expr_cast(module, TYPE_BOOL, box->when);
-    set_offsets(survey, box, is_ascending);
-    survey->footprint->is_in_bounds &= has_real_ends(survey, set, &ends, is_ascending);
+    set_offsets(finder, box, is_ascending);
+    finder->footprint->is_in_bounds &= has_real_ends(finder, set, &ends, is_ascending);
     return box;
 }
 
 /* Returns a box for each convex piece of `set`, or NULL if one has none. */
-static GPtrArray *boxes_of(const Survey *survey, isl_set *set)
+static GPtrArray *boxes_of(const Finder *finder, isl_set *set)
 {
     g_autoptr(isl_basic_set_list) pieces = set != NULL ? isl_set_get_basic_set_list(set) : NULL;
     int count = isl_basic_set_list_size(pieces);
-    GPtrArray *boxes = count >= 0 ? module_list(survey->module) : NULL;
+    GPtrArray *boxes = count >= 0 ? module_list(finder->module) : NULL;
 
-    g_array_set_size(survey->corners, 0);
+    g_array_set_size(finder->corners, 0);
     for (int i = 0; boxes != NULL && i < (count > MAX_BOXES ? 1 : count); i++) {
         g_autoptr(isl_set) piece =
             count > MAX_BOXES ? isl_set_copy(set)
                               : isl_set_from_basic_set(isl_basic_set_list_get_at(pieces, i));
 
         if (isl_set_is_empty(piece) != isl_bool_true) {
-            Box *box = box_around(survey, piece);
+            Box *box = box_around(finder, piece);
 
             g_ptr_array_add(boxes, box);
             boxes = box != NULL ? boxes : NULL;
@@ -256,15 +256,15 @@ static GPtrArray *boxes_of(const Survey *survey, isl_set *set)
 
 /* A full box has no gaps from the coordinate `outermost` in, if each of those takes up where the
  * ones after it end. */
-static const Expr *is_contiguous(const Survey *survey, const Box *box, int outermost)
+static const Expr *is_contiguous(const Finder *finder, const Box *box, int outermost)
 {
-    Module *module = survey->module;
+    Module *module = finder->module;
     const Expr *one = expr_i64(module, 1);
     const Expr *covered = one;
     const Expr *holds = expr_integer(module, TYPE_BOOL, true);
 
-    for (int dim = survey->array->rank; dim-- > 0;) {
-        const Expr *stride = survey->footprint->strides[dim];
+    for (int dim = finder->array->rank; dim-- > 0;) {
+        const Expr *stride = finder->footprint->strides[dim];
         const Expr *count = expr_binary(
             module, OP_ADD, expr_binary(module, OP_SUB, box->high[dim], box->low[dim]), one);
 
@@ -280,16 +280,16 @@ static const Expr *is_contiguous(const Survey *survey, const Box *box, int outer
 }
 
 /* Returns NULL, or when `set` holds all rows of `boxes`, which are the last that were made. */
-static const Expr *holds_rows(const Survey *survey, isl_set *set, const GPtrArray *boxes)
+static const Expr *holds_rows(const Finder *finder, isl_set *set, const GPtrArray *boxes)
 {
-    Module *module = survey->module;
+    Module *module = finder->module;
     const Expr *holds = boxes != NULL ? expr_integer(module, TYPE_BOOL, true) : NULL;
 
-    model_renew(survey->model);
+    model_renew(finder->model);
     for (guint i = 0; holds != NULL && i < boxes->len; i++) {
-        const Ends *ends = &g_array_index(survey->corners, Ends, i);
+        const Ends *ends = &g_array_index(finder->corners, Ends, i);
         const Box *box = boxes->pdata[i];
-        const Expr *is_dense = is_contiguous(survey, box, ends->rank > 1);
+        const Expr *is_dense = is_contiguous(finder, box, ends->rank > 1);
 
         if (!holds_all(set, ends->rank, ends->low, ends->high)) {
             return NULL;
@@ -304,18 +304,18 @@ static const Expr *holds_rows(const Survey *survey, isl_set *set, const GPtrArra
 }
 
 /* Returns NULL unless the coordinates are the array's subscripts, and it has all its extents. */
-static isl_set *whole_array(const Survey *survey)
+static isl_set *whole_array(const Finder *finder)
 {
-    const Var *array = survey->array->array;
-    isl_set *whole = survey->array->is_as_declared && array->extents[0] != NULL
-                         ? isl_set_universe(isl_space_set_alloc(survey->model->affine.isl, 0,
+    const Var *array = finder->array->array;
+    isl_set *whole = finder->array->is_as_declared && array->extents[0] != NULL
+                         ? isl_set_universe(isl_space_set_alloc(finder->model->affine.isl, 0,
                                                                 (unsigned)array->rank))
                          : NULL;
 
     for (int dim = 0; whole != NULL && dim < array->rank; dim++) {
         isl_set *below =
             isl_pw_aff_lt_set(set_coordinate(whole, dim),
-                              affine_value(&survey->model->affine, whole, array->extents[dim]));
+                              affine_value(&finder->model->affine, whole, array->extents[dim]));
 
         whole =
             isl_set_lower_bound_si(isl_set_intersect(whole, below), isl_dim_set, (unsigned)dim, 0);
@@ -323,26 +323,26 @@ static isl_set *whole_array(const Survey *survey)
     return whole;
 }
 
-static void survey_writes(const Survey *survey, isl_set *written, isl_set *whole)
+static void list_writes(const Finder *finder, isl_set *written, isl_set *whole)
 {
-    Footprint *footprint = survey->footprint;
-    g_autoptr(isl_set) sure = elements(survey, SELECT_SURE_WRITES);
+    Footprint *footprint = finder->footprint;
+    g_autoptr(isl_set) sure = elements(finder, SELECT_SURE_WRITES);
     bool is_sure = isl_set_is_subset(written, sure) == isl_bool_true;
 
-    footprint->writes = boxes_of(survey, written);
-    GPtrArray *sure_boxes = is_sure ? footprint->writes : boxes_of(survey, sure);
+    footprint->writes = boxes_of(finder, written);
+    GPtrArray *sure_boxes = is_sure ? footprint->writes : boxes_of(finder, sure);
 
-    footprint->sure_writes = sure_boxes != NULL ? sure_boxes : module_list(survey->module);
+    footprint->sure_writes = sure_boxes != NULL ? sure_boxes : module_list(finder->module);
     if (footprint->sure_writes->len == 0) {
         return;
     }
     footprint->is_overwritten = isl_set_is_subset(whole, sure) == isl_bool_true;
-    footprint->fills_boxes = is_sure ? holds_rows(survey, sure, footprint->writes) : NULL;
+    footprint->fills_boxes = is_sure ? holds_rows(finder, sure, footprint->writes) : NULL;
     if (footprint->fills_boxes != NULL && footprint->writes->len == 1) {
         const Box *box = footprint->writes->pdata[0];
 
         footprint->is_filled =
-            expr_binary(survey->module, OP_AND, box->when, is_contiguous(survey, box, 0));
+            expr_binary(finder->module, OP_AND, box->when, is_contiguous(finder, box, 0));
     }
 }
 
@@ -361,15 +361,15 @@ static const Expr *are_below(Module *module, const Expr *holds, const GPtrArray 
 }
 
 /* An unsigned stride may stand for a negative one, and a sum with it may wrap round. */
-static const Expr *does_not_wrap(const Survey *survey)
+static const Expr *does_not_wrap(const Finder *finder)
 {
-    Module *module = survey->module;
-    const Affine *affine = &survey->model->affine;
+    Module *module = finder->module;
+    const Affine *affine = &finder->model->affine;
     const Expr *holds = expr_integer(module, TYPE_BOOL, true);
     bool has_factors = false;
 
-    for (int dim = 0; !survey->array->is_as_declared && dim < survey->array->rank; dim++) {
-        const Stride *stride = &survey->array->strides[dim];
+    for (int dim = 0; !finder->array->is_as_declared && dim < finder->array->rank; dim++) {
+        const Stride *stride = &finder->array->strides[dim];
 
         for (int i = 0; i < stride->n_factors; i++) {
             const Expr *factor = affine->parameters->pdata[stride->factors[i]];
@@ -384,17 +384,17 @@ static const Expr *does_not_wrap(const Survey *survey)
         }
     }
     if (has_factors && affine->has_assumed_32_bits) {
-        holds = are_below(module, are_below(module, holds, survey->footprint->reads, INT32_MAX),
-                          survey->footprint->writes, INT32_MAX);
+        holds = are_below(module, are_below(module, holds, finder->footprint->reads, INT32_MAX),
+                          finder->footprint->writes, INT32_MAX);
     }
     return expr_is_integer(holds, true) ? NULL : holds;
 }
 
-static Footprint *survey_array(Module *module, Model *model, const ArrayModel *array)
+static Footprint *describe_array(Module *module, Model *model, const ArrayModel *array)
 {
     Footprint *footprint = module_allocate(module, sizeof *footprint);
     g_autoptr(GArray) corners = g_array_new(FALSE, FALSE, sizeof(Ends));
-    Survey survey = { module, model, array, footprint, corners };
+    Finder finder = { module, model, array, footprint, corners };
 
     g_array_set_clear_func(corners, (GDestroyNotify)ends_clear);
     *footprint = (Footprint){ .array = array->array,
@@ -405,15 +405,15 @@ static Footprint *survey_array(Module *module, Model *model, const ArrayModel *a
         footprint->strides[dim] = stride_value(&model->affine, &array->strides[dim]);
     }
     model_renew(model);
-    g_autoptr(isl_set) whole = whole_array(&survey);
-    g_autoptr(isl_set) written = elements(&survey, SELECT_WRITES);
-    survey_writes(&survey, written, whole);
+    g_autoptr(isl_set) whole = whole_array(&finder);
+    g_autoptr(isl_set) written = elements(&finder, SELECT_WRITES);
+    list_writes(&finder, written, whole);
 
     model_renew(model);
-    g_autoptr(isl_set) read = elements(&survey, SELECT_READS);
-    g_autoptr(isl_set) used = elements(&survey, SELECT_SURE_USES);
+    g_autoptr(isl_set) read = elements(&finder, SELECT_READS);
+    g_autoptr(isl_set) used = elements(&finder, SELECT_SURE_USES);
 
-    footprint->reads = boxes_of(&survey, read);
+    footprint->reads = boxes_of(&finder, read);
     /* A condition that is not affine may be just what keeps an access within the array. */
     footprint->is_certain = footprint_is_bounded(footprint) &&
                             isl_set_is_subset(read, used) == isl_bool_true &&
@@ -421,8 +421,8 @@ static Footprint *survey_array(Module *module, Model *model, const ArrayModel *a
     footprint->is_in_bounds &= footprint->is_certain;
     footprint->is_within_extent =
         footprint->is_certain && isl_set_is_subset(used, whole) == isl_bool_true;
-    footprint->uses_boxes = holds_rows(&survey, used, footprint->reads);
-    footprint->is_true = does_not_wrap(&survey);
+    footprint->uses_boxes = holds_rows(&finder, used, footprint->reads);
+    footprint->is_true = does_not_wrap(&finder);
     return footprint;
 }
 
@@ -432,7 +432,7 @@ GPtrArray *footprints_find(Module *module, const Block *block)
     GPtrArray *footprints = module_list(module);
 
     for (guint i = 0; i < model->arrays->len; i++) {
-        g_ptr_array_add(footprints, survey_array(module, model, model->arrays->pdata[i]));
+        g_ptr_array_add(footprints, describe_array(module, model, model->arrays->pdata[i]));
     }
     return footprints;
 }

@@ -50,5 +50,5 @@ bool footprint_writes(const Footprint *footprint);
 /* Whether both `reads` and `writes` have boxes. */
 bool footprint_is_bounded(const Footprint *footprint);
 
-/* Returns how many rows of `strides[0]` a box has, or NULL if it is plainly one stretch. */
+/* Returns how many rows of `strides[0]` a box has, or NULL if it is plainly one range. */
 const Expr *box_count_rows(Module *module, const Footprint *footprint, const Box *box);

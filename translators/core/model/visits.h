@@ -18,7 +18,7 @@ typedef struct {
                             meant */
 } Access;
 
-/* An access before the strides of its array are settled. */
+/* An access before the strides of its array are known. */
 typedef struct {
     const Var *array;
     Access access;   /* without its relation */

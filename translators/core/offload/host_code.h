@@ -23,7 +23,7 @@ typedef struct {
     const GPtrArray *accesses;    /* by parameter; NULL until offload_describe() */
     const GPtrArray *annotations; /* of Annotation; may be NULL */
     bool is_by_rectangle; /* its footprints are those of inputs.h, which its caller vouches for */
-    bool runs_stretches;  /* one of its parallel iterations is many of those in `accesses` */
+    bool runs_blocks;     /* one of its parallel iterations is many of those in `accesses` */
 } HostCode;
 
 /* As in a BePlace. */

@@ -111,9 +111,8 @@ static const Expr *carry_over(Module *module, const Expr *expr, void *context)
                : expr;
 }
 
-/* The device may have no more of the array than the stretch around what is read. */
-static void find_stretch(const Tiler *tiler, const HostCode *code, Block *block,
-                         const Expr *ends[2])
+/* The device may have no more of the array than the range around what is read. */
+static void find_range(const Tiler *tiler, const HostCode *code, Block *block, const Expr *ends[2])
 {
     Module *module = tiler->module;
     const GPtrArray *boxes = footprint_of(code->footprints, tiler->access->array)->reads;
@@ -151,7 +150,7 @@ static void add_copy(Tiler *tiler, const HostCode *code, Block *top, Block *copi
         var_new_array(module, "tile", tiler->array->type, expr_i64(module, count_with_halo(tiler)));
     tiler->tile->is_local = true;
     block_declare(module, top, tiler->tile, NULL);
-    find_stretch(tiler, code, top, ends);
+    find_range(tiler, code, top, ends);
     Stmt *loop =
         block_count_by_lanes(module, copies, "point", expr_i64(module, count_with_halo(tiler)));
     const Expr *point = expr_var(module, loop->var);
@@ -302,7 +301,7 @@ bool local_copies_add(Module *copy, const HostCode *code, const ArrayPlace *plac
     Block *body = module_entry(copy)->body;
     bool has_any = false;
 
-    pass_widen(copy);
+    pass_deepen_bands(copy);
     for (guint i = body->len; i-- > 0;) {
         Stmt *loop = body->pdata[i];
         g_autoptr(GPtrArray) band = loop->is_parallel ? loop_parallel_band(loop) : NULL;

@@ -64,8 +64,7 @@ static bool can_place(const HostCode *code, guint index, Space space)
 
     switch (space) {
     case SPACE_LOCAL:
-        return is_in_sight && has_halo(access) && !code->runs_stretches &&
-               array->extents[0] != NULL;
+        return is_in_sight && has_halo(access) && !code->runs_blocks && array->extents[0] != NULL;
     case SPACE_IMAGE:
         return is_in_sight && array->rank >= 2;
     case SPACE_COMPACT: /* the host reads the elements, so they have to be there */

@@ -10,7 +10,7 @@
 
 typedef struct {
     int object;
-    bool is_optional; /* the steps here may be skipped, so none settles anything */
+    bool is_optional; /* the steps here may be skipped, so none decides anything */
 } Sweep;
 
 Step *step_add(Step *parent, StepKind kind, void *source)
@@ -59,7 +59,7 @@ static unsigned uses_within(const Step *step, int object, bool by_kernels)
     return uses;
 }
 
-/* Whether it is one stretch of host code, as far as the object goes. */
+/* Whether it is one range of host code, as far as the object goes. */
 static bool is_host_code(const Step *step, int object)
 {
     return step->kind == STEP_HOST ||

@@ -11,42 +11,41 @@
 
 /* A helper that takes an array can be inlined only once accesses are flat. */
 #define ARRANGE_FOR_CPU                                                                            \
-    PASS(inline), PASS(windows), PASS(jam), PASS(chains), PASS(flatten), PASS(inline)
+    PASS(inline), PASS(unroll_inner), PASS(interchange), PASS(unroll_and_jam), PASS(flatten),      \
+        PASS(inline)
 
 /* Reductions leave new parallel loops, which combine their partial results. */
 #define OUTLINE_FOR_CPU PASS(outline), PASS(reductions), PASS(outline)
-#define OUTLINE_FOR_GPU PASS(outline), { "group-reductions", pass_group_reductions }, PASS(outline)
-
-#define PAIRED_STRETCHES { "paired-stretches", pass_paired_stretches }
+#define OUTLINE_FOR_GPU PASS(outline), PASS(group_reductions), PASS(outline)
 
 // clang-format off
 static const Pass for_cpu[] = {
-    ARRANGE_FOR_CPU, OUTLINE_FOR_CPU, PASS(spill), PAIRED_STRETCHES,
-    PASS(modes), PASS(lanes), PASS(borders), PASS(logic), PASS(hoist), PASS(scout), END,
+    ARRANGE_FOR_CPU, OUTLINE_FOR_CPU, PASS(spill), PASS(map_blocked_pairs),
+    PASS(unswitch), PASS(vectorise_calls), PASS(split_index_set), PASS(speculate), PASS(licm), PASS(skip_idle_strips), END,
 };
 
 const Pass passes_for_own_loops_on_threads[] = {
-    ARRANGE_FOR_CPU, OUTLINE_FOR_CPU, PASS(stretches), PASS(modes), PASS(borders), PASS(hoist), END,
+    ARRANGE_FOR_CPU, OUTLINE_FOR_CPU, PASS(map_blocked), PASS(unswitch), PASS(split_index_set), PASS(licm), END,
 };
 
 static const Pass for_gpu[] = {
-    PASS(fission), PASS(widen), PASS(flatten), PASS(coalesce), OUTLINE_FOR_GPU, PASS(spill),
-    PASS(interleave), END,
+    PASS(fission), PASS(deepen_bands), PASS(flatten), PASS(coalesce), OUTLINE_FOR_GPU, PASS(spill),
+    PASS(map_cyclic), END,
 };
 
 static const Pass optimised_for_cpu[] = {
-    PASS(single), PASS(flatten), PASS(inline), OUTLINE_FOR_CPU, PASS(spill), PAIRED_STRETCHES,
-    PASS(borders), PASS(promote), END,
+    PASS(single), PASS(flatten), PASS(inline), OUTLINE_FOR_CPU, PASS(spill), PASS(map_blocked_pairs),
+    PASS(split_index_set), PASS(scalar_replace), END,
 };
 
 const Pass passes_for_threads[] = {
-    PASS(strips), PASS(flatten), PASS(inline), OUTLINE_FOR_CPU, PASS(stretches),
-    PASS(borders), PASS(promote), END,
+    PASS(unroll_strips), PASS(flatten), PASS(inline), OUTLINE_FOR_CPU, PASS(map_blocked),
+    PASS(split_index_set), PASS(scalar_replace), END,
 };
 
 static const Pass optimised_for_gpu[] = {
-    PASS(widen), PASS(single), PASS(flatten), PASS(coalesce), OUTLINE_FOR_GPU, PASS(spill),
-    PASS(interleave), PASS(promote), END,
+    PASS(deepen_bands), PASS(single), PASS(flatten), PASS(coalesce), OUTLINE_FOR_GPU, PASS(spill),
+    PASS(map_cyclic), PASS(scalar_replace), END,
 };
 // clang-format on
 
@@ -85,8 +84,8 @@ void passes_clean_up(Module *module)
     bool has_changed = true;
 
     for (int i = 0; has_changed && i < MAX_CLEANINGS; i++) {
-        has_changed = pass_copies(module);
-        has_changed |= pass_propagate(module);
-        has_changed |= pass_branches(module);
+        has_changed = pass_copy_propagate(module);
+        has_changed |= pass_forward_substitute(module);
+        has_changed |= pass_if_convert(module);
     }
 }

@@ -10,7 +10,7 @@ typedef struct {
     bool (*run)(Module *module);
 } Pass;
 
-/* Runs `copies`, `propagate` and `branches` until they have no more to do. */
+/* Runs copy propagation, forward substitution and if-conversion until they have no more to do. */
 void passes_clean_up(Module *module);
 
 /* What takes host functions with parallel loops to what the OpenCL and host emitters need. */

@@ -254,7 +254,7 @@ static void clean_up(const Maker *maker)
     module->functions = module_list(module);
     g_ptr_array_add(module->functions, function);
     passes_clean_up(module);
-    pass_narrow(module);
+    pass_sink(module);
     module->functions = functions;
 }
 

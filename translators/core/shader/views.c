@@ -200,7 +200,7 @@ static Chooser chooser_for(Module *module, Shader *shader, View *view)
     return chooser;
 }
 
-static void settle_written(Module *module, Shader *shader, View *view)
+static void choose_for_written(Module *module, Shader *shader, View *view)
 {
     Chooser chooser = chooser_for(module, shader, view);
     const Block *body = find_pixel(&chooser) ? with_parts(&chooser) : NULL;
@@ -250,7 +250,7 @@ void shader_choose_views(Module *module, Shader *shader)
         }
     }
     for (guint i = 0; i < written->len; i++) {
-        settle_written(module, shader, written->pdata[i]);
+        choose_for_written(module, shader, written->pdata[i]);
     }
     rewrite_exprs(module, shader->body, split_subscript, shader);
 }

@@ -5,7 +5,7 @@ static Value refuse(Lowerer *lowerer, CXCursor call, CXCursor callee, const char
 {
     g_autofree char *name = cursor_name(callee);
 
-    snag(lowerer, "it calls '%s', %s", name, why);
+    unsupported(lowerer, "it calls '%s', %s", name, why);
     return value_unknown(lowerer, type_of(call));
 }
 
@@ -38,7 +38,7 @@ void lower_return(Lowerer *lowerer, CXCursor statement)
     CXCursor operand = last_operand(statement);
 
     if (frame->on_return == NULL) {
-        snag(lowerer, "it returns from within the loop");
+        unsupported(lowerer, "it returns from within the loop");
         return;
     }
     if (frame->selector != NULL) {
@@ -224,8 +224,8 @@ static Value lower_method_call(Lowerer *lowerer, CXCursor call, CXCursor method,
     if (clang_Cursor_isNull(callee)) {
         g_autofree char *name = cursor_name(method);
 
-        snag(lowerer, "it calls '%s', which is virtual, on an object whose class is not known",
-             name)
+        unsupported(lowerer,
+                    "it calls '%s', which is virtual, on an object whose class is not known", name)
             ->needs_caller = true;
         return value_unknown(lowerer, type_of(call));
     }
@@ -270,7 +270,7 @@ Value lower_call(Lowerer *lowerer, CXCursor call, const Value *into)
         CXCursor function = resolve_pointer(lowerer, call);
 
         if (clang_Cursor_isNull(function)) {
-            snag(lowerer, "it calls a function through a pointer")->needs_caller = true;
+            unsupported(lowerer, "it calls a function through a pointer")->needs_caller = true;
             return value_unknown(lowerer, type_of(call));
         }
         callee = function;

@@ -6,7 +6,7 @@
 
 static Value refuse(Lowerer *lowerer, CXCursor expression, const char *what)
 {
-    snag(lowerer, "%s", what);
+    unsupported(lowerer, "%s", what);
     return value_unknown(lowerer, type_of(expression));
 }
 
@@ -271,7 +271,7 @@ const Expr *lower_number(Lowerer *lowerer, CXCursor expression)
     Value value = value_read(lowerer, lower_expr(lowerer, expression));
 
     if (value.form != FORM_NUMBER) {
-        snag(lowerer, "it computes with a type that is not translated");
+        unsupported(lowerer, "it computes with a type that is not translated");
         return expr_integer(lowerer->module, TYPE_I32, 0);
     }
     return value.number;

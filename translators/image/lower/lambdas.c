@@ -39,9 +39,9 @@ static void capture_variable(Lowerer *lowerer, Value field, CXCursor reference, 
 
     if (is_stale &&
         (is_own || (is_copy && usage_may_change(lowerer->frame->definition, variable)))) {
-        snag(lowerer, "a lambda has a copy of '%s', which may have changed since", name);
+        unsupported(lowerer, "a lambda has a copy of '%s', which may have changed since", name);
     } else if (is_copy && classes_may_define(lowerer->classes, field.type, SPECIAL_COPY)) {
-        snag(lowerer, "a lambda copies '%s', which has a constructor for that", name);
+        unsupported(lowerer, "a lambda copies '%s', which has a constructor for that", name);
     } else if (is_own) {
         initialise(lowerer, field, clang_Cursor_getVarDeclInitializer(variable));
     } else if (is_copy) {
@@ -74,7 +74,7 @@ void lower_lambda(Lowerer *lowerer, Value closure, CXCursor lambda)
                    is_same_type(pointee_of(place.type), lowerer->frame->self_type)) {
             store_pointer(lowerer, place.pointer, lower_this(lowerer).pointer);
         } else {
-            snag(lowerer, "a lambda captures something in a way that is not translated");
+            unsupported(lowerer, "a lambda captures something in a way that is not translated");
         }
         g_array_append_val(variables, variable);
     }
@@ -90,7 +90,7 @@ void bind_captures(Lowerer *lowerer, Frame *frame)
     const Aim *aim = closure != NULL ? pointer_only_aim(closure) : NULL;
 
     if (fields->len > 0 && (variables == NULL || aim == NULL || aim->storage->is_host)) {
-        snag(lowerer, "it calls a lambda that was made elsewhere");
+        unsupported(lowerer, "it calls a lambda that was made elsewhere");
         return;
     }
     for (guint i = 0; i < fields->len; i++) {

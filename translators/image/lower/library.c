@@ -26,7 +26,7 @@ static Value lower_mathematics(Lowerer *lowerer, CXCursor call)
                              : NULL;
 
     if (result == NULL) {
-        snag(lowerer, "it calls a mathematical function that is not translated");
+        unsupported(lowerer, "it calls a mathematical function that is not translated");
         return value_unknown(lowerer, type_of(call));
     }
     return number_of(hold(lowerer, expr_cast(lowerer->module, number_type(type_of(call)), result)),
@@ -55,12 +55,12 @@ static Value lower_elements(Lowerer *lowerer, CXCursor call, unsigned index)
                                         : value_unknown(lowerer, element);
 }
 
-static void snag_if(Lowerer *lowerer, const Expr *test, const char *reason)
+static void unsupported_if(Lowerer *lowerer, const Expr *test, const char *reason)
 {
     Block *outer = lowerer->at->code;
 
     lowerer->at->code = block_if(lowerer->module, outer, test)->body;
-    snag(lowerer, "%s", reason);
+    unsupported(lowerer, "%s", reason);
     lowerer->at->code = outer;
 }
 
@@ -76,8 +76,8 @@ static void store_each(Lowerer *lowerer, Value to, const Value *from, const Expr
     Vertex *end = NULL;
 
     bytes = expr_cast(module, TYPE_I64, bytes);
-    snag_if(lowerer, expr_cast(module, TYPE_BOOL, expr_binary(module, OP_REM, bytes, size)),
-            "it copies or sets part of an element");
+    unsupported_if(lowerer, expr_cast(module, TYPE_BOOL, expr_binary(module, OP_REM, bytes, size)),
+                   "it copies or sets part of an element");
     block_assign(module, lowerer->at->code, done, expr_i64(module, 0));
     flow_jump(lowerer, head, head);
     flow_branch(lowerer, expr_binary(module, OP_LT, done, bytes), &body, &end);
@@ -106,18 +106,18 @@ static Value lower_memory_call(Lowerer *lowerer, CXCursor call, bool is_copy)
     bool is_of_bytes = to.form == FORM_NUMBER && type_size(number_type(to.type)) == 1;
 
     if (to.form == FORM_NONE || (is_copy && !is_same_type(to.type, from.type))) {
-        snag(lowerer, "it copies or sets bytes whose type is not known, or changes");
+        unsupported(lowerer, "it copies or sets bytes whose type is not known, or changes");
     } else if (is_copy) {
-        snag_if(lowerer,
-                to.pointer->otherwise == NULL && from.pointer->otherwise == NULL
-                    ? expr_binary(module, OP_EQ, to.pointer->which, from.pointer->which)
-                    : expr_integer(module, TYPE_BOOL, true),
-                "it copies bytes within one array");
+        unsupported_if(lowerer,
+                       to.pointer->otherwise == NULL && from.pointer->otherwise == NULL
+                           ? expr_binary(module, OP_EQ, to.pointer->which, from.pointer->which)
+                           : expr_integer(module, TYPE_BOOL, true),
+                       "it copies bytes within one array");
         store_each(lowerer, to, &from, bytes);
     } else {
-        snag_if(lowerer,
-                expr_cast(module, TYPE_BOOL, is_of_bytes ? expr_i64(module, 0) : from.number),
-                "it sets the bytes of numbers to something other than zero");
+        unsupported_if(
+            lowerer, expr_cast(module, TYPE_BOOL, is_of_bytes ? expr_i64(module, 0) : from.number),
+            "it sets the bytes of numbers to something other than zero");
         store_each(lowerer, to, is_of_bytes ? &from : NULL, bytes);
     }
     return pointer_of(to.pointer, type_of(call));
@@ -156,7 +156,7 @@ bool lower_library_call(Lowerer *lowerer, CXCursor call, CXCursor callee, Value 
     } else if (is_ours && (g_str_equal(name, "unreachable") || g_str_equal(name, "prefetch"))) {
         *result = (Value){ .type = type };
     } else if (is_ours && g_str_equal(name, "__assert_fail")) {
-        snag(lowerer, "an assertion fails");
+        unsupported(lowerer, "an assertion fails");
         *result = (Value){ .type = type };
     } else if (call_is_math(call) && clang_Cursor_isNull(clang_getCursorDefinition(callee))) {
         *result = lower_mathematics(lowerer, call);

@@ -15,25 +15,27 @@ char *cursor_place(CXCursor cursor)
     return g_strdup_printf("%s:%u", name, span.line);
 }
 
-Snag *lowered_add_snag(Lowered *lowered, Block *block, const char *place, const char *reason)
+Unsupported *lowered_add_unsupported(Lowered *lowered, Block *block, const char *place,
+                                     const char *reason)
 {
     Module *module = lowered->module;
-    Snag *added = module_allocate(module, sizeof *added);
+    Unsupported *added = module_allocate(module, sizeof *added);
 
-    *added = (Snag){ var_new_array(module, "snag", TYPE_I32, expr_i64(module, 1)), place, reason,
-                     false };
-    g_hash_table_insert(lowered->snags, added->array, added);
+    *added = (Unsupported){ var_new_array(module, "unsupported", TYPE_I32, expr_i64(module, 1)),
+                            place, reason, false };
+    g_hash_table_insert(lowered->unsupported, added->array, added);
     block_assign(module, block, expr_element(module, added->array, expr_i64(module, 0)),
                  expr_integer(module, TYPE_I32, 1));
     return added;
 }
 
-const Snag *lowered_snag(const Lowered *lowered, const Stmt *stmt)
+const Unsupported *lowered_unsupported(const Lowered *lowered, const Stmt *stmt)
 {
-    return stmt->target != NULL ? g_hash_table_lookup(lowered->snags, stmt->target->var) : NULL;
+    return stmt->target != NULL ? g_hash_table_lookup(lowered->unsupported, stmt->target->var)
+                                : NULL;
 }
 
-Snag *snag(Lowerer *lowerer, const char *format, ...)
+Unsupported *unsupported(Lowerer *lowerer, const char *format, ...)
 {
     g_autofree char *place = cursor_place(lowerer->place);
     va_list args;
@@ -41,9 +43,9 @@ Snag *snag(Lowerer *lowerer, const char *format, ...)
     va_start(args, format);
     g_autofree char *reason = g_strdup_vprintf(format, args);
     va_end(args);
-    return lowered_add_snag(lowerer->lowered, lowerer->at->code,
-                            module_printf(lowerer->module, "%s", place),
-                            module_printf(lowerer->module, "%s", reason));
+    return lowered_add_unsupported(lowerer->lowered, lowerer->at->code,
+                                   module_printf(lowerer->module, "%s", place),
+                                   module_printf(lowerer->module, "%s", reason));
 }
 
 bool enter_cursor(Lowerer *lowerer, CXCursor cursor)
@@ -56,7 +58,7 @@ bool enter_cursor(Lowerer *lowerer, CXCursor cursor)
                                    &lowerer->module->position.column, NULL);
     }
     if (--lowerer->budget < 0 || lowerer->depth > MAX_DEPTH) {
-        snag(lowerer, "it is too large, once its calls are inlined");
+        unsupported(lowerer, "it is too large, once its calls are inlined");
         return false;
     }
     return true;
@@ -122,7 +124,7 @@ static Lowered *lowered_new(CXCursor statement)
     *lowered = (Lowered){ .module = module,
                           .function = function_new(module, FUNCTION_HOST, "nest", TYPE_VOID),
                           .storages = module_list(module),
-                          .snags = g_hash_table_new(NULL, NULL),
+                          .unsupported = g_hash_table_new(NULL, NULL),
                           .place = module_printf(module, "%s", place) };
     g_ptr_array_add(module->functions, lowered->function);
     return lowered;
@@ -145,8 +147,8 @@ Lowered *lower_statement(Classes *classes, CXCursor function, CXCursor statement
     lower_stmt(&lowerer, statement);
     if (lowerer.budget < 0 || !graph_structure(lowered->module, entry, body)) {
         g_ptr_array_set_size(body, 0);
-        lowered_add_snag(lowered, body, lowered->place,
-                         "it is too large, once its calls are inlined");
+        lowered_add_unsupported(lowered, body, lowered->place,
+                                "it is too large, once its calls are inlined");
     }
     declare_variables(lowered);
     return lowered;
@@ -160,6 +162,6 @@ void lowered_free(Lowered *lowered)
         g_hash_table_unref(storage->aims);
         g_hash_table_unref(storage->names);
     }
-    g_hash_table_unref(lowered->snags);
+    g_hash_table_unref(lowered->unsupported);
     module_free(lowered->module);
 }

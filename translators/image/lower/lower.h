@@ -11,7 +11,8 @@
 
 #define NO_HINT (-1)
 
-/* Where a pointer may point. A wrong guess leads to a snag, never to a wrong access. */
+/* Where a pointer may point. A wrong guess leads to an unsupported construct, never to a wrong
+ * access. */
 typedef struct {
     Storage *storage;
     int64_t hint; /* the likely offset, or NO_HINT */
@@ -72,8 +73,9 @@ typedef struct {
 } Lowerer;
 
 /* lower.c */
-Snag *snag(Lowerer *lowerer, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Notes the place. Returns false, after a snag, if the code is too long or too deep. */
+Unsupported *unsupported(Lowerer *lowerer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Notes the place. Returns false, after an unsupported construct, if the code is too long or too
+ * deep. */
 bool enter_cursor(Lowerer *lowerer, CXCursor cursor);
 const Expr *hold(Lowerer *lowerer, const Expr *value);
 /* Ends the vertex with a test, and sets the vertices for each outcome. */
@@ -107,7 +109,8 @@ void store_pointer(Lowerer *lowerer, const Pointer *to, const Pointer *value);
 Value place_of(const Pointer *pointer, CXType type);
 Value number_of(const Expr *number, CXType type);
 Value pointer_of(const Pointer *pointer, CXType type);
-Value value_unknown(Lowerer *lowerer, CXType type); /* what stands in after a snag */
+Value value_unknown(Lowerer *lowerer,
+                    CXType type); /* what stands in after an unsupported construct */
 Value object_new(Lowerer *lowerer, const char *label, CXType type);
 Value pointer_object_new(Lowerer *lowerer, const char *label,
                          CXType type);           /* whatever `type` says */

@@ -6,9 +6,9 @@
  * it. So lowering needs no analysis: passes later find which subscripts are constant, and make
  * scalars.
  *
- * Nor does lowering ever fail. What cannot be translated becomes a Snag, a store that stands for
- * "the host has to do this". Where one can be reached decides whether the loop is refused, or only
- * left to the host for some values of its inputs.
+ * Nor does lowering ever fail. What cannot be translated becomes a Unsupported, a store that stands
+ * for "the host has to do this". Where one can be reached decides whether the loop is refused, or
+ * only left to the host for some values of its inputs.
  */
 #pragma once
 
@@ -55,15 +55,15 @@ typedef struct {
     const char *place; /* "file:line" */
     const char *reason;
     bool needs_caller; /* who knows what a pointer or a reference stands for */
-} Snag;
+} Unsupported;
 
 /* The module owns all of it. */
 typedef struct {
     Module *module;
     Function *function;
-    GPtrArray *storages; /* by id, less one */
-    GHashTable *snags;   /* by Var */
-    const char *place;   /* of the statement */
+    GPtrArray *storages;     /* by id, less one */
+    GHashTable *unsupported; /* by Var */
+    const char *place;       /* of the statement */
 
 } Lowered;
 
@@ -71,11 +71,12 @@ typedef struct {
 Lowered *lower_statement(Classes *classes, CXCursor function, CXCursor statement);
 void lowered_free(Lowered *lowered);
 
-/* Appends a snag. */
-Snag *lowered_add_snag(Lowered *lowered, Block *block, const char *place, const char *reason);
+/* Appends an unsupported construct. */
+Unsupported *lowered_add_unsupported(Lowered *lowered, Block *block, const char *place,
+                                     const char *reason);
 
 /* Returns NULL unless `stmt` is one. */
-const Snag *lowered_snag(const Lowered *lowered, const Stmt *stmt);
+const Unsupported *lowered_unsupported(const Lowered *lowered, const Stmt *stmt);
 
 /* Returns what an array is a part of, or NULL. */
 const Storage *storage_of(const Var *array);

@@ -283,9 +283,9 @@ static void move_in(Lowerer *lowerer, Storage *storage, const Expr *offset, int 
     const Expr *element = expr_element(lowerer->module, part_of(lowerer, storage, part), offset);
 
     if (storage->types != 0 && !(storage->types & (1U << (part < N_TYPES ? part : TYPE_VOID)))) {
-        snag(lowerer, "'%s' is used as another type than it has", storage->label);
+        unsupported(lowerer, "'%s' is used as another type than it has", storage->label);
     } else if (is_store && storage->is_frozen) {
-        snag(lowerer, "it changes '%s', a lambda that was made before it", storage->label);
+        unsupported(lowerer, "it changes '%s', a lambda that was made before it", storage->label);
     } else {
         block_assign(lowerer->module, lowerer->at->code, is_store ? element : value,
                      is_store ? value : element);
@@ -320,7 +320,7 @@ static void move(Lowerer *lowerer, const Pointer *pointer, int part, const Expr 
             block = branch != NULL ? branch->otherwise : block;
         }
         if (storages->len == 0) {
-            snag(lowerer, "it follows a pointer that cannot be traced to an array");
+            unsupported(lowerer, "it follows a pointer that cannot be traced to an array");
         }
     }
     lowerer->at->code = outer;
@@ -403,8 +403,9 @@ const Pointer *load_pointer(Lowerer *lowerer, const Pointer *from)
                         points_into(module, pointer, ((const Storage *)storages->pdata[i])->id));
     }
     lowerer->at->code = block_if(module, outer, expr_not(module, is_foreseen))->body;
-    snag(lowerer, is_of_host && storages->len == 0 ? "it reads a pointer from an array"
-                                                   : "a pointer changes from one array to another");
+    unsupported(lowerer, is_of_host && storages->len == 0
+                             ? "it reads a pointer from an array"
+                             : "a pointer changes from one array to another");
     lowerer->at->code = outer;
     return pointer;
 }

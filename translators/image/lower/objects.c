@@ -7,7 +7,7 @@ static void refuse(Lowerer *lowerer, CXType type, const char *how)
 {
     g_autofree char *name = string_take(clang_getTypeSpelling(clang_getUnqualifiedType(type)));
 
-    snag(lowerer, "it initialises a '%s' %s", name, how);
+    unsupported(lowerer, "it initialises a '%s' %s", name, how);
 }
 
 void object_clear(Lowerer *lowerer, Value object)

@@ -13,7 +13,7 @@ static Value lower_read(Lowerer *lowerer, CXCursor expression)
 
 static Value refuse(Lowerer *lowerer, CXCursor expression)
 {
-    snag(lowerer, "it has an operator that is not translated for its operands");
+    unsupported(lowerer, "it has an operator that is not translated for its operands");
     return value_unknown(lowerer, type_of(expression));
 }
 

@@ -19,7 +19,7 @@ typedef struct {
     GHashTable *scopes; /* by Var; all parts of a storage go by its birth */
     GHashTable *declared;
     GPtrArray *order;
-} Survey;
+} Candidates;
 
 static Var *key_for(Var *var)
 {
@@ -30,14 +30,14 @@ static Var *key_for(Var *var)
 
 static bool note_use(const Expr *expr, void *context)
 {
-    const Survey *survey = context;
+    const Candidates *candidates = context;
     Var *key = expr->var != NULL ? key_for(expr->var) : NULL;
-    const Scope *own = survey->scope;
+    const Scope *own = candidates->scope;
 
-    if (key == NULL || g_hash_table_contains(survey->lowered->snags, key)) {
+    if (key == NULL || g_hash_table_contains(candidates->lowered->unsupported, key)) {
         return false;
     }
-    for (const Scope *known = g_hash_table_lookup(survey->scopes, key);
+    for (const Scope *known = g_hash_table_lookup(candidates->scopes, key);
          known != NULL && known != own;) {
         if (known->depth > own->depth) {
             known = known->outer;
@@ -45,30 +45,30 @@ static bool note_use(const Expr *expr, void *context)
             own = own->outer;
         }
     }
-    g_hash_table_insert(survey->scopes, key, (Scope *)own);
-    if (g_hash_table_add(survey->declared, expr->var)) {
-        g_ptr_array_add(survey->order, expr->var);
+    g_hash_table_insert(candidates->scopes, key, (Scope *)own);
+    if (g_hash_table_add(candidates->declared, expr->var)) {
+        g_ptr_array_add(candidates->order, expr->var);
     }
     return false;
 }
 
-static void survey_block(Survey survey, const Block *block)
+static void candidates_block(Candidates candidates, const Block *block)
 {
     for (guint i = 0; i < block->len; i++) {
         const Stmt *stmt = block->pdata[i];
-        Survey inside = survey;
+        Candidates inside = candidates;
 
         if (stmt->kind == STMT_DECLARE) {
-            g_hash_table_add(survey.declared, stmt->var);
+            g_hash_table_add(candidates.declared, stmt->var);
         } else if (stmt->kind == STMT_WHILE) {
-            Scope *scope = module_allocate(survey.lowered->module, sizeof *scope);
+            Scope *scope = module_allocate(candidates.lowered->module, sizeof *scope);
 
-            *scope = (Scope){ stmt->body, survey.scope, survey.scope->depth + 1 };
+            *scope = (Scope){ stmt->body, candidates.scope, candidates.scope->depth + 1 };
             inside.scope = scope;
         }
-        walk_own_exprs(stmt, note_use, &survey);
-        survey_block(inside, stmt->body);
-        survey_block(survey, stmt->otherwise);
+        walk_own_exprs(stmt, note_use, &candidates);
+        candidates_block(inside, stmt->body);
+        candidates_block(candidates, stmt->otherwise);
     }
 }
 
@@ -79,12 +79,12 @@ void declare_variables(Lowered *lowered)
     g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) order = g_ptr_array_new();
     Scope top = { function->body, NULL, 0 };
-    Survey survey = { lowered, &top, scopes, declared, order };
+    Candidates candidates = { lowered, &top, scopes, declared, order };
 
     for (guint i = 0; i < function->params->len; i++) {
         g_hash_table_add(declared, function->params->pdata[i]);
     }
-    survey_block(survey, function->body);
+    candidates_block(candidates, function->body);
     for (guint i = order->len; i-- > 0;) {
         const Scope *scope = g_hash_table_lookup(scopes, key_for(order->pdata[i]));
 

@@ -113,7 +113,7 @@ static void lower_plain_loop(Lowerer *lowerer, CXCursor loop)
         ok = ok && g_array_index(children, CXCursor, i).kind != CXCursor_VarDecl;
     }
     if (!ok) {
-        snag(lowerer, "a loop declares its condition, or leaves a part out in a macro");
+        unsupported(lowerer, "a loop declares its condition, or leaves a part out in a macro");
         return;
     }
     if (!clang_Cursor_isNull(parts.init)) {
@@ -152,7 +152,7 @@ static void lower_range_loop(Lowerer *lowerer, CXCursor loop)
     clang_visitChildren(variable, find_iterator, &iterator);
     if (clang_Cursor_isNull(probe) || clang_Cursor_isNull(iterator) ||
         !clang_Cursor_isNull(cursor_child(loop, 3))) {
-        snag(lowerer, "it goes through a range whose ends cannot be found");
+        unsupported(lowerer, "it goes through a range whose ends cannot be found");
         return;
     }
     cursor_table_insert(lowerer->frame->bindings, clang_Cursor_getArgument(probe, 0),
@@ -241,7 +241,7 @@ static void lower_switch(Lowerer *lowerer, CXCursor statement)
 static void lower_jump(Lowerer *lowerer, Vertex *to)
 {
     if (to == NULL) {
-        snag(lowerer, "it jumps in a way that is not translated");
+        unsupported(lowerer, "it jumps in a way that is not translated");
     } else {
         flow_jump(lowerer, to, NULL);
     }
@@ -306,7 +306,8 @@ static void lower_by_kind(Lowerer *lowerer, CXCursor statement)
         if (clang_isExpression(statement.kind)) {
             lower_expr(lowerer, statement);
         } else {
-            snag(lowerer, "it has a statement that is not translated, such as 'try' or 'asm'");
+            unsupported(lowerer,
+                        "it has a statement that is not translated, such as 'try' or 'asm'");
         }
         break;
     }

@@ -25,7 +25,7 @@ static void refuse_type(Lowerer *lowerer, CXType type, const char *flaw)
 {
     g_autofree char *name = string_take(clang_getTypeSpelling(clang_getUnqualifiedType(type)));
 
-    snag(lowerer, "'%s' %s", name, flaw);
+    unsupported(lowerer, "'%s' %s", name, flaw);
 }
 
 static Storage *local_new(Lowerer *lowerer, const char *label, CXType type)

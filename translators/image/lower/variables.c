@@ -110,7 +110,7 @@ Value lower_this(Lowerer *lowerer)
         frame->self = root_for(lowerer, clang_getNullCursor(), "this", "breakeven::at(*this)",
                                frame->self_type);
     } else if (frame->self == NULL) {
-        snag(lowerer, "'this' cannot be traced");
+        unsupported(lowerer, "'this' cannot be traced");
         return value_unknown(lowerer, frame->self_type);
     }
     return place_of(frame->self, frame->self_type);
@@ -172,7 +172,8 @@ static Value lower_outer_variable(Lowerer *lowerer, CXCursor variable)
     }
     if (spelled == NULL ||
         (is_local && usage_is_hidden(lowerer->frame->definition, variable, lowerer->statement))) {
-        snag(lowerer, "the variable '%s' cannot be reached from where the loop stands", name);
+        unsupported(lowerer, "the variable '%s' cannot be reached from where the loop stands",
+                    name);
         return value_unknown(lowerer, type_of(variable));
     }
     g_autofree char *address =

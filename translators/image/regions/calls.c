@@ -1,5 +1,5 @@
 /* Goes through all of the user's code that may run, before any of it is lowered. */
-#include "translators/image/regions/survey.h"
+#include "translators/image/regions/candidates.h"
 
 typedef struct {
     Classes *classes;

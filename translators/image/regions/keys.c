@@ -1,5 +1,5 @@
 /* Finds where a stub can stand, and how it tells the instances of a template apart. */
-#include "translators/image/regions/survey.h"
+#include "translators/image/regions/candidates.h"
 
 #include <string.h>
 

@@ -17,16 +17,16 @@
 /* An object that is no smaller is taken to hold a table, and not to be the first of many pixels. */
 #define LEAST_TABLE_BYTES 64
 
-static const Snag *sure_snag(const Region *region, const Block *block)
+static const Unsupported *sure_unsupported(const Region *region, const Block *block)
 {
-    const Snag *found = NULL;
+    const Unsupported *found = NULL;
 
     for (guint i = 0; found == NULL && i < block->len; i++) {
         const Stmt *stmt = block->pdata[i];
 
         found = stmt->kind == STMT_IF  ? NULL
-                : stmt->target != NULL ? lowered_snag(region->lowered, stmt)
-                                       : sure_snag(region, stmt->body);
+                : stmt->target != NULL ? lowered_unsupported(region->lowered, stmt)
+                                       : sure_unsupported(region, stmt->body);
     }
     return found;
 }
@@ -238,14 +238,14 @@ static bool check_independence(const Region *region, Mode *mode, Model *model, c
         }
         mode_add_guard(
             region, mode, holds,
-            region_snag(region,
-                        module_printf(region->module,
+            region_unsupported(
+                region, module_printf(region->module,
                                       "one iteration uses what another stores to '%s'", label)));
     }
     return true;
 }
 
-static bool guard_against_snags(const Region *region, Mode *mode, Model *model)
+static bool guard_against_unsupported(const Region *region, Mode *mode, Model *model)
 {
     const Var *witness = NULL;
 
@@ -257,17 +257,17 @@ static bool guard_against_snags(const Region *region, Mode *mode, Model *model)
     }
     for (guint i = 0; i < model->arrays->len; i++) {
         const Var *array = ((const ArrayModel *)model->arrays->pdata[i])->array;
-        const Snag *snag = g_hash_table_lookup(region->lowered->snags, array);
-        const Expr *holds = snag != NULL ? condition_to_spare(model, array, witness) : NULL;
+        const Unsupported *unsupported = g_hash_table_lookup(region->lowered->unsupported, array);
+        const Expr *holds = unsupported != NULL ? condition_to_spare(model, array, witness) : NULL;
 
-        if (snag != NULL && holds == NULL) {
+        if (unsupported != NULL && holds == NULL) {
             mode->refusal = mode->refusal == NULL || is_affine(model_find(model, witness))
-                                ? snag
+                                ? unsupported
                                 : mode->refusal;
             return false;
         }
-        if (snag != NULL) {
-            mode_add_guard(region, mode, holds, snag);
+        if (unsupported != NULL) {
+            mode_add_guard(region, mode, holds, unsupported);
         }
     }
     return true;
@@ -338,7 +338,7 @@ static int find_depth(const Region *region, Mode *mode, Stmt *rows)
     for (guint i = 0; i < trial.guards->len; i++) {
         const Guard *guard = trial.guards->pdata[i];
 
-        mode_add_guard(region, mode, guard->holds, guard->snag);
+        mode_add_guard(region, mode, guard->holds, guard->unsupported);
     }
     columns->is_parallel = true;
     return 2;
@@ -351,7 +351,7 @@ static bool prove(Region *region, Mode *mode, const Stmt *rows)
     bool is_parallel =
         check_form(region, mode, rows) && check_independence(region, mode, model, rows);
 
-    return guard_against_snags(region, mode, model) && is_parallel;
+    return guard_against_unsupported(region, mode, model) && is_parallel;
 }
 
 /* Sets the function's parameters, and what the run time is told of them. */
@@ -397,28 +397,28 @@ static bool describe(Region *region, Mode *mode)
            mode_refuse(region, mode, "it uses a value that one of its spans has left behind");
 }
 
-bool nest_settle(Region *region, Mode *mode)
+bool nest_prove_parallel(Region *region, Mode *mode)
 {
     Module *module = region->module;
     Block *body = mode->function->body;
 
-    mode->refusal = sure_snag(region, body);
+    mode->refusal = sure_unsupported(region, body);
     mode->is_small = !walk_stmts(body, is_long, &(double){ 1 }) && mode->refusal == NULL;
     if (!mode_has_nest(mode) || !take_outputs(region, mode)) {
         return false;
     }
-    pass_sweep(module);
+    pass_dce(module);
     drop_unread_values(module, body);
-    pass_narrow(module);
+    pass_sink(module);
     walk_stmts(body, plain_limit, module);
     Stmt *rows = find_loop(region, mode, body, true);
 
-    if (rows == NULL || !subscripts_settle(region, mode) || !prove(region, mode, rows)) {
+    if (rows == NULL || !subscripts_to_elements(region, mode) || !prove(region, mode, rows)) {
         return false;
     }
-    snags_remove(region, body, NULL);
-    pass_sweep(module);
-    pass_narrow(module);
+    unsupported_remove(region, body, NULL);
+    pass_dce(module);
+    pass_sink(module);
     if (!sink_into(module, body, rows, body)) {
         return mode_refuse(region, mode, "it depends on what is done before its loop");
     }

@@ -2,7 +2,7 @@
  * Finds the pragmas that are bound to a statement. The output may be compiled with OpenMP though
  * the source was read without, so those count too that a conditional or a macro has left out.
  */
-#include "translators/image/regions/survey.h"
+#include "translators/image/regions/candidates.h"
 
 #include <string.h>
 

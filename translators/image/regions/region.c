@@ -35,7 +35,8 @@ const char *label_of(const Var *var)
     return var->origin != NULL ? ((const Origin *)var->origin)->label : var->name;
 }
 
-void mode_add_guard(const Region *region, Mode *mode, const Expr *holds, const Snag *snag)
+void mode_add_guard(const Region *region, Mode *mode, const Expr *holds,
+                    const Unsupported *unsupported)
 {
     bool is_needless = expr_is_integer(holds, true);
 
@@ -45,18 +46,18 @@ void mode_add_guard(const Region *region, Mode *mode, const Expr *holds, const S
     if (!is_needless) {
         Guard *guard = module_allocate(region->module, sizeof *guard);
 
-        *guard = (Guard){ holds, snag };
+        *guard = (Guard){ holds, unsupported };
         g_ptr_array_add(mode->guards, guard);
     }
 }
 
-const Snag *region_snag(const Region *region, const char *reason)
+const Unsupported *region_unsupported(const Region *region, const char *reason)
 {
-    Snag *snag = module_allocate(region->module, sizeof *snag);
+    Unsupported *unsupported = module_allocate(region->module, sizeof *unsupported);
 
-    *snag =
-        (Snag){ NULL, region->lowered->place, module_printf(region->module, "%s", reason), false };
-    return snag;
+    *unsupported = (Unsupported){ NULL, region->lowered->place,
+                                  module_printf(region->module, "%s", reason), false };
+    return unsupported;
 }
 
 bool mode_refuse(const Region *region, Mode *mode, const char *format, ...)
@@ -66,7 +67,7 @@ bool mode_refuse(const Region *region, Mode *mode, const char *format, ...)
     va_start(args, format);
     g_autofree char *reason = g_strdup_vprintf(format, args);
     va_end(args);
-    mode->refusal = mode->refusal != NULL ? mode->refusal : region_snag(region, reason);
+    mode->refusal = mode->refusal != NULL ? mode->refusal : region_unsupported(region, reason);
     return false;
 }
 
@@ -88,10 +89,10 @@ static void simplify(Region *region)
 
     for (int round = 0; has_changed && round < MAX_ROUNDS; round++) {
         has_changed = scalars_split(region);
-        has_changed |= pass_substitute(module);
-        has_changed |= snags_prune(region, module_entry(module)->body);
-        has_changed |= pass_sweep(module);
-        has_changed |= pass_branches(module);
+        has_changed |= pass_evaluate_symbolically(module);
+        has_changed |= unsupported_prune(region, module_entry(module)->body);
+        has_changed |= pass_dce(module);
+        has_changed |= pass_if_convert(module);
         has_changed =
             has_changed || pass_induction(module) || pass_unroll(module) || spans_merge(region);
     }
@@ -134,7 +135,7 @@ static bool find_test(Stmt *stmt, void *context)
     bool is_wanted =
         region->settings->unswitches && (is_case(test) || search->n_modes < MAX_MODES_FOR_FLAGS);
 
-    search->found = (snag_alone(region, stmt->body) != NULL
+    search->found = (unsupported_alone(region, stmt->body) != NULL
                          ? test == stmt->value
                          : search->n_modes < MAX_MODES && (is_needed || is_wanted))
                         ? stmt
@@ -177,19 +178,19 @@ static Mode *mode_new(const Region *region, const Mode *parent, const Expr *test
     return mode;
 }
 
-/* `n_waiting` modes have been split off and are yet to be settled. */
-static void settle(Region *region, Mode *mode, guint n_waiting)
+/* `n_waiting` modes have been split off and are yet to be finished. */
+static void unswitch(Region *region, Mode *mode, guint n_waiting)
 {
     Module *module = region->module;
     Search search = { region, region->modes->len + n_waiting + 1, NULL };
 
     for (module->functions->pdata[0] = mode->function, simplify(region);
          walk_stmts(mode->function->body, find_test, &search); simplify(region)) {
-        const Snag *snag = snag_alone(region, search.found->body);
+        const Unsupported *unsupported = unsupported_alone(region, search.found->body);
         const Expr *test = fixed_part(region, search.found->value);
 
-        if (snag != NULL) {
-            mode_add_guard(region, mode, expr_not(module, test), snag);
+        if (unsupported != NULL) {
+            mode_add_guard(region, mode, expr_not(module, test), unsupported);
             assume(module, mode->function->body, test, false);
             continue;
         }
@@ -197,18 +198,19 @@ static void settle(Region *region, Mode *mode, guint n_waiting)
             Mode *side = mode_new(region, mode, holds ? test : expr_not(module, test));
 
             assume(module, side->function->body, test, holds);
-            settle(region, side, n_waiting + (guint)holds);
+            unswitch(region, side, n_waiting + (guint)holds);
         }
         return;
     }
     trace(region, "simplifying");
-    if (nest_settle(region, mode)) {
-        trace(region, "settling the nest");
+    if (nest_prove_parallel(region, mode)) {
+        trace(region, "proving the nest parallel");
     }
     g_ptr_array_add(region->modes, mode);
 }
 
-/* A snag in every iteration takes the loop's step with it, and what is left of the loop is a guard.
+/* An unsupported construct in every iteration takes the loop's step with it, and what is left of
+ * the loop is a guard.
  */
 static void blame_guard(const Region *region)
 {
@@ -220,7 +222,7 @@ static void blame_guard(const Region *region)
             other->guards->len > 0 ? other->guards->pdata[other->guards->len - 1] : NULL;
 
         mode->refusal =
-            guard != NULL && block_is_loop_free(other->function->body) ? guard->snag : NULL;
+            guard != NULL && block_is_loop_free(other->function->body) ? guard->unsupported : NULL;
     }
 }
 
@@ -242,8 +244,8 @@ Region *region_new(Classes *classes, CXCursor function, CXCursor statement,
                         .modes = module_list(module) };
     trace(region, "lowering");
     simplify(region);
-    snags_disprove(region, lowered->function->body); /* once, for all modes */
-    settle(region, mode_new(region, NULL, expr_integer(module, TYPE_BOOL, true)), 0);
+    unsupported_disprove(region, lowered->function->body); /* once, for all modes */
+    unswitch(region, mode_new(region, NULL, expr_integer(module, TYPE_BOOL, true)), 0);
     blame_guard(region);
     return region;
 }

@@ -41,7 +41,7 @@ typedef struct {
 /* What has to hold as the nest starts, or else the host runs the loops. */
 typedef struct {
     const Expr *holds;
-    const Snag *snag; /* for the user, if it does not */
+    const Unsupported *unsupported; /* for the user, if it does not */
 } Guard;
 
 typedef struct {
@@ -50,9 +50,9 @@ typedef struct {
     GPtrArray *guards;
     Block *derived; /* declares the parameters that are not inputs */
     GPtrArray *outputs;
-    const Snag *refusal; /* NULL, or why there is no nest */
-    bool is_small;       /* there is none, or none worth the name, and nothing to say about it */
-    int depth;           /* of the parallel loops */
+    const Unsupported *refusal; /* NULL, or why there is no nest */
+    bool is_small; /* there is none, or none worth the name, and nothing to say about it */
+    int depth;     /* of the parallel loops */
     HostCode code;
     Shader *shader;
 } Mode;
@@ -83,10 +83,12 @@ bool mode_has_nest(const Mode *mode);
 /* Whether it is plain, and uses only parameters. */
 bool region_keeps(const Region *region, const Expr *expr);
 
-void mode_add_guard(const Region *region, Mode *mode, const Expr *holds, const Snag *snag);
+void mode_add_guard(const Region *region, Mode *mode, const Expr *holds,
+                    const Unsupported *unsupported);
 
-/* Returns a snag that stands for no statement, and is about the region as a whole. */
-const Snag *region_snag(const Region *region, const char *reason);
+/* Returns an unsupported construct that stands for no statement, and is about the region as a
+ * whole. */
+const Unsupported *region_unsupported(const Region *region, const char *reason);
 
 /* Gives the mode a refusal, unless it has one, and returns false. */
 bool mode_refuse(const Region *region, Mode *mode, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -98,16 +100,16 @@ const char *label_of(const Var *var);
 bool scalars_split(Region *region);
 bool spans_merge(Region *region);
 
-/* snags.c: returns the snag that is all there is in `block`, or NULL. */
-const Snag *snag_alone(const Region *region, const Block *block);
-bool snags_prune(const Region *region, Block *block);
+/* unsupported.c: returns the unsupported construct that is all there is in `block`, or NULL. */
+const Unsupported *unsupported_alone(const Region *region, const Block *block);
+bool unsupported_prune(const Region *region, Block *block);
 
 /* Removes those whose arrays are in `arrays` or, if that is NULL, all. */
-void snags_remove(const Region *region, Block *block, GHashTable *arrays);
+void unsupported_remove(const Region *region, Block *block, GHashTable *arrays);
 
 /* Removes those that the model proves out of reach. */
-void snags_disprove(const Region *region, Block *block);
+void unsupported_disprove(const Region *region, Block *block);
 
 /* These return false after a refusal. */
-bool subscripts_settle(Region *region, Mode *mode);
-bool nest_settle(Region *region, Mode *mode);
+bool subscripts_to_elements(Region *region, Mode *mode);
+bool nest_prove_parallel(Region *region, Mode *mode);

@@ -17,7 +17,7 @@ typedef struct {
 } Place;
 
 typedef struct {
-    const Survey *survey;
+    const Candidates *candidates;
     Touches *touches;
     GHashTable *planned; /* of Routine */
     const Routine *routine;
@@ -55,20 +55,20 @@ static Hook *add_hook(Planner *planner, HookKind kind, Place place)
 static const Routine *lendee_of(const Planner *planner, CXCursor statement)
 {
     CXCursor call = cursor_strip(statement);
-    const Routine *callee = survey_callee(planner->survey, call);
+    const Routine *callee = candidates_callee(planner->candidates, call);
     g_autoptr(GArray) children = cursor_children(call);
     bool ok = callee != NULL && g_hash_table_contains(planner->planned, callee) &&
               callee->definition.kind != CXCursor_Constructor &&
               form_of(type_of(call)) != FORM_CLASS;
 
     for (guint i = 0; ok && i < children->len; i++) {
-        ok = !touches_pixels(planner->touches, g_array_index(children, CXCursor, i));
+        ok = !may_access_pixels(planner->touches, g_array_index(children, CXCursor, i));
     }
     for (int i = 0; ok && i < clang_Cursor_getNumArguments(callee->definition); i++) {
         CXCursor parameter = clang_Cursor_getArgument(callee->definition, (unsigned)i);
 
         ok = i + 1 < (int)children->len ||
-             !touches_pixels(planner->touches, parameter); /* its default */
+             !may_access_pixels(planner->touches, parameter); /* its default */
     }
     return ok ? callee : NULL;
 }
@@ -111,9 +111,9 @@ static enum CXChildVisitResult find_mortal(CXCursor cursor, CXCursor parent G_GN
 /* An object that is returned may be a variable that seems to die. */
 static bool needs_images(const Planner *planner, CXCursor statement)
 {
-    Classes *classes = planner->survey->classes;
+    Classes *classes = planner->candidates->classes;
 
-    return touches_pixels(planner->touches, statement) ||
+    return may_access_pixels(planner->touches, statement) ||
            (statement.kind != CXCursor_DeclStmt &&
             (find_mortal(statement, statement, classes) == CXChildVisit_Break ||
              clang_visitChildren(statement, find_mortal, classes) != 0));
@@ -133,10 +133,10 @@ static void add_endings(Planner *planner, Place place)
             clang_isConstQualifiedType(pointee_of(type)) + (type.kind == CXType_RValueReference) >
                 0;
         g_autoptr(GArray) holdings = variable.kind == CXCursor_VarDecl && !is_extended
-                                         ? holdings_of(planner->survey->classes, type)
+                                         ? holdings_of(planner->candidates->classes, type)
                                          : NULL;
         bool is_mortal =
-            classes_may_define(planner->survey->classes, is_extended ? pointee_of(type) : type,
+            classes_may_define(planner->candidates->classes, is_extended ? pointee_of(type) : type,
                                SPECIAL_DESTRUCTOR) &&
             (variable.kind == CXCursor_VarDecl || variable.kind == CXCursor_UnexposedDecl) &&
             clang_Cursor_hasVarDeclGlobalStorage(variable) != 1;
@@ -172,9 +172,9 @@ static void add_parts(Planner *planner, Step *step, CXCursor statement)
             add_statement(planner, step, (Place){ statement, child });
         } else { /* no hook can stand in the head of a loop or a branch */
             planner->fails |=
-                touches_pixels(planner->touches, child) ||
-                clang_visitChildren(child, find_mortal, planner->survey->classes) != 0 ||
-                find_mortal(child, child, planner->survey->classes) == CXChildVisit_Break;
+                may_access_pixels(planner->touches, child) ||
+                clang_visitChildren(child, find_mortal, planner->candidates->classes) != 0 ||
+                find_mortal(child, child, planner->candidates->classes) == CXChildVisit_Break;
         }
     }
 }
@@ -233,7 +233,7 @@ static void plan_routine(Planner *planner)
     g_autoptr(Step) root = step_add(NULL, STEP_SEQUENCE, NULL);
 
     planner->fails = cursor_holds(body, CXCursor_GotoStmt) ||
-                     has_openmp(planner->survey->unit, routine->text) ||
+                     has_openmp(planner->candidates->unit, routine->text) ||
                      !has_kernel(planner, routine->definition, body);
     add_hook(planner, HOOK_SCOPE, (Place){ routine->definition, body });
     step_mark(step_add(root, STEP_KERNEL, NULL), IMAGES, USE_WRITES);
@@ -285,12 +285,12 @@ static GPtrArray *plan_text(Planner planner, const Routine *first)
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(hook_free);
     g_autofree char *kernels = NULL;
 
-    for (guint i = 0; i < planner.survey->routines->len; i++) {
+    for (guint i = 0; i < planner.candidates->routines->len; i++) {
         g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
         g_autoptr(GPtrArray) hooks = g_ptr_array_new_with_free_func(hook_free);
         g_autoptr(GString) own_kernels = g_string_new(NULL);
 
-        planner.routine = planner.survey->routines->pdata[i];
+        planner.routine = planner.candidates->routines->pdata[i];
         if (planner.routine->key == NULL || !planner.routine->is_reached ||
             !is_same_place(planner.routine->text, first->text)) {
             continue;
@@ -311,7 +311,7 @@ static GPtrArray *plan_text(Planner planner, const Routine *first)
 /* Returns NULL after taking a function out of the plan, since its callers then differ. */
 static GPtrArray *try_plan(Planner planner)
 {
-    const GPtrArray *routines = planner.survey->routines;
+    const GPtrArray *routines = planner.candidates->routines;
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(hook_free);
 
     for (guint i = 0; i < routines->len; i++) {
@@ -331,21 +331,22 @@ static GPtrArray *try_plan(Planner planner)
     return g_steal_pointer(&all);
 }
 
-GPtrArray *retrieval_plan(const Survey *survey)
+GPtrArray *retrieval_plan(const Candidates *candidates)
 {
-    g_autoptr(Touches) touches = touches_new(survey);
+    g_autoptr(Touches) touches = touches_new(candidates);
     g_autoptr(GHashTable) planned = g_hash_table_new(NULL, NULL);
     GPtrArray *hooks = NULL;
 
-    for (guint i = 0; survey->settings->plans_transfers && i < survey->routines->len; i++) {
-        Routine *routine = survey->routines->pdata[i];
+    for (guint i = 0; candidates->settings->plans_transfers && i < candidates->routines->len; i++) {
+        Routine *routine = candidates->routines->pdata[i];
 
         if (routine->key != NULL && routine->is_reached && routine->has_region) {
             g_hash_table_add(planned, routine);
         }
     }
     while (hooks == NULL) {
-        hooks = try_plan((Planner){ .survey = survey, .touches = touches, .planned = planned });
+        hooks =
+            try_plan((Planner){ .candidates = candidates, .touches = touches, .planned = planned });
     }
     return hooks;
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "translators/image/regions/survey.h"
+#include "translators/image/regions/candidates.h"
 
 typedef enum {
     HOOK_SCOPE,    /* at the start of a function's body */
@@ -25,17 +25,17 @@ typedef struct {
 } Hook;
 
 /* Returns the Hooks, once for all instances of a template, in order within each function. */
-GPtrArray *retrieval_plan(const Survey *survey);
+GPtrArray *retrieval_plan(const Candidates *candidates);
 
-/* touches.c: what the host's code may do to pixels, as the types of its lvalues tell. */
+/* mod_ref.c: what the host's code may do to pixels, as the types of its lvalues tell. */
 typedef struct Touches Touches;
 
-Touches *touches_new(const Survey *survey);
+Touches *touches_new(const Candidates *candidates);
 void touches_free(Touches *touches);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Touches, touches_free)
 
 /* Whether it may read, write or free memory that the device has. What it declares dies later. */
-bool touches_pixels(Touches *touches, CXCursor code);
+bool may_access_pixels(Touches *touches, CXCursor code);
 
 /* holdings.c: memory that an object frees, unread, as it dies. */
 typedef struct {

@@ -6,7 +6,8 @@
  *
  * That is right if every span has a pixel, none passes the end, and the kth pixel of the span at x
  * is the first of a span at x + k. Nothing is assumed of the span's function: each claim is written
- * as a snag in a nest of its own, which the model then proves out of reach, or for which inputs.
+ * as an unsupported construct in a nest of its own, which the model then proves out of reach, or
+ * for which inputs.
  */
 #include "translators/image/regions/region.h"
 
@@ -17,7 +18,7 @@
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/fold.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/loop/induction.h"
+#include "translators/core/passes/loop/recurrences.h"
 #include "translators/core/passes/scalar/scalar.h"
 
 #define MAX_STRIDES 8
@@ -121,8 +122,9 @@ static void claim(const Merger *merger, Block *block, const Expr *fails, const c
         is_new = made->kind != STMT_IF || !expr_equal(made->value, fails);
     }
     if (is_new) {
-        lowered_add_snag(merger->region->lowered, block_if(merger->module, block, fails)->body,
-                         merger->place, reason);
+        lowered_add_unsupported(merger->region->lowered,
+                                block_if(merger->module, block, fails)->body, merger->place,
+                                reason);
     }
 }
 
@@ -195,19 +197,20 @@ static void claim_same(const Merger *merger, const Expr *expr)
     }
 }
 
-static bool has_no_snag(Stmt *stmt, void *lowered)
+static bool has_no_unsupported(Stmt *stmt, void *lowered)
 {
-    return stmt->kind != STMT_IF && lowered_snag(lowered, stmt) == NULL;
+    return stmt->kind != STMT_IF && lowered_unsupported(lowered, stmt) == NULL;
 }
 
-/* A snag outside the inner loop needs no claim: it will be looked for at more places, not fewer. */
+/* An unsupported construct outside the inner loop needs no claim: it will be looked for at more
+ * places, not fewer. */
 static void claim_for_block(const Merger *merger, const Block *block, bool is_inside)
 {
     for (guint i = 0; i < block->len; i++) {
         const Stmt *stmt = block->pdata[i];
 
-        if (!is_inside &&
-            !walk_stmts(block_of(merger->module, stmt), has_no_snag, merger->region->lowered)) {
+        if (!is_inside && !walk_stmts(block_of(merger->module, stmt), has_no_unsupported,
+                                      merger->region->lowered)) {
             continue;
         }
         claim_same(merger, stmt->target);
@@ -229,7 +232,7 @@ static bool is_used_rightly(const Merger *merger, const Block *around, const Var
             return carried->step != NULL;
         }
     }
-    if (var->rank == 0 || g_hash_table_contains(merger->region->lowered->snags, var)) {
+    if (var->rank == 0 || g_hash_table_contains(merger->region->lowered->unsupported, var)) {
         return var->rank > 0 || !block_writes(body, var) || !block_reads_first(body, var);
     }
     g_autoptr(GPtrArray) used = block_free_vars(around);
@@ -390,7 +393,7 @@ static Block *try_loop(Region *region, const Stmt *loop)
     if (!ok || block_may_leave(merger.trip.body)) {
         return NULL;
     }
-    block_sweep(merger.trip.body);
+    block_dce(merger.trip.body);
     return g_ptr_array_find(merger.trip.body, merger.inner, NULL) && can_merge(&merger)
                ? merge(&merger, count)
                : NULL;

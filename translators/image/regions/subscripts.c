@@ -36,10 +36,10 @@ static const Expr *divide_atom(const Expr *atom, int64_t divisor, void *context)
         mode_add_guard(
             shaping->region, shaping->mode,
             expr_binary(module, OP_EQ, expr_binary(module, OP_REM, atom, by), expr_i64(module, 0)),
-            region_snag(shaping->region,
-                        module_printf(module,
-                                      "the rows of '%s' are not a whole number of elements apart",
-                                      label_of(shaping->array))));
+            region_unsupported(
+                shaping->region,
+                module_printf(module, "the rows of '%s' are not a whole number of elements apart",
+                              label_of(shaping->array))));
         return expr_binary(module, OP_DIV, atom, by);
     }
     for (int side = 0; is_product(atom) && side < 2; side++) {
@@ -196,7 +196,7 @@ static const Expr *put_rows_first(Module *module, const Expr *expr, void *contex
                     without_products(shaping, rest)));
 }
 
-bool subscripts_settle(Region *region, Mode *mode)
+bool subscripts_to_elements(Region *region, Mode *mode)
 {
     Module *module = region->module;
     Block *body = mode->function->body;

@@ -92,7 +92,7 @@ static void explain_nest(GString *out, const Region *region, const Mode *mode)
         g_autofree char *test = text_of(region, mode, expr_not(region->module, guard->holds));
 
         g_string_append_printf(out, "      left to the host if %s: %s\n", test,
-                               guard->snag->reason);
+                               guard->unsupported->reason);
     }
 }
 
@@ -142,12 +142,12 @@ static void explain_hook(GString *out, const Hook *hook)
     }
 }
 
-char *write_explanation(const Survey *survey, const GPtrArray *hooks)
+char *write_explanation(const Candidates *candidates, const GPtrArray *hooks)
 {
     GString *out = g_string_new(NULL);
 
-    for (guint i = 0; i < survey->routines->len; i++) {
-        const Routine *routine = survey->routines->pdata[i];
+    for (guint i = 0; i < candidates->routines->len; i++) {
+        const Routine *routine = candidates->routines->pdata[i];
         g_autoptr(GString) lines = g_string_new(NULL);
         g_autofree char *name = string_take(clang_getCursorDisplayName(routine->definition));
         g_autofree char *class =

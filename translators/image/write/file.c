@@ -21,7 +21,7 @@ static const char leniency[] = "#pragma push_macro(\"_Bool\")\n#undef _Bool\n#de
                                "#pragma GCC diagnostic ignored \"-Wcast-qual\"\n";
 
 typedef struct {
-    const Survey *survey;
+    const Candidates *candidates;
     const GPtrArray *hooks;
     Files *files;
     Prologue prologue;
@@ -45,8 +45,8 @@ static char *is_known_key(const Writer *writer, const Routine *routine)
 {
     GString *test = g_string_new(NULL);
 
-    for (guint i = 0; i < writer->survey->routines->len; i++) {
-        const Routine *other = writer->survey->routines->pdata[i];
+    for (guint i = 0; i < writer->candidates->routines->len; i++) {
+        const Routine *other = writer->candidates->routines->pdata[i];
 
         if (other->key != NULL && other->is_reached && is_same_place(other->text, routine->text)) {
             g_string_append_printf(test, "%sbe_key == %s", test->len > 0 ? " || " : "", other->key);
@@ -86,8 +86,8 @@ static bool add_instances(Writer *writer, Span place, GPtrArray *addresses, GStr
 {
     bool ok = true;
 
-    for (guint i = 0; i < writer->survey->routines->len; i++) {
-        const Routine *routine = writer->survey->routines->pdata[i];
+    for (guint i = 0; i < writer->candidates->routines->len; i++) {
+        const Routine *routine = writer->candidates->routines->pdata[i];
 
         for (guint k = 0; ok && routine->is_reached && k < routine->sites->len; k++) {
             Site *site = routine->sites->pdata[k];
@@ -127,8 +127,9 @@ static bool write_stub(Writer *writer, const Routine *routine, const Site *site,
                            head->str, cases->str, escaped, is_known);
     edits_add_line(
         files_edits(writer->files, place.file),
-        insertion_point(writer->survey->unit, site->statement), RANK_WITHIN, "if (%s%s)) {} else",
-        has_openmp_before(writer->survey->unit, site->statement) ? "BE_IS_ALONE() && " : "",
+        insertion_point(writer->candidates->unit, site->statement), RANK_WITHIN,
+        "if (%s%s)) {} else",
+        has_openmp_before(writer->candidates->unit, site->statement) ? "BE_IS_ALONE() && " : "",
         stub->str);
     return true;
 }
@@ -149,7 +150,7 @@ static void write_scope(Writer *writer, const Hook *hook, Edits *edits)
 
 static void write_hook(Writer *writer, const Hook *hook)
 {
-    const Unit *unit = writer->survey->unit;
+    const Unit *unit = writer->candidates->unit;
     Edits *edits = files_edits(writer->files, hook->routine->text.file);
     const char *brace = hook->needs_braces ? "{ " : "";
     g_autofree char *object =
@@ -181,8 +182,8 @@ static bool write_stubs(Writer *writer, GError **error)
 {
     bool ok = true;
 
-    for (guint i = 0; i < writer->survey->routines->len; i++) {
-        const Routine *routine = writer->survey->routines->pdata[i];
+    for (guint i = 0; i < writer->candidates->routines->len; i++) {
+        const Routine *routine = writer->candidates->routines->pdata[i];
 
         for (guint k = 0; ok && routine->is_reached && k < routine->sites->len; k++) {
             const Site *site = routine->sites->pdata[k];
@@ -194,17 +195,17 @@ static bool write_stubs(Writer *writer, GError **error)
     return ok;
 }
 
-char *write_file(const Survey *survey, const GPtrArray *hooks, GError **error)
+char *write_file(const Candidates *candidates, const GPtrArray *hooks, GError **error)
 {
-    const Settings *settings = survey->settings;
-    g_autoptr(Files) files = files_new(survey->unit);
+    const Settings *settings = candidates->settings;
+    g_autoptr(Files) files = files_new(candidates->unit);
     g_autoptr(GPtrArray) offloads = g_ptr_array_new_with_free_func(offload_free);
     g_autoptr(GString) kernels = g_string_new(leniency);
     g_autoptr(GString) runners = g_string_new(NULL);
     g_autoptr(GString) epilogue = g_string_new(NULL);
     g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
-    Writer writer = { survey,   hooks,   files, { settings, offloads, kernels, runners, 0 },
-                      epilogue, written, 0 };
+    Writer writer = { candidates, hooks,   files, { settings, offloads, kernels, runners, 0 },
+                      epilogue,   written, 0 };
 
     if (!write_stubs(&writer, error)) {
         return NULL;

@@ -212,7 +212,7 @@ static void print_guards(Runner *runner, const Mode *mode)
         const Guard *guard = mode->guards->pdata[i];
 
         printer_write(printer, "if (%e) ", expr_not(printer->module, guard->holds));
-        print_decline(runner, guard->snag->place, guard->snag->reason);
+        print_decline(runner, guard->unsupported->place, guard->unsupported->reason);
     }
 }
 
@@ -256,10 +256,11 @@ static bool print_mode(Runner *runner, Mode *mode, GError **error)
     const Expr *n_arrays = host_print_arrays(&emitter);
     const Expr *n_scalars = number(runner, print_scalars(runner, mode));
 
-    printer_write(printer,
-                  "if (const char *be_flaw = be_vet(%e, be_arrays, %e, be_scalars)) return "
-                  "be_decline(be_call, ",
-                  n_arrays, n_scalars);
+    printer_write(
+        printer,
+        "if (const char *be_flaw = be_check_images(%e, be_arrays, %e, be_scalars)) return "
+        "be_decline(be_call, ",
+        n_arrays, n_scalars);
     printer_string(printer, runner->region->lowered->place);
     printer_write(printer,
                   ", be_flaw);\nif (!%s) return 0;\nbe_return_stack(be_call, %e, be_arrays);\n",

@@ -96,7 +96,7 @@ static void print_shade(HostEmitter *emitter, const Shader *shader, int n_colour
                   n_arrays, number(printer, shader->uniforms->len), number(printer, n_colours));
 }
 
-/* The first tile only moves the arrays, so it gets the footprints that have been vetted. */
+/* The first tile only moves the arrays, so it gets the footprints that have been checked. */
 void write_shading(GString *out, const Mode *mode, const char *place)
 {
     static const char *const members[] = { "first_row", "end_row", "first_column", "end_column" };

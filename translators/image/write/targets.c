@@ -14,12 +14,12 @@ void offload_free(void *data)
  */
 static void tidy(Module *copy, Shape shape)
 {
-    while (shape != SHAPE_GPU && pass_windows(copy)) {
-        pass_substitute(copy);
-        pass_sweep(copy);
+    while (shape != SHAPE_GPU && pass_unroll_inner(copy)) {
+        pass_evaluate_symbolically(copy);
+        pass_dce(copy);
     }
     passes_clean_up(copy);
-    pass_narrow(copy);
+    pass_sink(copy);
 }
 
 static bool add_offload(Prologue *prologue, const Region *region, const Mode *mode, GError **error)

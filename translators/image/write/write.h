@@ -5,8 +5,8 @@
 #include "translators/core/emit/host.h"
 #include "translators/image/regions/retrieval.h"
 
-char *write_file(const Survey *survey, const GPtrArray *hooks, GError **error);
-char *write_explanation(const Survey *survey, const GPtrArray *hooks);
+char *write_file(const Candidates *candidates, const GPtrArray *hooks, GError **error);
+char *write_explanation(const Candidates *candidates, const GPtrArray *hooks);
 
 /* The code that stands before the user's. */
 typedef struct {

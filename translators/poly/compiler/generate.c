@@ -244,13 +244,13 @@ Generated be_nest_generate(const Request *request)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Module) module = module_from_text(request->nest->ir, &error);
-    Request settled = *request;
+    Request adjusted = *request;
 
     if (module != NULL && request->device != NULL && has_places(request->nest)) {
-        settled.is_in_steps = true;
-        settled.device = NULL;
+        adjusted.is_in_steps = true;
+        adjusted.device = NULL;
     }
-    Generated generated = module != NULL ? generate(&settled, module, &error) : (Generated){ 0 };
+    Generated generated = module != NULL ? generate(&adjusted, module, &error) : (Generated){ 0 };
 
     if (error != NULL) {
         g_free(generated.note);

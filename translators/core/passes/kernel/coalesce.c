@@ -382,7 +382,7 @@ static bool resists(Stmt *stmt, void *unused G_GNUC_UNUSED)
 
 /* Returns whether some loop runs along rows; and -1 if another would keep the other lanes waiting.
  */
-static int survey(Module *module, Stmt *outer)
+static int classify(Module *module, Stmt *outer)
 {
     int has_rows = 0;
 
@@ -402,7 +402,7 @@ static Block *coalesce(Module *module, const Function *host, Stmt *loop)
 {
     int has_rows = loop_counts_up(module, loop) && loop->reductions->len == 0 &&
                            !block_may_leave(loop->body) && !walk_stmts(loop->body, resists, NULL)
-                       ? survey(module, loop)
+                       ? classify(module, loop)
                        : -1;
     Block *copy = module_list(module);
 

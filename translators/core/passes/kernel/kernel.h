@@ -6,13 +6,13 @@
 
 bool pass_coalesce(Module *module);
 bool pass_group_reductions(Module *module);
-bool pass_interleave(Module *module);
+bool pass_map_blocked(Module *module);
+bool pass_map_blocked_pairs(Module *module);
+bool pass_map_cyclic(Module *module);
 bool pass_outline(Module *module);
-bool pass_paired_stretches(Module *module);
 bool pass_reductions(Module *module);
 bool pass_single(Module *module);
 bool pass_spill(Module *module);
-bool pass_stretches(Module *module);
 
 /* The kinds of device that kernels are shaped for. */
 typedef enum { SHAPE_CPU, SHAPE_GPU, N_SHAPES } Shape;

@@ -8,7 +8,7 @@
  *
  * The loop as it was remains for sections that are short beside it.
  *
- * Needs:  narrowed declarations, and subscripts that are not yet flat.
+ * Needs:  sunk declarations, and subscripts that are not yet flat.
  * Leaves: the same.
  */
 #include "translators/core/analysis/loops.h"

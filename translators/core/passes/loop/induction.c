@@ -1,187 +1,160 @@
-/* Runs one trip of a loop on symbols, and counts the trips from its test. */
-#include "translators/core/passes/loop/induction.h"
-
+/*
+ * Count the trips of a `while`, and give each integer that moves in equal steps a closed form. This
+ * is what turns a walking pointer into a subscript.
+ *
+ *     before:  while true { let t = n; set n = t - 1; if (t <= 0) { break } a[p] = 0; set p = p + 4
+ * } after:   let n0 = n; let p0 = p; let trips = max(n, 0) for k in [0, trips) { set n = n0 - k;
+ * set p = p0 + 4 * k; (the body, less its test) } set n = n0 - trips; set p = p0 + 4 * trips; (what
+ * stood before the test)
+ *
+ * Unlike pass_count_loops(), it needs no counter in the source, and follows any number of
+ * variables.
+ *
+ * Needs:  what pass_if_convert() leaves; no calls, and no returns.
+ * Leaves: assignments for pass_evaluate_symbolically() to use, and pass_dce() to remove.
+ */
 #include "translators/core/analysis/linear.h"
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/scalar/symbolic.h"
+#include "translators/core/passes/loop/loop.h"
+#include "translators/core/passes/loop/recurrences.h"
 
-static bool find_test(Module *module, const Block *body, guint *test)
+/* `if (a || b) break` is two tests, of which the first may count. */
+static void split_tests(Module *module, Block *body)
 {
-    for (*test = 0; *test < body->len; ++*test) {
-        const Stmt *stmt = body->pdata[*test];
+    for (guint i = 0; i < body->len;) {
+        Stmt *test = body->pdata[i];
+        const Expr *either = test->value;
 
-        if (block_may_leave(block_of(module, stmt))) {
-            return stmt->kind == STMT_IF && stmt->otherwise->len == 0 && stmt->body->len == 1 &&
-                   ((const Stmt *)stmt->body->pdata[0])->kind == STMT_BREAK;
+        if (test->kind == STMT_IF && either->kind == EXPR_OP && either->op == OP_OR &&
+            test->otherwise->len == 0 && test->body->len == 1 &&
+            ((const Stmt *)test->body->pdata[0])->kind == STMT_BREAK) {
+            Stmt *second = block_add_copy(module, module_list(module), test);
+
+            test->value = either->operands[0];
+            second->value = either->operands[1];
+            g_ptr_array_insert(body, (gint)i + 1, second);
+        } else {
+            i++;
         }
     }
-    return false;
 }
 
-bool trip_follow(Module *module, const Stmt *loop, Trip *trip)
+static void note_breaks(Module *module, Block *block, const Expr *has_left)
 {
-    if (loop->kind != STMT_WHILE || !expr_is_integer(loop->value, true) ||
-        block_leaves_by(loop->body, STMT_CONTINUE)) {
-        return false;
-    }
-    g_autoptr(GPtrArray) used = block_free_vars(loop->body);
-    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
+    for (guint i = block->len; i-- > 0;) {
+        const Stmt *stmt = block->pdata[i];
+        Block *note = module_list(module);
 
-    *trip = (Trip){ loop, module_list(module), module_list(module), 0 };
-    for (guint i = 0; i < used->len; i++) {
-        Var *var = used->pdata[i];
-
-        if (var->rank == 0 && type_is_integer(var->type) && type_size(var->type) >= 4 &&
-            block_writes(loop->body, var)) {
-            Carried *carried = module_allocate(module, sizeof *carried);
-
-            *carried = (Carried){ .var = var,
-                                  .head = expr_var(module, var_new(module, var->name, var->type)) };
-            g_hash_table_insert(values, var, (Expr *)carried->head);
-            g_ptr_array_add(trip->carried, carried);
+        if (stmt->kind == STMT_BREAK) {
+            block_assign(module, note, has_left, expr_integer(module, TYPE_BOOL, true));
+            g_ptr_array_insert(block, (gint)i, note->pdata[0]);
+        } else if (stmt->kind == STMT_IF) {
+            note_breaks(module, stmt->body, has_left);
+            note_breaks(module, stmt->otherwise, has_left);
         }
     }
-    block_add_fresh_copy(module, trip->body, loop->body);
-    symbolic_run(module, module_entry(module), trip->body, values);
+}
+
+/* Sets the variables that have steps to what they hold after `count`, and declares the heads. */
+static void add_closed_forms(Module *module, const Trip *trip, const GPtrArray *firsts,
+                             const Expr *count, Block *block)
+{
     for (guint i = 0; i < trip->carried->len; i++) {
-        Carried *carried = trip->carried->pdata[i];
+        const Carried *carried = trip->carried->pdata[i];
+        const Expr *var = expr_var(module, carried->var);
 
-        carried->next = g_hash_table_lookup(values, carried->var);
+        if (carried->step != NULL) {
+            block_assign(module, block, var,
+                         carried_after(module, carried, firsts->pdata[i], count));
+        }
+        block_declare(module, block, carried->head->var, var);
     }
-    return find_test(module, trip->body, &trip->test);
 }
 
-static bool changes(const Expr *expr, void *context)
-{
-    const Trip *trip = context;
-    bool is_head = false;
-
-    for (guint i = 0; i < trip->carried->len; i++) {
-        is_head |= expr->var == ((const Carried *)trip->carried->pdata[i])->head->var;
-    }
-    return is_head || (expr->var != NULL && (block_declares(trip->body, expr->var) ||
-                                             block_writes(trip->body, expr->var)));
-}
-
-bool trip_keeps(const Trip *trip, const Expr *expr)
-{
-    return expr_is_plain(expr) && !walk_expr(expr, changes, (Trip *)trip);
-}
-
-GPtrArray *trip_keep_firsts(Module *module, const Trip *trip, Block *block)
-{
-    GPtrArray *firsts = module_list(module);
-
-    for (guint i = 0; i < trip->carried->len; i++) {
-        Var *var = ((const Carried *)trip->carried->pdata[i])->var;
-
-        g_ptr_array_add(firsts, (Expr *)block_let(module, block, var->name, expr_var(module, var)));
-    }
-    return firsts;
-}
-
-const Expr *carried_after(Module *module, const Carried *carried, const Expr *first,
-                          const Expr *count)
-{
-    return expr_binary(
-        module, OP_ADD, first,
-        expr_binary(module, OP_MUL, expr_cast(module, first->type, count), carried->step));
-}
-
-typedef enum { HEADS_AT_START, HEADS_A_STEP_ON, HEADS_AS_ZERO } Heads;
-
-/* Replaces each head that has a step. */
-static const Expr *with_heads(Module *module, const Trip *trip, const Expr *expr, Heads heads)
+/* The loop takes the name of the first variable that its test moves. */
+static const char *name_for(const Trip *trip)
 {
     for (guint i = 0; i < trip->carried->len; i++) {
         const Carried *carried = trip->carried->pdata[i];
 
-        if (carried->step != NULL) {
-            expr = expr_replace(module, expr, carried->head,
-                                heads == HEADS_AT_START ? expr_var(module, carried->var)
-                                : heads == HEADS_AS_ZERO
-                                    ? expr_integer(module, carried->var->type, 0)
-                                    : expr_binary(module, OP_ADD, carried->head, carried->step));
+        if (stmt_head_uses(trip->body->pdata[trip->test], carried->head->var)) {
+            return carried->var->name;
         }
     }
-    return expr;
+    return "k";
 }
 
-/* A counter that wrapped before it was widened would never get to its limit. */
-static const Expr *slope_of(Module *module, const Trip *trip, const Expr *side, Type type)
+static Block *count_loop(Module *module, const Trip *trip, const Expr *count)
 {
-    const Expr *narrow =
-        side->kind == EXPR_CAST && side->operands[0]->type == TYPE_U32 && type_size(side->type) == 8
-            ? side->operands[0]
-            : side;
-    const Expr *slope =
-        expr_difference(module, with_heads(module, trip, narrow, HEADS_A_STEP_ON), narrow);
+    bool tests_last = trip->test + 1 == trip->body->len;
+    Block *block = module_list(module);
+    Block *after = module_list(module);
+    GPtrArray *firsts = trip_keep_firsts(module, trip, block);
+    const Expr *has_left = block_let(module, block, "left", expr_integer(module, TYPE_BOOL, false));
+    const Expr *trips = block_let(
+        module, block, "trips",
+        expr_binary(module, OP_ADD, count, expr_integer(module, count->type, tests_last)));
+    const Stmt *counted =
+        block_count(module, block, name_for(trip), expr_integer(module, trips->type, 0), trips);
 
-    return !trip_keeps(trip, slope) ? NULL
-           : slope->type == TYPE_U32 && slope->kind == EXPR_CONSTANT
-               ? expr_integer(module, type, (int32_t)slope->integer)
-               : expr_cast(module, type, slope);
+    add_closed_forms(module, trip, firsts, trips, after);
+    for (guint i = 0; !tests_last && i < trip->test; i++) {
+        g_ptr_array_add(after, trip->body->pdata[i]);
+    }
+    block_add_fresh_copy(module, block_if(module, block, expr_not(module, has_left))->body, after);
+
+    add_closed_forms(module, trip, firsts, expr_var(module, counted->var), counted->body);
+    g_ptr_array_remove_index(trip->body, trip->test);
+    g_ptr_array_extend(counted->body, trip->body, NULL, NULL);
+    note_breaks(module, counted->body, has_left);
+    return block;
 }
 
-/* For a loop that goes on while `low` is below `high`, and in which the gap closes by `speed`. */
-static const Expr *count_steps(Module *module, const Expr *low, const Expr *high, const Expr *speed,
-                               bool is_inclusive)
+static Block *try_loop(Module *module, Stmt *loop)
 {
-    Type type = speed->type;
-    const Expr *zero = expr_integer(module, type, 0);
-    const Expr *gap =
-        expr_binary(module, OP_SUB, expr_cast(module, type, high), expr_cast(module, type, low));
+    Trip trip;
 
-    speed = expr_binary(module, OP_MAX, speed, expr_integer(module, type, 1));
-    gap =
-        expr_binary(module, OP_ADD, gap,
-                    expr_binary(module, OP_SUB, speed, expr_integer(module, type, !is_inclusive)));
-    const Expr *count = expr_binary(
-        module, OP_DIV, expr_binary(module, OP_MAX, expr_gathered(module, gap), zero), speed);
-
-    return low->type == TYPE_U64
-               ? expr_op(module, OP_SELECT,
-                         expr_binary(module, OP_GE, expr_cast(module, type, low), zero), count,
-                         zero)
-               : count;
-}
-
-static const Expr *count_by(Module *module, const Trip *trip, const Expr *stays)
-{
-    if (stays->kind != EXPR_OP || op_info(stays->op)->sort != SORT_COMPARISON ||
-        stays->op == OP_EQ || type_is_real(stays->operands[0]->type)) {
+    split_tests(module, loop->body);
+    if (!trip_follow(module, loop, &trip)) {
         return NULL;
     }
-    Type type = stays->operands[0]->type == TYPE_I32 ? TYPE_I32 : TYPE_I64;
-    const Expr *slopes[2];
-    const Expr *starts[2];
+    for (guint i = 0; i < trip.carried->len; i++) {
+        Carried *carried = trip.carried->pdata[i];
+        const Expr *step =
+            carried->next != NULL ? expr_difference(module, carried->next, carried->head) : NULL;
 
-    for (int side = 0; side < 2; side++) {
-        slopes[side] = slope_of(module, trip, stays->operands[side], type);
-        if (slopes[side] == NULL ||
-            !trip_keeps(trip, with_heads(module, trip, stays->operands[side], HEADS_AS_ZERO))) {
-            return NULL;
+        carried->step =
+            step != NULL && trip_keeps(&trip, step) && !expr_may_trap(step) ? step : NULL;
+    }
+    module->position = loop->position;
+    const Expr *count = trip_count(module, &trip);
+
+    return count != NULL ? count_loop(module, &trip, count) : NULL;
+}
+
+/* Inner loops come first, since their closed forms are the steps of the outer ones. */
+static bool count_in(Module *module, Block *block)
+{
+    bool has_changed = false;
+
+    for (guint i = block->len; i-- > 0;) {
+        Stmt *stmt = block->pdata[i];
+
+        has_changed |= count_in(module, stmt->body);
+        has_changed |= count_in(module, stmt->otherwise);
+        const Block *counted = stmt->kind == STMT_WHILE ? try_loop(module, stmt) : NULL;
+
+        if (counted != NULL) {
+            block_replace(block, i, counted);
+            has_changed = true;
         }
-        starts[side] = with_heads(module, trip, stays->operands[side], HEADS_AT_START);
     }
-    const Expr *rise = expr_difference(module, slopes[0], slopes[1]);
-    bool is_known = rise->kind == EXPR_CONSTANT;
-    int low = stays->op == OP_NE ? rise->integer < 0 : stays->op == OP_GT || stays->op == OP_GE;
-    const Expr *speed = expr_difference(module, slopes[low], slopes[1 - low]);
-
-    /* With a speed that is not positive, a signed loop either does not start or never ends. */
-    if (is_known ? speed->integer <= 0
-                 : stays->op == OP_NE || !type_is_signed(stays->operands[0]->type)) {
-        return NULL;
-    }
-    return count_steps(module, starts[low], starts[1 - low], speed,
-                       stays->op == OP_LE || stays->op == OP_GE);
+    return has_changed;
 }
 
-const Expr *trip_count(Module *module, const Trip *trip)
+bool pass_induction(Module *module)
 {
-    return count_by(module, trip,
-                    expr_not(module, ((const Stmt *)trip->body->pdata[trip->test])->value));
+    return count_in(module, module_entry(module)->body);
 }

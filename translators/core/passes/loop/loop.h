@@ -3,19 +3,19 @@
 
 #include "translators/core/ir/ir.h"
 
-bool pass_borders(Module *module);
-bool pass_chains(Module *module);
-bool pass_count(Module *module);
+bool pass_count_loops(Module *module);
+bool pass_deepen_bands(Module *module);
 bool pass_fission(Module *module);
-bool pass_hoist(Module *module);
 bool pass_induction(Module *module);
-bool pass_jam(Module *module);
-bool pass_lanes(Module *module);
-bool pass_logic(Module *module);
-bool pass_modes(Module *module);
-bool pass_promote(Module *module);
-bool pass_scout(Module *module);
-bool pass_strips(Module *module);
+bool pass_interchange(Module *module);
+bool pass_licm(Module *module);
+bool pass_scalar_replace(Module *module);
+bool pass_skip_idle_strips(Module *module);
+bool pass_speculate(Module *module);
+bool pass_split_index_set(Module *module);
 bool pass_unroll(Module *module);
-bool pass_widen(Module *module);
-bool pass_windows(Module *module);
+bool pass_unroll_and_jam(Module *module);
+bool pass_unroll_inner(Module *module);
+bool pass_unroll_strips(Module *module);
+bool pass_unswitch(Module *module);
+bool pass_vectorise_calls(Module *module);

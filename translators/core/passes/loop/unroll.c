@@ -5,10 +5,11 @@
  *     after:   set b[4 * x + 0] = t[0]; set b[4 * x + 1] = t[1]
  *
  * `unroll` takes innermost loops over a pixel's components, and those that keep a private array
- * from becoming scalars. `windows` takes all that are in an independent loop, such as a stencil's
- * window or a cipher's rounds, so that this becomes innermost and can be vectorised.
- * `strips` takes the whole strips of rows that the optimiser has put side by side, each with a sum
- * of its own. As vectors they would need gathers; written out, the sums fill each other's waits.
+ * from becoming scalars. `unroll_inner` takes all that are in an independent loop, such as a
+ * stencil's window or a cipher's rounds, so that this becomes innermost and can be vectorised.
+ * `unroll_strips` takes the whole strips of rows that the optimiser has put side by side, each with
+ * a sum of its own. As vectors they would need gathers; written out, the sums fill each other's
+ * waits.
  *
  * Needs:  subscripts that are not yet flat.
  * Leaves: longer bodies.
@@ -236,7 +237,7 @@ static Block *unroll_strip(Module *module, Stmt *loop)
     return block;
 }
 
-bool pass_strips(Module *module)
+bool pass_unroll_strips(Module *module)
 {
     return replace_in_functions(module, FUNCTION_HOST, unroll_strip);
 }
@@ -246,7 +247,7 @@ bool pass_unroll(Module *module)
     return replace_in_functions(module, FUNCTION_HOST, unroll_short);
 }
 
-bool pass_windows(Module *module)
+bool pass_unroll_inner(Module *module)
 {
     return replace_in_functions(module, FUNCTION_HOST, unroll_window);
 }

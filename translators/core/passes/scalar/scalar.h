@@ -4,15 +4,15 @@
 
 #include "translators/core/ir/ir.h"
 
-bool pass_branches(Module *module);
-bool pass_copies(Module *module);
+bool pass_copy_propagate(Module *module);
+bool pass_dce(Module *module);
+bool pass_evaluate_symbolically(Module *module);
 bool pass_flatten(Module *module);
+bool pass_forward_substitute(Module *module);
+bool pass_if_convert(Module *module);
 bool pass_inline(Module *module);
-bool pass_narrow(Module *module);
-bool pass_propagate(Module *module);
-bool pass_substitute(Module *module);
-bool pass_sweep(Module *module);
+bool pass_sink(Module *module);
 
-/* What two of them do, to a block. After that of block_sweep(), no scalar is needed. */
+/* What two of them do, to a block. After that of block_dce(), no scalar is needed. */
 bool block_flatten(Module *module, Block *block);
-bool block_sweep(Block *block);
+bool block_dce(Block *block);

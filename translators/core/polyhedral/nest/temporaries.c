@@ -37,7 +37,7 @@ static void copy_label(const Goal *goal, const Var *from, Var *to)
     }
 }
 
-/* Returns the stretch of `array` that every iteration fills, and reads nothing but; or NULL. */
+/* Returns the range of `array` that every iteration fills, and reads nothing but; or NULL. */
 static const Box *scratch_box(const Stmt *loop, const Footprint *footprint)
 {
     const Box *box = footprint->is_filled != NULL ? footprint->sure_writes->pdata[0] : NULL;

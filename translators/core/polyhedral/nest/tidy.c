@@ -19,7 +19,7 @@ typedef struct {
     int nodes_left;
 } Scope;
 
-static bool is_unsettled(const Expr *expr, void *context)
+static bool is_varying(const Expr *expr, void *context)
 {
     Scope *scope = context;
 
@@ -34,7 +34,7 @@ static void name_no_indices(Module *module, Block *block)
 
         if (stmt->kind == STMT_DECLARE && stmt->value != NULL && !type_is_real(stmt->var->type) &&
             expr_is_plain(stmt->value) && !block_writes(block, stmt->var) &&
-            !walk_expr(stmt->value, is_unsettled, &(Scope){ block, MAX_VALUE_NODES })) {
+            !walk_expr(stmt->value, is_varying, &(Scope){ block, MAX_VALUE_NODES })) {
             g_ptr_array_remove_index(block, i);
             block_replace_expr(module, block, expr_var(module, stmt->var), stmt->value);
         } else {

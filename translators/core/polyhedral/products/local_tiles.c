@@ -2,7 +2,7 @@
  * Writes a whole contraction as one kernel for a GPU. Each work-group takes a tile of the result,
  * of which each of its work-items keeps a few rows and columns in registers:
  *
- *     for each stretch of the depth:
+ *     for each strip of the depth:
  *         copy the operands into local memory, together; barrier
  *         for k in it { update own elements }; barrier
  *
@@ -16,14 +16,14 @@
 #define ACROSS 16 /* work-items along an edge, at most; see be_group() */
 #define EDGE ((int64_t)OWN * ACROSS)
 #define LOCAL_BYTES (16 << 10)
-#define MAX_STRETCH 16
+#define MAX_STRIP 16
 #define MAX_ITEMS (INT64_C(1) << 30)
 
 typedef struct {
     Module *module;
     const Contraction *contraction;
     Bounds bounds;
-    int64_t stretch;
+    int64_t strip;
     GPtrArray *tiles[2];   /* a local Var for each operand */
     const Expr *across[2]; /* work-items along each edge */
     const Expr *places[2]; /* of this one among those */
@@ -99,19 +99,18 @@ static void fetch(const Writer *writer, Role side, const Expr *start, Block *blo
     Module *module = writer->module;
     const GPtrArray *operands = writer->contraction->operands[side];
     const Expr *edge = expr_binary(module, OP_MUL, writer->across[side], expr_i64(module, OWN));
-    const Expr *stretch = expr_i64(module, writer->stretch);
-    Stmt *loop =
-        block_count_by_lanes(module, block, "e", expr_binary(module, OP_MUL, edge, stretch));
+    const Expr *strip = expr_i64(module, writer->strip);
+    Stmt *loop = block_count_by_lanes(module, block, "e", expr_binary(module, OP_MUL, edge, strip));
     const Expr *e = expr_var(module, loop->var);
 
     /* Neighbouring work-items are to read neighbouring elements. */
     bool along_depth = contraction_steps_along_depth(module, writer->contraction, side);
     const Expr *step = block_let(
         module, loop->body, "step",
-        expr_divide_32(module, along_depth ? OP_REM : OP_DIV, e, along_depth ? stretch : edge));
+        expr_divide_32(module, along_depth ? OP_REM : OP_DIV, e, along_depth ? strip : edge));
     const Expr *at = block_let(
         module, loop->body, "at",
-        expr_divide_32(module, along_depth ? OP_DIV : OP_REM, e, along_depth ? stretch : edge));
+        expr_divide_32(module, along_depth ? OP_DIV : OP_REM, e, along_depth ? strip : edge));
     const Expr *own = expr_binary(module, OP_ADD, writer->origins[side], at);
     const Expr *point[] = { own, own, expr_binary(module, OP_ADD, start, step) };
 
@@ -132,7 +131,7 @@ static void update(const Writer *writer, const Expr *start, Block *block)
     Module *module = writer->module;
     Stmt *loop = block_count(
         module, block, "step", expr_i64(module, 0),
-        expr_binary(module, OP_MIN, expr_i64(module, writer->stretch),
+        expr_binary(module, OP_MIN, expr_i64(module, writer->strip),
                     expr_binary(module, OP_SUB, writer->bounds.end[ROLE_DEPTH], start)));
     const Expr *step = expr_var(module, loop->var);
     const Expr *within[2];
@@ -169,7 +168,7 @@ static void write_tile(Writer *writer, Block *block)
     Stmt *loop = block_count(module, block, "start", writer->bounds.first[ROLE_DEPTH],
                              writer->bounds.end[ROLE_DEPTH]);
 
-    loop->step = expr_i64(module, writer->stretch);
+    loop->step = expr_i64(module, writer->strip);
     fetch(writer, ROLE_ROW, expr_var(module, loop->var), loop->body);
     fetch(writer, ROLE_COLUMN, expr_var(module, loop->var), loop->body);
     block_add(module, loop->body, STMT_BARRIER);
@@ -185,13 +184,13 @@ static void declare_tiles(Writer *writer, Block *kernel)
     int64_t n_operands =
         contraction->operands[ROLE_ROW]->len + contraction->operands[ROLE_COLUMN]->len;
 
-    writer->stretch = MIN(MAX_STRETCH, LOCAL_BYTES / (n_operands * EDGE * (int64_t)sizeof(double)));
+    writer->strip = MIN(MAX_STRIP, LOCAL_BYTES / (n_operands * EDGE * (int64_t)sizeof(double)));
     for (Role side = ROLE_ROW; side <= ROLE_COLUMN; side++) {
         writer->tiles[side] = module_list(module);
         for (guint i = 0; i < contraction->operands[side]->len; i++) {
             Type type = ((const Operand *)contraction->operands[side]->pdata[i])->var->type;
             Var *tile = var_new_array(module, "tile", type,
-                                      expr_i64(module, writer->stretch * pitch_for(type)));
+                                      expr_i64(module, writer->strip * pitch_for(type)));
 
             tile->is_local = true;
             block_declare(module, kernel, tile, NULL);

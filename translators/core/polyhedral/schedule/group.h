@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     Nest *nest;
     GArray *members;
-    GArray *dependences; /* among them, that the loops around them do not settle */
+    GArray *dependences; /* among them, that the loops around them do not carry */
     double repeats;      /* how often those loops come here */
     int n_shared;        /* how many of them are parallel */
     bool is_tiled;

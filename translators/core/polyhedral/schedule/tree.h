@@ -27,7 +27,7 @@ typedef struct {
     bool is_parallel;
     bool is_simd;
     bool may_reorder;
-    bool is_separated; /* into stretches with the same statements, so that whole strips stand alone
+    bool is_separated; /* into ranges with the same statements, so that whole strips stand alone
                         */
     GPtrArray *reductions;
 

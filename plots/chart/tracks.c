@@ -1,0 +1,59 @@
+/* Holds a chart of horizontal tracks while it is being filled. */
+#include "plots/chart/tracks.h"
+
+#include <math.h>
+
+static void group_clear(void *group)
+{
+    g_array_unref(((TrackGroup *)group)->tracks);
+}
+
+TrackChart *track_chart_new(TrackStyle style, Axis axis, char *axis_title)
+{
+    TrackChart *chart = g_new0(TrackChart, 1);
+
+    chart->style = style;
+    chart->axis = axis;
+    chart->axis_title = axis_title;
+    chart->caption = g_string_new(NULL);
+    chart->legend = g_array_new(FALSE, FALSE, sizeof(LegendEntry));
+    chart->groups = g_array_new(FALSE, FALSE, sizeof(TrackGroup));
+    g_array_set_clear_func(chart->groups, group_clear);
+    return chart;
+}
+
+void track_chart_free(TrackChart *chart)
+{
+    g_array_unref(chart->groups);
+    g_array_unref(chart->legend);
+    g_string_free(chart->caption, TRUE);
+    g_free(chart->axis_title);
+    g_free(chart);
+}
+
+Track track_new(guint series, const char *name)
+{
+    return (Track){
+        .series = series, .name = name, .value = NAN, .low = NAN, .high = NAN, .other = NAN
+    };
+}
+
+void track_chart_group(TrackChart *chart, const char *title, const char *subtitle, bool is_summary)
+{
+    TrackGroup group = { title, subtitle, g_array_new(FALSE, FALSE, sizeof(Track)), is_summary };
+
+    g_array_append_val(chart->groups, group);
+}
+
+void track_chart_add(TrackChart *chart, Track track)
+{
+    const double values[] = { track.value, track.low, track.high, track.other };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        axis_include(&chart->axis,
+                     chart->cap > 0 && values[i] > chart->cap ? chart->cap : values[i]);
+    }
+    track.needs_note |= chart->cap > 0 && track.value > chart->cap;
+    g_array_append_val(g_array_index(chart->groups, TrackGroup, chart->groups->len - 1).tracks,
+                       track);
+}
