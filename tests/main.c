@@ -1,4 +1,5 @@
-/* Runs all suites, or those whose names contain one of the arguments. */
+/* Runs all suites; or those whose names contain one of the arguments; or, with --quick, the quick
+ * ones. */
 #include "tests/support.h"
 
 #include <stdio.h>
@@ -6,44 +7,46 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define N_LANES 2
+#define MAX_SLOTS 64
 
-/* The suites that time things have the machine to themselves. The rest share it, longest first. */
+/*
+ * The suites that time things have the machine to themselves. The rest share it, longest first.
+ * The quick ones are those of `make check`.
+ */
 // clang-format off
-#define FOR_EACH_SUITE(ALONE, SHARED) \
-    ALONE(formula) ALONE(signature) ALONE(size) \
-    ALONE(stats) ALONE(store) ALONE(table) ALONE(breakeven) ALONE(comparison) ALONE(export) \
-    ALONE(history) ALONE(gate_rule) \
-    ALONE(compare) ALONE(manifest) ALONE(cache) ALONE(measuring) ALONE(faults) ALONE(usage) \
-    ALONE(meter) ALONE(kernels) ALONE(sweep) ALONE(gate) ALONE(campaigns) ALONE(install) \
-    ALONE(records) \
-    SHARED(workloads) SHARED(poly_schedules) SHARED(image) SHARED(omp) SHARED(cil) SHARED(poly_programs) \
-    SHARED(faithful) SHARED(gpu) SHARED(verdicts) SHARED(fuzz) SHARED(split) SHARED(access) SHARED(paper) SHARED(limits) \
-    SHARED(poly_random) SHARED(cil_random) SHARED(omp_random) SHARED(omp_flows) \
-    SHARED(omp_programs) SHARED(omp_auto) SHARED(omp_refusals) SHARED(cil_malformed) \
-    SHARED(answers) SHARED(plot) SHARED(report) SHARED(data) SHARED(runtime) SHARED(ir) \
-    SHARED(passes) SHARED(plan) SHARED(estimate) SHARED(scheduler) SHARED(learning) SHARED(balance) \
-    SHARED(ranges) SHARED(cgroup) SHARED(nodes)
-// clang-format on
+#define FOR_EACH_SUITE(ALONE, SLOW, QUICK) \
+    ALONE(cache) ALONE(measuring) ALONE(faults) ALONE(usage) ALONE(meter) ALONE(kernels) ALONE(sweep) \
+    ALONE(gate) ALONE(campaigns) ALONE(records) \
+    SLOW(workloads) SLOW(poly_schedules) SLOW(image) SLOW(omp) SLOW(cil) SLOW(faithful) SLOW(omp_programs) \
+    SLOW(omp_auto) SLOW(verdicts) SLOW(fuzz) SLOW(split) SLOW(gpu) SLOW(omp_flows) SLOW(poly_random) \
+    SLOW(poly_programs) SLOW(access) SLOW(nodes) SLOW(omp_random) SLOW(answers) SLOW(plot) \
+    QUICK(cil_random) QUICK(install) QUICK(report) QUICK(paper) QUICK(scheduler) QUICK(omp_refusals) \
+    QUICK(runtime) QUICK(cil_malformed) QUICK(data) QUICK(limits) QUICK(ir) QUICK(store) QUICK(export) \
+    QUICK(learning) QUICK(passes) QUICK(layers) QUICK(plan) QUICK(estimate) QUICK(balance) QUICK(ranges) \
+    QUICK(cgroup) QUICK(formula) QUICK(signature) QUICK(size) QUICK(stats) QUICK(table) QUICK(breakeven) \
+    QUICK(comparison) QUICK(history) QUICK(gate_rule) QUICK(compare) QUICK(manifest)
 
 #define DECLARE(name) extern CU_TestInfo name##_tests[];
-FOR_EACH_SUITE(DECLARE, DECLARE)
+#define LIST_ALONE(name) { { .pName = #name, .pTests = name##_tests }, .is_alone = true },
+#define LIST_SLOW(name) { { .pName = #name, .pTests = name##_tests }, .is_quick = false },
+#define LIST_QUICK(name) { { .pName = #name, .pTests = name##_tests }, .is_quick = true },
+// clang-format on
 
-#define LIST_ALONE(name) { { .pName = #name, .pTests = name##_tests }, 1 },
-#define LIST_SHARED(name) { { .pName = #name, .pTests = name##_tests }, N_LANES },
+FOR_EACH_SUITE(DECLARE, DECLARE, DECLARE)
 
 static const struct {
     CU_SuiteInfo info;
-    unsigned at_once;
-} suites[] = { FOR_EACH_SUITE(LIST_ALONE, LIST_SHARED) };
+    bool is_alone;
+    bool is_quick;
+} suites[] = { FOR_EACH_SUITE(LIST_ALONE, LIST_SLOW, LIST_QUICK) };
 
 /* Each suite runs in a child, since a test may kill the strays of its process. */
 typedef struct {
-    pid_t child; /* 0 while the lane is free */
+    pid_t child; /* 0 while the slot is free */
     const char *name;
     FILE *output; /* it is shown when the suite ends */
     gint64 start_us;
-} Lane;
+} Slot;
 
 static bool is_chosen(const char *name, char **patterns)
 {
@@ -78,13 +81,13 @@ static void judge(CU_pTest test, CU_pSuite suite G_GNUC_UNUSED, CU_pFailureRecor
     }
 }
 
-static bool run_suite(const CU_SuiteInfo *suite, unsigned lane)
+static bool run_suite(const CU_SuiteInfo *suite, unsigned slot)
 {
     if (CU_initialize_registry() != CUE_SUCCESS) {
         return false;
     }
     CU_register_suites((CU_SuiteInfo[]){ *suite, CU_SUITE_INFO_NULL });
-    scratch_open(lane);
+    scratch_open(slot);
     CU_set_test_start_handler(announce);
     CU_set_test_complete_handler(judge);
     bool ok =
@@ -95,11 +98,11 @@ static bool run_suite(const CU_SuiteInfo *suite, unsigned lane)
     return ok;
 }
 
-static bool start_suite(Lane *lanes, const CU_SuiteInfo *suite)
+static bool start_suite(Slot *slots, const CU_SuiteInfo *suite)
 {
     unsigned number = 0;
 
-    while (number + 1 < N_LANES && lanes[number].child != 0) {
+    while (number + 1 < MAX_SLOTS && slots[number].child != 0) {
         number++;
     }
     FILE *output = tmpfile();
@@ -108,47 +111,47 @@ static bool start_suite(Lane *lanes, const CU_SuiteInfo *suite)
     if (child == 0) {
         exit(dup2(fileno(output), STDOUT_FILENO) >= 0 && run_suite(suite, number) ? 0 : 1);
     }
-    lanes[number] = (Lane){ MAX(child, 0), suite->pName, output, g_get_monotonic_time() };
+    slots[number] = (Slot){ MAX(child, 0), suite->pName, output, g_get_monotonic_time() };
     return child > 0;
 }
 
-static bool finish_suite(Lane *lane, bool has_passed)
+static bool finish_suite(Slot *slot, bool has_passed)
 {
-    bool ok = fseek(lane->output, 0, SEEK_SET) == 0 && has_passed;
+    bool ok = fseek(slot->output, 0, SEEK_SET) == 0 && has_passed;
 
-    for (int letter = 0; !has_passed && (letter = getc(lane->output)) != EOF;) {
+    for (int letter = 0; !has_passed && (letter = getc(slot->output)) != EOF;) {
         putchar(letter);
     }
-    printf("%-16s %s in %.0f s\n", lane->name, has_passed ? "passed" : "FAILED",
-           (double)(g_get_monotonic_time() - lane->start_us) / G_USEC_PER_SEC);
-    lane->child = 0;
-    return fclose(lane->output) == 0 && ok;
+    printf("%-16s %s in %.0f s\n", slot->name, has_passed ? "passed" : "FAILED",
+           (double)(g_get_monotonic_time() - slot->start_us) / G_USEC_PER_SEC);
+    slot->child = 0;
+    return fclose(slot->output) == 0 && ok;
 }
 
-static unsigned count_busy(const Lane *lanes)
+static unsigned count_busy(const Slot *slots)
 {
     unsigned count = 0;
 
-    for (unsigned i = 0; i < N_LANES; i++) {
-        count += lanes[i].child != 0;
+    for (unsigned i = 0; i < MAX_SLOTS; i++) {
+        count += slots[i].child != 0;
     }
     return count;
 }
 
 /* Waits until fewer than `limit` suites are running. Returns whether all that ended passed. */
-static bool make_room(Lane *lanes, unsigned limit)
+static bool make_room(Slot *slots, unsigned limit)
 {
     bool ok = true;
 
-    while (count_busy(lanes) >= limit) {
+    while (count_busy(slots) >= limit) {
         int status = -1;
         pid_t child = wait(&status);
 
         if (child <= 0) {
             return false;
         }
-        for (unsigned i = 0; i < N_LANES; i++) {
-            ok = (lanes[i].child != child || finish_suite(&lanes[i], status == 0)) && ok;
+        for (unsigned i = 0; i < MAX_SLOTS; i++) {
+            ok = (slots[i].child != child || finish_suite(&slots[i], status == 0)) && ok;
         }
     }
     return ok;
@@ -156,19 +159,21 @@ static bool make_room(Lane *lanes, unsigned limit)
 
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
-    Lane lanes[N_LANES] = { 0 };
+    Slot slots[MAX_SLOTS] = { 0 };
+    unsigned n_slots = MIN(g_get_num_processors(), MAX_SLOTS);
+    bool is_quick = g_strcmp0(argv[1], "--quick") == 0;
     bool has_any = false;
     bool ok = true;
 
     support_start();
     for (size_t i = 0; i < G_N_ELEMENTS(suites); i++) {
-        if (is_chosen(suites[i].info.pName, argv + 1)) {
+        if (is_quick ? suites[i].is_quick : is_chosen(suites[i].info.pName, argv + 1)) {
             has_any = true;
-            ok = start_suite(lanes, &suites[i].info) && ok;
-            ok = make_room(lanes, suites[i].at_once) && ok;
+            ok = start_suite(slots, &suites[i].info) && ok;
+            ok = make_room(slots, suites[i].is_alone ? 1 : n_slots) && ok;
         }
     }
-    ok = make_room(lanes, 1) && ok && has_any;
+    ok = make_room(slots, 1) && ok && has_any;
     puts(ok        ? "All tests passed."
          : has_any ? "Some tests FAILED; see above."
                    : "No suite has such a name.");

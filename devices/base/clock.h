@@ -1,12 +1,18 @@
-/* clock.h: the time, for what the run time learns. */
+/* clock.h: the clock behind every timing. It is monotonic, and the same in every process. */
 #pragma once
 
+#include <stdint.h>
 #include <time.h>
 
-static inline double now_ns(void)
+static inline int64_t clock_ns(void)
 {
     struct timespec now;
 
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static inline double clock_since_ns(int64_t start_ns)
+{
+    return (double)(clock_ns() - start_ns);
 }

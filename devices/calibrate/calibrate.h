@@ -8,8 +8,6 @@
 /* A try at arithmetic lasts at least this long. */
 #define LEAST_NS 2e6
 
-double calibrate_now_ns(void);
-
 /* Leaves what it cannot measure as it is. */
 void calibrate_host(Calibration *calibration, unsigned threads);
 

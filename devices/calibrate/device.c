@@ -1,4 +1,5 @@
 /* Measures the device through the run-time library, so that the library's own costs count too. */
+#include "devices/base/clock.h"
 #include "devices/calibrate/calibrate.h"
 #include "devices/model/predict.h"
 #include "devices/opencl/runtime.h"
@@ -51,7 +52,7 @@ static double best_ns(const Trial *trial, int tries)
     double shortest_ns = INFINITY;
 
     for (int i = 0; i < tries; i++) {
-        double start_ns = calibrate_now_ns();
+        int64_t start_ns = clock_ns();
         BeCall *call = be_begin(&program);
 
         BE_LAUNCH(call, trial->kernel, be_range(trial->items, GROUP),
@@ -66,7 +67,7 @@ static double best_ns(const Trial *trial, int tries)
             return NAN;
         }
         be_free(call);
-        shortest_ns = fmin(shortest_ns, calibrate_now_ns() - start_ns);
+        shortest_ns = fmin(shortest_ns, clock_since_ns(start_ns));
     }
     return shortest_ns;
 }
@@ -124,7 +125,7 @@ static void describe(Calibration *calibration, const Runtime *runtime)
 
 bool calibrate_device(Calibration *calibration, bool times_any)
 {
-    double start_ns = calibrate_now_ns();
+    int64_t start_ns = clock_ns();
     g_autoptr(GError) error = NULL;
     const Runtime *runtime = runtime_get(&error);
 
@@ -139,7 +140,7 @@ bool calibrate_device(Calibration *calibration, bool times_any)
     if (isnan(best_ns(&(Trial){ "stream", GROUP, 0, NULL, CACHED_BYTES }, 1))) {
         return false;
     }
-    calibration->setup_ns = calibrate_now_ns() - start_ns;
+    calibration->setup_ns = clock_since_ns(start_ns);
 
     g_autofree void *zeros = g_malloc0(TRANSFER_BYTES);
     time_arithmetic(calibration, runtime->device, zeros);

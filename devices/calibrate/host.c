@@ -1,4 +1,5 @@
 /* Measures the host on loops like those that people write, which run well below its peak. */
+#include "devices/base/clock.h"
 #include "devices/calibrate/calibrate.h"
 #include "devices/model/predict.h"
 
@@ -101,12 +102,12 @@ static double best_ns(Team *team, Loop loop, int tries, double *done)
 
     team->loop = loop;
     for (int i = 0; i < tries; i++) {
-        double start_ns = calibrate_now_ns();
+        int64_t start_ns = clock_ns();
 
         pthread_barrier_wait(&team->barrier);
         *done = team->size * loop(team, 0);
         pthread_barrier_wait(&team->barrier);
-        shortest_ns = fmin(shortest_ns, calibrate_now_ns() - start_ns);
+        shortest_ns = fmin(shortest_ns, clock_since_ns(start_ns));
     }
     return fmax(shortest_ns, 1);
 }

@@ -15,14 +15,6 @@
 /* A process is waiting for us, and a driver may hang. */
 #define TIMEOUT_S 20
 
-double calibrate_now_ns(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
-}
-
 int main(int argc, char **argv)
 {
     bool times_any = argc == 3 && g_str_equal(argv[2], "--time-any-device");

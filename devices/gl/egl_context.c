@@ -1,6 +1,7 @@
 /* Loads EGL, and makes a context that needs no display. */
 #include "devices/gl/egl_context.h"
 
+#include "devices/base/clock.h"
 #include "devices/base/metered.h"
 #include "devices/base/protocol.h"
 #include "devices/process/driver.h"
@@ -11,7 +12,6 @@
 #include <math.h>
 #include <pthread.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #define MAX_RENDERERS 32
@@ -55,14 +55,6 @@ static GMutex lock;
 static Binding ours;
 static Binding theirs;
 static int64_t start_ns;
-
-static int64_t now_ns(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
 
 static bool unavailable(const char *what)
 {
@@ -175,7 +167,7 @@ static void give_up_in_child(void)
 static void set_up(void)
 {
     GUARD_DRIVER;
-    int64_t began_ns = now_ns();
+    int64_t began_ns = clock_ns();
 
     if (load_functions() && open_display() && make_context() && context_enter(&failure)) {
         start_ns = began_ns;
@@ -209,7 +201,7 @@ static bool make_current(const Binding *binding)
 bool context_enter(GError **error)
 {
     g_mutex_lock(&lock);
-    start_ns = now_ns();
+    start_ns = clock_ns();
     theirs = (Binding){ egl.GetCurrentDisplay(),
                         { egl.GetCurrentSurface(EGL_DRAW), egl.GetCurrentSurface(EGL_READ) },
                         egl.GetCurrentContext(),
@@ -234,7 +226,7 @@ bool context_finish(MeterEntry entry, const char *what, GError **error)
 {
     gl.Finish();
     GLenum status = gl.GetError();
-    int64_t end_ns = now_ns();
+    int64_t end_ns = clock_ns();
 
     entry.elapsed_ns = end_ns - start_ns;
     entry.renderer = &metered;

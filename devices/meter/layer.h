@@ -1,6 +1,7 @@
 /* layer.h: what the meter's files share. */
 #pragma once
 
+#include "devices/base/clock.h"
 #include "devices/base/meter.h"
 
 #include <CL/cl_layer.h>
@@ -47,7 +48,6 @@ void ledger_activate(void);
 void ledger_add_build(void);
 void ledger_miss_bytes(void);
 void ledger_note_real_device(void);
-int64_t ledger_clock_ns(void);
 
 /* Books host time, from `start_ns` until now. */
 void ledger_add_time(MeterPhase phase, int64_t start_ns);

@@ -29,14 +29,6 @@ void ledger_activate(void)
     ended = g_hash_table_new(NULL, NULL);
 }
 
-int64_t ledger_clock_ns(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 void ledger_add_build(void)
 {
     g_mutex_lock(&lock);
@@ -60,7 +52,7 @@ void ledger_note_real_device(void)
 
 void ledger_add_time(MeterPhase phase, int64_t start_ns)
 {
-    int64_t elapsed_ns = ledger_clock_ns() - start_ns;
+    int64_t elapsed_ns = clock_ns() - start_ns;
 
     g_mutex_lock(&lock);
     totals.elapsed_ns[phase] += elapsed_ns;
@@ -195,8 +187,7 @@ void breakeven_meter_add(const MeterEntry *entry)
     }
     g_mutex_unlock(&lock);
     if (entry->phase == METER_UPLOAD || entry->phase == METER_DOWNLOAD) {
-        link_end(NULL, entry->phase, (size_t)entry->size_bytes,
-                 ledger_clock_ns() - entry->elapsed_ns);
+        link_end(NULL, entry->phase, (size_t)entry->size_bytes, clock_ns() - entry->elapsed_ns);
     }
 }
 

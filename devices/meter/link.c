@@ -37,7 +37,7 @@ int64_t link_begin(cl_command_queue queue)
     if (queue != NULL) {
         next->clFinish(queue);
     }
-    return ledger_clock_ns();
+    return clock_ns();
 }
 
 void link_end(cl_command_queue queue, MeterPhase phase, size_t size_bytes, int64_t start_ns)
@@ -48,7 +48,7 @@ void link_end(cl_command_queue queue, MeterPhase phase, size_t size_bytes, int64
     int64_t end_ns = start_ns + (int64_t)(latency_ns + ns_per_byte * (double)size_bytes);
     int64_t arrived_ns = link_begin(queue);
 
-    for (int64_t left_ns = 0; (left_ns = end_ns - ledger_clock_ns()) > 0;) {
+    for (int64_t left_ns = 0; (left_ns = end_ns - clock_ns()) > 0;) {
         if (left_ns > WAKE_EARLY_NS) {
             g_usleep((gulong)((left_ns - WAKE_EARLY_NS) / 1000));
         }

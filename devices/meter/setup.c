@@ -7,7 +7,7 @@
 /* Evaluates `call`, and books its time. */
 #define TIMED(call)                                                                                \
     __extension__({                                                                                \
-        int64_t start_ns = ledger_clock_ns();                                                      \
+        int64_t start_ns = clock_ns();                                                             \
         __auto_type result = (call);                                                               \
         ledger_add_time(METER_SETUP, start_ns);                                                    \
         result;                                                                                    \
@@ -133,7 +133,7 @@ static cl_mem book_creation(cl_mem made, cl_mem_flags flags, int64_t start_ns, c
 /* Evaluates `call` in a function that has `flags` and `status`, and books what it makes. */
 #define CREATED(call)                                                                              \
     __extension__({                                                                                \
-        int64_t start_ns = ledger_clock_ns();                                                      \
+        int64_t start_ns = clock_ns();                                                             \
         book_creation((call), flags, start_ns, status);                                            \
     })
 

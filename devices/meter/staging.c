@@ -57,7 +57,7 @@ static void hand_to_kernels(cl_mem memory)
     for (MeterPhase phase = 0; phase < N_METER_PHASES; phase++) {
         if (staging->deferred_bytes[phase] > 0) {
             ledger_add_command(phase, staging->deferred_bytes[phase]);
-            link_end(NULL, phase, staging->deferred_bytes[phase], ledger_clock_ns());
+            link_end(NULL, phase, staging->deferred_bytes[phase], clock_ns());
         }
     }
 }

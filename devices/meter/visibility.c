@@ -18,7 +18,7 @@ static void find_pinned(void)
 {
     const char *pinned = getenv(ENV_PINNED_DEVICE);
     guint64 index = pinned != NULL ? g_ascii_strtoull(pinned, NULL, 10) : 0;
-    int64_t start_ns = ledger_clock_ns();
+    int64_t start_ns = clock_ns();
     cl_platform_id platforms[MAX_LISTED];
     cl_uint n_platforms = 0;
 
@@ -81,7 +81,7 @@ static cl_context context_from_type(const cl_context_properties *properties,
                                     void *data, cl_int *status)
 {
     cl_uint count = has_device();
-    int64_t start_ns = ledger_clock_ns();
+    int64_t start_ns = clock_ns();
     cl_context context =
         next->clCreateContext(properties, count, &shown_device, notify, data, status);
 

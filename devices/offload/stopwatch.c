@@ -3,19 +3,19 @@
 
 #include "devices/base/clock.h"
 
-static _Thread_local double start_ns;
+static _Thread_local int64_t start_ns;
 static _Thread_local bool times_kernels;
 
 void stopwatch_start(bool is_for_kernels)
 {
     times_kernels = is_for_kernels;
-    start_ns = now_ns();
+    start_ns = clock_ns();
 }
 
 double stopwatch_stop(void)
 {
     times_kernels = false;
-    return now_ns() - start_ns;
+    return clock_since_ns(start_ns);
 }
 
 void stopwatch_after_kernels(BeCall *call)
@@ -29,6 +29,6 @@ void stopwatch_before_kernels(BeCall *call)
 {
     if (times_kernels) {
         stopwatch_after_kernels(call);
-        start_ns = now_ns();
+        start_ns = clock_ns();
     }
 }

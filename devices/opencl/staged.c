@@ -4,6 +4,7 @@
  * second queue, beside the kernels. Each transfer is still one command, so the counters stay exact.
  */
 #include "devices/base/clock.h"
+#include "devices/base/contest.h"
 #include "devices/base/ranges.h"
 #include "devices/opencl/pinned.h"
 #include "devices/process/driver.h"
@@ -15,14 +16,9 @@
 /* Pinning a block costs about as much as moving it so many times. */
 #define MOVES_TO_REPAY 4
 
-/* The two ways alternate, and the best turn of each counts. */
-#define N_TURNS 4
-#define LEAST_GAIN 1.05
-
 typedef struct {
     size_t moved_bytes;
-    int n_turns;
-    double ns_per_byte[2]; /* directly, and staged */
+    Contest contest; /* staging is the challenger */
 } Direction;
 
 typedef struct {
@@ -61,8 +57,6 @@ static Staging *enter(const Runtime *runtime)
         staging->used = g_hash_table_new(NULL, NULL);
         staging->filling = ranges_new();
         staging->deliveries = g_array_new(FALSE, FALSE, sizeof(Delivery));
-        staging->directions[0] = staging->directions[1] =
-            (Direction){ .ns_per_byte = { INFINITY, INFINITY } };
     }
     return staging;
 }
@@ -171,13 +165,14 @@ static bool take_turn(Staging *staging, const Runtime *runtime, const Transfer *
     Direction *direction = &staging->directions[transfer->is_upload];
     size_t size_bytes = range_size(transfer->host);
     bool ok = drain(staging, runtime, error);
-    const PinnedBlock *block =
-        direction->n_turns++ % 2 == 1 ? take_block(staging, runtime, size_bytes) : NULL;
-    double *least = &direction->ns_per_byte[block != NULL];
-    double start_ns = now_ns();
+    bool stages = contest_takes_challenger(&direction->contest);
+    const PinnedBlock *block = stages ? take_block(staging, runtime, size_bytes) : NULL;
+    int64_t start_ns = clock_ns();
 
     ok = ok && start(staging, runtime, transfer, block, error) && drain(staging, runtime, error);
-    *least = fmin(*least, (now_ns() - start_ns) / (double)size_bytes);
+    contest_record(&direction->contest, stages && block == NULL
+                                            ? INFINITY
+                                            : clock_since_ns(start_ns) / (double)size_bytes);
     return ok;
 }
 
@@ -190,12 +185,11 @@ static bool move(const Runtime *runtime, const Transfer *transfer, GError **erro
         size_bytes >= LEAST_BYTES && direction->moved_bytes >= MOVES_TO_REPAY * size_bytes;
 
     direction->moved_bytes += size_bytes;
-    if (may_stage && !runtime->always_stages && direction->n_turns < N_TURNS) {
+    if (may_stage && !runtime->always_stages && !contest_is_over(&direction->contest)) {
         return take_turn(staging, runtime, transfer, error);
     }
     bool stages =
-        runtime->always_stages ||
-        (may_stage && direction->ns_per_byte[true] * LEAST_GAIN < direction->ns_per_byte[false]);
+        runtime->always_stages || (may_stage && contest_takes_challenger(&direction->contest));
 
     return keep_order(staging, runtime, transfer->host, stages && transfer->is_upload, error) &&
            start(staging, runtime, transfer,

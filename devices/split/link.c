@@ -19,11 +19,11 @@ static double time_ns(const Runtime *runtime, void *memory, const void *host, si
     double least_ns = INFINITY;
 
     for (int i = 0; i < 2; i++) {
-        double start_ns = now_ns();
+        int64_t start_ns = clock_ns();
 
         if (runtime->transport->write(runtime, memory, 0, size_bytes, host, NULL) &&
             runtime->transport->finish(runtime, NULL)) {
-            least_ns = fmin(least_ns, now_ns() - start_ns);
+            least_ns = fmin(least_ns, clock_since_ns(start_ns));
         }
     }
     return least_ns;

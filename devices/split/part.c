@@ -83,11 +83,11 @@ static bool run_chunk(Part *part, BeSlice chunk)
     call->has_launched = false;
     region_furnish(call, &part->step->region, n_arrays, arrays);
     if (call->error == NULL && call_wait(call, &call->error)) {
-        double start_ns = now_ns();
+        int64_t start_ns = clock_ns();
 
         part->step->launch(chunk, call, arrays);
         if (call->error == NULL && call_wait(call, &call->error)) {
-            part->elapsed_ns += now_ns() - start_ns;
+            part->elapsed_ns += clock_since_ns(start_ns);
             region_record_writes(call, n_arrays, arrays);
         }
     }

@@ -222,11 +222,11 @@ static void start_managers(void)
 
 static void run_on_host(const Round *round, Part *part)
 {
-    double start_ns = now_ns();
+    int64_t start_ns = clock_ns();
 
     host_workers = round->workers;
     round->step->run_on_host(part->slice);
-    part->elapsed_ns = now_ns() - start_ns;
+    part->elapsed_ns = clock_since_ns(start_ns);
 }
 
 static void run_together(Round *round)

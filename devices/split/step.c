@@ -124,10 +124,10 @@ bool turn_run(StepTurn *turn, const long long counts[MAX_SIDES])
     for (size_t side = HOST + 1; side < MAX_SIDES; side++) {
         moved_bytes[side] = counts[side] > 0 ? round.parts[side].call->moved_bytes : 0;
     }
-    double start_ns = now_ns();
+    int64_t start_ns = clock_ns();
 
     turn->has_failed |= !round_run(&round);
-    measure_round(turn, counts, round.parts[HOST].elapsed_ns, now_ns() - start_ns);
+    measure_round(turn, counts, round.parts[HOST].elapsed_ns, clock_since_ns(start_ns));
     turn->left.first = turn->has_failed ? turn->left.end : round.parts[HOST].slice.end;
     if (counts[HOST] > 0) {
         rate_add(&turn->measures.host,

@@ -1,7 +1,7 @@
 /* Runs other programs, each in a process group of its own, and leaves none of them behind. */
 #include "harness/base/process.h"
 
-#include "harness/base/timer.h"
+#include "devices/base/clock.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -113,9 +113,8 @@ static End watch(Child *child, const Launch *launch, int64_t start_ns)
         if (interrupt != 0) {
             return END_INTERRUPTED;
         }
-        if (launch->is_overdue != NULL
-                ? launch->is_overdue(launch->context)
-                : (double)(timer_now_ns() - start_ns) > launch->timeout_s * 1e9) {
+        if (launch->is_overdue != NULL ? launch->is_overdue(launch->context)
+                                       : clock_since_ns(start_ns) > launch->timeout_s * 1e9) {
             return END_TIMED_OUT;
         }
         if (child->pipes[0].fd >= 0 || child->pipes[1].fd >= 0) {
@@ -174,7 +173,7 @@ Outcome *process_run(const Launch *launch)
 {
     Outcome *outcome = g_new0(Outcome, 1);
     g_autoptr(GError) error = NULL;
-    int64_t start_ns = timer_now_ns();
+    int64_t start_ns = clock_ns();
     Child child = { 0 };
 
     if (interrupt != 0 || !start(&child, launch, &error)) {
@@ -186,7 +185,7 @@ Outcome *process_run(const Launch *launch)
     child.texts[0] = g_string_new(NULL);
     child.texts[1] = g_string_new(NULL);
     outcome->end = watch(&child, launch, start_ns);
-    outcome->elapsed_ns = timer_now_ns() - start_ns;
+    outcome->elapsed_ns = clock_ns() - start_ns;
     finish(&child, outcome);
     return outcome;
 }

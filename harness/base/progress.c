@@ -1,7 +1,7 @@
 /* Tells stderr how far a run is, and how long the rest may take. */
 #include "harness/base/progress.h"
 
-#include "harness/base/timer.h"
+#include "devices/base/clock.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -25,7 +25,7 @@ void progress_skip(Progress *progress, guint count)
 
 static void append_time_left(GString *line, const Progress *progress, double done)
 {
-    double elapsed_s = (double)(timer_now_ns() - progress->start_ns) * 1e-9;
+    double elapsed_s = clock_since_ns(progress->start_ns) * 1e-9;
     double left_s = ceil(elapsed_s / done * (progress->n_steps - done));
 
     if (left_s < 100) {
@@ -39,7 +39,7 @@ void progress_show(Progress *progress, double fraction, const char *what)
 {
     g_autoptr(GString) line = g_string_new(NULL);
 
-    progress->start_ns = progress->start_ns != 0 ? progress->start_ns : timer_now_ns();
+    progress->start_ns = progress->start_ns != 0 ? progress->start_ns : clock_ns();
     g_string_printf(line, "[%u/%u] %s", progress->n_done + 1, progress->n_steps, what);
     if (progress->n_done + fraction > 0) {
         append_time_left(line, progress, progress->n_done + fraction);
@@ -54,9 +54,8 @@ void progress_tell(Progress *progress, const char *text)
     if (progress->is_terminal) {
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
         fprintf(stderr, CLEAR_LINE "%.*s", window.ws_col > 0 ? window.ws_col - 1 : 79, text);
-    } else if (progress->last_line_ns == 0 ||
-               timer_now_ns() - progress->last_line_ns > LOG_EVERY_NS) {
-        progress->last_line_ns = timer_now_ns();
+    } else if (progress->last_line_ns == 0 || clock_ns() - progress->last_line_ns > LOG_EVERY_NS) {
+        progress->last_line_ns = clock_ns();
         fprintf(stderr, "%s\n", text);
     }
 }

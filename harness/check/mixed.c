@@ -1,8 +1,8 @@
 /* Finds the most varied inputs on which the reference still has an answer. */
 #include "harness/check/mixed.h"
 
+#include "devices/base/clock.h"
 #include "harness/base/process.h"
-#include "harness/base/timer.h"
 #include "harness/job/fill.h"
 
 #include <fenv.h>
@@ -82,12 +82,12 @@ static bool try_adding(Reference *reference, Helper helper, Task *task, int argu
 /* Adds each trait to all arguments or, failing that, to each that bears it. */
 static Task search(Reference *reference, Helper helper)
 {
-    double end_ns = (double)timer_now_ns() + reference->plan->site.options->budget_s * 1e9;
+    double end_ns = (double)clock_ns() + reference->plan->site.options->budget_s * 1e9;
     Task task = { .set = SET_MIXED };
 
     for (unsigned trait = 1; trait < ALL_TRAITS; trait <<= 1) {
         for (int i = ALL_ARGUMENTS; i < reference->size->n_arguments && process_interrupt() == 0 &&
-                                    (double)timer_now_ns() < end_ns;
+                                    (double)clock_ns() < end_ns;
              i++) {
             try_adding(reference, helper, &task, i, trait);
         }

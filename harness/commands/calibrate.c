@@ -87,7 +87,7 @@ ExitStatus cmd_calibrate(Invocation *invocation, GError **error)
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    g_option_context_add_main_entries(invocation->context, entries, NULL);
+    invocation_add_flags(invocation, entries);
     bool ok = invocation_parse(invocation, 1, 1, error) &&
               ((flags.n_gates >= 1 && flags.n_gates <= MAX_GATES) ||
                harness_fail(error, "--gates must be from 1 to %d", MAX_GATES)) &&

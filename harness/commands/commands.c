@@ -91,6 +91,7 @@ static ExitStatus run(const Command *command, char **argv, GError **error)
     g_autofree char *name = g_strconcat("breakeven ", command->name, NULL);
     g_autofree char *example = g_strdup_printf("Example:\n  breakeven %s\n", command->example);
     g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
+    g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) typed = g_string_new(NULL);
 
     for (char **word = argv; *word != NULL; word++) {
@@ -102,7 +103,9 @@ static ExitStatus run(const Command *command, char **argv, GError **error)
     g_set_prgname(name);
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, example);
-    Invocation invocation = { context, g_strdupv(argv + 1), NULL, typed->str, argv };
+    Invocation invocation = { context, g_strdupv(argv + 1), NULL, typed->str, argv, flags };
+
+    g_ptr_array_add(flags, g_strdup("--help"));
     ExitStatus status = command->run(&invocation, error);
     g_strfreev(invocation.words);
     g_strfreev(invocation.rest);

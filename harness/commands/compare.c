@@ -49,7 +49,7 @@ ExitStatus cmd_compare(Invocation *invocation, GError **error)
 {
     g_auto(ViewOptions) options = { 0 };
 
-    view_options_register(&options, VIEW_SELECTION, invocation->context);
+    view_options_register(&options, VIEW_SELECTION, invocation);
     if (!invocation_parse(invocation, 1, 3, error)) {
         return EXIT_USAGE;
     }

@@ -61,7 +61,7 @@ ExitStatus cmd_devices(Invocation *invocation, GError **error)
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    g_option_context_add_main_entries(invocation->context, entries, NULL);
+    invocation_add_flags(invocation, entries);
     if (!invocation_parse(invocation, 0, 0, error)) {
         return EXIT_USAGE;
     }

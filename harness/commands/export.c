@@ -98,8 +98,8 @@ ExitStatus cmd_export(Invocation *invocation, GError **error)
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    g_option_context_add_main_entries(invocation->context, entries, NULL);
-    view_options_register(&options, VIEW_SELECTION | VIEW_BASELINE, invocation->context);
+    invocation_add_flags(invocation, entries);
+    view_options_register(&options, VIEW_SELECTION | VIEW_BASELINE, invocation);
     describe_formats(invocation);
     if (!invocation_parse(invocation, 1, 1, error)) {
         return EXIT_USAGE;

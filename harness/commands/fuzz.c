@@ -256,7 +256,7 @@ ExitStatus cmd_fuzz(Invocation *invocation, GError **error)
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    g_option_context_add_main_entries(invocation->context, entries, NULL);
+    invocation_add_flags(invocation, entries);
     return options_parse(&options, PURPOSE_FUZZ, invocation, error) &&
                    check_flags(invocation, &options, &effort, error)
                ? fuzz(&options, &effort, error)

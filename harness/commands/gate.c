@@ -140,7 +140,7 @@ ExitStatus cmd_gate(Invocation *invocation, GError **error)
     g_auto(GateFlags) flags = { 0 };
     g_auto(Options) options = { 0 };
 
-    gate_flags_register(&flags, invocation->context);
+    gate_flags_register(&flags, invocation);
     if (!options_parse(&options, PURPOSE_GATE, invocation, error) ||
         !gate_flags_resolve(&flags, &options, error)) {
         return EXIT_USAGE;

@@ -70,9 +70,9 @@ ExitStatus cmd_history(Invocation *invocation, GError **error)
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    g_option_context_add_main_entries(invocation->context, entries, NULL);
-    view_options_register(&options, VIEW_SELECTION | VIEW_LABELS, invocation->context);
-    drawing_register(&drawing, invocation->context);
+    invocation_add_flags(invocation, entries);
+    view_options_register(&options, VIEW_SELECTION | VIEW_LABELS, invocation);
+    drawing_register(&drawing, invocation);
     return invocation_parse(invocation, 1, G_MAXUINT, error) && drawing_resolve(&drawing, error) &&
                    follow(invocation->words, &options, &drawing, error)
                ? EXIT_FINE

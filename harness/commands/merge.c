@@ -153,7 +153,7 @@ ExitStatus cmd_merge(Invocation *invocation, GError **error)
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    g_option_context_add_main_entries(invocation->context, entries, NULL);
+    invocation_add_flags(invocation, entries);
     return invocation_parse(invocation, 1, G_MAXUINT, error) &&
                    merge(invocation->words, out, is_partial, error)
                ? EXIT_FINE

@@ -142,13 +142,13 @@ ExitStatus cmd_paper(Invocation *invocation, GError **error)
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    g_option_context_add_main_entries(invocation->context, entries, NULL);
+    invocation_add_flags(invocation, entries);
     for (size_t i = 0; i < G_N_ELEMENTS(passed); i++) {
         const GOptionEntry more[] = { { passed[i].name, 0, 0, text, (void *)&request.values[i],
                                         passed[i].help, passed[i].operand },
                                       { NULL, 0, 0, 0, NULL, NULL, NULL } };
 
-        g_option_context_add_main_entries(invocation->context, more, NULL);
+        invocation_add_flags(invocation, more);
     }
     invocation_describe(
         invocation, "'breakeven list papers' names them. Flags after -- go to every experiment.\n");

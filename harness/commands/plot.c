@@ -102,10 +102,9 @@ ExitStatus cmd_plot(Invocation *invocation, GError **error)
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    g_option_context_add_main_entries(invocation->context, entries, NULL);
-    view_options_register(&options, VIEW_SELECTION | VIEW_BASELINE | VIEW_LABELS,
-                          invocation->context);
-    drawing_register(&drawing, invocation->context);
+    invocation_add_flags(invocation, entries);
+    view_options_register(&options, VIEW_SELECTION | VIEW_BASELINE | VIEW_LABELS, invocation);
+    drawing_register(&drawing, invocation);
     describe_kinds(invocation);
     return invocation_parse(invocation, 1, 1, error) && drawing_resolve(&drawing, error) &&
                    plot(invocation->words[0], &options, kind_texts, &drawing, error)

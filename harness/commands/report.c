@@ -35,9 +35,8 @@ ExitStatus cmd_report(Invocation *invocation, GError **error)
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    view_options_register(&options, VIEW_SELECTION | VIEW_BASELINE | VIEW_LABELS,
-                          invocation->context);
-    g_option_context_add_main_entries(invocation->context, entries, NULL);
+    view_options_register(&options, VIEW_SELECTION | VIEW_BASELINE | VIEW_LABELS, invocation);
+    invocation_add_flags(invocation, entries);
     return invocation_parse(invocation, 1, 1, error) &&
                    report(invocation->words[0], &options, output, error)
                ? EXIT_FINE

@@ -101,7 +101,7 @@ ExitStatus cmd_sweep(Invocation *invocation, GError **error)
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    g_option_context_add_main_entries(invocation->context, entries, NULL);
+    invocation_add_flags(invocation, entries);
     ExitStatus status = options_parse(&options, PURPOSE_SWEEP, invocation, error)
                             ? sweep(&options, invocation->words, &range, error)
                             : EXIT_USAGE;

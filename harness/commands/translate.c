@@ -199,9 +199,9 @@ static ExitStatus run_request(Request *request, Invocation *invocation,
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    g_option_context_add_main_entries(invocation->context, entries, NULL);
-    g_option_context_add_main_entries(invocation->context, own_entries, NULL);
-    source_options_register(&request->source, invocation->context);
+    invocation_add_flags(invocation, entries);
+    invocation_add_flags(invocation, own_entries);
+    source_options_register(&request->source, invocation);
     request->timeout_s = BUILD_TIMEOUT_S;
     if (!invocation_parse(invocation, 1, 1, error) ||
         !options_check_seconds("--build-timeout", request->timeout_s, error) ||

@@ -1,4 +1,5 @@
 /* breakeven visit: does the most valuable work that fits into a short stay on a machine. */
+#include "devices/base/clock.h"
 #include "harness/base/error.h"
 #include "harness/base/log.h"
 #include "harness/base/paths.h"
@@ -242,7 +243,7 @@ static ExitStatus visit(const Request *request, char *const *flags, GError **err
 {
     bool is_chosen[G_N_ELEMENTS(steps)];
     ExitStatus statuses[G_N_ELEMENTS(steps)] = { EXIT_FINE };
-    gint64 start_us = g_get_monotonic_time();
+    int64_t start_ns = clock_ns();
 
     if (!(request->minutes > 0 && request->minutes <= MAX_MINUTES)) {
         harness_fail(error, "--minutes must be more than 0, and at most %d", MAX_MINUTES);
@@ -256,8 +257,7 @@ static ExitStatus visit(const Request *request, char *const *flags, GError **err
     }
     g_autofree char *archive = g_strconcat(folder, ARCHIVE_SUFFIX, NULL);
 
-    process_interrupt_after(request->minutes * 60 -
-                            (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC);
+    process_interrupt_after(request->minutes * 60 - clock_since_ns(start_ns) / 1e9);
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
         statuses[i] = is_chosen[i] ? visit_step(request, i, flags, folder) : EXIT_FINE;
     }
@@ -293,7 +293,7 @@ ExitStatus cmd_visit(Invocation *invocation, GError **error)
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    g_option_context_add_main_entries(invocation->context, entries, NULL);
+    invocation_add_flags(invocation, entries);
     describe_steps(invocation);
     ExitStatus status = invocation_parse(invocation, 0, 0, error)
                             ? visit(&request, invocation->rest, error)

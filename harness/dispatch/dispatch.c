@@ -2,11 +2,11 @@
  */
 #include "harness/dispatch/dispatch.h"
 
+#include "devices/base/clock.h"
 #include "devices/base/protocol.h"
 #include "harness/base/log.h"
 #include "harness/base/paths.h"
 #include "harness/base/process.h"
-#include "harness/base/timer.h"
 #include "harness/job/misses.h"
 #include "harness/platform/loader.h"
 #include "harness/platform/sanitizer.h"
@@ -81,8 +81,7 @@ static bool is_overdue(void *context)
                      : stage == STAGE_LOADING ? LOAD_TIMEOUT_S
                                               : 0;
 
-    return (double)(timer_now_ns() - watch->report->stage_start_ns) >
-           MAX(watch->timeout_s, least_s) * 1e9;
+    return clock_since_ns(watch->report->stage_start_ns) > MAX(watch->timeout_s, least_s) * 1e9;
 }
 
 GStrv dispatch_environment(const Site *site, const Build *build, const char *empty_cache)
@@ -217,7 +216,7 @@ bool dispatch_run(Dispatch *dispatch, const Site *site, const Build *build, int 
         g_string_printf(dispatch->reason, "cannot make an empty cache: %s", error->message);
         return false;
     }
-    dispatch->exchange->report.stage_start_ns = timer_now_ns();
+    dispatch->exchange->report.stage_start_ns = clock_ns();
     g_autoptr(Outcome) outcome =
         process_run(&(Launch){ .argv = (char *[]){ worker, NULL },
                                .folder = build->folder,

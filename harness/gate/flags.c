@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-void gate_flags_register(GateFlags *flags, GOptionContext *context)
+void gate_flags_register(GateFlags *flags, Invocation *invocation)
 {
     const GOptionArg text = G_OPTION_ARG_FILENAME;
     const GOptionEntry entries[] = {
@@ -40,7 +40,7 @@ void gate_flags_register(GateFlags *flags, GOptionContext *context)
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    g_option_context_add_main_entries(context, entries, NULL);
+    invocation_add_flags(invocation, entries);
 }
 
 bool read_percentage(const char *flag, const char *text, double *ratio, GError **error)

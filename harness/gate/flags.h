@@ -1,6 +1,7 @@
 /* flags.h: the flags of `gate`, and those that `calibrate` shares. */
 #pragma once
 
+#include "harness/options/invocation.h"
 #include "harness/options/options.h"
 #include "results/gate/referee.h"
 
@@ -25,7 +26,7 @@ typedef struct {
     Terms terms; /* derived by gate_flags_resolve() */
 } GateFlags;
 
-void gate_flags_register(GateFlags *flags, GOptionContext *context);
+void gate_flags_register(GateFlags *flags, Invocation *invocation);
 bool gate_flags_resolve(GateFlags *flags, const Options *options, GError **error);
 
 void gate_flags_clear(GateFlags *flags);

@@ -1,8 +1,8 @@
 /* Runs a gate: first every cell once, for what noise cannot hide, and then pairs in turns. */
 #include "harness/gate/gate.h"
 
+#include "devices/base/clock.h"
 #include "harness/base/process.h"
-#include "harness/base/timer.h"
 #include "harness/gate/waivers.h"
 #include "harness/job/data.h"
 #include "harness/plan/sizes.h"
@@ -28,7 +28,7 @@ typedef struct {
 
 static double elapsed_ns(const Gate *gate)
 {
-    return (double)(timer_now_ns() - gate->start_ns);
+    return clock_since_ns(gate->start_ns);
 }
 
 static Reference *reference_for(Gate *gate, const Case *measured)
@@ -260,14 +260,10 @@ bool gate_run(Campaign *campaign, const GateRules *rules, json_t *cells, json_t 
     g_autoptr(Referee) referee = referee_new(rules->terms, duels->len);
     g_autoptr(GHashTable) references =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)reference_free);
-    Gate gate = { campaign,
-                  rules,
-                  duels,
-                  referee,
-                  timer_now_ns(),
-                  references,
-                  find_spare_bytes(campaign->plan),
-                  NULL };
+    Gate gate = {
+        campaign, rules, duels, referee, clock_ns(), references, find_spare_bytes(campaign->plan),
+        NULL
+    };
     bool ok = true;
 
     check_all(&gate);

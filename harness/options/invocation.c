@@ -24,20 +24,12 @@ static void split_words(Invocation *invocation)
     invocation->words = g_strv_builder_end(words);
 }
 
-/* GLib has no list of a context's flags, but its help text has. */
-static bool fail_unknown_flag(const Invocation *invocation, const char *word, GError **error)
+void invocation_add_flags(Invocation *invocation, const GOptionEntry *entries)
 {
-    g_autofree char *help = g_option_context_get_help(invocation->context, FALSE, NULL);
-    g_autoptr(GRegex) flag = g_regex_new("^  (?:-., )?(--[-\\w]+)", G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *name = g_strndup(word, strcspn(word, "="));
-    g_autoptr(GMatchInfo) match = NULL;
-
-    for (g_regex_match(flag, help, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_ptr_array_add(known, g_match_info_fetch(match, 1));
+    g_option_context_add_main_entries(invocation->context, entries, NULL);
+    for (; entries->long_name != NULL; entries++) {
+        g_ptr_array_add(invocation->flags, g_strconcat("--", entries->long_name, NULL));
     }
-    return harness_fail_unknown(error, "option", name, known);
 }
 
 bool invocation_parse(Invocation *invocation, guint least, guint most, GError **error)
@@ -51,7 +43,9 @@ bool invocation_parse(Invocation *invocation, guint least, guint most, GError **
     invocation->words = g_strdupv(parsed + 1);
     for (char **word = invocation->words; *word != NULL; word++) {
         if (**word == '-') {
-            return fail_unknown_flag(invocation, *word, error);
+            g_autofree char *name = g_strndup(*word, strcspn(*word, "="));
+
+            return harness_fail_unknown(error, "option", name, invocation->flags);
         }
     }
     guint count = g_strv_length(invocation->words);

@@ -14,14 +14,18 @@ typedef enum {
     EXIT_UNFINISHED = 3, /* `visit` ran out of time */
 } ExitStatus;
 
-/* A subcommand's words. It adds its flags to `context`, and then calls invocation_parse(). */
+/* A subcommand's words. It adds its flags, and then calls invocation_parse(). */
 typedef struct {
     GOptionContext *context;
     GStrv words;       /* from the subcommand's name on; once parsed, only the operands */
     GStrv rest;        /* those after "--" */
     char *typed;       /* the whole command line, quoted for a shell */
     char *const *argv; /* as main() got it */
+    GPtrArray *flags;  /* their names */
 } Invocation;
+
+/* `entries` ends with one that has no name. */
+void invocation_add_flags(Invocation *invocation, const GOptionEntry *entries);
 
 /* Fails on an unknown flag, or on fewer operands than `least` or more than `most`. */
 bool invocation_parse(Invocation *invocation, guint least, guint most, GError **error);

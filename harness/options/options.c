@@ -31,7 +31,7 @@ const char *const purpose_names[] = { "check", "run", "sweep", "gate", "fuzz", N
 static const Schedule check_schedule = { .processes = 1, .warmup = 0, .rounds = 2, .batch = 1 };
 static const Schedule run_schedule = { .processes = 6, .warmup = 3, .rounds = 10, .batch = 1 };
 
-static void register_flags(Options *options, GOptionContext *context)
+static void register_flags(Options *options, Invocation *invocation)
 {
     const GOptionArg text = G_OPTION_ARG_FILENAME;
     const GOptionArg list = G_OPTION_ARG_FILENAME_ARRAY;
@@ -125,10 +125,10 @@ static void register_flags(Options *options, GOptionContext *context)
                                          { NULL, 0, 0, 0, NULL, NULL, NULL } };
 
         if (flags[i].purposes & (1U << options->purpose)) {
-            g_option_context_add_main_entries(context, entries, NULL);
+            invocation_add_flags(invocation, entries);
         }
     }
-    source_options_register(&options->source, context);
+    source_options_register(&options->source, invocation);
 }
 
 bool options_check_count(const char *flag, int value, int least, int most, GError **error)
@@ -296,7 +296,7 @@ bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GE
                           .timeout_s = NOT_GIVEN,
                           .build_timeout_s = NOT_GIVEN,
                           .seed = DEFAULT_SEED };
-    register_flags(options, invocation->context);
+    register_flags(options, invocation);
     if (!invocation_parse(invocation, 0, G_MAXUINT, error)) {
         return false;
     }

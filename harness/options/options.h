@@ -77,7 +77,7 @@ typedef struct {
 } Options;
 
 /* Adds flags to `context`. */
-void source_options_register(SourceOptions *options, GOptionContext *context);
+void source_options_register(SourceOptions *options, Invocation *invocation);
 
 /* Checks the parsed values, and derives the rest. */
 bool source_options_resolve(SourceOptions *options, GError **error);

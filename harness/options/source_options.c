@@ -6,7 +6,7 @@
 /* Without the last flag, -fPIC would keep a file's external helpers from being inlined. */
 #define DEFAULT_CFLAGS "-O3 -march=native -fno-semantic-interposition"
 
-void source_options_register(SourceOptions *options, GOptionContext *context)
+void source_options_register(SourceOptions *options, Invocation *invocation)
 {
     /* GLib leaves file names as they are, but would recode strings by the locale. */
     const GOptionArg text = G_OPTION_ARG_FILENAME;
@@ -35,7 +35,7 @@ void source_options_register(SourceOptions *options, GOptionContext *context)
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    g_option_context_add_main_entries(context, entries, NULL);
+    invocation_add_flags(invocation, entries);
 }
 
 /* Steps run in another folder, so every path is made absolute. */

@@ -1,7 +1,7 @@
 /* What the cores neither idled away nor spent on us went to other work, or to other guests. */
 #include "harness/platform/load.h"
 
-#include "harness/base/timer.h"
+#include "devices/base/clock.h"
 
 #include <glib.h>
 #include <math.h>
@@ -37,7 +37,7 @@ static double fetch_number(const GMatchInfo *match, int group)
 /* A core's line in /proc/stat starts with its user, nice, system, idle and iowait ticks. */
 LoadReading load_read(void)
 {
-    LoadReading reading = { .wall_s = (double)timer_now_ns() * 1e-9,
+    LoadReading reading = { .wall_s = (double)clock_ns() * 1e-9,
                             .own_s = cpu_time_s(RUSAGE_SELF) + cpu_time_s(RUSAGE_CHILDREN) };
     g_autoptr(GRegex) line = g_regex_new("^cpu(\\d+) \\d+ \\d+ \\d+ (\\d+) (\\d+)",
                                          G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);

@@ -9,7 +9,7 @@
 #define LEAST_INCHES 2
 #define MOST_INCHES 40
 
-void drawing_register(Drawing *drawing, GOptionContext *context)
+void drawing_register(Drawing *drawing, Invocation *invocation)
 {
     const GOptionArg text = G_OPTION_ARG_FILENAME;
     const GOptionEntry entries[] = {
@@ -22,7 +22,7 @@ void drawing_register(Drawing *drawing, GOptionContext *context)
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
-    g_option_context_add_main_entries(context, entries, NULL);
+    invocation_add_flags(invocation, entries);
 }
 
 static double read_width_pt(const char *text)

@@ -1,6 +1,7 @@
 /* drawing.h: where `plot` and `history` put figures, in what format, and how wide. */
 #pragma once
 
+#include "harness/options/invocation.h"
 #include "plots/chart/look.h"
 
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
     GError *trouble; /* with gnuplot; the data and scripts are written all the same */
 } Drawing;
 
-void drawing_register(Drawing *drawing, GOptionContext *context);
+void drawing_register(Drawing *drawing, Invocation *invocation);
 bool drawing_resolve(Drawing *drawing, GError **error);
 
 /* Writes the pages as -o says, or else as `name` in `folder`, and prints each picture's path. */

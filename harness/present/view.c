@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-void view_options_register(ViewOptions *options, ViewFlags which, GOptionContext *context)
+void view_options_register(ViewOptions *options, ViewFlags which, Invocation *invocation)
 {
     const GOptionArg list = G_OPTION_ARG_FILENAME_ARRAY;
     const struct {
@@ -32,7 +32,7 @@ void view_options_register(ViewOptions *options, ViewFlags which, GOptionContext
 
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {
         if (which & groups[i].flag) {
-            g_option_context_add_main_entries(context, groups[i].entries, NULL);
+            invocation_add_flags(invocation, groups[i].entries);
         }
     }
 }

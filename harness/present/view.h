@@ -1,6 +1,7 @@
 /* view.h: a results folder as `plot`, `report`, `compare`, `export` and `history` open it. */
 #pragma once
 
+#include "harness/options/invocation.h"
 #include "plots/chart/look.h"
 #include "results/grid/grid.h"
 
@@ -15,7 +16,7 @@ typedef struct {
 typedef enum { VIEW_SELECTION = 1, VIEW_BASELINE = 2, VIEW_LABELS = 4 } ViewFlags;
 
 /* Adds the flags that `which` names. */
-void view_options_register(ViewOptions *options, ViewFlags which, GOptionContext *context);
+void view_options_register(ViewOptions *options, ViewFlags which, Invocation *invocation);
 
 void view_options_clear(ViewOptions *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ViewOptions, view_options_clear)

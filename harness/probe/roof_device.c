@@ -1,5 +1,5 @@
 /* Measures an OpenCL device's memory bandwidth and peak, with the same loops as the host's. */
-#include "harness/base/timer.h"
+#include "devices/base/clock.h"
 #include "harness/probe/roof.h"
 
 #include <math.h>
@@ -59,14 +59,14 @@ static double time_ns(const Bench *bench, cl_kernel kernel, size_t items, const 
     double best_ns = NAN;
 
     for (int i = 0; i < tries; i++) {
-        int64_t start_ns = timer_now_ns();
+        int64_t start_ns = clock_ns();
 
         if (clEnqueueNDRangeKernel(bench->queue, kernel, 1, NULL, &items, group, 0, NULL, NULL) !=
                 CL_SUCCESS ||
             clFinish(bench->queue) != CL_SUCCESS) {
             return NAN;
         }
-        best_ns = fmin(best_ns, (double)(timer_now_ns() - start_ns));
+        best_ns = fmin(best_ns, clock_since_ns(start_ns));
     }
     return best_ns;
 }

@@ -1,5 +1,5 @@
 /* Measures the host's memory bandwidth with a triad, and its peak with chains of multiply-adds. */
-#include "harness/base/timer.h"
+#include "devices/base/clock.h"
 #include "harness/probe/roof.h"
 
 #include <math.h>
@@ -84,7 +84,7 @@ static double try_once(Share model, int threads, double *elapsed_ns)
 {
     g_autofree Share *shares = g_new(Share, (size_t)threads);
     g_autofree GThread **workers = g_new(GThread *, (size_t)threads);
-    int64_t start_ns = timer_now_ns();
+    int64_t start_ns = clock_ns();
     double done = 0;
 
     for (int t = 0; t < threads; t++) {
@@ -98,7 +98,7 @@ static double try_once(Share model, int threads, double *elapsed_ns)
         g_thread_join(workers[t]);
         done += shares[t].done;
     }
-    *elapsed_ns = (double)(timer_now_ns() - start_ns);
+    *elapsed_ns = clock_since_ns(start_ns);
     return done / *elapsed_ns * 1e9;
 }
 

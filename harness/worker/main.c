@@ -1,5 +1,5 @@
 /* breakeven-worker: the process in which foreign code runs. Only the harness starts it. */
-#include "harness/base/timer.h"
+#include "devices/base/clock.h"
 #include "harness/job/caller.h"
 #include "harness/worker/worker.h"
 
@@ -60,9 +60,9 @@ static bool run_job(void)
     if (worker.call == NULL) {
         return false;
     }
-    int64_t start_ns = timer_now_ns();
+    int64_t start_ns = clock_ns();
     worker.entry = worker_load(&worker, job->object, job->entry);
-    worker.report->load_ns = (double)(timer_now_ns() - start_ns);
+    worker.report->load_ns = clock_since_ns(start_ns);
     if (worker.entry == NULL) {
         return false;
     }
@@ -97,7 +97,7 @@ int main(void)
         fputs("breakeven-worker: only the 'breakeven' of the same build can start this\n", stderr);
         return 2;
     }
-    worker = (Worker){ &exchange->job, &exchange->report, .start_ns = timer_now_ns(),
+    worker = (Worker){ &exchange->job, &exchange->report, .start_ns = clock_ns(),
                        .misses = exchange->misses };
     prepare_for_crashes();
     run_job();

@@ -1,5 +1,5 @@
 /* The job that calls a variant: a first call, warm-ups and timed rounds, every one checked. */
-#include "harness/base/timer.h"
+#include "devices/base/clock.h"
 #include "harness/job/misses.h"
 #include "harness/job/schedule.h"
 #include "harness/worker/metering.h"
@@ -8,6 +8,28 @@
 #include <math.h>
 #include <stdio.h>
 #include <unistd.h>
+
+/* Measures the shortest time in which reading the clock, and its resolution, weigh under 0.5%. */
+static double shortest_timable_ns(void)
+{
+    enum { TICKS = 32 };
+    int64_t least_ns = INT64_MAX;
+
+    /* The least of several tries, since an interruption can only lengthen one. */
+    for (int attempt = 0; attempt < 4; attempt++) {
+        int64_t start_ns = clock_ns();
+        int64_t last_ns = start_ns;
+
+        for (int ticks = 0; ticks < TICKS;) {
+            int64_t this_ns = clock_ns();
+
+            ticks += this_ns != last_ns;
+            last_ns = this_ns;
+        }
+        least_ns = MIN(least_ns, last_ns - start_ns);
+    }
+    return 200.0 * (double)least_ns / TICKS;
+}
 
 typedef struct {
     Worker *worker;
@@ -111,12 +133,12 @@ static bool fit_schedule(Series *series, Round *second)
 {
     Worker *worker = series->worker;
     bool has_compiled = series->reading.builds > 0;
-    int64_t start_ns = timer_now_ns();
+    int64_t start_ns = clock_ns();
 
     if (!run_round(series, second)) {
         return false;
     }
-    Costs costs = { (double)(start_ns - worker->start_ns), (double)(timer_now_ns() - start_ns) };
+    Costs costs = { (double)(start_ns - worker->start_ns), clock_since_ns(start_ns) };
     if (has_compiled && !worker->job->cold) {
         /* Later processes will find the program in a cache. */
         costs.start_ns -= fmax(worker->report->first_ns - second->elapsed_ns, 0);
@@ -207,7 +229,8 @@ static bool run_warm_calls(Series *series)
     if (!warm_up(series, 1, &fastest_ns)) {
         return false;
     }
-    report->schedule.batch = schedule_batch(fastest_ns, timer_shortest_ns(), job->size.total_bytes);
+    report->schedule.batch =
+        schedule_batch(fastest_ns, shortest_timable_ns(), job->size.total_bytes);
     /* The second call was the first warm-up or, where there are none, the first timed round. */
     return time_rounds(series, report->schedule.warmup == 0 && report->schedule.batch == 1);
 }

@@ -1,7 +1,7 @@
 /* What all of a worker's jobs do: load code, call it, and tell the harness how it goes. */
 #include "harness/worker/worker.h"
 
-#include "harness/base/timer.h"
+#include "devices/base/clock.h"
 #include "harness/job/compare.h"
 
 #include <dlfcn.h>
@@ -21,7 +21,7 @@ bool worker_fail(Worker *worker, Status status, const char *format, ...)
 
 void worker_enter(Worker *worker, Stage stage)
 {
-    worker->report->stage_start_ns = timer_now_ns();
+    worker->report->stage_start_ns = clock_ns();
     worker->report->stage = stage;
 }
 
@@ -67,9 +67,9 @@ int64_t worker_call(Worker *worker, int copies)
 
     worker->report->calls += copies;
     worker_enter(worker, STAGE_CALLING);
-    int64_t start_ns = timer_now_ns();
+    int64_t start_ns = clock_ns();
     worker->call(worker->entry, arguments, copies);
-    int64_t elapsed_ns = timer_now_ns() - start_ns;
+    int64_t elapsed_ns = clock_ns() - start_ns;
     worker_enter(worker, STAGE_PREPARING);
     return elapsed_ns;
 }
@@ -80,11 +80,11 @@ int64_t worker_call_hook(Worker *worker, void *hook, int copies)
         return 0;
     }
     worker_enter(worker, STAGE_CALLING);
-    int64_t start_ns = timer_now_ns();
+    int64_t start_ns = clock_ns();
     for (int copy = 0; copy < copies; copy++) {
         worker->call_hook(hook, arena_arguments(worker->arena, copy));
     }
-    int64_t elapsed_ns = timer_now_ns() - start_ns;
+    int64_t elapsed_ns = clock_ns() - start_ns;
     worker_enter(worker, STAGE_PREPARING);
     return elapsed_ns;
 }

@@ -1,7 +1,7 @@
 /* The IR's text, and its validator. */
 #include "tests/support.h"
 #include "translators/core/ir/text.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 
 #include <string.h>
 
@@ -33,8 +33,7 @@ static void test_real_kernels_read_back_after_every_pass(void)
                         ".c) %s -o \"$0/out.c\" 2>\"$0/trace\"' @",
                         files[i], files[i]);
         g_autofree char *trace = read_text(scratch_path("trace"));
-        g_auto(GStrv) stages =
-            g_regex_split_simple("^---- after .*\n", trace, G_REGEX_MULTILINE, 0);
+        g_auto(GStrv) stages = g_regex_split_simple("^---- .*\n", trace, G_REGEX_MULTILINE, 0);
 
         CU_ASSERT(outcome_succeeded(outcome) && g_strv_length(stages) > 3);
         for (char **stage = stages; *stage != NULL; stage++) {

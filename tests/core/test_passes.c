@@ -1,94 +1,92 @@
 /* What each pass makes of a small input. The suite `omp` runs what they make. */
 #include "tests/support.h"
+#include "translators/core/emit/emit.h"
 #include "translators/core/ir/fold.h"
 #include "translators/core/ir/text.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
+#include "translators/core/shader/shader.h"
 
-static bool gives_golden(const char *name, bool (*pass)(Module *module))
+static bool gives_golden(const Pass *pass)
 {
-    g_autofree char *input = g_strdup_printf("tests/core/golden/%s.ir", name);
-    g_autofree char *golden = g_strdup_printf("tests/core/golden/%s.after.ir", name);
+    g_autofree char *input = g_strdup_printf("tests/core/golden/%s.ir", pass->name);
+    g_autofree char *golden = g_strdup_printf("tests/core/golden/%s.after.ir", pass->name);
     g_autofree char *before = read_text(input);
     g_autoptr(Module) module = module_from_text(before, NULL);
 
-    if (module == NULL ||
-        !passes_run(module, (Pass[]){ { name, pass }, { NULL, NULL } }, NULL, NULL)) {
+    if (module == NULL || !passes_run(module, (Pass[]){ *pass, END_OF_PASSES }, NULL, NULL)) {
         return false;
     }
     g_autofree char *after = module_to_text(module);
     return !g_str_equal(before, after) && matches_golden(after, golden);
 }
 
-static void test_flatten_is_row_major(void)
+static void test_each_pass_gives_its_golden_file(void)
 {
-    CU_ASSERT(gives_golden("flatten", pass_flatten));
+    static const Pass passes[] = { PASS(copy_propagate),
+                                   PASS(dce),
+                                   PASS(evaluate_symbolically),
+                                   PASS(flatten),
+                                   PASS(forward_substitute),
+                                   PASS(if_convert),
+                                   PASS(inline),
+                                   PASS(sink),
+                                   PASS(count_loops),
+                                   PASS(deepen_bands),
+                                   PASS(fission),
+                                   PASS(induction),
+                                   PASS(interchange),
+                                   PASS(licm),
+                                   PASS(scalar_replace),
+                                   PASS(skip_idle_strips),
+                                   PASS(speculate),
+                                   PASS(split_index_set),
+                                   PASS(unroll),
+                                   PASS(unroll_and_jam),
+                                   PASS(unroll_inner),
+                                   PASS(unroll_strips),
+                                   PASS(unswitch),
+                                   PASS(vectorise_calls),
+                                   PASS(coalesce),
+                                   PASS(group_reductions),
+                                   PASS(map_blocked),
+                                   PASS(map_blocked_pairs),
+                                   PASS(map_cyclic),
+                                   PASS(outline),
+                                   PASS(reductions),
+                                   PASS(single),
+                                   PASS(spill) };
+    g_autoptr(Outcome) declared =
+        run_program("grep -rhoP '^bool pass_\\K\\w+' --include=*.h translators/core/passes");
+    g_auto(GStrv) names = g_strsplit(g_strchomp(declared->out), "\n", -1);
+
+    CU_ASSERT_EQUAL(g_strv_length(names), G_N_ELEMENTS(passes));
+    for (size_t i = 0; i < G_N_ELEMENTS(passes); i++) {
+        CU_ASSERT(gives_golden(&passes[i]) ||
+                  text_matches(passes[i].name, "its golden file", true));
+    }
 }
 
-static void test_a_band_is_numbered_as_one_space(void)
+static void test_the_emitters_give_their_golden_files(void)
 {
-    CU_ASSERT(gives_golden("map_blocked", pass_map_blocked));
-    CU_ASSERT(gives_golden("map_blocked_pairs", pass_map_blocked_pairs));
-    CU_ASSERT(gives_golden("map_cyclic", pass_map_cyclic));
-}
+    g_autofree char *text = read_text("tests/core/golden/emitters.ir");
+    g_autoptr(Module) kernels = module_from_text(text, NULL);
+    g_autoptr(Module) nest = module_from_text(text, NULL);
+    const char *flaw = NULL;
 
-static void test_narrow_moves_declarations_inwards(void)
-{
-    CU_ASSERT(gives_golden("sink", pass_sink));
-}
+    REQUIRE(kernels != NULL && passes_run(kernels, passes_for_shape[SHAPE_GPU], NULL, NULL));
+    g_autofree char *opencl = emit_opencl(kernels, "f");
+    const HostParam params[] = { { .label = "height" },
+                                 { .label = "width", .storage = 1 },
+                                 { .label = "from", .storage = 2 },
+                                 { .label = "to", .storage = 3 } };
+    HostCode code = { .module = nest,
+                      .function = module_entry(nest),
+                      .footprints = footprints_find(nest, module_entry(nest)->body),
+                      .params = params };
+    const Shader *shader = shader_new(&code, false, &flaw);
 
-static void test_the_loop_that_steps_goes_inside_for_a_cpu_and_outside_for_a_gpu(void)
-{
-    CU_ASSERT(gives_golden("interchange", pass_interchange));
-    CU_ASSERT(gives_golden("deepen_bands", pass_deepen_bands));
-}
-
-static void test_rows_and_sections_are_shared_out_for_a_gpu(void)
-{
-    CU_ASSERT(gives_golden("coalesce", pass_coalesce));
-    CU_ASSERT(gives_golden("fission", pass_fission));
-}
-
-static void test_borders_leave_a_middle_without_tests(void)
-{
-    CU_ASSERT(gives_golden("split_index_set", pass_split_index_set));
-}
-
-static void test_what_stands_in_the_way_of_vectors_is_written_out(void)
-{
-    CU_ASSERT(gives_golden("inline", pass_inline));
-    CU_ASSERT(gives_golden("unroll_inner", pass_unroll_inner));
-    CU_ASSERT(gives_golden("unswitch", pass_unswitch));
-    CU_ASSERT(gives_golden("speculate", pass_speculate));
-}
-
-static void test_only_a_test_that_cannot_trap_runs_ahead(void)
-{
-    CU_ASSERT(gives_golden("skip_idle_strips", pass_skip_idle_strips));
-}
-
-static void test_chains_run_side_by_side(void)
-{
-    CU_ASSERT(gives_golden("unroll_and_jam", pass_unroll_and_jam));
-}
-
-static void test_a_function_gets_vectors_only_of_what_is_known_ahead(void)
-{
-    CU_ASSERT(gives_golden("vectorise_calls", pass_vectorise_calls));
-}
-
-static void test_hoist_guards_against_the_stores(void)
-{
-    CU_ASSERT(gives_golden("licm", pass_licm));
-}
-
-static void test_one_work_item_does_what_is_between_parallel_loops(void)
-{
-    CU_ASSERT(gives_golden("single", pass_single));
-}
-
-static void test_only_an_element_that_is_sure_to_exist_is_touched(void)
-{
-    CU_ASSERT(gives_golden("scalar_replace", pass_scalar_replace));
+    CU_ASSERT(matches_golden(opencl, "tests/core/golden/emitters.cl"));
+    CU_ASSERT(shader != NULL && matches_golden(shader->source, "tests/core/golden/emitters.comp"));
 }
 
 static void test_folding_wraps_and_leaves_what_would_trap(void)
@@ -126,26 +124,38 @@ static bool drop_params(Module *module)
 
 static void test_the_driver_names_a_pass_that_breaks_the_ir(void)
 {
-    g_autofree char *text = read_text("tests/core/golden/hoist.ir");
+    g_autofree char *text = read_text("tests/core/golden/licm.ir");
     g_autoptr(Module) module = module_from_text(text, NULL);
     g_autoptr(GError) error = NULL;
 
     REQUIRE(module != NULL);
-    CU_ASSERT_FALSE(
-        passes_run(module, (Pass[]){ { "vandal", drop_params }, { NULL, NULL } }, NULL, &error));
+    CU_ASSERT_FALSE(passes_run(module, (Pass[]){ { "vandal", .run = drop_params }, END_OF_PASSES },
+                               NULL, &error));
     ASSERT_FAILED_WITH(error, "the IR is invalid after vandal: in 'eliminate'");
 }
 
-SUITE(passes, TEST(test_flatten_is_row_major), TEST(test_a_band_is_numbered_as_one_space),
-      TEST(test_narrow_moves_declarations_inwards),
-      TEST(test_the_loop_that_steps_goes_inside_for_a_cpu_and_outside_for_a_gpu),
-      TEST(test_rows_and_sections_are_shared_out_for_a_gpu),
-      TEST(test_borders_leave_a_middle_without_tests),
-      TEST(test_what_stands_in_the_way_of_vectors_is_written_out),
-      TEST(test_only_a_test_that_cannot_trap_runs_ahead), TEST(test_chains_run_side_by_side),
-      TEST(test_a_function_gets_vectors_only_of_what_is_known_ahead),
-      TEST(test_hoist_guards_against_the_stores),
-      TEST(test_one_work_item_does_what_is_between_parallel_loops),
-      TEST(test_only_an_element_that_is_sure_to_exist_is_touched),
+static bool count_down(void *left)
+{
+    return (*(int *)left)-- > 0;
+}
+
+static void test_the_driver_repeats_waits_and_times(void)
+{
+    g_autofree char *text = read_text("tests/core/golden/dce.ir");
+    g_autoptr(Module) module = module_from_text(text, NULL);
+    g_autoptr(GString) trace = g_string_new(NULL);
+    const Pass round[] = { { "first", .run_with = count_down, .context = &(int){ 3 } },
+                           { "second", .run_with = count_down, .context = &(int){ 1 },
+                             .when = WHEN_UNCHANGED },
+                           END_OF_PASSES };
+
+    CU_ASSERT(passes_run(module, (Pass[]){ REPEAT(9, round), END_OF_PASSES }, trace, NULL));
+    CU_ASSERT(g_regex_match_simple(
+        "first took \\d+ us in 5 runs\n.*second took \\d+ us in 2 runs\n$", trace->str, 0, 0));
+}
+
+SUITE(passes, TEST(test_each_pass_gives_its_golden_file),
+      TEST(test_the_emitters_give_their_golden_files),
       TEST(test_folding_wraps_and_leaves_what_would_trap),
-      TEST(test_the_driver_names_a_pass_that_breaks_the_ir));
+      TEST(test_the_driver_names_a_pass_that_breaks_the_ir),
+      TEST(test_the_driver_repeats_waits_and_times));

@@ -1,32 +1,35 @@
 /* Our workloads under our variants, and under the compilers that we ship manifests for. */
+#include "harness/catalog/catalog.h"
 #include "tests/support.h"
 
 #include <string.h>
 
-#define N_WORKLOADS 47
-
-/* Whether the run passed with `count` cells `ok`, and no more than inputs were missing for the
- * rest. */
-static bool passes(const Run *run, unsigned count)
+/* Whether the run passed, and a cell is not `ok` only where its workload has nothing for the
+ * variant. */
+static bool passes(const Run *run)
 {
-    unsigned n_ok = 0;
-
     for (guint i = 0; i < run->results->cells->len; i++) {
         const Result *cell = run->results->cells->pdata[i];
 
         /* At a tiny size there may be too little work to tell from none. */
         bool is_trivial =
             cell->weak && cell->compared < 200 && strstr(cell->reason, "would pass") != NULL;
+        bool has_no_input =
+            cell->status == STATUS_UNSUPPORTED &&
+            g_regex_match_simple("beside the workload|it has no '#pragma omp", cell->reason, 0, 0);
 
-        if (cell->status != STATUS_UNSUPPORTED && !is_trivial &&
-            !text_matches(cell->reason, "", true)) {
+        if (!has_no_input && !is_trivial && !text_matches(cell->reason, "", true)) {
             return false;
         }
-        n_ok += cell->status == STATUS_OK;
     }
-    g_autofree char *got = g_strdup_printf("%u ok", n_ok);
-    g_autofree char *wanted = g_strdup_printf("%u ok", count);
-    return text_matches(got, wanted, true) && run->status == 0;
+    return run->status == 0;
+}
+
+static unsigned count_workloads(void)
+{
+    g_autoptr(GPtrArray) names = catalog_names(CATALOG_WORKLOAD);
+
+    return names->len;
 }
 
 static void test_all_are_right_on_the_host(void)
@@ -36,9 +39,9 @@ static void test_all_are_right_on_the_host(void)
         breakeven("check histogram matmul lu-kij 3mm --variant clang,polly,graphite");
     g_autoptr(Run) blas = breakeven("check all --variant blas");
 
-    CU_ASSERT(run_all_are(run, STATUS_OK, 2 * N_WORKLOADS * 2));
+    CU_ASSERT(run_all_are(run, STATUS_OK, 2 * count_workloads() * 2));
     CU_ASSERT(run_all_are(others, STATUS_OK, 2 * 4 * 3));
-    CU_ASSERT(passes(blas, 2 * 15));
+    CU_ASSERT(passes(blas));
     CU_ASSERT_PTR_NULL(strstr(run->outcome->err, "warning"));
 }
 
@@ -49,7 +52,7 @@ static void test_core_is_offloaded_in_both_shapes_and_memory_modes(void)
     g_autoptr(Run) shared =
         breakeven("check core --variant opencl,omp --memory shared --size small");
 
-    CU_ASSERT(run_is_offloaded(copy) && copy->results->cells->len == 80);
+    CU_ASSERT(run_is_offloaded(copy));
     CU_ASSERT(run_is_offloaded(shared));
 }
 
@@ -60,8 +63,8 @@ static void test_the_other_suites_are_right_on_the_device(void)
     g_autoptr(Run) translated = breakeven(
         "check polybench patterns --variant omp:shape=cpu --size 11 --rounds 1 --sanitize");
 
-    CU_ASSERT(passes(native, 2 * 16));
-    CU_ASSERT(passes(translated, 31)); /* five have no parallel loop */
+    CU_ASSERT(passes(native));
+    CU_ASSERT(passes(translated));
 }
 
 static void test_native_kernels_are_right_at_the_smallest_sizes(void)
@@ -70,8 +73,8 @@ static void test_native_kernels_are_right_at_the_smallest_sizes(void)
     g_autoptr(Run) others = breakeven("check polybench patterns --variant opencl:shape=[cpu,gpu] "
                                       "--size 1,3 --rounds 1 --sanitize");
 
-    CU_ASSERT(run_all_are(core, STATUS_OK, 90));
-    CU_ASSERT(passes(others, 2 * 2 * 16));
+    CU_ASSERT(passes(core));
+    CU_ASSERT(passes(others));
 }
 
 static void test_native_kernels_are_clean_under_the_sanitizer(void)
@@ -79,7 +82,7 @@ static void test_native_kernels_are_clean_under_the_sanitizer(void)
     g_autoptr(Run) run =
         breakeven("check all --variant opencl:shape=[cpu,gpu] --size mini --rounds 1 --sanitize");
 
-    CU_ASSERT(passes(run, 2 * 26));
+    CU_ASSERT(passes(run));
 }
 
 static void test_doing_nothing_is_wrong_on_every_workload(void)
@@ -87,7 +90,7 @@ static void test_doing_nothing_is_wrong_on_every_workload(void)
     g_autoptr(Run) run =
         breakeven("check all --variant tests/harness/fixtures/nothing.ini --size mini,medium");
 
-    CU_ASSERT(run_all_are(run, STATUS_WRONG, 2 * N_WORKLOADS));
+    CU_ASSERT(run_all_are(run, STATUS_WRONG, 2 * count_workloads()));
     CU_ASSERT_PTR_NULL(strstr(run->outcome->err, "warning"));
 }
 

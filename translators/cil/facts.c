@@ -5,7 +5,7 @@
 #include "translators/core/analysis/intervals.h"
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 
 #include <string.h>
 

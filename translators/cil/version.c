@@ -5,7 +5,7 @@
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/fold.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 
 #define MAX_SHORT_ROW 4
 
@@ -142,11 +142,12 @@ static void fix_short_rows(const Version *version, GHashTable *bound)
     }
 }
 
+/* A fault here shows again when the version is shaped, which refuses it. */
 static void find_loops(Module *module)
 {
-    passes_clean_up(module);
-    pass_count_loops(module);
-    pass_sink(module);
+    static const Pass passes[] = { CLEAN_UP, PASS(count_loops), PASS(sink), END_OF_PASSES };
+
+    passes_run(module, passes, NULL, NULL);
 }
 
 Version *version_new(const Decompiled *code, Module *module, Facts facts, Proving proving,

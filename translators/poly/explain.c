@@ -4,7 +4,7 @@
 #include "devices/model/calibration.h"
 #include "translators/core/emit/nest.h"
 #include "translators/core/ir/text.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 #include "translators/poly/settings.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #include "translators/clang/usage.h"
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 
 /* A GPU has little room for each work-item, and a CPU driver puts a whole group's on one stack. */
 #define MAX_STACK_BYTES (32 << 10)

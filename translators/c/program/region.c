@@ -6,7 +6,7 @@
 
 #include "translators/core/analysis/updates.h"
 #include "translators/core/offload/plan.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 
 int alias_class_at_run_time(PointsTo *points_to, int alias_class)
 {
@@ -48,7 +48,8 @@ Region *region_new(Frame *frame, PointsTo *points_to, const Construct *construct
     Block *all = module_list(module);
 
     g_ptr_array_add(module->functions, frame->function);
-    pass_sink(module);
+    passes_run(module, (Pass[]){ PASS(sink), END_OF_PASSES }, NULL,
+               NULL); /* shaping reports a fault */
     for (guint i = 0; i < frame->captures->len; i++) {
         Capture *capture = frame->captures->pdata[i];
 

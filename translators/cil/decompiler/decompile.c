@@ -4,7 +4,7 @@
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/text.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 
 #define MAX_ATTEMPTS 16
 
@@ -199,8 +199,8 @@ static bool attempt(Decompiled *result, const Metadata *metadata, GHashTable *va
     return lifter.has_learnt && lifter.refusal == NULL;
 }
 
-/* Each variable belongs to the innermost parallel loop. Parameters that are not used go. */
-static void declare_variables(Decompiled *result, Function *function)
+/* Each variable belongs to the innermost parallel loop. */
+static void declare_variables(Module *module, Function *function)
 {
     g_autoptr(GPtrArray) used = block_free_vars(function->body);
     Block *body = function->body;
@@ -210,9 +210,15 @@ static void declare_variables(Decompiled *result, Function *function)
     }
     for (guint i = used->len; i-- > 0;) {
         if (!g_ptr_array_find(function->params, used->pdata[i], NULL)) {
-            block_declare_first(result->module, body, used->pdata[i]);
+            block_declare_first(module, body, used->pdata[i]);
         }
     }
+}
+
+static void drop_unused_params(Decompiled *result, Function *function)
+{
+    g_autoptr(GPtrArray) used = block_free_vars(function->body);
+
     for (guint i = function->params->len; i-- > 0;) {
         if (((const Param *)result->params->pdata[i])->kind != PARAM_EXTENT &&
             !g_ptr_array_find(used, function->params->pdata[i], NULL)) {
@@ -228,9 +234,12 @@ static bool finish(Decompiled *result, const Metadata *metadata, GError **error)
     g_autoptr(Module) lifted = result->module;
     g_autofree char *place = metadata_place(metadata, (Position){ 1, 0 });
 
-    passes_clean_up(lifted);
-    declare_variables(result, module_entry(lifted));
-    result->module = module_copy(lifted, error);
+    declare_variables(lifted, module_entry(lifted));
+    result->module = NULL;
+    if (passes_run(lifted, (Pass[]){ CLEAN_UP, END_OF_PASSES }, NULL, error)) {
+        drop_unused_params(result, module_entry(lifted));
+        result->module = module_copy(lifted, error);
+    }
     g_prefix_error(error, "%s: the decompiler cannot express it: ", place);
     return result->module != NULL;
 }

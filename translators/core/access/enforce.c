@@ -15,7 +15,7 @@
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 
 typedef struct {
     Module *module;

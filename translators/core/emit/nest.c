@@ -6,7 +6,7 @@
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/text.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 
 /* The Offload comes first, so that it stands for this. */
 typedef struct {
@@ -125,9 +125,9 @@ GPtrArray *nest_find_steps(Module *module, const HostParam *params, const char *
 {
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(step_free);
 
-    pass_single(module);
-    return find_in(&(Finder){ module, params, place, module_list(module), steps, error },
-                   module_entry(module)->body)
+    return passes_run(module, (Pass[]){ PASS(single), END_OF_PASSES }, NULL, error) &&
+                   find_in(&(Finder){ module, params, place, module_list(module), steps, error },
+                           module_entry(module)->body)
                ? g_steal_pointer(&steps)
                : NULL;
 }

@@ -372,3 +372,25 @@ void block_declare_first(Module *module, Block *block, Var *var)
     block_declare(module, block, var, NULL);
     g_ptr_array_insert(block, 0, g_ptr_array_steal_index(block, block->len - 1));
 }
+
+Strips block_strip_mine(Module *module, Block *block, const Expr *first, const Expr *end,
+                        int64_t width)
+{
+    Stmt *loop = block_count(module, block, "strip", first, end);
+    const Expr *start = expr_var(module, loop->var);
+
+    loop->step = expr_i64(module, width);
+    const Expr *stop =
+        expr_binary(module, OP_MIN, expr_binary(module, OP_ADD, start, loop->step), end);
+    const Expr *low = block_let(module, loop->body, "low", expr_cast(module, TYPE_I32, start));
+
+    return (Strips){ loop->body, low,
+                     block_let(module, loop->body, "high", expr_cast(module, TYPE_I32, stop)) };
+}
+
+void loop_confine_to_strip(Stmt *loop, const Strips *strips)
+{
+    loop->value = strips->low;
+    loop->limit = strips->high;
+    loop->relation = OP_LT;
+}

@@ -75,6 +75,20 @@ const Expr *block_let(Module *module, Block *block, const char *hint, const Expr
 void block_declare(Module *module, Block *block, Var *var, const Expr *value);
 void block_assign(Module *module, Block *block, const Expr *target, const Expr *value);
 
+/* A loop over strips of a range, and the ends of each strip, as i32. */
+typedef struct {
+    Block *body;
+    const Expr *low;
+    const Expr *high;
+} Strips;
+
+/* Appends one, for the range from `first` up to `end`, both i64. */
+Strips block_strip_mine(Module *module, Block *block, const Expr *first, const Expr *end,
+                        int64_t width);
+
+/* Has `loop`, which counts an i32 up by 1, run over one strip. */
+void loop_confine_to_strip(Stmt *loop, const Strips *strips);
+
 /* Appends a loop that counts a new variable from `first` up to `limit`, in their type. */
 Stmt *block_count(Module *module, Block *block, const char *hint, const Expr *first,
                   const Expr *limit);

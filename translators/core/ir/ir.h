@@ -136,7 +136,8 @@ struct Function {
 
 typedef struct {
     GPtrArray *functions;
-    Position position; /* given to the nodes that are made next */
+    Position position;      /* given to the nodes that are made next */
+    bool has_implicit_vars; /* a front end has yet to declare its locals; a copy cannot have any */
 
     GPtrArray *allocations;
     GPtrArray *lists;

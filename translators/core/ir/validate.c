@@ -365,6 +365,10 @@ bool module_validate(const Module *module, GError **error)
         for (guint k = 0; ok && k < checker.function->params->len; k++) {
             ok = declare(&checker, checker.function->params->pdata[k], true);
         }
+        g_autoptr(GPtrArray) implicit =
+            module->has_implicit_vars ? block_free_vars(checker.function->body) : g_ptr_array_new();
+
+        g_ptr_array_extend(scope, implicit, NULL, NULL);
         ok = ok && check_block(&checker, checker.function->body, (Context){ 0 }, false);
     }
     return ok;

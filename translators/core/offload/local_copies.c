@@ -18,7 +18,7 @@
 #include "translators/core/ir/walk.h"
 #include "translators/core/ir/work_groups.h"
 #include "translators/core/offload/placement.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 
 #define POINTS 512
 #define WIDTH_OF_PLANE 32
@@ -301,7 +301,9 @@ bool local_copies_add(Module *copy, const HostCode *code, const ArrayPlace *plac
     Block *body = module_entry(copy)->body;
     bool has_any = false;
 
-    pass_deepen_bands(copy);
+    if (!passes_run(copy, (Pass[]){ PASS(deepen_bands), END_OF_PASSES }, NULL, NULL)) {
+        return false;
+    }
     for (guint i = body->len; i-- > 0;) {
         Stmt *loop = body->pdata[i];
         g_autoptr(GPtrArray) band = loop->is_parallel ? loop_parallel_band(loop) : NULL;

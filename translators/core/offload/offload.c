@@ -6,7 +6,7 @@
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/text.h"
 #include "translators/core/offload/placement.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 #include "translators/core/polyhedral/shaping.h"
 
 void offload_describe(HostCode *code)
@@ -62,9 +62,11 @@ static Module *shape_plainly(const HostCode *code, const KernelGoal *goal, Shape
                              : (copy != NULL ? passes_after_optimising : passes_for_shape)[shape];
 
     if (copy == NULL) {
+        const Pass *first = goal->first_passes[is_for_threads ? SHAPE_CPU : shape];
+
         copy = module_copy(code->module, error);
-        if (copy != NULL && goal->tidy != NULL) {
-            goal->tidy(copy, shape);
+        if (copy != NULL && first != NULL && !passes_run(copy, first, goal->trace, error)) {
+            return NULL;
         }
     }
     return copy != NULL && passes_run(copy, passes, goal->trace, error) ? g_steal_pointer(&copy)
@@ -190,7 +192,8 @@ bool offload_shape(Offload *offload, const KernelGoal *goal, GError **error)
 {
     KernelGoal streaming = { .distribution.balance = goal->distribution.balance,
                              .shapes = { goal->shapes[SHAPE_CPU], goal->shapes[SHAPE_GPU] },
-                             .tidy = goal->tidy };
+                             .first_passes = { goal->first_passes[SHAPE_CPU],
+                                               goal->first_passes[SHAPE_GPU] } };
     bool splits = goal->distribution.splits;
     bool ok = splits || annotations_have_range(offload->code.annotations)
                   ? offload_slice(offload, goal, splits, error)

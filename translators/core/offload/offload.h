@@ -3,6 +3,7 @@
 
 #include "translators/core/access/distribution.h"
 #include "translators/core/offload/host_code.h"
+#include "translators/core/passes/driver.h"
 
 /* Beside the shapes, the host's threads. */
 #define SHAPE_THREADS N_SHAPES
@@ -10,8 +11,8 @@
 typedef struct {
     Distribution distribution;
     bool shapes[N_SHAPES];
-    int *optimiser_runs; /* each run is taken from it; NULL keeps the user's loops */
-    void (*tidy)(Module *copy, Shape shape); /* if not NULL, it comes before the passes */
+    int *optimiser_runs;                /* each run is taken from it; NULL keeps the user's loops */
+    const Pass *first_passes[N_SHAPES]; /* the translator's own; each may be NULL */
     GString *trace;
 } KernelGoal;
 

@@ -1,7 +1,7 @@
 /* shaping.h: offers a region whose loops the user has chosen to the polyhedral optimiser. */
 #pragma once
 
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 
 /* How often the optimiser is run for one file. Each run takes up to a tenth of a second. */
 #define MAX_OPTIMISER_RUNS 48

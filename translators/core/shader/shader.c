@@ -9,7 +9,7 @@
 #include "translators/core/ir/fold.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/model/inputs.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 
 /* What every OpenGL 4.5 has, of images and of colour attachments; and of samplers. */
 #define MAX_WRITTEN 8
@@ -244,18 +244,22 @@ static void name_texels(Module *module, Block *block)
 }
 
 /* The passes work on a module's functions. */
-static void clean_up(const Maker *maker)
+static bool clean_up(const Maker *maker, const char **flaw)
 {
     Module *module = maker->module;
     Function *function = function_new(module, FUNCTION_HOST, "shader", TYPE_VOID);
     GPtrArray *functions = module->functions;
+    g_autoptr(GError) error = NULL;
 
     function->body = maker->shader->body;
+    module->has_implicit_vars = true; /* the counters, and the parameters */
     module->functions = module_list(module);
     g_ptr_array_add(module->functions, function);
-    passes_clean_up(module);
-    pass_sink(module);
+    if (!passes_run(module, (Pass[]){ CLEAN_UP, PASS(sink), END_OF_PASSES }, NULL, &error)) {
+        *flaw = module_printf(module, "a fault in the translator: %s", error->message);
+    }
     module->functions = functions;
+    return error == NULL;
 }
 
 static void narrow_counters(const Maker *maker)
@@ -313,7 +317,9 @@ Shader *shader_new(const HostCode *code, bool is_fragment, const char **flaw)
         return NULL;
     }
     narrow_counters(&maker);
-    clean_up(&maker);
+    if (!clean_up(&maker, flaw)) {
+        return NULL;
+    }
     shader->has_doubles = walk_exprs(shader->body, is_double, NULL);
     if (shader->is_fragment && shader->has_doubles) {
         shader->is_fragment = false;

@@ -1,7 +1,7 @@
 /* Lowers a statement to a graph of control flow, and has the core structure that. */
 #include "translators/image/lower/lower.h"
 
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 
 #define MAX_CURSORS 200000
 #define MAX_DEPTH 400

@@ -9,7 +9,7 @@
 #include "translators/core/model/conditions.h"
 #include "translators/core/model/dependence.h"
 #include "translators/core/model/inputs.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 
 /* A nest that always has fewer iterations is left alone. */
 #define LEAST_ITERATIONS 256
@@ -397,19 +397,24 @@ static bool describe(Region *region, Mode *mode)
            mode_refuse(region, mode, "it uses a value that one of its spans has left behind");
 }
 
+static bool pass_drop_unread_values(Module *module)
+{
+    drop_unread_values(module, module_entry(module)->body);
+    return true;
+}
+
 bool nest_prove_parallel(Region *region, Mode *mode)
 {
     Module *module = region->module;
     Block *body = mode->function->body;
+    const Pass pruning[] = { PASS(dce), PASS(drop_unread_values), PASS(sink), END_OF_PASSES };
 
     mode->refusal = sure_unsupported(region, body);
     mode->is_small = !walk_stmts(body, is_long, &(double){ 1 }) && mode->refusal == NULL;
-    if (!mode_has_nest(mode) || !take_outputs(region, mode)) {
+    if (!mode_has_nest(mode) || !take_outputs(region, mode) ||
+        !mode_run_passes(region, mode, pruning)) {
         return false;
     }
-    pass_dce(module);
-    drop_unread_values(module, body);
-    pass_sink(module);
     walk_stmts(body, plain_limit, module);
     Stmt *rows = find_loop(region, mode, body, true);
 
@@ -417,8 +422,9 @@ bool nest_prove_parallel(Region *region, Mode *mode)
         return false;
     }
     unsupported_remove(region, body, NULL);
-    pass_dce(module);
-    pass_sink(module);
+    if (!mode_run_passes(region, mode, (Pass[]){ PASS(dce), PASS(sink), END_OF_PASSES })) {
+        return false;
+    }
     if (!sink_into(module, body, rows, body)) {
         return mode_refuse(region, mode, "it depends on what is done before its loop");
     }

@@ -11,7 +11,7 @@
 #include "translators/core/ir/text.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/model/inputs.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 
 #define MAX_ROUNDS 200
 
@@ -81,21 +81,48 @@ static void trace(const Region *region, const char *stage)
     }
 }
 
-/* A step that restructures loops waits until the cheaper ones have nothing more to show it. */
-static void simplify(Region *region)
+bool mode_run_passes(const Region *region, Mode *mode, const Pass *passes)
 {
-    Module *module = region->module;
-    bool has_changed = true;
+    g_autoptr(GError) error = NULL;
 
-    for (int round = 0; has_changed && round < MAX_ROUNDS; round++) {
-        has_changed = scalars_split(region);
-        has_changed |= pass_evaluate_symbolically(module);
-        has_changed |= unsupported_prune(region, module_entry(module)->body);
-        has_changed |= pass_dce(module);
-        has_changed |= pass_if_convert(module);
-        has_changed =
-            has_changed || pass_induction(module) || pass_unroll(module) || spans_merge(region);
-    }
+    return passes_run(region->module, passes, NULL, &error) ||
+           mode_refuse(region, mode, "a fault in the translator: %s", error->message);
+}
+
+static bool split_scalars(void *region)
+{
+    return scalars_split(region);
+}
+
+static bool prune_unsupported(void *context)
+{
+    Region *region = context;
+
+    return unsupported_prune(region, module_entry(region->module)->body);
+}
+
+static bool merge_spans(void *region)
+{
+    return spans_merge(region);
+}
+
+/* A step that restructures loops waits until the cheaper ones have nothing more to show it. */
+static bool simplify(Region *region, Mode *mode)
+{
+    const Pass simplifying[] = {
+        { "split_scalars", .run_with = split_scalars, .context = region },
+        PASS(evaluate_symbolically),
+        { "prune_unsupported", .run_with = prune_unsupported, .context = region },
+        PASS(dce),
+        PASS(if_convert),
+        PASS_WHEN(WHEN_UNCHANGED, induction),
+        PASS_WHEN(WHEN_UNCHANGED, unroll),
+        { "merge_spans", .run_with = merge_spans, .context = region, .when = WHEN_UNCHANGED },
+        END_OF_PASSES,
+    };
+
+    return mode_run_passes(region, mode,
+                           (Pass[]){ REPEAT(MAX_ROUNDS, simplifying), END_OF_PASSES });
 }
 
 typedef struct {
@@ -184,8 +211,8 @@ static void unswitch(Region *region, Mode *mode, guint n_waiting)
     Module *module = region->module;
     Search search = { region, region->modes->len + n_waiting + 1, NULL };
 
-    for (module->functions->pdata[0] = mode->function, simplify(region);
-         walk_stmts(mode->function->body, find_test, &search); simplify(region)) {
+    module->functions->pdata[0] = mode->function;
+    while (simplify(region, mode) && walk_stmts(mode->function->body, find_test, &search)) {
         const Unsupported *unsupported = unsupported_alone(region, search.found->body);
         const Expr *test = fixed_part(region, search.found->value);
 
@@ -203,7 +230,7 @@ static void unswitch(Region *region, Mode *mode, guint n_waiting)
         return;
     }
     trace(region, "simplifying");
-    if (nest_prove_parallel(region, mode)) {
+    if (mode->refusal == NULL && nest_prove_parallel(region, mode)) {
         trace(region, "proving the nest parallel");
     }
     g_ptr_array_add(region->modes, mode);
@@ -242,9 +269,11 @@ Region *region_new(Classes *classes, CXCursor function, CXCursor statement,
                         .outputs = g_hash_table_new(NULL, NULL),
                         .lost = expr_var(module, var_new(module, "lost", TYPE_I64)),
                         .modes = module_list(module) };
+    module->has_implicit_vars = true;
     trace(region, "lowering");
-    simplify(region);
-    unsupported_disprove(region, lowered->function->body); /* once, for all modes */
+    if (simplify(region, &(Mode){ 0 })) { /* each mode would meet a fault again */
+        unsupported_disprove(region, lowered->function->body); /* once, for all modes */
+    }
     unswitch(region, mode_new(region, NULL, expr_integer(module, TYPE_BOOL, true)), 0);
     blame_guard(region);
     return region;

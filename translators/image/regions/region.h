@@ -3,6 +3,7 @@
 #pragma once
 
 #include "translators/core/offload/offload.h"
+#include "translators/core/passes/driver.h"
 #include "translators/core/shader/shader.h"
 #include "translators/image/lower/lowered.h"
 
@@ -113,3 +114,6 @@ void unsupported_disprove(const Region *region, Block *block);
 /* These return false after a refusal. */
 bool subscripts_to_elements(Region *region, Mode *mode);
 bool nest_prove_parallel(Region *region, Mode *mode);
+
+/* Runs them on the mode, whose function is the module's. A fault of theirs refuses it. */
+bool mode_run_passes(const Region *region, Mode *mode, const Pass *passes);

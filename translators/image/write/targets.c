@@ -2,7 +2,9 @@
 #include "translators/image/write/write.h"
 
 #include "translators/core/ir/text.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
+
+#define MAX_NESTING 16
 
 void offload_free(void *data)
 {
@@ -10,25 +12,26 @@ void offload_free(void *data)
     g_free(data);
 }
 
-/* For a CPU, a window of constant size is written out, so that the loop along the row vectorises.
- */
-static void tidy(Module *copy, Shape shape)
-{
-    while (shape != SHAPE_GPU && pass_unroll_inner(copy)) {
-        pass_evaluate_symbolically(copy);
-        pass_dce(copy);
-    }
-    passes_clean_up(copy);
-    pass_sink(copy);
-}
+// clang-format off
+static const Pass unrolling[] = {
+    PASS(unroll_inner), PASS_WHEN(WHEN_CHANGED, evaluate_symbolically), PASS_WHEN(WHEN_CHANGED, dce),
+    END_OF_PASSES,
+};
+
+/* For a CPU, a window of constant size is written out, so that the loop along the row vectorises. */
+static const Pass first_for_cpu[] = { REPEAT(MAX_NESTING, unrolling), CLEAN_UP, PASS(sink), END_OF_PASSES };
+static const Pass first_for_gpu[] = { CLEAN_UP, PASS(sink), END_OF_PASSES };
+// clang-format on
 
 static bool add_offload(Prologue *prologue, const Region *region, const Mode *mode, GError **error)
 {
     const Settings *settings = prologue->settings;
-    KernelGoal goal = { .distribution = settings->distribution,
-                        .shapes = { settings->shapes[SHAPE_CPU], settings->shapes[SHAPE_GPU] },
-                        .tidy = tidy,
-                        .trace = settings->trace };
+    KernelGoal goal = {
+        .distribution = settings->distribution,
+        .shapes = { settings->shapes[SHAPE_CPU], settings->shapes[SHAPE_GPU] },
+        .first_passes = { [SHAPE_CPU] = first_for_cpu, [SHAPE_GPU] = first_for_gpu },
+        .trace = settings->trace
+    };
     Offload *offload = g_new(Offload, 1);
 
     *offload = (Offload){ .code = mode->code,
@@ -43,10 +46,7 @@ static bool add_threads(Prologue *prologue, const Region *region, const Mode *mo
 {
     g_autoptr(Module) copy = module_copy(region->module, error);
 
-    if (copy != NULL) {
-        tidy(copy, SHAPE_THREADS);
-    }
-    if (copy == NULL ||
+    if (copy == NULL || !passes_run(copy, first_for_cpu, prologue->settings->trace, error) ||
         !passes_run(copy, passes_for_own_loops_on_threads, prologue->settings->trace, error)) {
         g_prefix_error(error, "%s: a fault in the translator: ", region->lowered->place);
         return false;

@@ -6,7 +6,7 @@
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/text.h"
 #include "translators/core/offload/placement.h"
-#include "translators/core/passes/passes.h"
+#include "translators/core/passes/pipelines.h"
 #include "translators/core/polyhedral/shaping.h"
 #include "translators/poly/settings.h"
 

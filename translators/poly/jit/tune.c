@@ -1,4 +1,5 @@
 /* Times the candidate schedules of a nest, on copies of the arrays that it writes. */
+#include "devices/base/clock.h"
 #include "translators/poly/jit/artefact.h"
 
 #include <math.h>
@@ -92,12 +93,12 @@ static double best_time_us(const Artefact *artefact, const Scratch *scratch,
 
     for (int round = 0; entry != NULL && round <= MAX_ROUNDS && total_us < ENOUGH_US; round++) {
         scratch_restore(scratch);
-        gint64 start_us = g_get_monotonic_time();
+        int64_t start_ns = clock_ns();
 
         if (entry(NULL, scratch->arrays, scalars) <= 0) {
             return INFINITY;
         }
-        double elapsed_us = (double)(g_get_monotonic_time() - start_us);
+        double elapsed_us = clock_since_ns(start_ns) / 1e3;
 
         best_us = round > 0 ? fmin(best_us, elapsed_us) : best_us;
         total_us += round > 0 ? elapsed_us : 0;

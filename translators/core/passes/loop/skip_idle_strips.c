@@ -65,25 +65,17 @@ static Block *skip_idle_strips(Module *module, Stmt *loop)
         return NULL;
     }
     Block *block = module_list(module);
-    Stmt *strips = block_count(module, block, "strip", first, end);
-    const Expr *low = expr_var(module, strips->var);
+    Strips strips = block_strip_mine(module, block, first, end, STRIP);
 
-    strips->step = expr_i64(module, STRIP);
-    const Expr *high =
-        expr_binary(module, OP_MIN, expr_binary(module, OP_ADD, low, strips->step), end);
-
-    loop->value = expr_cast(module, TYPE_I32, low);
-    loop->limit = block_let(module, strips->body, "high", expr_cast(module, TYPE_I32, high));
-    loop->relation = OP_LT;
-
+    loop_confine_to_strip(loop, &strips);
     const Expr *none = expr_integer(module, TYPE_I32, 0);
-    const Expr *found = block_let(module, strips->body, "found", none);
-    Stmt *ahead = block_add_copy(module, strips->body, loop);
+    const Expr *found = block_let(module, strips.body, "found", none);
+    Stmt *ahead = block_add_copy(module, strips.body, loop);
 
     ahead->body = module_list(module);
     block_assign(module, ahead->body, found,
                  expr_binary(module, OP_BIT_OR, found, expr_cast(module, TYPE_I32, test)));
-    g_ptr_array_add(block_if(module, strips->body, expr_binary(module, OP_NE, found, none))->body,
+    g_ptr_array_add(block_if(module, strips.body, expr_binary(module, OP_NE, found, none))->body,
                     loop);
     return block;
 }

@@ -261,30 +261,23 @@ static Block *call_on_vectors(Module *module, Stmt *loop)
     }
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
     Block *block = module_list(module);
-    Stmt *strips = block_count(module, block, "strip", first, end);
-    const Expr *start = expr_var(module, strips->var);
+    Strips strips = block_strip_mine(module, block, first, end, STRIP);
     Lanes lanes = { .module = module,
                     .loop = loop,
                     .values = values,
                     .calls = module_list(module),
                     .results = module_list(module),
-                    .ahead = strips->body };
+                    .ahead = strips.body,
+                    .low = strips.low,
+                    .high = strips.high,
+                    .count = expr_binary(module, OP_SUB, strips.high, strips.low) };
 
-    strips->step = expr_i64(module, STRIP);
-    const Expr *stop =
-        expr_binary(module, OP_MIN, expr_binary(module, OP_ADD, start, strips->step), end);
-
-    lanes.low = block_let(module, lanes.ahead, "low", expr_cast(module, TYPE_I32, start));
-    lanes.high = block_let(module, lanes.ahead, "high", expr_cast(module, TYPE_I32, stop));
-    lanes.count = expr_binary(module, OP_SUB, lanes.high, lanes.low);
     move_all_calls(&lanes);
     if (lanes.n_arrays == 0) {
         return NULL;
     }
-    loop->value = lanes.low;
-    loop->limit = lanes.high;
-    loop->relation = OP_LT;
-    g_ptr_array_add(strips->body, loop);
+    loop_confine_to_strip(loop, &strips);
+    g_ptr_array_add(strips.body, loop);
     return block;
 }
 

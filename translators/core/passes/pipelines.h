@@ -1,17 +1,14 @@
-/* passes.h: the driver that runs tables of passes, and the tables that translators share. */
+/* pipelines.h: the tables of passes that translators share. */
 #pragma once
 
+#include "translators/core/passes/driver.h"
 #include "translators/core/passes/kernel/kernel.h"
 #include "translators/core/passes/loop/loop.h"
 #include "translators/core/passes/scalar/scalar.h"
 
-typedef struct {
-    const char *name;
-    bool (*run)(Module *module);
-} Pass;
-
-/* Runs copy propagation, forward substitution and if-conversion until they have no more to do. */
-void passes_clean_up(Module *module);
+/* An entry of a table, which simplifies values and branches as far as that goes. */
+extern const Pass passes_for_cleaning[];
+#define CLEAN_UP REPEAT(32, passes_for_cleaning)
 
 /* What takes host functions with parallel loops to what the OpenCL and host emitters need. */
 extern const Pass *const passes_for_shape[N_SHAPES];
@@ -22,9 +19,3 @@ extern const Pass passes_for_threads[];
 
 /* For emit_threads() too, from loops that the optimiser has not had. */
 extern const Pass passes_for_own_loops_on_threads[];
-
-/*
- * Runs `passes`, up to the one without a name, and validates the IR before the first and after
- * each. If `trace` is not NULL, the IR is appended to it at the same points.
- */
-bool passes_run(Module *module, const Pass *passes, GString *trace, GError **error);
