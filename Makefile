@@ -57,7 +57,7 @@ objects_named = $(call objects,$(2:%=$1/%.c))
 COMMON := $(BUILD)/obj/common.a
 COMMON_OBJECTS := $(filter-out %/main.o,$(call objects_under,signature results plots \
     $(filter-out %/recipes %/probe,$(wildcard harness/*))))
-DEVICES := $(call objects_under,$(filter-out %/calibrate %/meter %/gl,$(wildcard devices/*)))
+DEVICES := $(call objects_under,$(filter-out %/benchmark %/calibrate %/meter %/gl,$(wildcard devices/*)))
 FRONT_END := $(call objects_under,translators/access translators/clang translators/c)
 RUNTIME := $(BUILD)/lib/libbreakeven.so
 METER := $(BUILD)/lib/libbreakeven-meter.so
@@ -232,10 +232,10 @@ $(BUILD)/libexec/breakeven-worker: $(call objects,harness/worker/main.c) $(COMMO
 $(BUILD)/libexec/breakeven-launcher: $(call objects,harness/launcher/main.c)
 	$(call link,-ldl)
 
-$(BUILD)/libexec/breakeven-probe: $(call objects,harness/probe/*.c devices/base/cache.c devices/opencl/device.c devices/base/error.c) $(COMMON)
+$(BUILD)/libexec/breakeven-probe: $(call objects,harness/probe/*.c devices/benchmark/*.c) $(DEVICES) $(COMMON)
 	$(call link,-lOpenCL -ljansson -ldl)
 
-$(BUILD)/libexec/breakeven-calibrate: $(call objects,devices/calibrate/*.c) $(DEVICES)
+$(BUILD)/libexec/breakeven-calibrate: $(call objects,devices/calibrate/*.c devices/benchmark/*.c) $(DEVICES)
 	$(call link,-lOpenCL -ldl)
 
 $(BUILD)/libexec/breakeven-omp: $(call objects,translators/omp/*.c) $(FRONT_END) $(COMMON) $(CORE)

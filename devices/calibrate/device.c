@@ -1,5 +1,6 @@
-/* Measures the device through the run-time library, so that the library's own costs count too. */
+/* Measures the device on loops like those that people write. */
 #include "devices/base/clock.h"
+#include "devices/benchmark/launches.h"
 #include "devices/calibrate/calibrate.h"
 #include "devices/model/predict.h"
 #include "devices/opencl/runtime.h"
@@ -9,7 +10,6 @@
 
 #define GROUP 64
 #define ITEMS_A_UNIT 2048
-#define MAX_STEPS (1 << 24)
 #define CACHED_BYTES (1024 * sizeof(double))
 #define MEMORY_BYTES ((size_t)256 << 20)
 #define TRANSFER_BYTES ((size_t)16 << 20)
@@ -38,48 +38,17 @@ static BeProgram program = {
     NULL,
 };
 
-typedef struct {
-    const char *kernel;
-    size_t items;
-    int steps;
-    void *host; /* what goes up and comes down; NULL for memory that stays on the device */
-    size_t size_bytes;
-} Trial;
-
-/* Returns NAN if the device fails. */
-static double best_ns(const Trial *trial, int tries)
+static TimedLaunch launch_of(const char *kernel, size_t items, int steps, void *host,
+                             size_t size_bytes)
 {
-    double shortest_ns = INFINITY;
-
-    for (int i = 0; i < tries; i++) {
-        int64_t start_ns = clock_ns();
-        BeCall *call = be_begin(&program);
-
-        BE_LAUNCH(call, trial->kernel, be_range(trial->items, GROUP),
-                  trial->host != NULL ? be_inout(call, trial->host, trial->size_bytes)
-                                      : be_scratch(call, trial->size_bytes),
-                  BE_VALUE(trial->steps));
-        const char *problem = be_finish(call);
-
-        if (problem != NULL) {
-            fprintf(stderr, "breakeven-calibrate: %s\n", problem);
-            be_free(call);
-            return NAN;
-        }
-        be_free(call);
-        shortest_ns = fmin(shortest_ns, clock_since_ns(start_ns));
-    }
-    return shortest_ns;
+    return (TimedLaunch){ &program, kernel, be_range(items, GROUP), steps, host, size_bytes };
 }
 
 static double steps_per_ns(const Device *device, const char *kernel, void *zeros)
 {
-    Trial trial = { kernel, (size_t)MAX(device->units, 1) * ITEMS_A_UNIT, 16, zeros, CACHED_BYTES };
-
-    while (trial.steps < MAX_STEPS && best_ns(&trial, 2) < LEAST_NS) { /* the first may compile */
-        trial.steps *= 4;
-    }
-    return (double)trial.items * trial.steps / best_ns(&trial, TRIES);
+    return launch_rate(
+        launch_of(kernel, (size_t)MAX(device->units, 1) * ITEMS_A_UNIT, 16, zeros, CACHED_BYTES),
+        TRIES, LEAST_NS);
 }
 
 static void time_arithmetic(Calibration *calibration, const Device *device, void *zeros)
@@ -99,15 +68,17 @@ static void time_memory(Calibration *calibration, const Device *device, void *ze
 {
     size_t few_bytes = GROUP * sizeof(cl_uint);
     size_t many_bytes = MIN(MEMORY_BYTES, device->max_buffer_bytes / 2 / few_bytes * few_bytes);
-    Trial launch = { "stream", GROUP, 0, NULL, few_bytes };
-    Trial stream = { "stream", many_bytes / sizeof(cl_uint), 0, NULL, many_bytes };
-    Trial small = { "stream", GROUP, 0, zeros, few_bytes };
-    Trial large = { "stream", GROUP, 0, zeros, MIN(TRANSFER_BYTES, many_bytes) };
+    TimedLaunch launch = launch_of("stream", GROUP, 0, NULL, few_bytes);
+    TimedLaunch stream = launch_of("stream", many_bytes / sizeof(cl_uint), 0, NULL, many_bytes);
+    TimedLaunch small = launch_of("stream", GROUP, 0, zeros, few_bytes);
+    TimedLaunch large = launch_of("stream", GROUP, 0, zeros, MIN(TRANSFER_BYTES, many_bytes));
 
-    calibration->device.start_ns = best_ns(&launch, 5 * TRIES);
-    calibration->device.bytes_per_ns = (double)many_bytes / best_ns(&stream, TRIES);
-    calibration->transfer_start_ns = fdim(best_ns(&small, 5 * TRIES), calibration->device.start_ns);
-    calibration->transfer_bytes_per_ns = 2 * (double)large.size_bytes / best_ns(&large, TRIES);
+    calibration->device.start_ns = launch_best_ns(&launch, 5 * TRIES);
+    calibration->device.bytes_per_ns = (double)many_bytes / launch_best_ns(&stream, TRIES);
+    calibration->transfer_start_ns =
+        fdim(launch_best_ns(&small, 5 * TRIES), calibration->device.start_ns);
+    calibration->transfer_bytes_per_ns =
+        2 * (double)large.size_bytes / launch_best_ns(&large, TRIES);
 }
 
 static void describe(Calibration *calibration, const Runtime *runtime)
@@ -137,7 +108,9 @@ bool calibrate_device(Calibration *calibration, bool times_any)
     if (g_str_equal(runtime->device->kind, "cpu") && !times_any) {
         return true;
     }
-    if (isnan(best_ns(&(Trial){ "stream", GROUP, 0, NULL, CACHED_BYTES }, 1))) {
+    TimedLaunch first = launch_of("stream", GROUP, 0, NULL, CACHED_BYTES);
+
+    if (isnan(launch_best_ns(&first, 1))) {
         return false;
     }
     calibration->setup_ns = clock_since_ns(start_ns);

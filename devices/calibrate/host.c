@@ -1,10 +1,9 @@
 /* Measures the host on loops like those that people write, which run well below its peak. */
-#include "devices/base/clock.h"
+#include "devices/benchmark/team.h"
 #include "devices/calibrate/calibrate.h"
 #include "devices/model/predict.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <unistd.h>
 
 #define CACHED_VECTORS 256
@@ -15,20 +14,6 @@
 #define LEAST_SPEEDUP 1.5
 
 typedef float Vector __attribute__((vector_size(16)));
-
-typedef struct Team Team;
-
-/* One thread's part of a try. It returns its operations or its bytes. */
-typedef double (*Loop)(const Team *team, unsigned member);
-
-struct Team {
-    unsigned size;
-    pthread_barrier_t barrier;
-    gint n_joined;
-    Loop loop; /* NULL sends the members home */
-    size_t repeats;
-    Vector *memory;
-};
 
 /* Keeps the compiler from knowing the factors. */
 static volatile float factor = 0.5F;
@@ -71,7 +56,7 @@ static double divide_and_exp(const Team *team, unsigned member G_GNUC_UNUSED)
 static double stream(const Team *team, unsigned member)
 {
     size_t count = MEMORY_BYTES / sizeof(Vector) / team->size;
-    Vector *values = team->memory + member * count;
+    Vector *values = (Vector *)team->memory + member * count;
     float scale = factor;
 
     for (size_t repeat = 0; repeat < team->repeats; repeat++) {
@@ -82,67 +67,16 @@ static double stream(const Team *team, unsigned member)
     return (double)(count * sizeof(Vector) * team->repeats);
 }
 
-static void *serve(void *data)
-{
-    Team *team = data;
-    unsigned member = (unsigned)g_atomic_int_add(&team->n_joined, 1) + 1;
-
-    for (pthread_barrier_wait(&team->barrier); team->loop != NULL;
-         pthread_barrier_wait(&team->barrier)) {
-        team->loop(team, member);
-        pthread_barrier_wait(&team->barrier);
-    }
-    return NULL;
-}
-
-/* Returns the shortest time, and sets `done` to what all members did in it. */
-static double best_ns(Team *team, Loop loop, int tries, double *done)
-{
-    double shortest_ns = INFINITY;
-
-    team->loop = loop;
-    for (int i = 0; i < tries; i++) {
-        int64_t start_ns = clock_ns();
-
-        pthread_barrier_wait(&team->barrier);
-        *done = team->size * loop(team, 0);
-        pthread_barrier_wait(&team->barrier);
-        shortest_ns = fmin(shortest_ns, clock_since_ns(start_ns));
-    }
-    return fmax(shortest_ns, 1);
-}
-
-static double rate(Team *team, Loop loop)
-{
-    double done = 0;
-
-    for (team->repeats = 1; best_ns(team, loop, 2, &done) < LEAST_NS;) {
-        team->repeats *= 4;
-    }
-    double elapsed_ns = best_ns(team, loop, TRIES, &done);
-    return done / elapsed_ns;
-}
-
 static void measure(Rates *rates, unsigned size, Vector *memory)
 {
-    Team team = { .size = size, .memory = memory };
-    g_autoptr(GPtrArray) members = g_ptr_array_new();
+    g_autoptr(Team) team = team_new(size, memory);
 
-    pthread_barrier_init(&team.barrier, NULL, size);
     rates->cache_bytes = size * fmax((double)sysconf(_SC_LEVEL2_CACHE_SIZE), 0);
-    while (members->len + 1 < size) {
-        g_ptr_array_add(members, g_thread_new("calibrate", serve, &team));
-    }
-    rates->operations_per_ns = rate(&team, multiply_add);
-    rates->slow_operations_per_ns = rate(&team, divide_and_exp);
-    rates->bytes_per_ns = memory != NULL ? rate(&team, stream) : rates->bytes_per_ns;
-    rates->start_ns = size > 1 ? best_ns(&team, idle, EMPTY_TRIES, &(double){ 0 }) : 0;
-    team.loop = NULL;
-    pthread_barrier_wait(&team.barrier);
-    for (guint i = 0; i < members->len; i++) {
-        g_thread_join(members->pdata[i]);
-    }
-    pthread_barrier_destroy(&team.barrier);
+    rates->operations_per_ns = team_rate(team, multiply_add, TRIES, LEAST_NS);
+    rates->slow_operations_per_ns = team_rate(team, divide_and_exp, TRIES, LEAST_NS);
+    rates->bytes_per_ns =
+        memory != NULL ? team_rate(team, stream, TRIES, LEAST_NS) : rates->bytes_per_ns;
+    rates->start_ns = size > 1 ? team_best_ns(team, idle, EMPTY_TRIES, &(double){ 0 }) : 0;
 }
 
 void calibrate_host(Calibration *calibration, unsigned threads)

@@ -13,13 +13,10 @@
 json_t *roof_measure(const Platform *platform, const json_t *run, GError **error)
 {
     g_autofree char *threads = g_strdup_printf("%d", platform->threads);
-    g_autofree char *device = platform->device != NULL
-                                  ? g_strdup_printf("%g", json_number_at(platform->device, "index"))
-                                  : NULL;
     g_auto(GStrv) environment = loader_preload(
-        g_environ_unsetenv(g_strdupv(platform->environment), ENV_PINNED_DEVICE), platform->loader);
+        g_environ_unsetenv(g_strdupv(platform->environment), ENV_MEMORY), platform->loader);
     g_autoptr(json_t) measured =
-        platform_ask((const char *[]){ "roof", threads, device, NULL }, environment, error);
+        platform_ask((const char *[]){ "roof", threads, NULL }, environment, error);
 
     if (measured == NULL) {
         g_prefix_error(error, "cannot measure bandwidth and peak: the probe ");

@@ -4,11 +4,12 @@
  *
  *     devices [DEVICE]        describes the devices, and says which one DEVICE means
  *     driver LIBRARY          says why a driver that is registered gives no platform
- *     roof THREADS [DEVICE]   measures the bandwidth and peak of the host, and of DEVICE
+ *     roof THREADS            measures the bandwidth and peak of the host, and of a pinned device
  *     trim                    holds the cache of builds to its limit
  */
 #include "devices/base/cache.h"
 #include "devices/base/protocol.h"
+#include "devices/opencl/runtime.h"
 #include "harness/base/paths.h"
 #include "harness/probe/roof.h"
 #include "harness/worker/metering.h"
@@ -98,15 +99,13 @@ static json_t *list_devices(const char *wanted)
                      "meter", meter_is_active());
 }
 
-static json_t *measure_roofs(const char *threads, const char *wanted)
+static json_t *measure_roofs(const char *threads)
 {
     json_t *on_host = roof_to_json(roof_of_host((int)MAX(g_ascii_strtoll(threads, NULL, 10), 1)));
-    g_autoptr(GPtrArray) devices = wanted != NULL ? devices_list() : NULL;
-    int chosen = wanted != NULL ? devices_choose(devices, wanted, NULL) : -1;
+    const Runtime *runtime = g_getenv(ENV_PINNED_DEVICE) != NULL ? runtime_get(NULL) : NULL;
 
     return json_pack("{so so}", "on_host", on_host, "on_device",
-                     chosen >= 0 ? roof_to_json(roof_of_device(devices->pdata[chosen]))
-                                 : json_null());
+                     runtime != NULL ? roof_to_json(roof_of_device(runtime->device)) : json_null());
 }
 
 static json_t *trim_cache(void)
@@ -125,8 +124,8 @@ int main(int argc, char **argv)
         answer = list_devices(argv[2]);
     } else if (argc == 3 && g_str_equal(argv[1], "driver")) {
         answer = try_driver(argv[2]);
-    } else if (argc >= 3 && g_str_equal(argv[1], "roof")) {
-        answer = measure_roofs(argv[2], argv[3]);
+    } else if (argc == 3 && g_str_equal(argv[1], "roof")) {
+        answer = measure_roofs(argv[2]);
     } else if (argc == 2 && g_str_equal(argv[1], "trim")) {
         answer = trim_cache();
     } else {

@@ -18,5 +18,5 @@
 
 Roof roof_of_host(int threads);
 
-/* What the device cannot do is NAN. */
+/* `device` is the run time's. What it cannot do is NAN. */
 Roof roof_of_device(const Device *device);

@@ -1,4 +1,4 @@
-/* Does what emit_host.c writes C for, so that a .NET program needs no C compiler. */
+/* Does what core/emit/host.c writes C for, so that a .NET program needs no C compiler. */
 #include "translators/cil/method.h"
 
 #include "translators/core/emit/cfamily.h"

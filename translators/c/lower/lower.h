@@ -119,7 +119,7 @@ const Expr *refuse_construct(Frame *frame, CXCursor where);
 View refuse_view(Frame *frame, CXCursor where, const char *reason);
 Type lower_type(Frame *frame, CXCursor where, CXType type);
 
-/* lower_variable.c */
+/* variable.c */
 Binding *lower_variable(Frame *frame, CXCursor declaration, CXCursor where);
 /* Declares a variable in the current block, without a value. */
 Binding *lower_new_local(Frame *frame, CXCursor declaration);
@@ -134,7 +134,7 @@ bool frame_is_private(const Frame *frame, CXCursor variable);
 /* Copies an array or a struct, which has the type of `declaration`. */
 void lower_copy(Frame *frame, const Binding *to, const Binding *from, CXCursor declaration);
 
-/* lower_capture.c */
+/* capture.c */
 bool frame_is_outermost(const Frame *frame); /* it is no helper's */
 /* Whether the path starts outside the code, and means the same throughout it. */
 bool frame_captures_path(Frame *frame, const Path *path);
@@ -152,7 +152,7 @@ void capture_append_address(GString *out, const Capture *capture);
 /* Whether it is passed by value, from memory that a pointer may reach. */
 bool capture_is_read_from_memory(const Source *source, const Capture *capture);
 
-/* lower_extent.c */
+/* extent.c */
 /* Returns a view of the shape, without an array. */
 View lower_extents(Frame *frame, const Path *path, CXCursor where);
 /* Each returns a plain i64, or NULL. An expression has to have the value that it had where it
@@ -160,7 +160,7 @@ View lower_extents(Frame *frame, const Path *path, CXCursor where);
 const Expr *lower_if_invariant(Frame *frame, CXCursor expression);
 const Expr *lower_formula(Frame *frame, const Formula *formula, bool is_shape);
 
-/* lower_record.c */
+/* record.c */
 bool cursor_is_record(CXCursor cursor);
 bool type_holds_pointers(CXType type);
 /* Each makes the arrays for structs of that `shape`, which has rank 0 for a single one. */
@@ -176,7 +176,7 @@ void record_initialise(Frame *frame, const View *view, CXType type, CXCursor ini
 /* Returns where the value of an expression whose type is a struct is. */
 View lower_record(Frame *frame, CXCursor expression);
 
-/* lower_view.c */
+/* view.c */
 View view_of_array(Var *array);
 View view_with_array(Frame *frame, View shape, const char *name,
                      Type type); /* a new one, of that shape */
@@ -190,27 +190,27 @@ const Expr *lower_is_not_null(Frame *frame, CXCursor pointer);
 /* Compares or subtracts two pointers. */
 const Expr *lower_pointer_pair(Frame *frame, CXCursor expression, Op op);
 
-/* lower_expr.c */
+/* expr.c */
 const Expr *lower_value(Frame *frame, CXCursor expression);
 const Expr *lower_condition(Frame *frame, CXCursor expression);
 void lower_effects(Frame *frame, CXCursor expression);
 /* Returns NULL if evaluating `expression` would take statements. */
 const Expr *lower_if_pure(Frame *frame, CXCursor expression);
 
-/* lower_call.c */
+/* call.c */
 /* Returns NULL for a call without a value. A struct goes to `result`. */
 const Expr *lower_call(Frame *frame, CXCursor call, const View *result);
 
-/* lower_memory.c */
+/* memory.c */
 bool call_is_memory(CXCursor call);
 void lower_memory(Frame *frame, CXCursor call);
 
-/* lower_stmt.c */
+/* stmt.c */
 void lower_statement(Frame *frame, CXCursor statement);
 void lower_bare_statement(Frame *frame, CXCursor statement); /* whatever directive is on it */
 void lower_into(Frame *frame, Block *block, CXCursor statement);
 
-/* lower_loop.c */
+/* loop.c */
 ForParts lower_for_parts(Frame *frame, CXCursor loop);
 /* Returns the counter of a loop in OpenMP's canonical form, or else a null cursor. */
 CXCursor loop_counter(const ForParts *parts);
@@ -218,6 +218,6 @@ CXCursor loop_counter(const ForParts *parts);
 bool lower_loop_bounds(Frame *frame, const ForParts *parts, Binding *binding, Stmt *loop);
 void lower_loop(Frame *frame, CXCursor loop);
 
-/* lower_atomic.c */
+/* atomic.c */
 void lower_atomic(Frame *frame, CXCursor statement, const Directive *directive);
 void lower_critical(Frame *frame, CXCursor statement);

@@ -46,6 +46,6 @@ void host_print_key(Printer *printer, const HostCode *code, const Kernels *kerne
  * parts. */
 void host_print_remark(Printer *printer, const char *name, const char *member, const char *text);
 
-/* emit_steps.c: prints the slice of an Offload as a BeStep, and a function of its name that runs
+/* steps.c: prints the slice of an Offload as a BeStep, and a function of its name that runs
  * it. */
 void host_print_step(GString *out, const Offload *offload, const char *program);

@@ -46,14 +46,14 @@ typedef struct {
  */
 Shader *shader_new(const HostCode *code, bool is_fragment, const char **flaw);
 
-/* shader_views.c: fills in the views, and may take `is_fragment` back. */
+/* views.c: fills in the views, and may take `is_fragment` back. */
 void shader_choose_views(Module *module, Shader *shader);
 View *shader_view(const Shader *shader, const Var *array); /* NULL for a private array */
 
-/* emit_glsl.c: returns GLSL 4.50 without its `#version`, or NULL. The caller frees it. */
+/* glsl.c: returns GLSL 4.50 without its `#version`, or NULL. The caller frees it. */
 char *emit_glsl(Module *module, const Shader *shader, const char **flaw);
 
-/* glsl_library.c: whether library.glsl defines that. The second puts in what a shader names of it.
+/* library.c: whether library.glsl defines that. The second puts in what a shader names of it.
  */
 bool glsl_library_has(const char *name);
 void glsl_library_prepend(GString *shader);
