@@ -159,7 +159,7 @@ static void test_staged_transfers_give_the_same_values_and_counters(void)
 
 static void test_a_gpu_without_doubles_costs_only_their_cells(void)
 {
-    g_autoptr(Run) run = breakeven(AS_GPU "check life dot --device rusticl --size mini --rounds 1 "
+    g_autoptr(Run) run = breakeven(AS_GPU "check life gemm --device rusticl --size mini --rounds 1 "
                                           "--variant opencl,omp,poly:target=opencl");
 
     CU_ASSERT_EQUAL(run->status, 0);

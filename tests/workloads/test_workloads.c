@@ -73,7 +73,7 @@ static void test_native_kernels_are_right_at_the_smallest_sizes(void)
     g_autoptr(Run) others = breakeven("check polybench patterns --variant opencl:shape=[cpu,gpu] "
                                       "--size 1,3 --rounds 1 --sanitize");
 
-    CU_ASSERT(passes(core));
+    CU_ASSERT(run_all_are(core, STATUS_OK, MAX(core->results->cells->len, 1)));
     CU_ASSERT(passes(others));
 }
 
