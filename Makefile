@@ -58,7 +58,8 @@ COMMON := $(BUILD)/obj/common.a
 COMMON_OBJECTS := $(filter-out %/main.o,$(call objects_under,signature results plots \
     $(filter-out %/recipes %/probe,$(wildcard harness/*))))
 DEVICES := $(call objects_under,$(filter-out %/benchmark %/calibrate %/meter %/gl,$(wildcard devices/*)))
-FRONT_END := $(call objects_under,translators/access translators/clang translators/c)
+FRONT_END := $(call objects_under,translators/access translators/clang translators/frontend)
+C_PROGRAMS := $(call objects_under,translators/c)
 RUNTIME := $(BUILD)/lib/libbreakeven.so
 METER := $(BUILD)/lib/libbreakeven-meter.so
 CORE := $(BUILD)/lib/libbreakeven-core.so
@@ -238,19 +239,18 @@ $(BUILD)/libexec/breakeven-probe: $(call objects,harness/probe/*.c devices/bench
 $(BUILD)/libexec/breakeven-calibrate: $(call objects,devices/calibrate/*.c devices/benchmark/*.c) $(DEVICES)
 	$(call link,-lOpenCL -ldl)
 
-$(BUILD)/libexec/breakeven-omp: $(call objects,translators/omp/*.c) $(FRONT_END) $(COMMON) $(CORE)
+$(BUILD)/libexec/breakeven-omp: $(call objects,translators/omp/*.c) $(C_PROGRAMS) $(FRONT_END) $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
-$(BUILD)/libexec/breakeven-poly: $(call objects,translators/poly/*.c) $(FRONT_END) \
+$(BUILD)/libexec/breakeven-poly: $(call objects,translators/poly/*.c) $(C_PROGRAMS) $(FRONT_END) \
     $(call objects,devices/model/calibration.c devices/base/error.c) $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
-$(BUILD)/libexec/breakeven-image: $(call objects_under,translators/image translators/access translators/clang) \
-    $(COMMON) $(CORE)
+$(BUILD)/libexec/breakeven-image: $(call objects_under,translators/image) $(FRONT_END) $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
 $(JIT): $(call objects,translators/poly/jit/*.c) \
-    $(call objects_named,devices,opencl/binaries base/cache model/calibration base/error base/facts) \
+    $(call objects_named,devices,opencl/binaries base/cache base/contest model/calibration base/error base/facts) \
     translators/poly/exports.map $(RUNTIME)
 	$(call link,$(shared) $(OWN_LIBS) -lbreakeven -ldl)
 

@@ -58,9 +58,11 @@ PinnedBlock *pinned_take(GPtrArray *blocks, const Runtime *runtime, cl_command_q
             best = block;
         }
     }
-    if (best == NULL && total_bytes <= MIN(MAX_PINNED_BYTES, memory_bytes / PARTS_OF_MEMORY) &&
-        (best = block_new(runtime, queue, rounded_bytes)) != NULL) {
-        g_ptr_array_add(blocks, best);
+    if (best == NULL && total_bytes <= MIN(MAX_PINNED_BYTES, memory_bytes / PARTS_OF_MEMORY)) {
+        best = block_new(runtime, queue, rounded_bytes);
+        if (best != NULL) {
+            g_ptr_array_add(blocks, best);
+        }
     }
     if (best != NULL) {
         best->is_busy = true;

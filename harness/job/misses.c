@@ -31,7 +31,7 @@ Misses misses_in(char *memory, const Size *size, DataSet set, int argument)
         memory + set * bytes_before(size, size->n_arguments) + bytes_before(size, argument);
 
     return (Misses){ start + misses_count_blocks(&size->arguments[argument]) * sizeof(Calls),
-                     (Calls *)(void *)start };
+                     (Calls *)start };
 }
 
 static void keep(Misses misses, const Argument *argument, Place place, const char *got,

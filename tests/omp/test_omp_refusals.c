@@ -32,7 +32,7 @@ static const char *const cases[][2] = {
     { FOR EACH "a[i] += roomy(i);", "over the limit of 32 KiB" },
     { FOR EACH "{ int row[i + 1]; row[i] = 1; a[i] += row[i]; }",
       "a size that is known before the loop" },
-    { FOR EACH "{ int t[3] = { [2] = 5 }; a[i] += t[2]; }", "this form of initialiser" },
+    { FOR EACH "{ int t[3] = { [1 ... 2] = 5 }; a[i] += t[2]; }", "this form of initialiser" },
     { FOR EACH "{ static int once = 3; a[i] += once; }", "'once' is static" },
     { FOR EACH "{ if (i % 2) goto done; a[i]++; done:; }", "'goto' is not translated" },
     { FOR EACH "((char *)a)[4 * i] = 1;", "read as another type" },

@@ -50,7 +50,7 @@ static enum CXChildVisitResult add_declarations(CXCursor cursor, CXCursor parent
     const Indexing *indexing = data;
 
     if (cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_ParmDecl ||
-        cursor.kind == CXCursor_EnumConstantDecl) {
+        cursor.kind == CXCursor_EnumConstantDecl || cursor.kind == CXCursor_UnexposedDecl) {
         g_autofree char *name = cursor_name(cursor);
         GArray *known = g_hash_table_lookup(indexing->names, name);
         Declaration declaration = { cursor, cursor_span(cursor), indexing->scope_end };
@@ -60,9 +60,12 @@ static enum CXChildVisitResult add_declarations(CXCursor cursor, CXCursor parent
             g_hash_table_insert(indexing->names, g_steal_pointer(&name), known);
         }
         g_array_append_val(known, declaration);
-    } else if (cursor.kind == CXCursor_DeclStmt || cursor.kind == CXCursor_EnumDecl) {
+    }
+    if (cursor.kind == CXCursor_DeclStmt || cursor.kind == CXCursor_EnumDecl ||
+        cursor.kind == CXCursor_UnexposedDecl /* `auto [a, b]` */) {
         return CXChildVisit_Recurse;
-    } else if (!indexing->is_file) {
+    }
+    if (!indexing->is_file && !clang_isDeclaration(cursor.kind)) {
         clang_visitChildren(cursor, add_declarations,
                             &(Indexing){ indexing->names, cursor_span(cursor).end, false });
     }
@@ -131,8 +134,8 @@ bool scopes_can_name(Scopes *scopes, CXCursor function, CXCursor statement, CXCu
 {
     g_autofree char *name = cursor_name(variable);
 
-    return clang_equalCursors(scopes_resolve(scopes, function, statement, name),
-                              clang_getCanonicalCursor(variable));
+    return *name != '\0' && clang_equalCursors(scopes_resolve(scopes, function, statement, name),
+                                               clang_getCanonicalCursor(variable));
 }
 
 typedef struct {
@@ -148,7 +151,7 @@ static enum CXChildVisitResult add_mentions(CXCursor cursor, CXCursor parent G_G
     CXCursor variable =
         cursor.kind == CXCursor_DeclRefExpr ? usage_variable(cursor) : clang_getNullCursor();
 
-    parts->has_labels |= cursor.kind == CXCursor_LabelStmt;
+    parts->has_labels |= cursor.kind == CXCursor_LabelStmt || cursor.kind == CXCursor_CXXTryStmt;
     if (cursor.kind == CXCursor_BreakStmt || cursor.kind == CXCursor_ContinueStmt) {
         parts->first_leaving = MIN(parts->first_leaving, child->index);
     }

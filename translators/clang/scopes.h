@@ -24,8 +24,8 @@ bool scopes_can_name(Scopes *scopes, CXCursor function, CXCursor statement, CXCu
 /* The children of a statement. */
 typedef struct {
     GArray *cursors;
-    guint first_leaving; /* the first that holds a `break` or `continue`, or else their number */
-    bool has_labels;
+    guint first_leaving;  /* the first that holds a `break` or `continue`, or else their number */
+    bool has_labels;      /* or handlers, which control may reach from anywhere */
     GHashTable *mentions; /* by variable: the indices of those that name it, in order */
 } Parts;
 

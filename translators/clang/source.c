@@ -246,7 +246,9 @@ Source *source_read(const char *path, const char *entry, const char *const *flag
                         .notes = notes_new(),
                         .entry = clang_getNullCursor(),
                         .has_openmp = has_openmp,
-                        .scopes = scopes_new() };
+                        .is_cpp = language == LANGUAGE_CPP,
+                        .scopes = scopes_new(),
+                        .classes = classes_new(unit) };
     if (language == LANGUAGE_CPP) {
         return g_steal_pointer(&source);
     }
@@ -267,6 +269,7 @@ void source_free(Source *source)
     }
     g_clear_error(&source->bad_wording);
     scopes_free(source->scopes);
+    classes_free(source->classes);
     arguments_free(source->arguments);
     g_ptr_array_unref(source->notes);
     g_hash_table_unref(source->uses);

@@ -1,12 +1,14 @@
 /*
- * source.h: a C file as the translator sees it. With -fopenmp, libclang hides the loops under
- * directives, so the file is parsed without, and each pragma is tied to the statement it precedes.
+ * source.h: a C or C++ file as the translator sees it. With -fopenmp, libclang hides the loops
+ * under directives, so the file is parsed without, and each pragma is tied to the statement it
+ * precedes.
  */
 #pragma once
 
 #include "signature/notes.h"
 #include "translators/access/wording.h"
 #include "translators/clang/arguments.h"
+#include "translators/clang/classes.h"
 #include "translators/clang/directive.h"
 #include "translators/clang/scopes.h"
 
@@ -34,10 +36,12 @@ typedef struct {
     CXCursor entry;     /* which they are about; a null cursor if there are none */
     bool has_chosen;    /* some construct is marked to be offloaded, so the rest are not */
     bool has_openmp;
+    bool is_cpp;
     GError *bad_wording;  /* the first */
     Arguments *arguments; /* NULL for C++ */
     bool reads_math_errno;
     Scopes *scopes;
+    Classes *classes;
     unsigned kinds; /* a bit for each DirectiveKind among the marks */
 } Source;
 
@@ -46,7 +50,7 @@ typedef struct {
 
 /*
  * `entry` may be NULL. Plain C is read as a compiler reads it without -fopenmp, and its marks have
- * no directives. Of C++ there is only the unit. The caller frees the result with source_free().
+ * no directives. C++ has neither marks nor notes. The caller frees the result with source_free().
  */
 Source *source_read(const char *path, const char *entry, const char *const *flags,
                     Language language, GError **error);

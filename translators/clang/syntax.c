@@ -57,3 +57,34 @@ bool cursor_is_pointer(CXCursor expression)
 
     return type.kind == CXType_Pointer || clang_getArrayElementType(type).kind != CXType_Invalid;
 }
+
+GArray *cursor_operands(CXCursor cursor)
+{
+    GArray *children = cursor_children(cursor);
+
+    for (guint i = children->len; i-- > 0;) {
+        if (!clang_isExpression(g_array_index(children, CXCursor, i).kind)) {
+            g_array_remove_index(children, i);
+        }
+    }
+    return children;
+}
+
+CXCursor cursor_last_operand(CXCursor cursor)
+{
+    g_autoptr(GArray) operands = cursor_operands(cursor);
+
+    return operands->len > 0 ? g_array_index(operands, CXCursor, operands->len - 1)
+                             : clang_getNullCursor();
+}
+
+bool cursor_is_loop(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_ForStmt || cursor.kind == CXCursor_WhileStmt ||
+           cursor.kind == CXCursor_DoStmt || cursor.kind == CXCursor_CXXForRangeStmt;
+}
+
+bool cursor_is_record(CXCursor cursor)
+{
+    return clang_getCanonicalType(clang_getCursorType(cursor)).kind == CXType_Record;
+}

@@ -1,4 +1,4 @@
-/* syntax.h: what reads the same in C and in C++, and so serves both front ends. */
+/* syntax.h: takes loops, operators and mathematical calls apart. */
 #pragma once
 
 #include "signature/clang/cursor.h"
@@ -18,6 +18,12 @@ typedef struct {
 bool cursor_for_parts(CXCursor loop, ForParts *parts);
 
 bool cursor_is_pointer(CXCursor expression); /* or an array */
+bool cursor_is_record(CXCursor cursor);
+bool cursor_is_loop(CXCursor cursor);
+
+/* Returns the children that are expressions; and the last of them, or a null cursor. */
+GArray *cursor_operands(CXCursor cursor);
+CXCursor cursor_last_operand(CXCursor cursor);
 
 /* Returns false unless the IR has the operator of a binary expression or compound assignment. */
 bool cursor_op(CXCursor expression, Op *op);

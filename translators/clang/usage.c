@@ -1,5 +1,7 @@
-/* Finds what C code does with its variables. */
+/* Finds what code does with its variables. */
 #include "translators/clang/usage.h"
+
+#include "translators/clang/classes.h"
 
 GHashTable *usage_table_new(void)
 {
@@ -67,6 +69,65 @@ void usage_scan(GHashTable *table, CXCursor root)
 {
     note_use(root, clang_getNullCursor(), table);
     clang_visitChildren(root, note_use, table);
+}
+
+typedef struct {
+    CXCursor variable;
+    CXCursor skipped;
+    bool in_lambda;
+    unsigned *uses;
+} Scan;
+
+/* libclang does not show references being bound, so one may be to all that is not plainly read or
+ * assigned. */
+static unsigned use_by(CXCursor parent, CXCursor name)
+{
+    bool is_scalar =
+        form_of(type_of(name)) == FORM_NUMBER || form_of(type_of(name)) == FORM_POINTER;
+
+    if (parent.kind == CXCursor_UnexposedExpr &&
+        (is_scalar || clang_isConstQualifiedType(type_of(parent)))) {
+        return clang_isConstQualifiedType(type_of(parent)) ? USE_LENT : 0;
+    }
+    return is_scalar && (cursor_is_assignment(parent) || cursor_is_step(parent)) ? USE_ASSIGNED
+                                                                                 : USE_ADDRESSED;
+}
+
+static enum CXChildVisitResult note_cpp_use(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    const Scan *scan = data;
+
+    if (cursor.kind == scan->skipped.kind &&
+        cursor_span(cursor).start == cursor_span(scan->skipped).start) {
+        return CXChildVisit_Continue;
+    }
+    if (cursor.kind == CXCursor_LambdaExpr) {
+        clang_visitChildren(cursor, note_cpp_use,
+                            &(Scan){ scan->variable, scan->skipped, true, scan->uses });
+        return CXChildVisit_Continue;
+    }
+    if (cursor.kind == CXCursor_DeclRefExpr &&
+        clang_equalCursors(clang_getCursorReferenced(cursor), scan->variable)) {
+        *scan->uses |= use_by(parent, cursor) | (scan->in_lambda ? USE_LENT : 0);
+    }
+    return CXChildVisit_Recurse;
+}
+
+unsigned usage_in_cpp(CXCursor function, CXCursor skipped, CXCursor variable)
+{
+    unsigned uses = 0;
+
+    clang_visitChildren(function, note_cpp_use, &(Scan){ variable, skipped, false, &uses });
+    return uses;
+}
+
+bool usage_may_change(CXCursor function, CXCursor variable)
+{
+    CXType type = type_of(variable);
+
+    return is_reference(type) || (!clang_isConstQualifiedType(type) &&
+                                  (usage_in_cpp(function, clang_getNullCursor(), variable) &
+                                   (USE_ASSIGNED | USE_ADDRESSED)));
 }
 
 static enum CXChildVisitResult stop_at_name(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,

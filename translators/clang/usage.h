@@ -1,17 +1,25 @@
-/* usage.h: what C code does with its variables. */
+/* usage.h: what code does with its variables. */
 #pragma once
 
 #include "signature/clang/cursor.h"
 
 typedef enum {
     USE_ASSIGNED = 1,  /* after its initialisation */
-    USE_ADDRESSED = 2, /* with `&` */
+    USE_ADDRESSED = 2, /* with `&`, or by a reference */
+    USE_LENT = 4,      /* to a reference to const, or a lambda, which may read it at any time */
 } Usage;
 
 GHashTable *usage_table_new(void);
 
 /* Adds the uses in `root` to `table`. */
 void usage_scan(GHashTable *table, CXCursor root);
+
+/* Returns the Usages of a variable in a C++ function, but for those in `skipped`, unless that is a
+ * null cursor. */
+unsigned usage_in_cpp(CXCursor function, CXCursor skipped, CXCursor variable);
+
+/* Whether it may be given another value after its first. */
+bool usage_may_change(CXCursor function, CXCursor variable);
 
 /* Returns the Usages of `variable`, or of a struct's member, in whichever struct. */
 unsigned usage_of(GHashTable *table, CXCursor variable);

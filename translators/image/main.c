@@ -2,7 +2,7 @@
 #include "devices/base/protocol.h"
 #include "signature/base/error.h"
 #include "translators/clang/command.h"
-#include "translators/image/cpp/usage.h"
+#include "translators/clang/usage.h"
 #include "translators/image/write/write.h"
 
 #include <stdio.h>
@@ -93,7 +93,7 @@ static char *translate(const Command *command, const Source *source, int *status
                                    &settings.distribution, status, error)) {
         return NULL;
     }
-    g_autoptr(Candidates) candidates = candidates_new(source->unit, &settings);
+    g_autoptr(Candidates) candidates = candidates_new(source, &settings);
 
     if (!report(candidates, command->explains)) {
         signature_fail(error, "%s: it has no loop to translate", source->unit->path);

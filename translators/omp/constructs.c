@@ -3,8 +3,8 @@
 #include "translators/omp/constructs.h"
 
 #include "devices/base/protocol.h"
-#include "translators/c/lower/library.h"
 #include "translators/clang/usage.h"
+#include "translators/frontend/analysis/library.h"
 
 typedef struct {
     const Source *source;

@@ -1,6 +1,6 @@
 /* Lowers every loop of a file, and then decides the teams, whose loops may be in other functions.
  */
-#include "translators/c/lower/library.h"
+#include "translators/frontend/analysis/library.h"
 #include "translators/omp/constructs.h"
 #include "translators/omp/team.h"
 

@@ -167,10 +167,10 @@ static void return_variable(const Nest *nest, CXCursor variable, const char *nam
 
     result->kind = CAPTURE_RESULT;
     if (own->kind == BINDING_ARRAY) {
-        Block *outer = frame_enter(frame, add_if_last(nest));
+        Block *outer = lowerer_enter(frame->lowerer, add_if_last(nest));
 
         lower_copy(frame, &result->binding, own, variable);
-        frame_enter(frame, outer);
+        lowerer_enter(frame->lowerer, outer);
     } else {
         return_scalar(nest, own, result,
                       directive_find(frame->directive, name, SHARING_FIRSTPRIVATE) != NULL);

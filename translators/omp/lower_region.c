@@ -17,13 +17,13 @@ static Stmt *lower_parallel_head(Frame *frame, CXCursor statement, const ForPart
 {
     CXCursor counter = loop_counter(parts);
 
-    frame_locate(frame, statement);
-    Stmt *loop = block_add(frame->module, frame->block, STMT_FOR);
+    lowerer_locate(frame->lowerer, statement);
+    Stmt *loop = block_add(frame->module, frame->lowerer->block, STMT_FOR);
     if (clang_Cursor_isNull(counter)) {
         refuse(frame, statement, "the loop needs a counter that only its head changes");
         return loop;
     }
-    frame_enter(frame, module_list(frame->module));
+    lowerer_enter(frame->lowerer, module_list(frame->module));
     Binding *binding = lower_new_local(frame, counter);
 
     loop->var = binding->var;
@@ -39,13 +39,13 @@ static Stmt *lower_parallel_head(Frame *frame, CXCursor statement, const ForPart
                !expr_equal(loop->step, expr_integer(frame->module, loop->step->type, -1))) {
         refuse(frame, statement, "a loop that tests with '!=' must step by 1");
     }
-    frame_enter(frame, loop->body);
+    lowerer_enter(frame->lowerer, loop->body);
     return loop;
 }
 
 static Stmt *lower_nest(Frame *frame, CXCursor statement)
 {
-    ForParts parts = lower_for_parts(frame, statement);
+    ForParts parts = lower_for_parts(frame->lowerer, statement);
     Stmt *outermost = lower_parallel_head(frame, statement, &parts);
 
     for (int depth = 1; depth < frame->directive->collapse; depth++) {
@@ -54,12 +54,12 @@ static Stmt *lower_nest(Frame *frame, CXCursor statement)
             refuse(frame, parts.body, "collapsed loops must have nothing between them");
             break;
         }
-        parts = lower_for_parts(frame, statement);
+        parts = lower_for_parts(frame->lowerer, statement);
         lower_parallel_head(frame, statement, &parts);
     }
     Block *body = module_list(frame->module);
-    frame->privates = frame->block;
-    lower_into(frame, body, parts.body);
+    frame->privates = frame->lowerer->block;
+    lower_into(frame->lowerer, body, parts.body);
     sharing_check_copies(frame, body);
     g_ptr_array_extend(frame->privates, body, NULL, NULL);
     return outermost;
@@ -102,7 +102,7 @@ void region_lower(const Source *source, PointsTo *points_to, Construct *construc
     sharing_complete_clauses(frame, construct);
     Stmt *loop = lower_nest(frame, construct->statement);
 
-    frame_locate(frame, construct->statement);
+    lowerer_locate(frame->lowerer, construct->statement);
     sharing_classify(frame, construct, loop);
     if (lowering.refusal == NULL) {
         lastprivate_lower(frame, loop);
@@ -111,7 +111,7 @@ void region_lower(const Source *source, PointsTo *points_to, Construct *construc
         construct_refuse(construct, lowering.refused_at, lowering.refusal);
         return;
     }
-    ForParts parts = lower_for_parts(frame, construct->statement);
+    ForParts parts = lower_for_parts(frame->lowerer, construct->statement);
     g_autofree char *counter = cursor_name(loop_counter(&parts));
 
     construct->region = region_new(frame, points_to, construct, NULL);

@@ -4,14 +4,14 @@
  * be shown to be private to an iteration, or a reduction, or used without conflict.
  */
 #include "translators/omp/sharing.h"
-#include "translators/c/lower/library.h"
-#include "translators/clang/liveness.h"
 #include "translators/clang/usage.h"
 #include "translators/core/analysis/updates.h"
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/model/dependence.h"
 #include "translators/core/model/footprint.h"
+#include "translators/frontend/analysis/library.h"
+#include "translators/frontend/analysis/liveness.h"
 
 /* A copy for each work-item of anything larger would cost more than atomic updates do. */
 #define MAX_REDUCED_ELEMENTS 4096

@@ -1,7 +1,7 @@
 /* sharing.h: what the iterations of an OpenMP loop share, and what they leave behind. */
 #pragma once
 
-#include "translators/c/lower/lower.h"
+#include "translators/c/arrays/frame.h"
 #include "translators/omp/constructs.h"
 
 /* Before the loop is lowered: adds clauses for the scalars that each thread brings to it. */

@@ -5,10 +5,10 @@
  */
 #include "translators/omp/team.h"
 
-#include "translators/c/lower/library.h"
-#include "translators/clang/liveness.h"
 #include "translators/clang/usage.h"
 #include "translators/core/offload/plan.h"
+#include "translators/frontend/analysis/library.h"
+#include "translators/frontend/analysis/liveness.h"
 #include "translators/omp/constructs.h"
 
 typedef struct {

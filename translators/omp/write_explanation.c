@@ -248,7 +248,7 @@ static void append_plan(GString *out, const Flow *flow)
 
 char *write_explanation(const Program *program, const WriteOptions *options, bool is_static)
 {
-    g_autoptr(ModRefAnalysis) analysis = mod_ref_analysis_new(program);
+    g_autoptr(ModRefAnalysis) analysis = program_mod_ref(program);
     int optimiser_runs = options->optimises && !is_static ? MAX_OPTIMISER_RUNS : 0;
     GString *out = g_string_new(
         options->is_scheduled ? "With target=auto, a loop is offloaded only when that is predicted "

@@ -224,7 +224,7 @@ char *check_for_hmpp(const Program *program, const Construct *construct)
 
 char *write_hmpp(const Program *program, const WriteOptions *options)
 {
-    g_autoptr(ModRefAnalysis) analysis = mod_ref_analysis_new(program);
+    g_autoptr(ModRefAnalysis) analysis = program_mod_ref(program);
     g_autoptr(GArray) edits = edits_new();
 
     for (guint i = 0; i < program->routines->len; i++) {

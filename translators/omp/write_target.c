@@ -205,7 +205,7 @@ char *check_for_target(const Program *program, const Construct *construct)
 
 char *write_target(const Program *program, const WriteOptions *options)
 {
-    g_autoptr(ModRefAnalysis) analysis = mod_ref_analysis_new(program);
+    g_autoptr(ModRefAnalysis) analysis = program_mod_ref(program);
     g_autoptr(GArray) edits = edits_new();
 
     for (guint i = 0; i < program->routines->len; i++) {

@@ -27,22 +27,21 @@ typedef struct {
     GArray *functions; /* those that are to be looked at; it grows */
     CXCursor function;
     unsigned next_start; /* of the code that follows what is being searched */
-} ModRefAnalysis;
+} Search;
 
-static void search(ModRefAnalysis *analysis, CXCursor parent);
+static void search_in(Search *search, CXCursor parent);
 
-static void want_function(ModRefAnalysis *analysis, CXCursor definition)
+static void want_function(Search *search, CXCursor definition)
 {
-    for (guint i = 0; i < analysis->functions->len; i++) {
-        if (clang_equalCursors(CHILD(analysis->functions, i), definition)) {
+    for (guint i = 0; i < search->functions->len; i++) {
+        if (clang_equalCursors(CHILD(search->functions, i), definition)) {
             return;
         }
     }
     if (definition.kind == CXCursor_FunctionDecl &&
-        clang_File_isEqual(cursor_span(definition).file,
-                           analysis->candidates->source->unit->file) &&
-        g_hash_table_contains(analysis->candidates->program->by_definition, &definition)) {
-        g_array_append_val(analysis->functions, definition);
+        clang_File_isEqual(cursor_span(definition).file, search->candidates->source->unit->file) &&
+        g_hash_table_contains(search->candidates->program->by_definition, &definition)) {
+        g_array_append_val(search->functions, definition);
     }
 }
 
@@ -58,9 +57,9 @@ static enum CXChildVisitResult find_late(CXCursor cursor, CXCursor parent G_GNUC
 }
 
 /* Returns where the next code after the children before `end` starts. */
-static unsigned start_after(const ModRefAnalysis *analysis, const GArray *children, guint end)
+static unsigned start_after(const Search *search, const GArray *children, guint end)
 {
-    return end < children->len ? cursor_span(CHILD(children, end)).start : analysis->next_start;
+    return end < children->len ? cursor_span(CHILD(children, end)).start : search->next_start;
 }
 
 /* Whether code that comes before the child at `first` comes from its text too, as a macro's may. */
@@ -122,23 +121,22 @@ static bool declares_for_later(const Parts *parts, guint first, guint end)
 }
 
 /* Returns the scop of the children from `first` up to `end`, or NULL. */
-static Scop *try_run(const ModRefAnalysis *analysis, CXCursor parent, const GArray *children,
-                     guint first, guint end, Leftover *refusal)
+static Scop *try_run(const Search *search, CXCursor parent, const GArray *children, guint first,
+                     guint end, Leftover *refusal)
 {
-    const Source *source = analysis->candidates->source;
+    const Source *source = search->candidates->source;
     g_autoptr(GArray) statements = g_array_new(FALSE, FALSE, sizeof(CXCursor));
     unsigned end_offset = statement_end(source->unit, CHILD(children, end - 1));
 
     g_array_append_vals(statements, &CHILD(children, first), end - first);
     if (end_offset == 0 ||
         !clang_File_isEqual(cursor_span(CHILD(children, first)).file, source->unit->file) ||
-        shares_start(parent, children, first) ||
-        start_after(analysis, children, end) < end_offset) {
+        shares_start(parent, children, first) || start_after(search, children, end) < end_offset) {
         refusal->reason = g_strdup("it shares a macro with other code, or is in another file");
         refusal->location = clang_getCursorLocation(CHILD(children, first));
         return NULL;
     }
-    Scop *scop = scop_lower(analysis->candidates->program, analysis->function, statements, refusal);
+    Scop *scop = scop_lower(search->candidates->program, search->function, statements, refusal);
 
     if (scop != NULL) {
         scop->start = place_before(source, parent, children, first);
@@ -148,8 +146,8 @@ static Scop *try_run(const ModRefAnalysis *analysis, CXCursor parent, const GArr
 }
 
 /* Returns the longest scop that starts with the same loop as `scop`, and moves `end` on. */
-static Scop *extend(const ModRefAnalysis *analysis, CXCursor parent, const GArray *children,
-                    guint first, guint *end, Scop *scop)
+static Scop *extend(const Search *search, CXCursor parent, const GArray *children, guint first,
+                    guint *end, Scop *scop)
 {
     int n_loops = 1;
 
@@ -160,13 +158,13 @@ static Scop *extend(const ModRefAnalysis *analysis, CXCursor parent, const GArra
             continue;
         }
         Leftover refusal = { 0 };
-        g_autoptr(Scop) longer = try_run(analysis, parent, children, first, next + 1, &refusal);
+        g_autoptr(Scop) longer = try_run(search, parent, children, first, next + 1, &refusal);
 
         g_free(refusal.reason);
         if (longer == NULL) {
             break;
         }
-        if (!declares_for_later(scopes_parts(analysis->candidates->source->scopes, parent), first,
+        if (!declares_for_later(scopes_parts(search->candidates->source->scopes, parent), first,
                                 next + 1)) {
             scop_free(scop);
             scop = g_steal_pointer(&longer);
@@ -187,13 +185,13 @@ static bool is_loop(CXCursor cursor)
             !(cursor_evaluate(cursor_child(cursor, 1), &test) && test.integer == 0));
 }
 
-static void leave(ModRefAnalysis *analysis, Leftover leftover)
+static void leave(Search *search, Leftover leftover)
 {
-    Candidates *candidates = analysis->candidates;
+    Candidates *candidates = search->candidates;
     guint n_scops = candidates->scops->len;
     guint place = candidates->leftovers->len;
 
-    search(analysis, leftover.loop);
+    search_in(search, leftover.loop);
     leftover.holds_scops = candidates->scops->len > n_scops;
 
     /* One line is enough for a nest in which nothing can be done. */
@@ -228,48 +226,48 @@ static bool is_trifle(const Scop *scop)
 }
 
 /* Returns how many of the children it has seen to. */
-static guint visit(ModRefAnalysis *analysis, CXCursor parent, const GArray *children, guint index)
+static guint visit(Search *search, CXCursor parent, const GArray *children, guint index)
 {
     CXCursor cursor = CHILD(children, index);
     Leftover refusal = { .loop = cursor, .location = clang_getCursorLocation(cursor) };
     Scop *scop = cursor.kind == CXCursor_ForStmt
-                     ? try_run(analysis, parent, children, index, index + 1, &refusal)
+                     ? try_run(search, parent, children, index, index + 1, &refusal)
                      : NULL;
-    unsigned next_start = analysis->next_start;
+    unsigned next_start = search->next_start;
     guint end = index + 1;
 
     if (scop != NULL) {
-        scop = extend(analysis, parent, children, index, &end, scop);
+        scop = extend(search, parent, children, index, &end, scop);
         if (is_trifle(scop)) {
             refusal.reason = g_strdup("it has only a few iterations");
             refusal.is_trifle = true;
-            g_ptr_array_add(analysis->candidates->leftovers, g_memdup2(&refusal, sizeof refusal));
+            g_ptr_array_add(search->candidates->leftovers, g_memdup2(&refusal, sizeof refusal));
             scop_free(scop);
         } else {
-            g_ptr_array_add(analysis->candidates->scops, scop);
+            g_ptr_array_add(search->candidates->scops, scop);
         }
         return end - index;
     }
-    analysis->next_start = start_after(analysis, children, end);
+    search->next_start = start_after(search, children, end);
     if (is_loop(cursor)) {
         refusal.reason =
             refusal.reason != NULL ? refusal.reason : g_strdup("it is no counted loop");
-        leave(analysis, refusal);
+        leave(search, refusal);
     } else if (cursor.kind == CXCursor_DeclRefExpr) {
-        want_function(analysis, clang_getCursorDefinition(cursor));
+        want_function(search, clang_getCursorDefinition(cursor));
     } else {
-        search(analysis, cursor);
+        search_in(search, cursor);
     }
-    analysis->next_start = next_start;
+    search->next_start = next_start;
     return 1;
 }
 
-static void search(ModRefAnalysis *analysis, CXCursor parent)
+static void search_in(Search *search, CXCursor parent)
 {
     g_autoptr(GArray) children = cursor_children(parent);
 
     for (guint i = 0; i < children->len;) {
-        i += visit(analysis, parent, children, i);
+        i += visit(search, parent, children, i);
     }
 }
 
@@ -317,27 +315,26 @@ Candidates *candidates_new(const Source *source, const char *entry)
     g_autoptr(GArray) all = cursor_children(clang_getTranslationUnitCursor(source->unit->clang));
 
     g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(CXCursor));
-    ModRefAnalysis analysis = { candidates, functions,
-                                entry != NULL ? entry_lookup(source->unit, entry)
-                                              : clang_getNullCursor(),
-                                G_MAXUINT };
+    Search search = { candidates, functions,
+                      entry != NULL ? entry_lookup(source->unit, entry) : clang_getNullCursor(),
+                      G_MAXUINT };
 
     *candidates = (Candidates){ source, program_new(source),
                                 g_ptr_array_new_with_free_func((GDestroyNotify)scop_free),
                                 g_ptr_array_new_with_free_func(leftover_free) };
-    want_function(&analysis, analysis.function);
-    for (guint i = 0; clang_Cursor_isNull(analysis.function) && i < all->len; i++) {
+    want_function(&search, search.function);
+    for (guint i = 0; clang_Cursor_isNull(search.function) && i < all->len; i++) {
         if (CHILD(all, i).kind == CXCursor_VarDecl) { /* which may be a table of functions */
-            search(&analysis, CHILD(all, i));
+            search_in(&search, CHILD(all, i));
         } else if (clang_isCursorDefinition(CHILD(all, i)) &&
                    (clang_getCursorLinkage(CHILD(all, i)) == CXLinkage_External ||
                     clang_Cursor_hasAttrs(CHILD(all, i)))) {
-            want_function(&analysis, CHILD(all, i));
+            want_function(&search, CHILD(all, i));
         }
     }
     for (guint i = 0; i < functions->len; i++) {
-        analysis.function = CHILD(functions, i);
-        search(&analysis, analysis.function);
+        search.function = CHILD(functions, i);
+        search_in(&search, search.function);
     }
     finish_program(candidates);
     for (guint i = 0; i < candidates->leftovers->len; i++) {

@@ -1,7 +1,6 @@
 /* Lowers a run of statements to the IR, and refuses it unless the optimiser could do something. */
 #include "translators/poly/scop.h"
 
-#include "translators/clang/liveness.h"
 #include "translators/clang/usage.h"
 #include "translators/core/analysis/updates.h"
 #include "translators/core/ir/effects.h"
@@ -11,6 +10,7 @@
 #include "translators/core/model/dependence.h"
 #include "translators/core/polyhedral/nest/nest.h"
 #include "translators/core/polyhedral/nest/sizes.h"
+#include "translators/frontend/analysis/liveness.h"
 
 #define SOME_SIZE 101
 
@@ -272,7 +272,7 @@ Scop *scop_lower(const Program *program, CXCursor function, const GArray *statem
                             &(Run){ frame, statements, judged });
     }
     for (guint i = 0; i < statements->len; i++) {
-        lower_statement(frame, STATEMENT(statements, i));
+        lower_statement(frame->lowerer, STATEMENT(statements, i));
     }
     g_autoptr(Scop) scop = lowering.refusal == NULL ? scop_new(frame, program->points_to) : NULL;
 

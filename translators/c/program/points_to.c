@@ -4,9 +4,9 @@
  */
 #include "translators/c/program/points_to.h"
 
-#include "translators/c/lower/library.h"
-#include "translators/c/lower/lower.h"
+#include "translators/c/arrays/frame.h"
 #include "translators/clang/usage.h"
+#include "translators/frontend/analysis/library.h"
 
 #include <string.h>
 
@@ -133,11 +133,6 @@ int points_to_of_variable(PointsTo *points_to, CXCursor variable)
 static int result_of(PointsTo *points_to, CXCursor function)
 {
     return named(points_to, clang_getCanonicalCursor(function), 0, 0);
-}
-
-static CXType type_of(CXCursor cursor)
-{
-    return clang_getCanonicalType(clang_getCursorType(cursor));
 }
 
 static bool may_hold_pointers(CXCursor cursor)

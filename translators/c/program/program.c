@@ -1,8 +1,8 @@
 /* Finds a file's functions, what each calls, and which can keep data on the device. */
 #include "translators/c/program/program.h"
 
-#include "translators/c/lower/library.h"
 #include "translators/clang/usage.h"
+#include "translators/frontend/analysis/library.h"
 
 #include <string.h>
 

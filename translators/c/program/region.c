@@ -141,7 +141,7 @@ Region *region_lower_host(const Source *source, PointsTo *points_to, CXCursor fu
     g_autoptr(Frame) frame = frame_new(
         &lowering, function_new(module, FUNCTION_HOST, "host", TYPE_VOID), function, code);
 
-    lower_statement(frame, code);
+    lower_statement(frame->lowerer, code);
     if (lowering.refusal != NULL) {
         g_free(lowering.refusal);
         return NULL;

@@ -1,7 +1,7 @@
 /* region.h: a loop, or a piece of host code, lowered to the IR, with its footprints. */
 #pragma once
 
-#include "translators/c/lower/lower.h"
+#include "translators/c/arrays/frame.h"
 #include "translators/c/program/construct.h"
 #include "translators/c/program/points_to.h"
 #include "translators/core/emit/emit.h"

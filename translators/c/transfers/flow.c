@@ -4,8 +4,8 @@
  */
 #include "translators/c/transfers/flow.h"
 
-#include "translators/c/lower/library.h"
 #include "translators/clang/usage.h"
+#include "translators/frontend/analysis/library.h"
 
 typedef struct {
     ModRefAnalysis *analysis;
@@ -270,10 +270,11 @@ static void add_team_clauses(Builder builder, Step *parent, const Construct *tea
             int alias_class = points_to_of_variable(points_to, variable);
             bool reduces = clause->sharing == SHARING_REDUCTION;
 
-            mod_ref_add_alias_class(builder.program, &site->mod_ref,
-                                    reduces && declares_pointer(variable)
-                                        ? points_to_follow(points_to, alias_class)
-                                        : alias_class,
+            alias_class = reduces && declares_pointer(variable)
+                              ? points_to_follow(points_to, alias_class)
+                              : alias_class;
+            mod_ref_add_alias_class(&site->mod_ref,
+                                    alias_class_if_held(builder.program, alias_class),
                                     reduces ? USE_READS | USE_WRITES : USE_READS);
         }
     }

@@ -1,7 +1,7 @@
 /* flow.h: a function's control flow, as the tree of steps that transfers are planned on. */
 #pragma once
 
-#include "translators/c/transfers/mod_ref.h"
+#include "translators/c/transfers/aliases.h"
 #include "translators/core/offload/plan.h"
 
 /* Where a step is in the text. It is the `source` of each step but the first and the last. */

@@ -1,8 +1,8 @@
 /* Marks what each step of a flow does to each alias class, and has the transfers planned. */
 #include "translators/c/transfers/flow.h"
 
-#include "translators/c/lower/library.h"
 #include "translators/clang/usage.h"
+#include "translators/frontend/analysis/library.h"
 
 /* Each takes a pass over the function. The run time moves the others when they are needed. */
 #define MAX_PLANNED 64

@@ -32,7 +32,7 @@ Hooks hooks_new(const Program *program, bool is_scheduled, bool splits)
     return (Hooks){ program,
                     is_scheduled,
                     splits,
-                    mod_ref_analysis_new(program),
+                    program_mod_ref(program),
                     edits_new(),
                     g_string_new(NULL),
                     g_hash_table_new(NULL, NULL),

@@ -325,6 +325,15 @@ const Expr *expr_divide_down(Module *module, const Expr *a, const Expr *b)
                        lowered == a ? a : expr_op(module, OP_SELECT, is_negative, lowered, a), b);
 }
 
+bool stmt_undeclare(Module *module, Stmt *declaration)
+{
+    if (declaration->value != NULL) {
+        declaration->kind = STMT_ASSIGN;
+        declaration->target = expr_var(module, g_steal_pointer(&declaration->var));
+    }
+    return declaration->value != NULL;
+}
+
 Stmt *block_if(Module *module, Block *block, const Expr *condition)
 {
     Stmt *branch = block_add(module, block, STMT_IF);

@@ -66,6 +66,9 @@ const Expr *expr_divide_exactly(Module *module, const Expr *a, int64_t b);
 /* Declares a variable, without a value, before all else in the block. */
 void block_declare_first(Module *module, Block *block, Var *var);
 
+/* Makes a declaration the assignment of its value. Returns false if it has none. */
+bool stmt_undeclare(Module *module, Stmt *declaration);
+
 /* Appends an `if`. */
 Stmt *block_if(Module *module, Block *block, const Expr *condition);
 

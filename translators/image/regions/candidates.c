@@ -1,8 +1,8 @@
 /* Goes down the calls from each function that nothing calls, and tries each outermost loop. */
 #include "translators/image/regions/candidates.h"
 
+#include "translators/clang/usage.h"
 #include "translators/core/analysis/loops.h"
-#include "translators/image/cpp/usage.h"
 
 #define MAX_DEPTH 2000 /* of statements, expressions and calls together */
 
@@ -92,8 +92,8 @@ static bool is_one_row(const Mode *mode)
 static Site *try_site(Walker walker, CXCursor statement)
 {
     Candidates *candidates = walker.candidates;
-    g_autoptr(Region) region = region_new(candidates->classes, walker.routine->definition,
-                                          statement, candidates->settings);
+    g_autoptr(Region) region =
+        region_new(candidates->source, walker.routine->definition, statement, candidates->settings);
     const Mode *mode = region_best_mode(region);
     Site *site = g_new0(Site, 1);
 
@@ -154,7 +154,7 @@ static bool walk_children(Walker walker, CXCursor cursor)
 
 static bool walk_loop(Walker walker, CXCursor parent, CXCursor loop)
 {
-    const Unit *unit = walker.candidates->unit;
+    const Unit *unit = walker.candidates->source->unit;
     Site *site = walker.routine->key != NULL && can_insert_before(parent, loop)
                      ? try_site(walker, loop)
                      : NULL;
@@ -268,16 +268,16 @@ static void reach(Routine *routine)
     }
 }
 
-Candidates *candidates_new(const Unit *unit, const Settings *settings)
+Candidates *candidates_new(const Source *source, const Settings *settings)
 {
     Candidates *candidates = g_new(Candidates, 1);
     g_autoptr(GArray) definitions = g_array_new(FALSE, FALSE, sizeof(CXCursor));
 
-    *candidates =
-        (Candidates){ unit, settings, classes_new(unit),
-                      g_ptr_array_new_with_free_func(routine_free), cursor_table_new(NULL) };
-    clang_visitChildren(clang_getTranslationUnitCursor(unit->clang), add_definition, definitions);
-    g_autoptr(GHashTable) called = calls_scan(candidates->classes, definitions);
+    *candidates = (Candidates){ source, settings, g_ptr_array_new_with_free_func(routine_free),
+                                cursor_table_new(NULL) };
+    clang_visitChildren(clang_getTranslationUnitCursor(source->unit->clang), add_definition,
+                        definitions);
+    g_autoptr(GHashTable) called = calls_scan(candidates->source->classes, definitions);
 
     for (guint i = 0; i < definitions->len; i++) {
         CXCursor definition = g_array_index(definitions, CXCursor, i);
@@ -293,6 +293,5 @@ void candidates_free(Candidates *candidates)
 {
     g_ptr_array_unref(candidates->routines);
     g_hash_table_unref(candidates->by_definition);
-    classes_free(candidates->classes);
     g_free(candidates);
 }

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "translators/clang/syntax.h"
 #include "translators/image/regions/region.h"
 
 /* A loop, or a call that has one. */
@@ -32,15 +33,14 @@ typedef struct {
 } Routine;
 
 typedef struct {
-    const Unit *unit;
+    const Source *source;
     const Settings *settings;
-    Classes *classes;
     GPtrArray *routines; /* callees first */
     GHashTable *by_definition;
 } Candidates;
 
 /* The caller frees the result with candidates_free(). */
-Candidates *candidates_new(const Unit *unit, const Settings *settings);
+Candidates *candidates_new(const Source *source, const Settings *settings);
 void candidates_free(Candidates *candidates);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Candidates, candidates_free)
 

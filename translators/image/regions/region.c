@@ -11,6 +11,7 @@
 #include "translators/core/ir/text.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/model/inputs.h"
+#include "translators/core/passes/loop/unswitch.h"
 #include "translators/core/passes/pipelines.h"
 
 #define MAX_ROUNDS 200
@@ -142,12 +143,6 @@ static const Expr *fixed_part(const Region *region, const Expr *test)
                : NULL;
 }
 
-static bool is_case(const Expr *test)
-{
-    return test->kind == EXPR_OP && (test->op == OP_EQ || test->op == OP_NE) &&
-           test->operands[1]->kind == EXPR_CONSTANT && type_is_integer(test->operands[1]->type);
-}
-
 static bool find_test(Stmt *stmt, void *context)
 {
     Search *search = context;
@@ -159,8 +154,8 @@ static bool find_test(Stmt *stmt, void *context)
     }
     const Block *whole = block_of(region->module, stmt);
     bool is_needed = block_may_leave(whole) || !block_is_loop_free(whole);
-    bool is_wanted =
-        region->settings->unswitches && (is_case(test) || search->n_modes < MAX_MODES_FOR_FLAGS);
+    bool is_wanted = region->settings->unswitches &&
+                     (expr_is_case(test) || search->n_modes < MAX_MODES_FOR_FLAGS);
 
     search->found = (unsupported_alone(region, stmt->body) != NULL
                          ? test == stmt->value
@@ -168,16 +163,6 @@ static bool find_test(Stmt *stmt, void *context)
                         ? stmt
                         : NULL;
     return search->found != NULL;
-}
-
-static void assume(Module *module, Block *block, const Expr *test, bool holds)
-{
-    block_replace_expr(module, block, test, expr_integer(module, TYPE_BOOL, holds));
-    block_replace_expr(module, block, expr_not(module, test),
-                       expr_integer(module, TYPE_BOOL, !holds));
-    if (is_case(test) && holds == (test->op == OP_EQ)) {
-        block_replace_expr(module, block, test->operands[0], test->operands[1]);
-    }
 }
 
 static Mode *mode_new(const Region *region, const Mode *parent, const Expr *test)
@@ -218,13 +203,13 @@ static void unswitch(Region *region, Mode *mode, guint n_waiting)
 
         if (unsupported != NULL) {
             mode_add_guard(region, mode, expr_not(module, test), unsupported);
-            assume(module, mode->function->body, test, false);
+            block_assume(module, mode->function->body, test, false);
             continue;
         }
         for (int holds = 1; holds >= 0; holds--) {
             Mode *side = mode_new(region, mode, holds ? test : expr_not(module, test));
 
-            assume(module, side->function->body, test, holds);
+            block_assume(module, side->function->body, test, holds);
             unswitch(region, side, n_waiting + (guint)holds);
         }
         return;
@@ -253,14 +238,15 @@ static void blame_guard(const Region *region)
     }
 }
 
-Region *region_new(Classes *classes, CXCursor function, CXCursor statement,
+Region *region_new(const Source *source, CXCursor function, CXCursor statement,
                    const Settings *settings)
 {
-    Lowered *lowered = lower_statement(classes, function, statement);
+    Lowered *lowered = lowered_new(source, function, statement);
     Module *module = lowered->module;
     Region *region = module_allocate(module, sizeof *region);
 
-    *region = (Region){ .lowered = lowered,
+    *region = (Region){ .source = source,
+                        .lowered = lowered,
                         .module = module,
                         .function = function,
                         .statement = statement,
@@ -269,7 +255,6 @@ Region *region_new(Classes *classes, CXCursor function, CXCursor statement,
                         .outputs = g_hash_table_new(NULL, NULL),
                         .lost = expr_var(module, var_new(module, "lost", TYPE_I64)),
                         .modes = module_list(module) };
-    module->has_implicit_vars = true;
     trace(region, "lowering");
     if (simplify(region, &(Mode){ 0 })) { /* each mode would meet a fault again */
         unsupported_disprove(region, lowered->function->body); /* once, for all modes */

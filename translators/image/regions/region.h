@@ -5,7 +5,7 @@
 #include "translators/core/offload/offload.h"
 #include "translators/core/passes/driver.h"
 #include "translators/core/shader/shader.h"
-#include "translators/image/lower/lowered.h"
+#include "translators/image/storage/storage.h"
 
 /* No image is so wide. */
 #define LONGER_THAN_A_ROW 65536
@@ -59,6 +59,7 @@ typedef struct {
 } Mode;
 
 typedef struct {
+    const Source *source;
     Lowered *lowered;
     Module *module;
     CXCursor function;
@@ -72,7 +73,7 @@ typedef struct {
 } Region;
 
 /* The caller frees the result with region_free(). */
-Region *region_new(Classes *classes, CXCursor function, CXCursor statement,
+Region *region_new(const Source *source, CXCursor function, CXCursor statement,
                    const Settings *settings);
 void region_free(Region *region);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Region, region_free)

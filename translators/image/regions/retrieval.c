@@ -5,8 +5,8 @@
  */
 #include "translators/image/regions/retrieval.h"
 
+#include "translators/clang/usage.h"
 #include "translators/core/offload/plan.h"
-#include "translators/image/cpp/usage.h"
 
 #define IMAGES 0
 
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     const Candidates *candidates;
-    Touches *touches;
+    ModRefAnalysis *mod_ref;
     GHashTable *planned; /* of Routine */
     const Routine *routine;
     GPtrArray *places;
@@ -62,13 +62,13 @@ static const Routine *lendee_of(const Planner *planner, CXCursor statement)
               form_of(type_of(call)) != FORM_CLASS;
 
     for (guint i = 0; ok && i < children->len; i++) {
-        ok = !may_access_pixels(planner->touches, g_array_index(children, CXCursor, i));
+        ok = !may_access_pixels(planner->mod_ref, g_array_index(children, CXCursor, i));
     }
     for (int i = 0; ok && i < clang_Cursor_getNumArguments(callee->definition); i++) {
         CXCursor parameter = clang_Cursor_getArgument(callee->definition, (unsigned)i);
 
         ok = i + 1 < (int)children->len ||
-             !may_access_pixels(planner->touches, parameter); /* its default */
+             !may_access_pixels(planner->mod_ref, parameter); /* its default */
     }
     return ok ? callee : NULL;
 }
@@ -111,9 +111,9 @@ static enum CXChildVisitResult find_mortal(CXCursor cursor, CXCursor parent G_GN
 /* An object that is returned may be a variable that seems to die. */
 static bool needs_images(const Planner *planner, CXCursor statement)
 {
-    Classes *classes = planner->candidates->classes;
+    Classes *classes = planner->candidates->source->classes;
 
-    return may_access_pixels(planner->touches, statement) ||
+    return may_access_pixels(planner->mod_ref, statement) ||
            (statement.kind != CXCursor_DeclStmt &&
             (find_mortal(statement, statement, classes) == CXChildVisit_Break ||
              clang_visitChildren(statement, find_mortal, classes) != 0));
@@ -133,11 +133,11 @@ static void add_endings(Planner *planner, Place place)
             clang_isConstQualifiedType(pointee_of(type)) + (type.kind == CXType_RValueReference) >
                 0;
         g_autoptr(GArray) holdings = variable.kind == CXCursor_VarDecl && !is_extended
-                                         ? holdings_of(planner->candidates->classes, type)
+                                         ? holdings_of(planner->candidates->source->classes, type)
                                          : NULL;
         bool is_mortal =
-            classes_may_define(planner->candidates->classes, is_extended ? pointee_of(type) : type,
-                               SPECIAL_DESTRUCTOR) &&
+            classes_may_define(planner->candidates->source->classes,
+                               is_extended ? pointee_of(type) : type, SPECIAL_DESTRUCTOR) &&
             (variable.kind == CXCursor_VarDecl || variable.kind == CXCursor_UnexposedDecl) &&
             clang_Cursor_hasVarDeclGlobalStorage(variable) != 1;
 
@@ -171,10 +171,11 @@ static void add_parts(Planner *planner, Step *step, CXCursor statement)
         if (is_part) {
             add_statement(planner, step, (Place){ statement, child });
         } else { /* no hook can stand in the head of a loop or a branch */
-            planner->fails |=
-                may_access_pixels(planner->touches, child) ||
-                clang_visitChildren(child, find_mortal, planner->candidates->classes) != 0 ||
-                find_mortal(child, child, planner->candidates->classes) == CXChildVisit_Break;
+            planner->fails |= may_access_pixels(planner->mod_ref, child) ||
+                              clang_visitChildren(child, find_mortal,
+                                                  planner->candidates->source->classes) != 0 ||
+                              find_mortal(child, child, planner->candidates->source->classes) ==
+                                  CXChildVisit_Break;
         }
     }
 }
@@ -233,7 +234,7 @@ static void plan_routine(Planner *planner)
     g_autoptr(Step) root = step_add(NULL, STEP_SEQUENCE, NULL);
 
     planner->fails = cursor_holds(body, CXCursor_GotoStmt) ||
-                     has_openmp(planner->candidates->unit, routine->text) ||
+                     has_openmp(planner->candidates->source->unit, routine->text) ||
                      !has_kernel(planner, routine->definition, body);
     add_hook(planner, HOOK_SCOPE, (Place){ routine->definition, body });
     step_mark(step_add(root, STEP_KERNEL, NULL), IMAGES, USE_WRITES);
@@ -333,7 +334,8 @@ static GPtrArray *try_plan(Planner planner)
 
 GPtrArray *retrieval_plan(const Candidates *candidates)
 {
-    g_autoptr(Touches) touches = touches_new(candidates);
+    Pixels pixels;
+    g_autoptr(ModRefAnalysis) mod_ref = pixels_mod_ref(candidates, &pixels);
     g_autoptr(GHashTable) planned = g_hash_table_new(NULL, NULL);
     GPtrArray *hooks = NULL;
 
@@ -346,7 +348,7 @@ GPtrArray *retrieval_plan(const Candidates *candidates)
     }
     while (hooks == NULL) {
         hooks =
-            try_plan((Planner){ .candidates = candidates, .touches = touches, .planned = planned });
+            try_plan((Planner){ .candidates = candidates, .mod_ref = mod_ref, .planned = planned });
     }
     return hooks;
 }

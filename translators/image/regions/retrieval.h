@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "translators/frontend/analysis/mod_ref.h"
 #include "translators/image/regions/candidates.h"
 
 typedef enum {
@@ -27,15 +28,17 @@ typedef struct {
 /* Returns the Hooks, once for all instances of a template, in order within each function. */
 GPtrArray *retrieval_plan(const Candidates *candidates);
 
-/* mod_ref.c: what the host's code may do to pixels, as the types of its lvalues tell. */
-typedef struct Touches Touches;
+/* aliases.c: what the host's code may do to pixels, as the types of its lvalues tell. */
+typedef struct {
+    Classes *classes;
+    unsigned types; /* a bit for each Type that some region has an array of */
+} Pixels;
 
-Touches *touches_new(const Candidates *candidates);
-void touches_free(Touches *touches);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Touches, touches_free)
+/* It fills in `pixels`, which has to outlive the result. */
+ModRefAnalysis *pixels_mod_ref(const Candidates *candidates, Pixels *pixels);
 
 /* Whether it may read, write or free memory that the device has. What it declares dies later. */
-bool may_access_pixels(Touches *touches, CXCursor code);
+bool may_access_pixels(ModRefAnalysis *analysis, CXCursor code);
 
 /* holdings.c: memory that an object frees, unread, as it dies. */
 typedef struct {

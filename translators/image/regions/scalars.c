@@ -9,9 +9,10 @@
  */
 #include "translators/image/regions/region.h"
 
+#include "translators/clang/usage.h"
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/walk.h"
-#include "translators/image/cpp/usage.h"
+#include "translators/frontend/analysis/liveness.h"
 
 /* A kernel's arguments are limited. Past this many, real numbers stay in their arrays. */
 #define MAX_INPUTS 80
@@ -123,6 +124,20 @@ static const Expr *input_for(Region *region, const Storage *storage, int64_t off
     return expr_var(module, cell->var);
 }
 
+static bool is_dead_after(const Region *region, CXCursor variable)
+{
+    CXType type = type_of(variable);
+
+    return (variable.kind == CXCursor_ParmDecl || variable.kind == CXCursor_VarDecl) &&
+           !is_reference(type) &&
+           (form_of(type) != FORM_CLASS || clang_isPODType(type) ||
+            !class_defines(type, SPECIAL_DESTRUCTOR)) &&
+           !(usage_in_cpp(region->function, region->statement, variable) &
+             (USE_ADDRESSED | USE_LENT)) &&
+           !liveness_is_live_after(region->source->scopes, region->function, region->statement,
+                                   variable);
+}
+
 static const Expr *variable_for(const Splitting *splitting, const Storage *storage, int64_t offset,
                                 int part)
 {
@@ -133,7 +148,7 @@ static const Expr *variable_for(const Splitting *splitting, const Storage *stora
         block_let(module, splitting->prologue, label, input_for(region, storage, offset, part));
 
     if (storage->address == NULL || storage->is_global || clang_Cursor_isNull(storage->variable) ||
-        !usage_is_dead_after(region->function, storage->variable, region->statement)) {
+        !is_dead_after(region, storage->variable)) {
         Cell *cell = cell_new(module, storage, offset, part);
 
         cell->var = var_new_array(module, label, variable->type, expr_i64(module, 1));

@@ -1,9 +1,9 @@
 /* Says what became of each loop, in the user's names. */
 #include "translators/image/write/write.h"
 
+#include "translators/clang/usage.h"
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/walk.h"
-#include "translators/image/cpp/usage.h"
 
 #include <string.h>
 

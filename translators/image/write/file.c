@@ -125,12 +125,13 @@ static bool write_stub(Writer *writer, const Routine *routine, const Site *site,
                            "\n%s)\n{\n%s    return be_decline(be_call, \"%s\", %s ? nullptr : "
                            "\"the translator did not see this instance of its template\");\n}\n",
                            head->str, cases->str, escaped, is_known);
-    edits_add_line(
-        files_edits(writer->files, place.file),
-        insertion_point(writer->candidates->unit, site->statement), RANK_WITHIN,
-        "if (%s%s)) {} else",
-        has_openmp_before(writer->candidates->unit, site->statement) ? "BE_IS_ALONE() && " : "",
-        stub->str);
+    edits_add_line(files_edits(writer->files, place.file),
+                   insertion_point(writer->candidates->source->unit, site->statement), RANK_WITHIN,
+                   "if (%s%s)) {} else",
+                   has_openmp_before(writer->candidates->source->unit, site->statement)
+                       ? "BE_IS_ALONE() && "
+                       : "",
+                   stub->str);
     return true;
 }
 
@@ -150,7 +151,7 @@ static void write_scope(Writer *writer, const Hook *hook, Edits *edits)
 
 static void write_hook(Writer *writer, const Hook *hook)
 {
-    const Unit *unit = writer->candidates->unit;
+    const Unit *unit = writer->candidates->source->unit;
     Edits *edits = files_edits(writer->files, hook->routine->text.file);
     const char *brace = hook->needs_braces ? "{ " : "";
     g_autofree char *object =
@@ -198,7 +199,7 @@ static bool write_stubs(Writer *writer, GError **error)
 char *write_file(const Candidates *candidates, const GPtrArray *hooks, GError **error)
 {
     const Settings *settings = candidates->settings;
-    g_autoptr(Files) files = files_new(candidates->unit);
+    g_autoptr(Files) files = files_new(candidates->source->unit);
     g_autoptr(GPtrArray) offloads = g_ptr_array_new_with_free_func(offload_free);
     g_autoptr(GString) kernels = g_string_new(leniency);
     g_autoptr(GString) runners = g_string_new(NULL);

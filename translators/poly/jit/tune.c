@@ -1,16 +1,14 @@
 /* Times the candidate schedules of a nest, on copies of the arrays that it writes. */
 #include "devices/base/clock.h"
+#include "devices/base/contest.h"
 #include "translators/poly/jit/artefact.h"
 
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
 
-#define MAX_ROUNDS 20
-#define ENOUGH_US 20000
-
-/* A candidate has to be this much faster than the first, lest noise choose. */
-#define MARGIN 1.03
+#define MAX_ROUNDS 10
+#define ENOUGH_US 5000
 
 /* So that a copy is aligned as its original is. */
 #define ALIGNMENT 128
@@ -83,15 +81,20 @@ static void scratch_restore(const Scratch *scratch)
     }
 }
 
-/* The first round is not timed, since it may build kernels or wake threads. */
-static double best_time_us(const Artefact *artefact, const Scratch *scratch,
-                           const void *const *scalars)
+static Entry entry_of(const Artefact *artefact)
 {
-    Entry entry = g_bytes_get_size(artefact->library) > 0 ? artefact_load(artefact, NULL) : NULL;
+    return artefact != NULL && g_bytes_get_size(artefact->library) > 0
+               ? artefact_load(artefact, NULL)
+               : NULL;
+}
+
+/* A short nest runs several times in one turn. */
+static double time_turn_us(Entry entry, const Scratch *scratch, const void *const *scalars)
+{
     double best_us = INFINITY;
     double total_us = 0;
 
-    for (int round = 0; entry != NULL && round <= MAX_ROUNDS && total_us < ENOUGH_US; round++) {
+    for (int round = 0; round < MAX_ROUNDS && total_us < ENOUGH_US; round++) {
         scratch_restore(scratch);
         int64_t start_ns = clock_ns();
 
@@ -100,15 +103,10 @@ static double best_time_us(const Artefact *artefact, const Scratch *scratch,
         }
         double elapsed_us = clock_since_ns(start_ns) / 1e3;
 
-        best_us = round > 0 ? fmin(best_us, elapsed_us) : best_us;
-        total_us += round > 0 ? elapsed_us : 0;
+        best_us = fmin(best_us, elapsed_us);
+        total_us += elapsed_us;
     }
     return best_us;
-}
-
-static void note_time(GString *log, int candidate, double time_us)
-{
-    g_string_append_printf(log, "  Candidate %d took %.0f us.\n", candidate + 1, time_us);
 }
 
 Artefact *tune_artefact(const Request *request, const char *compiler, const BeArray *arrays,
@@ -120,25 +118,30 @@ Artefact *tune_artefact(const Request *request, const char *compiler, const BeAr
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) log = g_string_new(NULL);
     Artefact *best = build_artefact(request, compiler, seen, error);
-    double best_us =
-        best != NULL && scratch_fill(&scratch) ? best_time_us(best, &scratch, scalars) : INFINITY;
+    Entry entries[2] = { entry_of(best), NULL };
 
-    if (best == NULL || best_us == INFINITY) {
+    if (entries[0] == NULL || !scratch_fill(&scratch)) {
         return best;
     }
-    note_time(log, 0, best_us);
-    best_us /= MARGIN;
     for (Request other = *request; ++other.candidate < N_CANDIDATES;) {
         Artefact *artefact = build_artefact(&other, compiler, seen, NULL);
-        double time_us = artefact != NULL ? best_time_us(artefact, &scratch, scalars) : INFINITY;
-        bool is_better = artefact != NULL && time_us < best_us;
+        Contest contest = { 0 };
 
-        if (time_us < INFINITY) {
-            note_time(log, other.candidate, time_us);
+        entries[1] = entry_of(artefact);
+        while (entries[1] != NULL && !contest_is_over(&contest)) {
+            contest_record(&contest, time_turn_us(entries[contest_takes_challenger(&contest)],
+                                                  &scratch, scalars));
+        }
+        bool is_better = entries[1] != NULL && contest_takes_challenger(&contest);
+
+        if (entries[1] != NULL) {
+            g_string_append_printf(log,
+                                   "  Candidate %d took %.0f us, and the best before it %.0f us.\n",
+                                   other.candidate + 1, contest.least[1], contest.least[0]);
         }
         artefact_free(is_better ? best : artefact);
         best = is_better ? artefact : best;
-        best_us = fmin(best_us, time_us);
+        entries[0] = entries[is_better];
     }
     if (*best->trace != '\0') {
         g_autofree char *schedule = best->trace;

@@ -5,7 +5,7 @@
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/passes/scalar/symbolic.h"
+#include "translators/core/passes/scalar/propagate.h"
 
 static bool find_test(Module *module, const Block *body, guint *test)
 {

@@ -10,6 +10,8 @@
  * Needs:  sequential loops.
  * Leaves: up to 13 copies of a body.
  */
+#include "translators/core/passes/loop/unswitch.h"
+
 #include "translators/core/analysis/loops.h"
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/fold.h"
@@ -24,6 +26,28 @@ typedef struct {
     const Expr *mode;
     GPtrArray *values;
 } Modes;
+
+bool expr_is_case(const Expr *test)
+{
+    return test->kind == EXPR_OP && (test->op == OP_EQ || test->op == OP_NE) &&
+           test->operands[1]->kind == EXPR_CONSTANT && type_is_integer(test->operands[1]->type);
+}
+
+static const Expr *fold(Module *module, const Expr *expr, void *unused G_GNUC_UNUSED)
+{
+    return expr_fold_node(module, expr);
+}
+
+void block_assume(Module *module, Block *block, const Expr *test, bool holds)
+{
+    block_replace_expr(module, block, test, expr_integer(module, TYPE_BOOL, holds));
+    block_replace_expr(module, block, expr_not(module, test),
+                       expr_integer(module, TYPE_BOOL, !holds));
+    if (expr_is_case(test) && holds == (test->op == OP_EQ)) {
+        block_replace_expr(module, block, test->operands[0], test->operands[1]);
+    }
+    rewrite_exprs(module, block, fold, NULL);
+}
 
 static gboolean are_equal(const void *a, const void *b)
 {
@@ -84,11 +108,10 @@ static Block *copy_for_modes(Module *module, Stmt *loop)
         Stmt *branch = block_if(module, rest, test);
 
         block_add_fresh_copy(module, branch->body, block_of(module, loop));
-        block_fold(module, branch->body, modes.mode->var, modes.values->pdata[i]);
-        block_replace_expr(module, loop->body, test, expr_integer(module, TYPE_BOOL, false));
+        block_assume(module, branch->body, test, true);
+        block_assume(module, loop->body, test, false);
         rest = branch->otherwise;
     }
-    block_fold(module, loop->body, modes.mode->var, modes.mode);
     g_ptr_array_add(rest, loop);
     return all;
 }

@@ -39,7 +39,7 @@ static const Expr *scale_and_add(Module *module, const Expr *a, const Expr *fact
 /* Two words more than an edge, so that work-items that copy along the depth use different banks. */
 static int64_t pitch_for(Type type)
 {
-    return EDGE + 2 * BANK_BYTES / (int64_t)type_size(type);
+    return EDGE + (int64_t)2 * BANK_BYTES / (int64_t)type_size(type);
 }
 
 static const Expr *tile_element(const Writer *writer, Role side, guint operand, const Expr *step,

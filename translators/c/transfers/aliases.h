@@ -1,0 +1,11 @@
+/* aliases.h: the points-to sets of a C program, as the alias analysis of mod/ref. */
+#pragma once
+
+#include "translators/c/program/program.h"
+#include "translators/frontend/analysis/mod_ref.h"
+
+/* The caller frees the result with mod_ref_analysis_free(). */
+ModRefAnalysis *program_mod_ref(const Program *program);
+
+/* Returns the alias class, or NO_ALIAS_CLASS if no memory of it may be on the device. */
+int alias_class_if_held(const Program *program, int alias_class);
