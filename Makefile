@@ -2,6 +2,7 @@
 # make run        installs what is missing, measures the suite `core`, sweeps, and writes a report
 # make test       installs what is missing, and runs the tests (ONLY=suite runs one)
 # make check      builds, and runs the tests that take under a minute together
+# make test-workloads installs what is missing, and checks every workload in every way that we ship
 # make test-slurm likewise, for ci/slurm-submit, against a Slurm of its own
 # make test-dotnet likewise, for the C# library on today's .NET; make nuget only packs that
 # make test-libclang likewise, for the translators on another libclang (LIBCLANG=17 names one)
@@ -78,7 +79,7 @@ TRANSLATORS += $(CIL) $(BUILD)/libexec/breakeven-cil $(BUILD)/lib/libbreakeven-m
     $(BUILD)/include/breakeven-mono.h $(if $(shell ci/with-packages sh -c 'command -v mcs'),$(ASSEMBLIES))
 TESTS := $(BUILD)/libexec/breakeven-tests
 
-.PHONY: all run test check test-slurm test-dotnet test-libclang test-parsers test-gpu sanitize nuget lint lint-packages format clean
+.PHONY: all run test check test-workloads test-slurm test-dotnet test-libclang test-parsers test-gpu sanitize nuget lint lint-packages format clean
 .PHONY: harness install install-harness uninstall deb bundle test-bundle test-ptx
 .DELETE_ON_ERROR:
 .PRECIOUS: $(BUILD)/obj/%.o
@@ -105,6 +106,9 @@ test:
 
 check: all $(TESTS)
 	ci/with-packages $(TESTS) --quick
+
+test-workloads:
+	@$(MAKE) --no-print-directory test ONLY=--long
 
 test-slurm:
 	@ci/install-packages run slurm

@@ -1,5 +1,5 @@
-/* Runs all suites; or those whose names contain one of the arguments; or, with --quick, the quick
- * ones. */
+/* Runs the suites whose names contain an argument; or, without any, all but the long ones; or, with
+ * --quick or --long, just those. */
 #include "tests/support.h"
 
 #include <stdio.h>
@@ -11,13 +11,13 @@
 
 /*
  * The suites that time things have the machine to themselves. The rest share it, longest first.
- * The quick ones are those of `make check`.
+ * The quick ones are those of `make check`, and the long ones those of `make test-workloads`.
  */
 // clang-format off
-#define FOR_EACH_SUITE(ALONE, SLOW, QUICK) \
+#define FOR_EACH_SUITE(ALONE, LONG, SLOW, QUICK) \
     ALONE(cache) ALONE(measuring) ALONE(faults) ALONE(usage) ALONE(meter) ALONE(kernels) ALONE(sweep) \
-    ALONE(gate) ALONE(campaigns) ALONE(records) \
-    SLOW(workloads) SLOW(poly_schedules) SLOW(image) SLOW(omp) SLOW(cil) SLOW(faithful) SLOW(omp_programs) \
+    ALONE(gate) ALONE(campaigns) ALONE(records) LONG(all_kernels) LONG(all_checks) \
+    SLOW(image) SLOW(poly_schedules) SLOW(omp) SLOW(workloads) SLOW(cil) SLOW(faithful) SLOW(omp_programs) \
     SLOW(omp_auto) SLOW(verdicts) SLOW(fuzz) SLOW(split) SLOW(gpu) SLOW(omp_flows) SLOW(poly_random) \
     SLOW(poly_programs) SLOW(access) SLOW(nodes) SLOW(omp_random) SLOW(answers) SLOW(plot) SLOW(frontend) \
     QUICK(cil_random) QUICK(install) QUICK(report) QUICK(paper) QUICK(scheduler) QUICK(omp_refusals) \
@@ -28,17 +28,19 @@
 
 #define DECLARE(name) extern CU_TestInfo name##_tests[];
 #define LIST_ALONE(name) { { .pName = #name, .pTests = name##_tests }, .is_alone = true },
+#define LIST_LONG(name) { { .pName = #name, .pTests = name##_tests }, .is_long = true },
 #define LIST_SLOW(name) { { .pName = #name, .pTests = name##_tests }, .is_quick = false },
 #define LIST_QUICK(name) { { .pName = #name, .pTests = name##_tests }, .is_quick = true },
 // clang-format on
 
-FOR_EACH_SUITE(DECLARE, DECLARE, DECLARE)
+FOR_EACH_SUITE(DECLARE, DECLARE, DECLARE, DECLARE)
 
 static const struct {
     CU_SuiteInfo info;
     bool is_alone;
+    bool is_long;
     bool is_quick;
-} suites[] = { FOR_EACH_SUITE(LIST_ALONE, LIST_SLOW, LIST_QUICK) };
+} suites[] = { FOR_EACH_SUITE(LIST_ALONE, LIST_LONG, LIST_SLOW, LIST_QUICK) };
 
 /* Each suite runs in a child, since a test may kill the strays of its process. */
 typedef struct {
@@ -48,12 +50,14 @@ typedef struct {
     gint64 start_us;
 } Slot;
 
-static bool is_chosen(const char *name, char **patterns)
+static bool is_chosen(size_t index, char **patterns)
 {
-    bool chosen = *patterns == NULL;
+    bool chosen = *patterns == NULL && !suites[index].is_long;
 
     for (; *patterns != NULL; patterns++) {
-        chosen = chosen || strstr(name, *patterns) != NULL;
+        chosen = chosen || strstr(suites[index].info.pName, *patterns) != NULL ||
+                 (suites[index].is_quick && g_str_equal(*patterns, "--quick")) ||
+                 (suites[index].is_long && g_str_equal(*patterns, "--long"));
     }
     return chosen;
 }
@@ -161,13 +165,12 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 {
     Slot slots[MAX_SLOTS] = { 0 };
     unsigned n_slots = MIN(g_get_num_processors(), MAX_SLOTS);
-    bool is_quick = g_strcmp0(argv[1], "--quick") == 0;
     bool has_any = false;
     bool ok = true;
 
     support_start();
     for (size_t i = 0; i < G_N_ELEMENTS(suites); i++) {
-        if (is_quick ? suites[i].is_quick : is_chosen(suites[i].info.pName, argv + 1)) {
+        if (is_chosen(i, argv + 1)) {
             has_any = true;
             ok = start_suite(slots, &suites[i].info) && ok;
             ok = make_room(slots, suites[i].is_alone ? 1 : n_slots) && ok;

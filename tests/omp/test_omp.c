@@ -102,6 +102,24 @@ static void test_loops_that_are_rewritten_for_vectors(void)
     CU_ASSERT(run_all_are(threads, STATUS_OK, 2));
 }
 
+/* Each of these passes serves one of our workloads, and has to serve other programs too. */
+static void test_the_special_passes_take_other_programs(void)
+{
+    static const char *const cases[][2] = { { "zbuffer", "after skip_idle_strips" },
+                                            { "blanks", "after speculate" },
+                                            { "gauss", "after vectorise_calls" } };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Run) traced =
+            breakeven("translate " FIXTURES "%s.c --variant omp:shape=cpu:trace=yes", cases[i][0]);
+        g_autoptr(Run) run =
+            breakeven("check " FIXTURES "%s.c --size 131 --variant omp:shape=cpu", cases[i][0]);
+
+        ASSERT_CONTAINS(traced->outcome->err, cases[i][1]);
+        CU_ASSERT(run_is_offloaded(run));
+    }
+}
+
 static void test_includes_are_found_by_the_compilers_flags(void)
 {
     scratch_write("flagged/inc/size.h", "#define N 1000\n");
@@ -165,4 +183,5 @@ SUITE(omp, TEST(test_statements), TEST(test_arithmetic), TEST(test_reductions_an
       TEST(test_structs_and_awkward_loops), TEST(test_includes_are_found_by_the_compilers_flags),
       TEST(test_only_what_is_used_has_to_fit_the_device),
       TEST(test_subscripts_that_are_too_much_for_isl_may_mean_anything),
-      TEST(test_loops_that_are_rewritten_for_vectors), TEST(test_target_cpu_uses_threads));
+      TEST(test_loops_that_are_rewritten_for_vectors),
+      TEST(test_the_special_passes_take_other_programs), TEST(test_target_cpu_uses_threads));

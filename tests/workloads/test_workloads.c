@@ -35,14 +35,19 @@ static unsigned count_workloads(void)
 static void test_all_are_right_on_the_host(void)
 {
     g_autoptr(Run) run = breakeven("check all --variant serial,threads");
-    g_autoptr(Run) others =
+
+    CU_ASSERT(run_all_are(run, STATUS_OK, 2 * count_workloads() * 2));
+    CU_ASSERT_PTR_NULL(strstr(run->outcome->err, "warning"));
+}
+
+static void test_other_compilers_and_blas_agree(void)
+{
+    g_autoptr(Run) run =
         breakeven("check histogram matmul lu-kij 3mm --variant clang,polly,graphite");
     g_autoptr(Run) blas = breakeven("check all --variant blas");
 
-    CU_ASSERT(run_all_are(run, STATUS_OK, 2 * count_workloads() * 2));
-    CU_ASSERT(run_all_are(others, STATUS_OK, 2 * 4 * 3));
+    CU_ASSERT(run_all_are(run, STATUS_OK, 2 * 4 * 3));
     CU_ASSERT(passes(blas));
-    CU_ASSERT_PTR_NULL(strstr(run->outcome->err, "warning"));
 }
 
 static void test_core_is_offloaded_in_both_shapes_and_memory_modes(void)
@@ -108,8 +113,11 @@ static void test_blas_ignores_the_core_type_in_the_environment(void)
 
 SUITE(workloads, TEST(test_all_are_right_on_the_host),
       TEST(test_core_is_offloaded_in_both_shapes_and_memory_modes),
-      TEST(test_the_other_suites_are_right_on_the_device),
-      TEST(test_native_kernels_are_right_at_the_smallest_sizes),
-      TEST(test_native_kernels_are_clean_under_the_sanitizer),
-      TEST(test_doing_nothing_is_wrong_on_every_workload),
       TEST(test_blas_ignores_the_core_type_in_the_environment));
+
+SUITE(all_kernels, TEST(test_the_other_suites_are_right_on_the_device),
+      TEST(test_native_kernels_are_right_at_the_smallest_sizes));
+
+SUITE(all_checks, TEST(test_other_compilers_and_blas_agree),
+      TEST(test_native_kernels_are_clean_under_the_sanitizer),
+      TEST(test_doing_nothing_is_wrong_on_every_workload));
