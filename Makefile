@@ -231,7 +231,7 @@ shared = -shared -Wl,-soname,$(@F) $(if $(findstring -fsanitize,$(CFLAGS)),,-Wl$
 $(BUILD)/bin/breakeven: $(call objects,harness/commands/main.c) $(COMMON)
 	$(call link,$(CLANG_LIBS) -ljansson -lpng $(CSV_LIBS))
 
-$(BUILD)/libexec/breakeven-worker: $(call objects,harness/worker/main.c) $(COMMON)
+$(BUILD)/libexec/breakeven-worker: $(call objects,harness/worker/main.c devices/meter/blindness.c) $(COMMON)
 	$(call link,-ldl $(if $(CONDA),-Wl$(comma)--no-as-needed -l:libstdc++.so.6 -Wl$(comma)--as-needed))
 
 $(BUILD)/libexec/breakeven-launcher: $(call objects,harness/launcher/main.c)
@@ -288,7 +288,7 @@ $(RUNTIME): $(DEVICES) $(call objects,devices/gl/frame.c $(OPENGL)) devices/expo
 	$(call link,$(shared) -lOpenCL -ldl)
 
 $(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
-	$(call link,$(shared))
+	$(call link,$(shared) -ldl)
 
 $(CORE): $(call objects_under,translators/core)
 	$(call link,$(shared) -lisl)

@@ -18,6 +18,11 @@ char *entry_stem(const char *path)
     return stem;
 }
 
+bool path_is_cpp(const char *path)
+{
+    return g_regex_match_simple("\\.(cc|cp|cxx|cpp|CPP|c\\+\\+|C)$", path, G_REGEX_RAW, 0);
+}
+
 CXCursor entry_lookup(const Unit *unit, const char *name)
 {
     g_autoptr(GArray) functions = unit_functions(unit);
@@ -50,12 +55,37 @@ static GPtrArray *candidates(const Unit *unit, bool external_only)
     return names;
 }
 
+static bool find_by_pattern(const Unit *unit, const char *pattern, const GPtrArray *all,
+                            CXCursor *entry, GError **error)
+{
+    g_autoptr(GPtrArray) matches = g_ptr_array_new();
+
+    for (guint i = 0; i < all->len; i++) {
+        if (g_pattern_match_simple(pattern, all->pdata[i])) {
+            g_ptr_array_add(matches, all->pdata[i]);
+        }
+    }
+    if (matches->len == 1) {
+        *entry = entry_lookup(unit, matches->pdata[0]);
+        return true;
+    }
+    g_autofree char *list = text_join(matches->len > 0 ? matches : all, ", ");
+
+    return matches->len == 0 ? signature_fail(error, "%s: no function matches '%s'; it defines %s",
+                                              unit->path, pattern, *list != '\0' ? list : "none")
+                             : signature_fail(error, "%s: '%s' matches more than one function: %s",
+                                              unit->path, pattern, list);
+}
+
 bool entry_find(const Unit *unit, const char *wanted, CXCursor *entry, GError **error)
 {
     g_autofree char *stem = g_strdelimit(entry_stem(unit->path), "-", '_');
     g_autoptr(GPtrArray) all = candidates(unit, false);
     g_autoptr(GPtrArray) external = candidates(unit, true);
 
+    if (wanted != NULL && strpbrk(wanted, "*?") != NULL) {
+        return find_by_pattern(unit, wanted, all, entry, error);
+    }
     *entry = entry_lookup(unit, wanted != NULL ? wanted : stem);
     if (!clang_Cursor_isNull(*entry) && (wanted != NULL || !g_str_equal(stem, "main"))) {
         return true;

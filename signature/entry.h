@@ -7,10 +7,13 @@
 CXCursor entry_lookup(const Unit *unit, const char *name);
 
 /*
- * Finds the function called `wanted` or, if that is NULL, the one named like the file, or else the
- * only external one apart from `main` and the `_init` functions.
+ * Finds the function that `wanted`, a name or a pattern, matches; or, if that is NULL, the one
+ * named like the file, or else the only external one apart from `main` and the `_init` functions.
  */
 bool entry_find(const Unit *unit, const char *wanted, CXCursor *entry, GError **error);
 
 /* Returns the file's name without folder and suffix. The caller frees it with g_free(). */
 char *entry_stem(const char *path);
+
+/* Whether the suffix is one that compilers take for C++. */
+bool path_is_cpp(const char *path);

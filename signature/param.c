@@ -17,9 +17,11 @@ static bool fail_at(const Unit *unit, CXCursor where, GError **error, const char
     return signature_fail(error, "%s", text);
 }
 
-static bool add_fields(Element *element, CXType type, const char *path, size_t offset_bytes);
+static bool add_fields(Element *element, CXType type, const char *path, size_t offset_bytes,
+                       bool takes_pointers);
 
-static bool add_members(Element *element, CXType record, const char *path, size_t offset_bytes)
+static bool add_members(Element *element, CXType record, const char *path, size_t offset_bytes,
+                        bool takes_pointers)
 {
     CXCursor declaration = clang_getTypeDeclaration(record);
     g_autoptr(GArray) members = cursor_children(declaration);
@@ -34,7 +36,8 @@ static bool add_members(Element *element, CXType record, const char *path, size_
         }
         if (member.kind == CXCursor_FieldDecl &&
             !add_fields(element, clang_getCursorType(member), inner,
-                        offset_bytes + (size_t)clang_Cursor_getOffsetOfField(member) / 8)) {
+                        offset_bytes + (size_t)clang_Cursor_getOffsetOfField(member) / 8,
+                        takes_pointers)) {
             return false;
         }
     }
@@ -42,13 +45,14 @@ static bool add_members(Element *element, CXType record, const char *path, size_
 }
 
 /* Returns false if `type` is not made of scalars alone, or of too many. */
-static bool add_fields(Element *element, CXType type, const char *path, size_t offset_bytes)
+static bool add_fields(Element *element, CXType type, const char *path, size_t offset_bytes,
+                       bool takes_pointers)
 {
     Field field = { .offset_bytes = offset_bytes };
 
     type = clang_getCanonicalType(type);
     if (type.kind == CXType_Record) {
-        return add_members(element, type, path, offset_bytes);
+        return add_members(element, type, path, offset_bytes, takes_pointers);
     }
     if (type.kind == CXType_ConstantArray) {
         CXType item = clang_getArrayElementType(type);
@@ -57,13 +61,27 @@ static bool add_fields(Element *element, CXType type, const char *path, size_t o
             g_autofree char *inner = g_strdup_printf("%s[%lld]", path, i);
 
             if (!add_fields(element, item, inner,
-                            offset_bytes + (size_t)(i * clang_Type_getSizeOf(item)))) {
+                            offset_bytes + (size_t)(i * clang_Type_getSizeOf(item)),
+                            takes_pointers)) {
                 return false;
             }
         }
         return true;
     }
-    if (element->n_fields == ELEMENT_MAX_FIELDS || !type_to_scalar(type, &field.type)) {
+    if (type.kind == CXType_Complex) {
+        CXType part = clang_getElementType(type);
+        g_autofree char *real = g_strconcat(path, ".re", NULL);
+        g_autofree char *imaginary = g_strconcat(path, ".im", NULL);
+
+        element->is_complex = *path == '\0';
+        return add_fields(element, part, real, offset_bytes, false) &&
+               add_fields(element, part, imaginary,
+                          offset_bytes + (size_t)clang_Type_getSizeOf(part), false);
+    }
+    field.type = type.kind == CXType_Float16 ? SCALAR_F16 : SCALAR_U64;
+    if (element->n_fields == ELEMENT_MAX_FIELDS ||
+        !(type.kind == CXType_Float16 || (takes_pointers && type.kind == CXType_Pointer) ||
+          type_to_scalar(type, &field.type))) {
         return false;
     }
     g_strlcpy(field.path, path, sizeof field.path);
@@ -71,11 +89,26 @@ static bool add_fields(Element *element, CXType type, const char *path, size_t o
     return true;
 }
 
+bool element_read(Element *element, CXType type, bool takes_pointers)
+{
+    *element = (Element){ .size_bytes = (size_t)clang_Type_getSizeOf(type) };
+    return add_fields(element, type, "", 0, takes_pointers);
+}
+
 static bool read_element(Param *param, CXType type, bool may_be_struct)
 {
-    param->element.size_bytes = (size_t)clang_Type_getSizeOf(type);
     return (may_be_struct || clang_getCanonicalType(type).kind != CXType_Record) &&
-           add_fields(&param->element, type, "", 0);
+           element_read(&param->element, type, false);
+}
+
+Param *param_new_scalar(const char *name, Scalar type)
+{
+    Param param = { .name = g_strdup(name),
+                    .element = { .size_bytes = scalar_size(type),
+                                 .n_fields = 1,
+                                 .fields = { { .type = type } } } };
+
+    return g_memdup2(&param, sizeof param);
 }
 
 /* Spells a C expression as a formula, with macros expanded. Returns false if it cannot be one. */
@@ -151,8 +184,8 @@ static bool fail_type(const Unit *unit, CXCursor declaration, const Declarator *
                       "of plain structs of up to " G_STRINGIFY(ELEMENT_MAX_FIELDS) " numbers";
 
     if (declarator->element.kind == CXType_Pointer) {
-        fix = "declare it as an array of arrays, as in 'double a[n][m]', or wrap the entry in a "
-              "function that does";
+        fix = "declare it as an array of arrays, as in 'double a[n][m]', or take it from the "
+              "program's own main() with --capture";
     } else if (declarator->rank == MAX_RANK) {
         fix = "an array is limited to " G_STRINGIFY(MAX_RANK) " dimensions";
     }
@@ -177,7 +210,8 @@ Param *param_read(const Unit *unit, CXCursor declaration, const GPtrArray *notes
     if (!read_extents(param, &declarator, notes)) {
         fail_at(unit, declaration, error,
                 "the shape of '%s' is unknown: give it with --shape '%s[n]', or with "
-                "'#pragma breakeven shape %s[n]' in the file",
+                "'#pragma breakeven shape %s[n]' in the file; or take it from the program's own "
+                "main() with --capture",
                 param->name, param->name, param->name);
         return NULL;
     }

@@ -4,6 +4,7 @@
 #include "signature/base/error.h"
 #include "signature/base/text.h"
 #include "signature/entry.h"
+#include "signature/globals.h"
 #include "signature/param.h"
 #include "signature/prepare.h"
 
@@ -39,7 +40,7 @@ static bool read_params(Signature *signature, const Unit *unit, CXCursor entry,
     return has_output ||
            signature_fail(error,
                           "%s: '%s' has nothing to check: it needs a return value, or an array "
-                          "that is neither const nor scratch",
+                          "that is neither const nor scratch; --capture checks globals too",
                           unit->path, signature->entry);
 }
 
@@ -179,7 +180,6 @@ static bool read_init_kind(Signature *signature, const char *path, CXCursor entr
 static bool read_init(Signature *signature, const Unit *unit, CXCursor entry,
                       const SignatureOptions *options, GString *prepared, GError **error)
 {
-    signature->init = g_strconcat(signature->entry, "_init", NULL);
     if (options->init_path == NULL) {
         CXCursor init = entry_lookup(unit, signature->init);
 
@@ -201,18 +201,33 @@ static bool read_init(Signature *signature, const Unit *unit, CXCursor entry,
     return read_init_kind(signature, apart->path, entry, init, error);
 }
 
-static Signature *signature_new(const Unit *unit, CXCursor entry)
+Signature *signature_new(const char *path, const char *entry)
 {
     Signature *signature = g_new0(Signature, 1);
 
-    signature->path = g_strdup(unit->path);
-    signature->entry = cursor_name(entry);
+    signature->path = g_strdup(path);
+    signature->entry = g_strdup(entry);
+    signature->init = g_strconcat(entry, "_init", NULL);
     signature->params = g_ptr_array_new_with_free_func((GDestroyNotify)param_free);
     signature->notes = g_ptr_array_new();
     signature->file_notes = notes_new();
     signature->constants = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    signature->includes = unit_includes(unit);
     return signature;
+}
+
+static bool check_globals(const Signature *signature, const Unit *unit, CXCursor entry,
+                          const SignatureOptions *options, GError **error)
+{
+    CXCursor unfilled = options->init_path == NULL
+                            ? globals_find_unfilled(entry, entry_lookup(unit, signature->init))
+                            : clang_getNullCursor();
+    g_autofree char *name = cursor_name(unfilled);
+
+    return clang_Cursor_isNull(unfilled) ||
+           signature_fail(error,
+                          "%s: '%s' reads the global '%s', which nothing has filled; take it from "
+                          "the program's own main() with --capture, or fill it in a function '%s'",
+                          unit->path, signature->entry, name, signature->init);
 }
 
 Signature *signature_read(const char *path, const SignatureOptions *options, GError **error)
@@ -223,10 +238,14 @@ Signature *signature_read(const char *path, const SignatureOptions *options, GEr
     if (unit == NULL || !entry_find(unit, options->entry, &entry, error)) {
         return NULL;
     }
-    g_autoptr(Signature) signature = signature_new(unit, entry);
+    g_autofree char *name = cursor_name(entry);
+    g_autoptr(Signature) signature = signature_new(unit->path, name);
     g_autoptr(GString) prepared = g_string_new(unit->text);
     g_autoptr(GPtrArray) notes = g_ptr_array_new();
-    if (!notes_read(signature->file_notes, unit, error)) {
+
+    signature->includes = unit_includes(unit);
+    if (!notes_read(signature->file_notes, unit, error) ||
+        !check_globals(signature, unit, entry, options, error)) {
         return NULL;
     }
     g_ptr_array_extend(notes, signature->file_notes, NULL, NULL);
@@ -242,6 +261,34 @@ Signature *signature_read(const char *path, const SignatureOptions *options, GEr
     prepare_hide_main(prepared, unit, entry);
     signature->prepared = g_strdup(prepared->str);
     return g_steal_pointer(&signature);
+}
+
+Signature *signature_of_placeholders(const char *path, const GPtrArray *names,
+                                     const GPtrArray *notes)
+{
+    Signature *signature = signature_new(path, "main");
+
+    for (guint i = 0; i < names->len; i++) {
+        const Note *set = notes_find(notes, NOTE_SET, names->pdata[i], NULL);
+        const Formula *value = set != NULL ? set->formulas[0] : NULL;
+
+        value = value != NULL && value->kind == FORMULA_NEGATE ? value->operands[0] : value;
+        Param *param = param_new_scalar(
+            names->pdata[i], value != NULL && value->kind == FORMULA_NUMBER && value->number.is_real
+                                 ? SCALAR_F64
+                                 : SCALAR_I64);
+
+        param->is_size = g_str_equal(param->name, "n");
+        g_ptr_array_add(signature->params, param);
+    }
+    for (guint i = 0; i < notes->len; i++) {
+        const Note *note = notes->pdata[i];
+
+        if ((note->kind == NOTE_SET || note->name == NULL) && note_applies(signature, note)) {
+            g_ptr_array_add(signature->notes, notes->pdata[i]);
+        }
+    }
+    return signature;
 }
 
 const Param *signature_find(const Signature *signature, const char *name)
@@ -265,7 +312,7 @@ void signature_free(Signature *signature)
     g_ptr_array_unref(signature->notes);
     g_hash_table_unref(signature->constants);
     g_ptr_array_unref(signature->file_notes);
-    g_ptr_array_unref(signature->includes);
+    g_clear_pointer(&signature->includes, g_ptr_array_unref);
     g_free(signature->prepared);
     g_free(signature->init);
     g_free(signature->entry);

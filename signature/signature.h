@@ -31,6 +31,14 @@ typedef struct {
 /* Reads the C file at `path`. The caller frees the result with signature_free(). */
 Signature *signature_read(const char *path, const SignatureOptions *options, GError **error);
 
+/* Returns one without parameters, includes or text. */
+Signature *signature_new(const char *path, const char *entry);
+
+/* Returns that of a `main`, whose parameters are the names in its command line and macros. `n` is
+ * its size. */
+Signature *signature_of_placeholders(const char *path, const GPtrArray *names,
+                                     const GPtrArray *notes);
+
 void signature_free(Signature *signature);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Signature, signature_free)
 

@@ -41,7 +41,7 @@ bool size_is_extent(const Signature *signature, const Param *param)
     if (param->role != ROLE_SCALAR || notes_find(signature->notes, NOTE_LET, param->name, NULL)) {
         return false;
     }
-    for (guint i = 0; i < signature->params->len; i++) {
+    for (guint i = 0; !param->is_size && i < signature->params->len; i++) {
         const Param *array = signature->params->pdata[i];
 
         for (int dim = 0; dim < array->rank; dim++) {
@@ -50,7 +50,7 @@ bool size_is_extent(const Signature *signature, const Param *param)
             }
         }
     }
-    return false;
+    return param->is_size;
 }
 
 bool size_is_free(const Signature *signature, const Param *param)

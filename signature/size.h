@@ -32,7 +32,9 @@ typedef struct {
     int n_arguments;
     Argument arguments[MAX_PARAMS];
     size_t total_bytes;
-    double flops; /* 0 if unknown */
+    bool is_captured; /* its arguments are the memory of one recorded call, of which there is no
+                         batch */
+    double flops;     /* 0 if unknown */
 } Size;
 
 /* Whether `formula` mentions `name`, itself or through a `let`. */

@@ -35,6 +35,26 @@ typedef struct {
     MeterRenderer renderer;
 } MeterReading;
 
+/* What kept the meter from seeing a device's work. */
+typedef enum {
+    BLIND_NEVER,
+    BLIND_TO_OPENCL,
+    BLIND_TO_INTERFACE,
+    BLIND_TO_PROCESS, /* a program did not load the meter, or ended without exit() */
+} Blindness;
+
+/* Preloaded into a program, the meter appends these to the file that ENV_METER_LOG names. */
+typedef struct {
+    enum {
+        METER_LOADED,
+        METER_OPENED, /* it has begun to count */
+        METER_CLOSED, /* such a process is ending, and this is its reading */
+        METER_ENDED,  /* any process is, with what came later still */
+    } kind;
+    Blindness blindness;
+    MeterReading reading;
+} MeterRecord;
+
 /* Gives what happened since the last reading. */
 typedef void (*MeterRead)(MeterReading *reading);
 #define METER_READ "breakeven_meter_read"

@@ -14,6 +14,9 @@
 #define ENV_LINK_BYTES_PER_S "BREAKEVEN_LINK_BYTES_PER_S"
 #define ENV_LINK_LATENCY_NS "BREAKEVEN_LINK_LATENCY_NS"
 
+/* The file to which a preloaded meter appends its MeterRecords. */
+#define ENV_METER_LOG "BREAKEVEN_METER_LOG"
+
 #define ENV_LAYERS "OPENCL_LAYERS"
 #define ENV_DEVICE "BREAKEVEN_DEVICE"
 #define ENV_MEMORY "BREAKEVEN_MEMORY"

@@ -66,6 +66,12 @@ void ledger_note_ended(cl_command_queue queue, size_t count);
 /* Books and releases the events that are complete. */
 void ledger_collect(void);
 
+/* Gives what has been counted since the last reading, without asking the driver for anything. */
+void ledger_take_counts(MeterReading *reading);
+
+/* Notes that counting has begun, if ENV_METER_LOG names a file. */
+void log_open(void);
+
 void breakeven_meter_read(MeterReading *reading);
 void breakeven_meter_add(const MeterEntry *entry);
 void breakeven_meter_add_share(const char *place, double share);

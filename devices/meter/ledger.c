@@ -27,6 +27,7 @@ void ledger_activate(void)
     totals.is_active = true;
     pending = g_array_new(FALSE, FALSE, sizeof(Pending));
     ended = g_hash_table_new(NULL, NULL);
+    log_open();
 }
 
 void ledger_add_build(void)
@@ -175,8 +176,14 @@ void ledger_collect(void)
     g_mutex_unlock(&lock);
 }
 
+void ledger_take_counts(MeterReading *reading)
+{
+    *reading = totals;
+}
+
 void breakeven_meter_add(const MeterEntry *entry)
 {
+    log_open();
     g_mutex_lock(&lock);
     totals.builds += entry->is_build;
     totals.commands[entry->phase] += entry->phase != METER_SETUP;

@@ -7,7 +7,11 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,8 +22,11 @@
 
 typedef struct {
     GPid pid;
-    struct pollfd pipes[2];
+    struct pollfd
+        pipes[3]; /* the last is ready once it has ended; before Linux 5.3 there is none */
     GString *texts[2];
+    const Launch *launch;
+    int64_t *start_ns; /* in memory that it shares until exec() */
 } Child;
 
 static atomic_int interrupt;
@@ -64,10 +71,33 @@ void process_carry_on(void)
     interrupt = 0;
 }
 
-static void enter_own_group(void *unused G_GNUC_UNUSED)
+/* Polly keeps a matrix product's packed panels on the stack, in frames of more than the usual 8
+ * MiB. */
+void process_prepare_for_foreign_code(void)
 {
+    const rlim_t wanted_bytes = (rlim_t)64 << 20;
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < wanted_bytes) {
+        limit.rlim_cur = MIN(wanted_bytes, limit.rlim_max);
+        setrlimit(RLIMIT_STACK, &limit);
+    }
+    setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+}
+
+static void prepare_child(void *context)
+{
+    const Child *child = context;
+
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (child->launch->streams != NULL) {
+        process_prepare_for_foreign_code();
+    }
+    if (child->launch->fixes_addresses) {
+        personality(ADDR_NO_RANDOMIZE);
+    }
+    *child->start_ns = clock_ns();
 }
 
 /* Reads what has arrived within `wait_ms`. Returns whether anything had. */
@@ -75,7 +105,7 @@ static bool drain(Child *child, int wait_ms)
 {
     char buffer[16384];
 
-    if (poll(child->pipes, 2, wait_ms) <= 0) {
+    if (poll(child->pipes, wait_ms > 0 ? 3 : 2, wait_ms) <= 0) {
         return false;
     }
     for (int i = 0; i < 2; i++) {
@@ -117,7 +147,7 @@ static End watch(Child *child, const Launch *launch, int64_t start_ns)
                                        : clock_since_ns(start_ns) > launch->timeout_s * 1e9) {
             return END_TIMED_OUT;
         }
-        if (child->pipes[0].fd >= 0 || child->pipes[1].fd >= 0) {
+        if (child->pipes[0].fd >= 0 || child->pipes[1].fd >= 0 || child->pipes[2].fd >= 0) {
             drain(child, WATCH_MS);
         } else {
             g_usleep(pause_us); /* it has closed its output, and is probably exiting */
@@ -130,15 +160,25 @@ static End watch(Child *child, const Launch *launch, int64_t start_ns)
 static bool start(Child *child, const Launch *launch, GError **error)
 {
     static const int targets[] = { 3, 4, 5, 6 };
+    static const int usual[] = { -1, -1, -1 };
+    const int *streams = launch->streams != NULL ? launch->streams : usual;
 
     g_assert(launch->n_fds <= G_N_ELEMENTS(targets));
-    child->pipes[0].events = child->pipes[1].events = POLLIN;
-    return g_spawn_async_with_pipes_and_fds(
-        launch->folder, (const char *const *)launch->argv, (const char *const *)launch->environment,
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_SEARCH_PATH_FROM_ENVP |
-            G_SPAWN_CLOEXEC_PIPES,
-        enter_own_group, NULL, -1, -1, -1, launch->fds, targets, launch->n_fds, &child->pid, NULL,
-        &child->pipes[0].fd, &child->pipes[1].fd, error);
+    for (size_t i = 0; i < G_N_ELEMENTS(child->pipes); i++) {
+        child->pipes[i] = (struct pollfd){ .fd = -1, .events = POLLIN };
+    }
+    if (!g_spawn_async_with_pipes_and_fds(launch->folder, (const char *const *)launch->argv,
+                                          (const char *const *)launch->environment,
+                                          G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH |
+                                              G_SPAWN_SEARCH_PATH_FROM_ENVP | G_SPAWN_CLOEXEC_PIPES,
+                                          prepare_child, child, streams[0], streams[1], streams[2],
+                                          launch->fds, targets, launch->n_fds, &child->pid, NULL,
+                                          streams[1] < 0 ? &child->pipes[0].fd : NULL,
+                                          streams[2] < 0 ? &child->pipes[1].fd : NULL, error)) {
+        return false;
+    }
+    child->pipes[2].fd = (int)syscall(SYS_pidfd_open, child->pid, 0);
+    return true;
 }
 
 static char *take_text(Child *child, int index)
@@ -167,6 +207,9 @@ static void finish(Child *child, Outcome *outcome)
     outcome->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
     outcome->out = take_text(child, 0);
     outcome->err = take_text(child, 1);
+    if (child->pipes[2].fd >= 0) {
+        close(child->pipes[2].fd);
+    }
 }
 
 Outcome *process_run(const Launch *launch)
@@ -174,19 +217,24 @@ Outcome *process_run(const Launch *launch)
     Outcome *outcome = g_new0(Outcome, 1);
     g_autoptr(GError) error = NULL;
     int64_t start_ns = clock_ns();
-    Child child = { 0 };
+    int64_t *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    Child child = { .launch = launch, .start_ns = shared != MAP_FAILED ? shared : &start_ns };
 
     if (interrupt != 0 || !start(&child, launch, &error)) {
         outcome->end = error != NULL ? END_NOT_STARTED : END_INTERRUPTED;
         outcome->out = g_strdup("");
         outcome->err = g_strdup(error != NULL ? error->message : "");
-        return outcome;
+    } else {
+        child.texts[0] = g_string_new(NULL);
+        child.texts[1] = g_string_new(NULL);
+        outcome->end = watch(&child, launch, start_ns);
+        outcome->elapsed_ns = clock_ns() - *child.start_ns;
+        finish(&child, outcome);
     }
-    child.texts[0] = g_string_new(NULL);
-    child.texts[1] = g_string_new(NULL);
-    outcome->end = watch(&child, launch, start_ns);
-    outcome->elapsed_ns = clock_ns() - start_ns;
-    finish(&child, outcome);
+    if (shared != MAP_FAILED) {
+        munmap(shared, sizeof *shared);
+    }
     return outcome;
 }
 

@@ -11,6 +11,8 @@ typedef struct {
     char *const *environment; /* NULL for ours */
     const int *fds;           /* the child has these as 3, 4 and so on */
     size_t n_fds;
+    const int *streams;   /* NULL, or a program's standard three, of which -1 is the usual */
+    bool fixes_addresses; /* it is not laid out at random, if the system allows that */
     double timeout_s;
     /* If not NULL, it replaces `timeout_s`. It is asked ten times a second. */
     bool (*is_overdue)(void *context);
@@ -21,10 +23,10 @@ typedef enum { END_EXITED, END_SIGNALLED, END_TIMED_OUT, END_INTERRUPTED, END_NO
 
 typedef struct {
     End end;
-    int code;  /* the exit status or the signal */
-    char *out; /* long output keeps its start and its end */
-    char *err; /* or why it did not start */
-    int64_t elapsed_ns;
+    int code;           /* the exit status or the signal */
+    char *out;          /* long output keeps its start and its end */
+    char *err;          /* or why it did not start */
+    int64_t elapsed_ns; /* from its exec() to its end */
 } Outcome;
 
 /* From now on, SIGINT, SIGTERM and SIGHUP end the running children and set process_interrupt(). */
@@ -41,6 +43,9 @@ void process_carry_on(void);
 
 /* Waits for the child, then kills all that it started. The caller ends with outcome_free(). */
 Outcome *process_run(const Launch *launch);
+
+/* Raises the limit on this process's stack, and has it dump no core. */
+void process_prepare_for_foreign_code(void);
 
 /* Kills descendants that left their process group. No process_run() may be under way. */
 void process_kill_strays(void);

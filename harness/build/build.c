@@ -11,8 +11,8 @@
 #include "harness/build/fingerprint.h"
 #include "harness/build/tools.h"
 #include "harness/job/caller.h"
-#include "harness/platform/machine.h"
 #include "signature/base/text.h"
+#include "signature/entry.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -32,6 +32,7 @@ Build *build_new(const Workload *workload, const Manifest *manifest)
 
     build->workload = workload;
     build->manifest = manifest;
+    build->extra_sources = workload->source->extra_sources;
     build->verdict = verdict_new();
     return build;
 }
@@ -53,6 +54,8 @@ void build_free(Build *build)
     json_decref(build->warnings);
     json_decref(build->tools);
     json_decref(build->steps);
+    g_clear_pointer(&build->parts, g_ptr_array_unref);
+    g_strfreev(build->command);
     g_strfreev(build->environment);
     g_free(build->object);
     g_free(build->folder);
@@ -208,27 +211,47 @@ static bool check_exists(Build *build, const char *path)
     return g_file_test(path, G_FILE_TEST_EXISTS) || give_up(build, STATUS_UNSUPPORTED, reason);
 }
 
-/* The recipe borrows `paths`, which holds the input and the host file. */
+/* The recipe borrows `paths`, which holds the input, the host file and the stem. */
 static Recipe recipe_of(const Build *build, const Site *site, GPtrArray *paths)
 {
-    const Signature *signature = build->workload->signature;
+    const Workload *workload = build->workload;
+    const Signature *signature = workload->signature;
+    const Input *input = build->manifest->input;
+    bool is_program = workload->files != NULL;
 
-    g_ptr_array_add(paths, workload_companion(signature->path, build->manifest->input->suffix));
-    g_ptr_array_add(paths,
-                    workload_companion(signature->path, build->manifest->input->host_suffix));
+    g_ptr_array_add(paths, is_program ? g_strdup(signature->path)
+                                      : workload_companion(signature->path, input->suffix));
+    g_ptr_array_add(paths, workload_companion(signature->path, input->host_suffix));
+    g_ptr_array_add(paths, is_program && build->path != NULL ? entry_stem(build->path)
+                                                             : g_strdup(workload->stem));
     return (Recipe){ .manifest = build->manifest,
-                     .options = &site->options->source,
+                     .options = workload->source,
                      .environment = site->platform->environment,
                      .threads = site->platform->threads,
                      .timeout_s = site->options->build_timeout_s,
-                     .is_measured = true,
+                     .is_measured = !workload_has_main(workload),
+                     .is_program = is_program,
+                     .takes_user_cflags = workload_has_main(workload),
+                     .extra_sources = build->extra_sources,
                      .path = build->path != NULL ? build->path : paths->pdata[0],
-                     .stem = build->workload->stem,
+                     .stem = paths->pdata[2],
                      .entry = signature->entry,
                      .host = build->manifest->needs_host ? paths->pdata[1] : NULL,
                      .workload =
-                         g_str_equal(build->manifest->input->suffix, ".c") ? NULL : WORKLOAD_FILE,
+                         is_program || g_str_equal(input->suffix, ".c") ? NULL : WORKLOAD_FILE,
                      .includes = signature->includes };
+}
+
+static bool check_takes_program(Build *build)
+{
+    bool takes = false;
+
+    for (char **file = build->workload->files; *file != NULL; file++) {
+        takes |= manifest_takes(build->manifest, *file);
+    }
+    return takes ||
+           give_up(build, STATUS_UNSUPPORTED,
+                   "its input is a file that stands beside a function's, and a program has none");
 }
 
 bool build_is_possible(Build *build, const Site *site)
@@ -242,7 +265,7 @@ bool build_is_possible(Build *build, const Site *site)
     g_autofree char *adaptive = template_fill(build->manifest->adaptive, bindings);
     build->adapts = g_strv_contains((const char *[]){ "yes", "true", NULL }, adaptive) ||
                     g_strv_contains((const char *[]){ "auto", "split", NULL }, build->target);
-    return check_exists(build, recipe.path) &&
+    return (!recipe.is_program || check_takes_program(build)) && check_exists(build, recipe.path) &&
            (recipe.host == NULL || check_exists(build, recipe.host)) &&
            recipe_check_tools(&recipe, bindings, &build->verdict) &&
            (!g_str_equal(build->target, "opencl") || site->platform->device != NULL ||
@@ -251,20 +274,24 @@ bool build_is_possible(Build *build, const Site *site)
 
 static bool gather_files(Build *build, const char *path, GPtrArray *files)
 {
-    const Signature *signature = build->workload->signature;
+    const Workload *workload = build->workload;
+    const char *prepared = workload->signature->prepared;
+    bool is_prepared = prepared != NULL && g_str_equal(path, workload->signature->path);
     g_autofree char *name = g_path_get_basename(path);
-    g_autofree char *caller = caller_source(signature);
     g_autoptr(GError) error = NULL;
-    g_autofree char *text = g_str_equal(path, signature->path) ? g_strdup(signature->prepared)
-                                                               : text_load(path, &error);
+    g_autofree char *text = build->text != NULL ? g_strdup(build->text)
+                            : is_prepared       ? g_strdup(prepared)
+                                                : text_load(path, &error);
 
     if (error != NULL) {
         return give_up(build, STATUS_ERROR, error->message);
     }
     settings_put(files, name, text);
-    settings_put(files, CALLER_FILE, caller);
-    if (!g_str_equal(path, signature->path)) {
-        settings_put(files, WORKLOAD_FILE, signature->prepared);
+    if (workload->caller != NULL) {
+        settings_put(files, CALLER_FILE, workload->caller);
+    }
+    if (prepared != NULL && !is_prepared) {
+        settings_put(files, WORKLOAD_FILE, prepared);
     }
     return true;
 }
@@ -333,17 +360,39 @@ GPtrArray *build_tools(const Build *build, const Site *site)
     return recipe_tools(&recipe);
 }
 
-static void make_queued(void *build, void *site)
+static bool mentions(char *const *words, const char *pattern)
 {
-    build_make(build, site);
+    g_autofree char *line = g_strjoinv(" ", (char **)words);
+
+    return g_regex_match_simple(pattern, line, G_REGEX_RAW, 0);
 }
 
-void build_make_all(const GPtrArray *builds, const Site *site)
+GStrv build_command(const Build *build, const Site *site, const char *program)
 {
-    GThreadPool *pool = g_thread_pool_new(make_queued, (Site *)site, machine_cores(), TRUE, NULL);
+    char *const *run = build->manifest->run;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    Recipe recipe = recipe_of(build, site, paths);
+    g_autoptr(Bindings) bindings = recipe_bind(&recipe, build->folder);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 
-    for (guint i = 0; i < builds->len; i++) {
-        g_thread_pool_push(pool, builds->pdata[i], NULL);
+    g_strv_builder_addv(builder, (const char **)run);
+    if (!mentions(run, "\\{(output|source|dir)\\}")) {
+        g_strv_builder_add(builder, "{output}");
     }
-    g_thread_pool_free(pool, FALSE, TRUE);
+    if (!mentions(run, "\\{arguments\\}")) {
+        g_strv_builder_add(builder, "{arguments}");
+    }
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+
+    bindings_set(bindings, "output", program);
+    GStrv command = template_fill_command(words, bindings);
+    char *tool = *command != NULL && !g_str_equal(*command, program)
+                     ? recipe_find_tool(&recipe, bindings, *command)
+                     : NULL;
+
+    if (tool != NULL) {
+        g_free(command[0]);
+        command[0] = tool;
+    }
+    return command;
 }

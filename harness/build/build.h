@@ -9,6 +9,11 @@
 typedef struct {
     const Options *options;
     const Platform *platform;
+
+    /* The harness's own, for a program's files that a variant does not take, and for linking. */
+    Manifest *serial;
+    Manifest *threads;
+    Manifest *link;
 } Site;
 
 typedef struct {
@@ -16,14 +21,21 @@ typedef struct {
     const Manifest *manifest;
     bool is_own;      /* it is one of the harness's recipes, so no record lists its tools */
     const char *path; /* NULL, unless it is built from some other file than the manifest's input */
+    const char *text; /* NULL, or what to build in place of that file's */
+    char *const *extra_sources;
 
     /* Set by build_make(). The strings are NULL unless the verdict is `ok`, apart from `target`. */
+    bool is_made;
     Verdict verdict;
     char *target;
     bool adapts; /* what it offloads depends on timings */
     char *folder;
     char *object;
     GStrv environment;
+
+    /* Of a program; see make.h. Its `object` is what is started. */
+    GPtrArray *parts; /* a Build for each file */
+    GStrv command;
 
     /* As in a Result; NULL if the build was not possible. */
     json_t *steps;
@@ -57,8 +69,8 @@ double build_time_translation(Build *build, const Site *site);
 /* Returns the paths of the programs and files that its manifest names, each once. */
 GPtrArray *build_tools(const Build *build, const Site *site);
 
-/* Makes all `builds`, on every core. Only translate steps, which are timed, run alone. */
-void build_make_all(const GPtrArray *builds, const Site *site);
+/* Returns the command line that starts `program`, by the `run` key of the build, which is made. */
+GStrv build_command(const Build *build, const Site *site, const char *program);
 
 /* Whether it shares its work among all the devices that it is given. */
 static inline bool build_splits(const Build *build)

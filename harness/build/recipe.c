@@ -47,16 +47,24 @@ static void bind_flags(Bindings *bindings, const Recipe *recipe)
     g_auto(GStrv) compiler = machine_compiler();
     g_auto(GStrv) cxx = machine_cxx_compiler();
     g_auto(GStrv) cflags = NULL;
+    g_auto(GStrv) arguments = NULL;
 
     g_strv_builder_add(builder, beside);
     g_strv_builder_addv(builder, (const char **)recipe->options->cppflags);
     g_auto(GStrv) cppflags = g_strv_builder_end(builder);
     g_shell_parse_argv(source_options_cflags(recipe->options), NULL, &cflags, NULL);
+    if (recipe->options->arguments != NULL) {
+        g_shell_parse_argv(recipe->options->arguments, NULL, &arguments, NULL);
+    }
+    bindings_set_words(bindings, "arguments", arguments);
+    bindings_set_words(bindings, "user_cflags",
+                       recipe->takes_user_cflags && recipe->options->cflags != NULL ? cflags
+                                                                                    : NULL);
     bindings_set_words(bindings, "cc", compiler);
     bindings_set_words(bindings, "cxx", cxx);
     bindings_set_words(bindings, "cflags", cflags);
     bindings_set_words(bindings, "cppflags", cppflags);
-    bindings_set_words(bindings, "extra_sources", recipe->options->extra_sources);
+    bindings_set_words(bindings, "extra_sources", recipe->extra_sources);
     bindings_set_words(bindings, "libs", recipe->options->libs);
 }
 
@@ -145,6 +153,22 @@ char *recipe_find_tool(const Recipe *recipe, const Bindings *bindings, const cha
     return find_program(name, g_environ_getenv(environment, "PATH"));
 }
 
+/* The flag keeps a function's names apart from the worker's; but a program's files may each define
+ * one, as they do C++'s inline variables. */
+static void drop_symbolic(GStrv command)
+{
+    char **kept = command;
+
+    for (char **word = command; *word != NULL; word++) {
+        if (g_str_equal(*word, "-Wl,-Bsymbolic")) {
+            g_free(*word);
+        } else {
+            *kept++ = *word;
+        }
+    }
+    *kept = NULL;
+}
+
 GPtrArray *recipe_commands(const Recipe *recipe, Step step, const Bindings *bindings)
 {
     const GPtrArray *templates = recipe->manifest->steps[step];
@@ -155,6 +179,9 @@ GPtrArray *recipe_commands(const Recipe *recipe, Step step, const Bindings *bind
         /* What is not found may yet be made by an earlier command. */
         char *tool = *command != NULL ? recipe_find_tool(recipe, bindings, command[0]) : NULL;
 
+        if (recipe->is_program) {
+            drop_symbolic(command);
+        }
         if (tool != NULL) {
             g_free(command[0]);
             command[0] = tool;

@@ -15,7 +15,10 @@ typedef struct {
     const char *path; /* of the original input, as the user knows it */
     const char *stem;
     const char *entry;
-    bool is_measured;          /* so it is the harness that allocates the entry's arrays */
+    bool is_measured;       /* so it is the harness that allocates the entry's arrays */
+    bool is_program;        /* or one of its files, which share their symbols */
+    bool takes_user_cflags; /* so {user_cflags} is what --cflags gave */
+    char *const *extra_sources;
     const char *host;          /* NULL unless the manifest needs one */
     const char *workload;      /* the name, among `files`, of the prepared C file; or NULL */
     const GPtrArray *includes; /* those that are known already, or NULL */

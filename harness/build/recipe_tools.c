@@ -45,6 +45,7 @@ GPtrArray *recipe_tools(const Recipe *recipe)
             add_command_tools(tools, recipe, bindings, recipe->manifest->steps[step]->pdata[i]);
         }
     }
+    add_command_tools(tools, recipe, bindings, recipe->manifest->run);
     for (char **name = required; *name != NULL; name++) {
         add_tool(tools, recipe_find_tool(recipe, bindings, *name));
     }

@@ -14,14 +14,8 @@ typedef enum {
 /* Returns the path of the first entry called `name`, or NULL. The caller frees it. */
 char *catalog_find(CatalogKind kind, const char *name);
 
+/* Likewise, in one folder. */
+char *catalog_find_in(CatalogKind kind, const char *folder, const char *name);
+
 /* Returns the names of all entries. */
 GPtrArray *catalog_names(CatalogKind kind);
-
-/* Returns the words of the suite file at `path`. */
-GPtrArray *catalog_read_suite(const char *path, GError **error);
-
-/*
- * Returns the paths of the C files that `words` stand for, without repeats. A word is a workload,
- * a suite or `all`, or the path of a C file, of a workload's folder or of a suite file.
- */
-GPtrArray *catalog_expand(char *const *words, GError **error);

@@ -6,6 +6,7 @@
 #include "harness/base/paths.h"
 #include "harness/base/template.h"
 #include "signature/base/text.h"
+#include "signature/entry.h"
 
 #include <string.h>
 
@@ -70,7 +71,7 @@ static bool check_keys(GKeyFile *file, char *const *keys, GError **error)
     static const char *const known[] = { "name",       "summary", "input",    "target",
                                          "requires",   "install", "depends",  "translate",
                                          "translated", "build",   "adaptive", "explain",
-                                         NULL };
+                                         "run",        NULL };
     g_auto(GStrv) present = g_key_file_get_groups(file, NULL);
 
     for (char **group = present; *group != NULL; group++) {
@@ -215,7 +216,9 @@ static bool read_manifest(Manifest *manifest, GKeyFile *file, GError **error)
     }
     if (!check_keys(file, keys, error) || !read_input(manifest, file, error) ||
         !read_words(file, "requires", &manifest->required, error) ||
-        !read_words(file, "depends", &manifest->depends, error)) {
+        !read_words(file, "depends", &manifest->depends, error) ||
+        !read_words(file, "run", &manifest->run, error) ||
+        !check_no_shell("run", manifest->run, error)) {
         return false;
     }
     if (*manifest->name == '\0' || manifest->steps[STEP_BUILD]->len == 0) {
@@ -252,6 +255,30 @@ Manifest *manifest_load(const char *path, GError **error)
     return g_steal_pointer(&manifest);
 }
 
+Manifest *manifest_load_own(const char *name, GError **error)
+{
+    g_autofree char *relative = g_strdup_printf("share/breakeven/%s.ini", name);
+    g_autofree char *path = paths_installed(relative);
+
+    return manifest_load(path, error);
+}
+
+bool manifest_takes(const Manifest *manifest, const char *path)
+{
+    return !manifest->needs_host && (g_str_equal(manifest->input->suffix, ".c") ||
+                                     (path_is_cpp(manifest->input->suffix) && path_is_cpp(path)));
+}
+
+bool manifest_builds_with(const Manifest *manifest, const char *flag)
+{
+    bool does = false;
+
+    for (guint i = 0; i < manifest->steps[STEP_BUILD]->len; i++) {
+        does |= g_strv_contains(manifest->steps[STEP_BUILD]->pdata[i], flag);
+    }
+    return does;
+}
+
 void manifest_free(Manifest *manifest)
 {
     if (manifest == NULL) {
@@ -264,6 +291,7 @@ void manifest_free(Manifest *manifest)
     g_clear_pointer(&manifest->environment, g_ptr_array_unref);
     g_strfreev(manifest->required);
     g_strfreev(manifest->depends);
+    g_strfreev(manifest->run);
     g_free(manifest->translated);
     g_free(manifest->install);
     g_free(manifest->target);

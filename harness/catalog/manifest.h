@@ -37,6 +37,7 @@ typedef struct {
     char *translated; /* the file that the translate step writes */
     GStrv required;
     GStrv depends;
+    GStrv run;                 /* how to start a program; it may be empty */
     GPtrArray *steps[N_STEPS]; /* of commands, each a GStrv */
     GPtrArray *options;        /* of Setting, with their defaults */
     GPtrArray *environment;    /* of Setting */
@@ -45,6 +46,15 @@ typedef struct {
 
 /* The caller frees the result with manifest_free(). */
 Manifest *manifest_load(const char *path, GError **error);
+
+/* Likewise for one that comes with Breakeven, such as "recipes/link". */
+Manifest *manifest_load_own(const char *name, GError **error);
+
+/* Whether it can be applied to that file of a program. C's compilers take C++ too. */
+bool manifest_takes(const Manifest *manifest, const char *path);
+
+/* Whether a command of its build step has that word. */
+bool manifest_builds_with(const Manifest *manifest, const char *flag);
 
 void manifest_free(Manifest *manifest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_free)

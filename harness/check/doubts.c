@@ -60,7 +60,11 @@ static void doubt_finiteness(Reference *reference, int index)
             }
         }
     }
-    if (counts[0] > 0) {
+    if (counts[0] > 0 && reference->size->is_captured) {
+        reference_warn(reference,
+                       "%sthe call leaves NaN or infinity in %s, where the check proves little",
+                       counts[0] >= counts[1] ? MARK_WEAK : "", name);
+    } else if (counts[0] > 0) {
         reference_warn(reference,
                        "%sthe reference leaves NaN or infinity in %s, where the check proves "
                        "little; make the inputs valid with --range, --set, or a function '%s' "
@@ -161,12 +165,49 @@ static bool doubt_work(Reference *reference, const bool *are_written)
     return true;
 }
 
+/* Its data is the user's own, so the advice for drawn inputs does not apply. */
+static void doubt_captured(Reference *reference)
+{
+    const char *mixed = reference->subject->captured->mixed;
+    bool writes = false;
+
+    for (int i = 0; i < reference->size->n_arguments; i++) {
+        const Argument *argument = &reference->size->arguments[i];
+
+        if (is_written(reference, i)) {
+            writes = true;
+            doubt_finiteness(reference, i);
+            if (capture_leads_to_new_memory(argument, reference->data.answers[SET_FIRST][i])) {
+                reference_warn(reference,
+                               MARK_WEAK "the call leaves in '%s' a pointer to memory that it "
+                                         "allocates, and what is there is not checked",
+                               argument->name);
+            }
+        }
+    }
+    if (!writes) {
+        reference_warn(reference,
+                       MARK_WEAK "this call changes nothing, so a variant that does nothing would "
+                                 "pass; capture another, with --invocation or --arguments");
+    }
+    if (mixed != NULL) {
+        reference_warn(reference,
+                       MARK_WEAK "the block that '%s' leads to holds numbers of several types, and "
+                                 "all are compared as if they were of one",
+                       mixed);
+    }
+}
+
 void doubts_raise(Reference *reference, Reference *bench)
 {
     const Size *size = reference->size;
     bool are_written[MAX_PARAMS] = { false };
     bool has_output = false;
 
+    if (size->is_captured) {
+        doubt_captured(reference);
+        return;
+    }
     for (int i = 0; i < size->n_arguments; i++) {
         /* Beside other outputs, which come before it, a status may stay the same. */
         are_written[i] = is_written(reference, i) &&

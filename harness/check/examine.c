@@ -32,6 +32,9 @@ void examine_reference(Reference *reference)
     Reference *smaller =
         reference->status == STATUS_OK && is_costly ? examine_smaller(reference) : NULL;
 
+    if (reference->expected != NULL) {
+        return;
+    }
     if (smaller == NULL) {
         make_mixed(reference);
     }

@@ -22,6 +22,9 @@ bool mixed_applies(const Reference *reference)
     for (int i = 0; i < reference->size->n_arguments; i++) {
         has_open |= is_open(&reference->size->arguments[i]);
     }
+    if (reference->size->is_captured) {
+        return reference->size->total_bytes <= MIXED_MAX_BYTES;
+    }
     return has_open && reference->subject->workload->signature->init_kind == INIT_NONE;
 }
 
@@ -116,6 +119,10 @@ void mixed_make(Reference *reference)
     const Task bare = { .set = SET_MIXED };
     Task task = bare;
 
+    if (reference->size->is_captured) {
+        reference->has_mixed = survives(reference, HELPER_GUARDED, &bare);
+        return;
+    }
     reference->has_mixed = try_adding(reference, HELPER_GUARDED, &task, ALL_ARGUMENTS, ALL_TRAITS);
     if (reference->has_mixed) {
         return;

@@ -2,8 +2,8 @@
 #include "harness/check/reference.h"
 
 #include "harness/base/error.h"
-#include "harness/dispatch/dispatch.h"
 #include "harness/plan/sizes.h"
+#include "harness/program/series.h"
 #include "results/base/groups.h"
 
 #include <errno.h>
@@ -25,6 +25,9 @@ static bool make_data_file(Reference *reference, GError **error)
     if (ftruncate(reference->fd, (off_t)data_file_bytes(size)) != 0 ||
         !data_map(&reference->data, reference->fd, size, true)) {
         return harness_fail(error, "cannot allocate the inputs: %s", g_strerror(errno));
+    }
+    if (reference->subject->captured != NULL) {
+        packing_fill(reference->subject->captured, reference->data.inputs[SET_FIRST]);
     }
     for (guint i = 0; ok && i < inputs->len; i++) {
         const DataFile *file = inputs->pdata[i];
@@ -56,9 +59,12 @@ static Dispatch *run_task(Reference *reference, JobKind kind, Helper helper, con
 {
     const Site *site = &reference->plan->site;
     const Subject *subject = reference->subject;
-    const Build *build = find_build(reference, helper);
+    /* Wider floats would move every pointer of a captured call. */
+    const Build *build = helper != HELPER_WIDENED || subject->captured == NULL
+                             ? find_build(reference, helper)
+                             : NULL;
 
-    if (build->verdict.status != STATUS_OK) {
+    if (build == NULL || build->verdict.status != STATUS_OK) {
         return NULL;
     }
     Dispatch *dispatch = dispatch_new(kind, site, reference->size, NULL,
@@ -77,32 +83,84 @@ static Dispatch *run_task(Reference *reference, JobKind kind, Helper helper, con
     return dispatch;
 }
 
-Reference *reference_compute(const Plan *plan, const Subject *subject, const Size *size)
+static void fail(Reference *reference, Status status, const char *reason, const char *note)
 {
-    Reference *reference = g_new0(Reference, 1);
-    g_autoptr(GError) error = NULL;
+    reference->status = status;
+    reference->reason = g_strdup_printf(
+        "the reference itself fails, so nothing can be checked: %s%s", reason, note);
+}
 
-    *reference = (Reference){ plan, subject, size, memfd_create("breakeven-data", MFD_CLOEXEC),
-                              .warnings = g_ptr_array_new_with_free_func(g_free) };
-    if (!make_data_file(reference, &error)) {
-        reference->status = STATUS_ERROR;
-        reference->reason = g_strdup(error->message);
-        return reference;
+static void take_warnings(Reference *reference)
+{
+    for (guint i = 0; i < reference->expected->warnings->len; i++) {
+        reference_warn(reference, "%s", (const char *)reference->expected->warnings->pdata[i]);
     }
+}
+
+static void compute_output(Reference *reference)
+{
+    const Expected *expected = reference->expected =
+        expected_new(&reference->plan->site, reference->subject->reference);
+
+    reference->call_ns = expected->elapsed_ns;
+    take_warnings(reference);
+    if (expected->status != STATUS_OK) {
+        fail(reference, expected->status, expected->reason->str, "");
+    }
+}
+
+static void compute_answers(Reference *reference)
+{
     g_autoptr(Dispatch) dispatch =
         run_task(reference, JOB_REFERENCE, HELPER_NONE, &(Task){ .set = SET_FIRST });
-    reference->status = dispatch->status;
+
     if (dispatch->status == STATUS_OK) {
         reference->call_ns = dispatch->exchange->report.first_ns;
         reference->exceptions = dispatch->exchange->report.exceptions;
     } else {
-        reference->reason = g_strdup_printf(
-            "the reference itself fails, so nothing can be checked: %s%s", dispatch->reason->str,
-            dispatch->status == STATUS_WRONG || dispatch->status == STATUS_CRASH
-                ? "\nnote: see that the shapes are right, and the inputs valid (--range, --init)"
-                : "");
+        fail(reference, dispatch->status, dispatch->reason->str,
+             dispatch->status != STATUS_WRONG && dispatch->status != STATUS_CRASH ? ""
+             : reference->size->is_captured
+                 ? "\nnote: a captured call cannot free or resize its memory, or follow a pointer "
+                   "that hides in a union, an integer or a void *"
+                 : "\nnote: see that the shapes are right, and the inputs valid (--range, --init)");
+    }
+}
+
+Reference *reference_compute(const Plan *plan, const Subject *subject, const Size *size)
+{
+    const Subject *instance = subject_at(subject, size, &plan->site);
+    Reference *reference = g_new0(Reference, 1);
+    g_autoptr(GError) error = NULL;
+
+    *reference =
+        (Reference){ plan,
+                     instance,
+                     instance->captured != NULL ? &instance->captured->size : size,
+                     memfd_create("breakeven-data", MFD_CLOEXEC),
+                     .warnings = g_ptr_array_new_with_free_func(g_free),
+                     .freshness = workload_has_main(subject->workload) ? FRESH_NEVER : FRESH_PART };
+    if (instance->problem != NULL || !make_data_file(reference, &error)) {
+        reference->status = STATUS_ERROR;
+        reference->reason =
+            g_strdup((instance->problem != NULL ? instance->problem : error)->message);
+    } else if (instance->workload->files != NULL) {
+        compute_output(reference);
+    } else {
+        compute_answers(reference);
     }
     return reference;
+}
+
+bool reference_dispatch(Reference *reference, Dispatch *dispatch, const Build *build)
+{
+    if (reference->expected == NULL) {
+        return dispatch_run(dispatch, &reference->plan->site, build, reference->fd);
+    }
+    bool ok = series_run(dispatch, &reference->plan->site, build, reference->expected);
+
+    take_warnings(reference);
+    return ok;
 }
 
 static void forget_reruns(Reference *reference, DataSet set)
@@ -232,7 +290,7 @@ static Reference *if_ok(Reference *reference)
 
 Reference *reference_smaller(Reference *reference)
 {
-    if (reference->smaller == NULL) {
+    if (reference->smaller == NULL && !workload_has_main(reference->subject->workload)) {
         reference->smaller = compute_beside(
             reference, sizes_smaller(reference->subject->workload->signature, reference->size));
     }
@@ -241,7 +299,7 @@ Reference *reference_smaller(Reference *reference)
 
 Reference *reference_prelude(Reference *reference)
 {
-    if (reference->prelude == NULL) {
+    if (reference->prelude == NULL && !workload_has_main(reference->subject->workload)) {
         reference->prelude =
             compute_beside(reference, sizes_scaled(reference->subject->workload->signature,
                                                    reference->size, PRELUDE_SCALE));
@@ -267,6 +325,7 @@ void reference_free(Reference *reference)
     for (Helper helper = 0; helper < N_HELPERS; helper++) {
         build_free(reference->helpers[helper]);
     }
+    g_clear_pointer(&reference->expected, expected_free);
     data_unmap(&reference->data);
     close(reference->fd);
     g_ptr_array_unref(reference->warnings);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "harness/check/sensitivity.h"
+#include "harness/dispatch/dispatch.h"
 #include "harness/plan/plan.h"
+#include "harness/program/expected.h"
 
 typedef struct Reference {
     const Plan *plan;
@@ -10,6 +12,7 @@ typedef struct Reference {
     const Size *size;
     int fd; /* the memory file; see worker/data.h */
     Data data;
+    Expected *expected; /* a program has this in place of data */
     Status status;
     char *reason;
     double call_ns;
@@ -36,6 +39,9 @@ typedef struct Reference {
 
 /* Makes the standing sets. The caller looks at the status, and ends with reference_free(). */
 Reference *reference_compute(const Plan *plan, const Subject *subject, const Size *size);
+
+/* Has a variant do a JOB_MEASURE on this case. Returns whether the status is `ok`. */
+bool reference_dispatch(Reference *reference, Dispatch *dispatch, const Build *build);
 
 /* Makes one of the other sets. Sets `raised` to its call's floating-point exceptions. */
 bool reference_make_set(Reference *reference, Helper helper, const Task *task, int *raised);

@@ -177,9 +177,11 @@ static bool is_wrong(const Findings *findings, const Sensitivity *sensitivity)
            (findings->n_firm > 0 || count * LOST_FOR_EACH > findings->n_lost);
 }
 
-const char *review_describe_set(DataSet set)
+const char *review_describe_set(const Size *size, DataSet set)
 {
-    return set == SET_FRESH ? "\nnote: that call had data that the variant had not seen before"
+    return set == SET_MIXED && size->is_captured
+               ? "\nnote: that call had the captured data with each fraction moved by some per cent"
+           : set == SET_FRESH ? "\nnote: that call had data that the variant had not seen before"
            : set == SET_MIXED
                ? "\nnote: that call had inputs of both signs, zeros and mixed magnitudes; if the "
                  "function is not meant for those, say what it takes with --range"
@@ -187,7 +189,7 @@ const char *review_describe_set(DataSet set)
 }
 
 static void describe_miss(GString *reason, const Sensitivity *sensitivity, Misses misses,
-                          DataSet set, Place place)
+                          Place place)
 {
     Calls calls = misses.blocks[place.index / BLOCK_ELEMENTS];
 
@@ -198,10 +200,10 @@ static void describe_miss(GString *reason, const Sensitivity *sensitivity, Misse
         g_string_append_printf(reason, ", in one of the calls from %d to %d", calls.first,
                                calls.last);
     }
-    g_string_append(reason, review_describe_set(set));
 }
 
-static void excuse(Review *review, const Argument *argument, const Findings *findings)
+static void excuse(Review *review, const Size *size, const Argument *argument,
+                   const Findings *findings)
 {
     g_autofree char *name = compare_name(argument);
     bool is_weak = findings->has_integer || findings->n_unexplained > 0 ||
@@ -222,9 +224,11 @@ static void excuse(Review *review, const Argument *argument, const Findings *fin
     g_string_printf(review->reason,
                     "%sthe problem is ill-conditioned on these inputs: rounding alone moves %s in "
                     "the reference as far as the variant differs from it%s; give it inputs that "
-                    "suit it, with --range or an init function (--init)%s",
+                    "suit it, with %s%s",
                     is_weak ? MARK_WEAK : "excused: ", name,
                     is_weak ? ", so a wrong value could pass too" : "",
+                    size->is_captured ? "other --arguments or another --invocation"
+                                      : "--range or an init function (--init)",
                     findings->has_integer ? ", or add -ffp-contract=off to --cflags" : "");
 }
 
@@ -241,9 +245,10 @@ static bool review_output(Review *review, Reference *reference, char *memory, Da
     }
     if (review->is_wrong) {
         describe_miss(review->reason, sensitivity, misses_in(memory, reference->size, set, index),
-                      set, findings.first_unexplained);
+                      findings.first_unexplained);
+        g_string_append(review->reason, review_describe_set(reference->size, set));
     } else if (findings.worst != STANDING_RIGHT && set != SET_MIXED) {
-        excuse(review, &reference->size->arguments[index], &findings);
+        excuse(review, reference->size, &reference->size->arguments[index], &findings);
     }
     return !review->is_wrong;
 }

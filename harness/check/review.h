@@ -15,7 +15,7 @@ typedef struct {
 Review review_misses(Reference *reference, char *misses);
 
 /* Returns what a reason should add about a call on that data set, which may be "". */
-const char *review_describe_set(DataSet set);
+const char *review_describe_set(const Size *size, DataSet set);
 
 void review_clear(Review *review);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Review, review_clear)

@@ -150,7 +150,7 @@ static double allowed_from_widened(const Sensitivity *sensitivity, Place place)
  */
 static double allowed_by_conditioning(const Sensitivity *sensitivity, Place place, double terms)
 {
-    bool is_float = place.type == SCALAR_F32;
+    bool is_float = place.type != SCALAR_F64;
     double rounded = sensitivity->feels_rounding && (!is_float || sensitivity->is_lenient)
                          ? moved_by_rounding(sensitivity, place)
                          : 0;
@@ -166,7 +166,9 @@ static double allowed_for_rounding(const Sensitivity *sensitivity, Place place)
 {
     return fmax(fmax(ROUNDED_FACTOR * moved_by_rounding(sensitivity, place),
                      DISTURBED_FACTOR * moved(sensitivity, EVIDENCE_DISTURBED, place)),
-                place.type == SCALAR_F32 ? FLT_MIN : DBL_MIN);
+                place.type == SCALAR_F16   ? 0x1p-14
+                : place.type == SCALAR_F32 ? FLT_MIN
+                                           : DBL_MIN);
 }
 
 /* What reruns allow a value counts as its size, up to that of a usual one; beyond, it is an excuse.

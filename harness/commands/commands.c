@@ -25,6 +25,8 @@ static const Command commands[] = {
       "sweep sudoku matmul --variant opencl,omp --from 16 --to 1024", cmd_sweep, TIDIES_UP },
     { "gate", "WORK...", "Measure a base and a candidate in turns, and fail on a regression",
       "gate core --variant ./mine.ini --base-ref main --prepare make", cmd_gate, TIDIES_UP },
+    { "meter", "-- COMMAND...", "Run any command once, and show its launches, bytes and phases",
+      "meter --out out/mine -- ./mine 1000", cmd_meter, ENDS_AT_ONCE },
     { "calibrate", "DIR", "Replay gates from the pairs that one recorded, for their error rates",
       "calibrate out/pool --slowdown 0,7,15", cmd_calibrate, ENDS_AT_ONCE },
     { "translate", "FILE [-- COMPILER FLAGS]", "Translate source to source, for use in any build",

@@ -13,6 +13,7 @@ ExitStatus cmd_devices(Invocation *invocation, GError **error);
 ExitStatus cmd_run(Invocation *invocation, GError **error);
 ExitStatus cmd_check(Invocation *invocation, GError **error);
 ExitStatus cmd_sweep(Invocation *invocation, GError **error);
+ExitStatus cmd_meter(Invocation *invocation, GError **error);
 ExitStatus cmd_translate(Invocation *invocation, GError **error);
 ExitStatus cmd_explain(Invocation *invocation, GError **error);
 ExitStatus cmd_plot(Invocation *invocation, GError **error);

@@ -1,7 +1,7 @@
 /* breakeven gate. */
 #include "harness/gate/gate.h"
 #include "harness/base/error.h"
-#include "harness/catalog/catalog.h"
+#include "harness/catalog/work.h"
 #include "harness/commands/commands.h"
 #include "harness/gate/flags.h"
 #include "harness/gate/waivers.h"
@@ -146,7 +146,7 @@ ExitStatus cmd_gate(Invocation *invocation, GError **error)
         return EXIT_USAGE;
     }
     /* A misspelt name should not wait for two builds of a compiler. */
-    g_autoptr(GPtrArray) work = catalog_expand(invocation->words, error);
+    g_autoptr(GPtrArray) work = work_expand(invocation->words, &options.source, error);
     g_autoptr(GPtrArray) waivers = work != NULL ? waivers_load(flags.accept, error) : NULL;
     g_autoptr(Checkout) checkout =
         waivers != NULL && flags.base_ref != NULL ? checkout_new(flags.base_ref, error) : NULL;

@@ -2,6 +2,7 @@
 #include "harness/base/error.h"
 #include "harness/catalog/catalog.h"
 #include "harness/catalog/manifest.h"
+#include "harness/catalog/work.h"
 #include "harness/catalog/workload.h"
 #include "harness/commands/commands.h"
 #include "harness/paper/paper.h"
@@ -43,7 +44,7 @@ static void add_workload(Columns *columns, const char *path)
 static void add_suite(Columns *columns, const char *path)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) members = catalog_read_suite(path, &error);
+    g_autoptr(GPtrArray) members = work_expand((char *[]){ (char *)path, NULL }, NULL, &error);
     g_autofree char *summary = read_summary(path);
 
     columns_addf(columns, "%u", members != NULL ? members->len : 0);

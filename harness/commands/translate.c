@@ -181,6 +181,7 @@ static ExitStatus translate(const Request *request, const char *named, GError **
                       .environment = environment,
                       .threads = machine_cores(),
                       .timeout_s = request->timeout_s,
+                      .extra_sources = request->source.extra_sources,
                       .path = path,
                       .stem = stem,
                       .entry = request->source.entry != NULL ? request->source.entry : "",
@@ -205,7 +206,7 @@ static ExitStatus run_request(Request *request, Invocation *invocation,
     request->timeout_s = BUILD_TIMEOUT_S;
     if (!invocation_parse(invocation, 1, 1, error) ||
         !options_check_seconds("--build-timeout", request->timeout_s, error) ||
-        !source_options_resolve(&request->source, error)) {
+        !source_options_resolve(&request->source, NULL, error)) {
         return EXIT_USAGE;
     }
     add_compiler_flags(&request->source, invocation->rest);

@@ -20,6 +20,7 @@ typedef struct {
     size_t offset_bytes; /* .npy: of the values */
     bool is_swapped;     /* .npy: in the other byte order */
     bool is_fortran;     /* .npy: with the first subscript running fastest */
+    bool is_complex;     /* .npy: its last extent, of 2, is not in the header */
     GArray *numbers;     /* text: the values, as Number */
 } DataFile;
 

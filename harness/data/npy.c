@@ -18,8 +18,15 @@ static const struct {
     [SCALAR_U16] = { "u2", "uint16" },  [SCALAR_I32] = { "i4", "int32" },
     [SCALAR_U32] = { "u4", "uint32" },  [SCALAR_I64] = { "i8", "int64" },
     [SCALAR_U64] = { "u8", "uint64" },  [SCALAR_F32] = { "f4", "float32" },
-    [SCALAR_F64] = { "f8", "float64" },
+    [SCALAR_F64] = { "f8", "float64" }, [SCALAR_F16] = { "f2", "float16" },
 };
+
+static const char *complex_code(const Element *element)
+{
+    return !element->is_complex || element->fields[0].type == SCALAR_F16 ? NULL
+           : element->fields[0].type == SCALAR_F32                       ? "c8"
+                                                                         : "c16";
+}
 
 static char *read_header(DataFile *file, FILE *stream, GError **error)
 {
@@ -104,9 +111,19 @@ static bool npy_open(DataFile *file, FILE *stream, size_t file_bytes, const Para
     if (order == NULL || shape == NULL) {
         return harness_fail(error, "its header is damaged; save it again with numpy.save()");
     }
-    if (!check_dtype(code, type, error) || !read_shape(file, shape, &size_bytes, error)) {
+    bool is_complex = code != NULL && g_strcmp0(code + 1, complex_code(&param->element)) == 0;
+
+    if (!is_complex && code != NULL && code[1] == 'c' && complex_code(&param->element) != NULL) {
+        return harness_fail(
+            error, "the file's complex numbers have another precision; save it with .astype('%s')",
+            type == SCALAR_F32 ? "complex64" : "complex128");
+    }
+    if ((!is_complex && !check_dtype(code, type, error)) ||
+        !read_shape(file, shape, &size_bytes, error) ||
+        (is_complex && !read_shape(file, "2", &size_bytes, error))) {
         return false;
     }
+    file->is_complex = is_complex;
     file->is_swapped = strchr("<>", *code) != NULL && *code != NATIVE_ORDER;
     file->is_fortran = g_str_equal(order, "True");
     return size_bytes <= file_bytes - file->offset_bytes ||
@@ -119,13 +136,16 @@ static bool npy_open(DataFile *file, FILE *stream, size_t file_bytes, const Para
 /* Returns the row-major index of the value that stands `position`th in the file. */
 static size_t index_of(const DataFile *file, size_t position)
 {
+    size_t n_parts = file->is_complex ? 2 : 1; /* which lie side by side in either order */
+    size_t part = position % n_parts;
     size_t index = 0;
 
-    for (int dim = 0; file->is_fortran && dim < file->rank; dim++) {
+    position /= n_parts;
+    for (int dim = 0; file->is_fortran && dim < file->rank - file->is_complex; dim++) {
         index = index * file->shape[dim] + position % file->shape[dim];
         position /= file->shape[dim];
     }
-    return file->is_fortran ? index : position;
+    return (file->is_fortran ? index : position) * n_parts + part;
 }
 
 static bool read_rearranged(const DataFile *file, FILE *stream, const Argument *argument,
@@ -172,10 +192,12 @@ static void write_header(FILE *stream, const Argument *argument)
     Scalar type = value_type(argument, 0);
     g_autoptr(GString) header = g_string_new(NULL);
     size_t shape[MAX_RANK + 1];
-    int rank = value_shape(argument, shape);
+    const char *as_complex = complex_code(&argument->element);
+    int rank = value_shape(argument, shape) - (as_complex != NULL);
 
     g_string_printf(header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-                    scalar_size(type) > 1 ? NATIVE_ORDER : '|', dtypes[type].code);
+                    scalar_size(type) > 1 ? NATIVE_ORDER : '|',
+                    as_complex != NULL ? as_complex : dtypes[type].code);
     for (int dim = 0; dim < rank; dim++) {
         g_string_append_printf(header, "%s%zu%s", dim > 0 ? ", " : "", shape[dim],
                                rank == 1 ? "," : "");

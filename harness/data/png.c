@@ -127,6 +127,7 @@ static Image image_of(const Argument *argument, const char *memory)
 static double full_scale(Scalar type, int depth)
 {
     switch (type) {
+    case SCALAR_F16:
     case SCALAR_F32:
     case SCALAR_F64:
     case SCALAR_BOOL:

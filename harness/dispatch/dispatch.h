@@ -1,7 +1,7 @@
 /* dispatch.h: has a fresh worker process do one job, and finds out what became of it. */
 #pragma once
 
-#include "harness/plan/plan.h"
+#include "harness/build/build.h"
 
 typedef struct {
     Exchange *exchange; /* fill in its job; read its report once `status` is `ok` */

@@ -2,6 +2,7 @@
 #include "harness/gate/duel.h"
 
 #include "harness/base/process.h"
+#include "harness/build/make.h"
 
 #include <math.h>
 
@@ -79,7 +80,7 @@ static double time_call(Cell *cell, Reference *reference)
 
 static double time_translation(Cell *cell, Build *build)
 {
-    double time_ns = build_time_translation(build, &cell->plan->site);
+    double time_ns = make_time_translation(build, &cell->plan->site);
 
     if (isnan(time_ns) && process_interrupt() == 0) {
         cell_fail(cell, STATUS_ERROR, build->verdict.reason->str);
@@ -98,7 +99,9 @@ double duel_time_pair(Duel *duel, Reference *reference, Metric metric, Side firs
             metric == METRIC_TIME
                 ? time_call(duel->cells[side], reference)
                 : time_translation(duel->cells[side],
-                                   duel->measured->subject->builds->pdata[duel->first + side]);
+                                   subject_build_at(duel->measured->subject, duel->measured->size,
+                                                    duel->first + side,
+                                                    &duel->cells[side]->plan->site));
         if (isnan(times_ns[side])) {
             return NAN;
         }

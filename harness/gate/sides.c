@@ -3,7 +3,6 @@
 
 #include "harness/base/error.h"
 #include "harness/build/fingerprint.h"
-#include "harness/job/caller.h"
 
 /* The manifest, {root} and, where the repository is Breakeven's own, {prefix} all move to the
  * checkout. */
@@ -68,18 +67,26 @@ GPtrArray *sides_parse(const char *bases, const char *candidates, const Checkout
     return g_steal_pointer(&variants);
 }
 
-static Workload *load_counterpart(const Workload *head, const Checkout *checkout,
-                                  const SourceOptions *options)
+/* A captured call has the head's data, and so its source too. */
+static Workload *load_counterpart(const Workload *head, const Checkout *checkout)
 {
-    g_autofree char *path = checkout_counterpart(checkout, head->signature->path);
-    g_autoptr(Workload) base = path != NULL ? workload_load(path, options, NULL) : NULL;
+    g_auto(GStrv) files =
+        g_strdupv(head->files != NULL ? head->files : (char *[]){ head->signature->path, NULL });
 
-    if (base == NULL || base->signature->params->len != head->signature->params->len) {
-        return NULL;
+    for (char **file = files; *file != NULL; file++) {
+        char *path = head->source->captures ? NULL : checkout_counterpart(checkout, *file);
+
+        if (path == NULL) {
+            return NULL;
+        }
+        g_free(*file);
+        *file = path;
     }
-    g_autofree char *head_call = caller_source(head->signature);
-    g_autofree char *base_call = caller_source(base->signature);
-    return g_str_equal(head_call, base_call) ? g_steal_pointer(&base) : NULL;
+    g_autoptr(Workload) base =
+        workload_load(&(Work){ files, head->files != NULL, head->source }, NULL);
+
+    return base != NULL && g_strcmp0(head->caller, base->caller) == 0 ? g_steal_pointer(&base)
+                                                                      : NULL;
 }
 
 GPtrArray *sides_use_base_workloads(Plan *plan, const Checkout *checkout, GPtrArray *warnings)
@@ -88,7 +95,7 @@ GPtrArray *sides_use_base_workloads(Plan *plan, const Checkout *checkout, GPtrAr
 
     for (guint i = 0; i < plan->subjects->len; i++) {
         const Subject *subject = plan->subjects->pdata[i];
-        Workload *base = load_counterpart(subject->workload, checkout, &plan->site.options->source);
+        Workload *base = load_counterpart(subject->workload, checkout);
 
         if (base == NULL) {
             g_ptr_array_add(

@@ -3,6 +3,14 @@
 
 #include "signature/base/text.h"
 
+const char *caller_type_of(const Element *element)
+{
+    g_autofree char *name = g_strconcat(scalar_c_name(element->fields[0].type),
+                                        element->is_complex ? " _Complex" : "", NULL);
+
+    return g_intern_string(name);
+}
+
 /* Appends "((R (*)(T, ...))function)(*(T *)arguments[0], ...)". */
 static void append_call(GString *out, const Signature *signature, const char *result_type,
                         bool with_data_set)
@@ -12,7 +20,7 @@ static void append_call(GString *out, const Signature *signature, const char *re
 
     for (guint i = 0; i < signature->params->len; i++) {
         const Param *param = signature->params->pdata[i];
-        const char *type = scalar_c_name(param->element.fields[0].type);
+        const char *type = caller_type_of(&param->element);
 
         if (param->role == ROLE_SCALAR) {
             g_ptr_array_add(types, (char *)type);
@@ -36,8 +44,7 @@ char *caller_source(const Signature *signature)
 {
     guint count = signature->params->len;
     const Param *last = signature->params->pdata[count - 1];
-    const char *result_type =
-        last->role == ROLE_RESULT ? scalar_c_name(last->element.fields[0].type) : "void";
+    const char *result_type = last->role == ROLE_RESULT ? caller_type_of(&last->element) : "void";
     GString *out = g_string_new(NULL);
 
     g_string_append_printf(out,

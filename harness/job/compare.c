@@ -1,6 +1,7 @@
 /* Compares values, and describes their differences. */
 #include "harness/job/compare.h"
 
+#define HALF_TOLERANCE 4e-3 /* four units in the last place */
 #define FLOAT_TOLERANCE 1e-4
 #define DOUBLE_TOLERANCE 1e-10
 
@@ -18,7 +19,10 @@ double compare_integers(Place place, const char *values, const char *others)
 
 double compare_default_tolerance(Scalar type)
 {
-    return type == SCALAR_F32 ? FLOAT_TOLERANCE : type == SCALAR_F64 ? DOUBLE_TOLERANCE : 0;
+    return type == SCALAR_F16   ? HALF_TOLERANCE
+           : type == SCALAR_F32 ? FLOAT_TOLERANCE
+           : type == SCALAR_F64 ? DOUBLE_TOLERANCE
+                                : 0;
 }
 
 double compare_tolerance(const Argument *argument, Scalar type)

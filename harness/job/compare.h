@@ -36,7 +36,7 @@ static inline Place place_after(const Argument *argument, Place place)
 
 static inline bool place_is_real(Place place)
 {
-    return place.type == SCALAR_F32 || place.type == SCALAR_F64;
+    return place.type >= SCALAR_F32;
 }
 
 static inline double place_load(Place place, const char *values)
@@ -52,8 +52,8 @@ static inline double place_load(Place place, const char *values)
         memcpy(&wide, values + place.offset_bytes, sizeof wide);
         return wide;
     }
-    int64_t integer = scalar_load(place.type, values + place.offset_bytes).integer;
-    return place.type == SCALAR_U64 ? (double)(uint64_t)integer : (double)integer;
+    Number number = scalar_load(place.type, values + place.offset_bytes);
+    return place.type == SCALAR_U64 ? (double)(uint64_t)number.integer : number_as_real(number);
 }
 
 double compare_integers(Place place, const char *values, const char *others);

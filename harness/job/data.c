@@ -11,9 +11,16 @@ static size_t aligned_bytes(const Argument *argument)
     return (argument->size_bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-static size_t input_bytes(const Argument *argument, DataSet set)
+/* A captured call has its own data in every set but the mixed one. */
+static bool repeats_first(const Size *size, DataSet set)
 {
-    return set > SET_FIRST && argument->is_from_file ? 0 : aligned_bytes(argument);
+    return size->is_captured && set > SET_FIRST && set != SET_MIXED;
+}
+
+static bool shares_input(const Size *size, int index, DataSet set)
+{
+    return size->is_captured ? repeats_first(size, set)
+                             : set > SET_FIRST && size->arguments[index].is_from_file;
 }
 
 static size_t answer_bytes(const Argument *argument)
@@ -34,11 +41,12 @@ static size_t all_answers_bytes(const Size *size)
 /* Of the sets below `end`. */
 static size_t sets_bytes(const Size *size, DataSet end)
 {
-    size_t total = end * all_answers_bytes(size);
+    size_t total = 0;
 
     for (DataSet set = SET_FIRST; set < end; set++) {
+        total += repeats_first(size, set) ? 0 : all_answers_bytes(size);
         for (int i = 0; i < size->n_arguments; i++) {
-            total += input_bytes(&size->arguments[i], set);
+            total += shares_input(size, i, set) ? 0 : aligned_bytes(&size->arguments[i]);
         }
     }
     return total;
@@ -80,11 +88,10 @@ bool data_map(Data *data, int fd, const Size *size, bool is_writable)
         for (int i = 0; i < size->n_arguments; i++) {
             const Argument *argument = &size->arguments[i];
 
-            data->inputs[set][i] =
-                set > SET_FIRST && argument->is_from_file ? data->inputs[SET_FIRST][i] : next;
-            next += input_bytes(argument, set);
-            data->answers[set][i] = next;
-            next += answer_bytes(argument);
+            data->inputs[set][i] = shares_input(size, i, set) ? data->inputs[SET_FIRST][i] : next;
+            next += shares_input(size, i, set) ? 0 : aligned_bytes(argument);
+            data->answers[set][i] = repeats_first(size, set) ? data->answers[SET_FIRST][i] : next;
+            next += repeats_first(size, set) ? 0 : answer_bytes(argument);
         }
     }
     next = data->start + rerun_offset(size);

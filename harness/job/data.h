@@ -10,7 +10,8 @@ typedef enum {
     SET_FIRST,
     SET_SECOND,
     SET_FRESH, /* drawn anew for each of a variant's processes */
-    SET_MIXED, /* with both signs, zeros and mixed magnitudes */
+    SET_MIXED, /* with both signs, zeros and mixed magnitudes; for a captured call, see fill_vary()
+                */
     N_DATA_SETS,
 } DataSet;
 

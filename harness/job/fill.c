@@ -50,6 +50,10 @@ static void fill_reals(char *at, size_t count, size_t stride, Scalar type, Numbe
             float narrow = (float)value < (float)high.real ? (float)value : (float)low.real;
 
             memcpy(at, &narrow, sizeof narrow);
+        } else if (type == SCALAR_F16) {
+            scalar_store(type, at, number_real(value));
+            scalar_store(type, at,
+                         scalar_load(type, at).real < high.real ? number_real(value) : low);
         } else {
             value = value < high.real ? value : low.real;
             memcpy(at, &value, sizeof value);
@@ -174,6 +178,11 @@ void fill_traits(char *memory, const Argument *argument, uint64_t seed, unsigned
     }
 }
 
+/* A half has 13 bits fewer than a float, and so moves further, but by no more than four of its
+ * ulps. */
+#define FLOAT_ULPS_PER_HALF_ULP 0x1p13
+#define MOST_FOR_HALF 0x1p-8
+
 void fill_disturb(char *memory, const Argument *argument, uint64_t seed, double float_amount,
                   double double_amount)
 {
@@ -183,14 +192,32 @@ void fill_disturb(char *memory, const Argument *argument, uint64_t seed, double 
         if (!place_is_real(place)) {
             continue;
         }
-        bool is_float = place.type == SCALAR_F32;
+        double amount = place.type == SCALAR_F64 ? double_amount
+                        : place.type == SCALAR_F32
+                            ? float_amount
+                            : fmin(float_amount * FLOAT_ULPS_PER_HALF_ULP, MOST_FOR_HALF);
         double draw = (double)(next_random(&state) >> 11) * 0x1p-53 - 0.5;
-        double value =
-            place_load(place, memory) *
-            (1 + (draw + copysign(0.5, draw)) * (is_float ? float_amount : double_amount));
+        double value = place_load(place, memory) * (1 + (draw + copysign(0.5, draw)) * amount);
 
-        if (fabs(value) <= (is_float ? FLT_MAX : DBL_MAX)) {
+        if (fabs(value) <= scalar_largest(place.type)) {
             scalar_store(place.type, memory + place.offset_bytes, number_real(value));
+        }
+    }
+}
+
+#define VARIATION 0x1p-4
+
+void fill_vary(char *memory, const Argument *argument, uint64_t seed)
+{
+    uint64_t state = state_for(argument, seed);
+
+    FOR_PLACES (place, argument, 0, argument->count) {
+        double value = place_is_real(place) ? place_load(place, memory) : 0;
+
+        if (fabs(value - trunc(value)) > 0) {
+            scalar_store(place.type, memory + place.offset_bytes,
+                         number_real(value * (1 - VARIATION * (double)(next_random(&state) >> 11) *
+                                                      0x1p-53)));
         }
     }
 }

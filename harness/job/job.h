@@ -90,9 +90,6 @@ typedef struct {
 
 typedef enum { STAGE_PREPARING, STAGE_LOADING, STAGE_INIT, STAGE_CALLING } Stage;
 
-/* What kept the meter from seeing a device's work. */
-typedef enum { BLIND_NEVER, BLIND_TO_OPENCL, BLIND_TO_INTERFACE } Blindness;
-
 typedef struct {
     /* The harness watches these, to enforce the timeout and to say where a crash was. */
     _Atomic Stage stage;

@@ -107,7 +107,7 @@ static bool has_news(const Argument *argument, const void *got, const void *answ
         return false;
     }
     if (count < BLOCK_ELEMENTS || element->size_bytes != scalar_size(type) ||
-        !scalar_is_real(type)) {
+        !scalar_is_real(type) || type == SCALAR_F16) {
         return true;
     }
     return type == SCALAR_F32 ? !floats_are_within(got, answer, (float)bound)

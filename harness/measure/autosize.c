@@ -121,13 +121,15 @@ static bool check_searchable(const Subject *subject, GError **error)
 
 static Size *find_size(const Plan *plan, const Subject *subject, GError **error)
 {
-    g_autoptr(Build) serial = build_new(subject->workload, plan->serial);
+    g_autoptr(Build) serial = build_new(subject->workload, plan->site.serial);
     double call_ns = NAN;
 
     if (!check_searchable(subject, error)) {
         return NULL;
     }
-    build_make(serial, &plan->site);
+    if (!subject->workload->has_placeholders) {
+        build_make(serial, &plan->site);
+    }
     Size *size =
         serial->verdict.status == STATUS_OK ? search(plan, subject, serial, &call_ns) : NULL;
     if (size == NULL) {

@@ -13,6 +13,7 @@
 #include "harness/plan/provenance.h"
 #include "harness/plan/resume.h"
 #include "harness/plan/sizes.h"
+#include "harness/program/series.h"
 #include "results/record/unmeasured.h"
 #include "results/stats/ratio.h"
 
@@ -127,6 +128,20 @@ static bool record_roof(Campaign *campaign, const json_t *run, GError **error)
     return roof != NULL && campaign_record(campaign, roof, error);
 }
 
+static void add_empty_program(Campaign *campaign, json_t *run)
+{
+    const Plan *plan = campaign->plan;
+    bool has_program = false;
+
+    for (guint i = 0; i < plan->subjects->len; i++) {
+        has_program |= ((const Subject *)plan->subjects->pdata[i])->workload->files != NULL;
+    }
+    if (has_program && plan->site.options->is_timed) {
+        json_object_set_new(run, "empty_program_ns",
+                            json_from_number(series_time_empty_program(&plan->site)));
+    }
+}
+
 bool campaign_enter(Campaign *campaign, guint setup, GError **error)
 {
     Plan *plan = campaign->plan;
@@ -134,6 +149,7 @@ bool campaign_enter(Campaign *campaign, guint setup, GError **error)
     plan_enter_setup(plan, setup);
     g_autoptr(json_t) run = provenance_describe(plan);
     campaign->place = origin_of(run).place;
+    add_empty_program(campaign, run);
     if (!campaign_record(campaign, run, error)) {
         return false;
     }

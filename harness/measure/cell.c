@@ -21,6 +21,13 @@
 
 static const Schedule short_schedule = { .processes = 1, .rounds = 1, .batch = 1 };
 
+const Schedule *cell_wanted_schedule(const Cell *cell)
+{
+    const Options *options = cell->plan->site.options;
+
+    return cell->build->workload->files != NULL ? &options->program_schedule : &options->schedule;
+}
+
 Cell *cell_new(const Plan *plan, const Case *measured, guint variant_index)
 {
     Cell *cell = g_new0(Cell, 1);
@@ -28,11 +35,11 @@ Cell *cell_new(const Plan *plan, const Case *measured, guint variant_index)
     cell->plan = plan;
     cell->measured = measured;
     cell->variant = plan->variants->pdata[variant_index];
-    cell->build = measured->subject->builds->pdata[variant_index];
+    cell->build = subject_build_at(measured->subject, measured->size, variant_index, &plan->site);
     cell->status = cell->build->verdict.status;
     cell->reason = g_string_new(cell->build->verdict.reason->str);
     cell->is_finished = cell->status != STATUS_OK;
-    cell->schedule = plan->site.options->schedule;
+    cell->schedule = *cell_wanted_schedule(cell);
     cell->has_fitted_schedule = !plan->site.options->is_timed;
     /* Otherwise the first process at a size might compile, and those at the next size not. */
     cell->needs_priming = plan->site.options->purpose == PURPOSE_SWEEP && !plan->site.options->cold;
@@ -104,9 +111,10 @@ static bool run_process(Cell *cell, Dispatch *dispatch, Reference *reference, Re
 {
     Exchange *exchange = dispatch->exchange;
 
-    if (!dispatch_run(dispatch, &cell->plan->site, cell->build, reference->fd) &&
+    if (!reference_dispatch(reference, dispatch, cell->build) &&
         status_is_failure(dispatch->status)) {
-        g_string_append(dispatch->reason, review_describe_set(exchange->report.set));
+        g_string_append(dispatch->reason,
+                        review_describe_set(reference->size, exchange->report.set));
     }
     judge_misses(cell, dispatch, reference, exchange->misses);
     if (prelude != NULL) {
@@ -260,10 +268,10 @@ static Dispatch *measure(Cell *cell, Reference *reference)
     job->calls_mixed = reference->has_mixed && cell->n_processes == 0;
     job->fresh_number = reference_refresh(reference, cell->fresh_number);
     cell->fresh_number = MAX(cell->fresh_number, job->fresh_number);
-    take_doubts(cell, reference);
     cell->load_before = cell->n_processes == 0 ? load_read() : cell->load_before;
     run_process(cell, dispatch, reference, NULL);
     cell->load_after = load_read();
+    take_doubts(cell, reference);
     check_means(cell, dispatch);
     if (dispatch->status != STATUS_OK && process_interrupt() != 0) {
         return NULL;

@@ -47,6 +47,9 @@ typedef struct {
 /* A cell whose build failed is finished from the start. The caller ends with cell_free(). */
 Cell *cell_new(const Plan *plan, const Case *measured, guint variant_index);
 
+/* Returns what was asked for, before it was fitted to the budget. */
+const Schedule *cell_wanted_schedule(const Cell *cell);
+
 /* Runs the cell's next process. An interrupted one leaves the cell as it was. */
 void cell_step(Cell *cell, Reference *reference);
 

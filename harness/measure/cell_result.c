@@ -16,14 +16,16 @@
 
 static void append_notes(GString *command, const Cell *cell)
 {
-    const GPtrArray *given = cell->plan->site.options->source.notes;
-    const Signature *signature = cell->measured->subject->workload->signature;
+    const Workload *workload = cell->measured->subject->workload;
+    const GPtrArray *given = workload->source->notes;
+    const Signature *signature = workload->signature;
 
     for (guint i = 0; i < given->len; i++) {
         const Note *note = given->pdata[i];
         bool is_in_size = note->kind == NOTE_SET && signature_find(signature, note->name) != NULL;
 
-        if (!is_in_size && g_ptr_array_find(signature->notes, note, NULL)) {
+        if (!is_in_size && (g_ptr_array_find(signature->notes, note, NULL) ||
+                            (workload->source->captures && note->kind != NOTE_SET))) {
             shell_append_flag(command, note->origin, note->text);
         }
     }
@@ -49,11 +51,13 @@ static char *reproducing_command(const Cell *cell)
 
     shell_append(command, program);
     shell_append(command, options->is_timed ? "run" : "check");
-    shell_append(command, cell->measured->subject->workload->word);
+    g_string_append_printf(command, " %s", cell->measured->subject->workload->words);
     shell_append_flag(command, "--variant", cell->variant->word);
     append_notes(command, cell);
     append_inputs(command, cell->measured->subject->inputs);
-    shell_append_flag(command, "--set", *size != '\0' ? size : NULL);
+    shell_append_flag(command, "--set",
+                      *size != '\0' && !cell->measured->size->is_captured ? size : NULL);
+    source_options_append_flags(cell->measured->subject->workload->source, command);
     options_append_flags(options, cell->plan->site.platform->wanted,
                          cell->plan->site.platform->threads, command);
     return g_string_free(command, FALSE);
@@ -106,7 +110,7 @@ static void add_counters(Result *result, const Cell *cell)
 
         result->counters[i] = is_transfer && cell->misses_bytes ? NAN : cell->counters[i];
     }
-    result->rebuilds = cell->counters[COUNTER_BUILDS] > 0;
+    result->rebuilds = cell->counters[COUNTER_BUILDS] > 0 && cell->build->workload->files == NULL;
     result->device_bytes =
         g_str_equal(result->target, "opencl") && !cell->misses_bytes ? cell->device_bytes : NAN;
     json_array_extend(result->shares, cell->shares);
@@ -161,7 +165,7 @@ static void add_resized(Result *result, const GArray *samples)
 static void add_timing(Result *result, const Cell *cell)
 {
     const GArray *samples = cell->samples;
-    const Schedule *wanted = &cell->plan->site.options->schedule;
+    const Schedule *wanted = cell_wanted_schedule(cell);
     g_autofree double *medians = g_new(double, samples->len);
 
     for (guint i = 0; i < samples->len; i++) {
@@ -250,12 +254,7 @@ static void add_warnings(Result *result, const Cell *cell, GString *reason)
         doubt_sanitizer(result, cell, reason);
     }
     if (cell->blindness != BLIND_NEVER && !cell_forgoes_meter(cell)) {
-        add_doubt(result, reason,
-                  cell->blindness == BLIND_TO_INTERFACE
-                      ? "not metered: it can offload by other means than OpenCL"
-                  : cell->plan->site.platform->can_meter
-                      ? "not metered: it reaches OpenCL past the loader that has the meter"
-                      : "not metered: " NO_METER);
+        add_doubt(result, reason, meter_log_explain(cell->blindness, cell->plan->site.platform));
     }
     if (result->busy) {
         json_append_text_once(result->warnings, "the machine was busy with other work");
@@ -281,13 +280,17 @@ Result *cell_result(const Cell *cell)
     Result *result = result_new();
     GString *reason = g_string_new(cell->reason->str);
     const Size *size = cell->measured->size;
+    const Subject *instance = subject_at(cell->measured->subject, size, &cell->plan->site);
 
     result->workload = g_strdup(cell->measured->subject->workload->name);
     result->variant = g_strdup(cell->variant->label);
     json_decref(result->size);
     result->size = sizes_describe(size);
     result->flops = size->flops > 0 ? size->flops : NAN;
-    result->array_bytes = (double)size->total_bytes;
+    result->array_bytes =
+        instance->workload->files != NULL
+            ? NAN
+            : (double)(instance->captured != NULL ? &instance->captured->size : size)->total_bytes;
     result->status = cell->status;
     result->cold = cell->plan->site.options->cold;
     /* A cell that is wrong for a fence or an input has no value to blame. */

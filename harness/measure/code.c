@@ -11,10 +11,12 @@
 #define MAX_FILES 8
 #define MAX_BYTES (1 << 20)
 
-static bool keep(json_t *digests, const char *path, const char *folder, GError **error)
+static bool keep(json_t *digests, const char *prefix, const char *path, const char *folder,
+                 GError **error)
 {
     g_autofree char *base = g_path_get_basename(path);
-    g_autofree char *name = g_utf8_make_valid(base, -1);
+    g_autofree char *label = g_strconcat(prefix, base, NULL);
+    g_autofree char *name = g_utf8_make_valid(label, -1);
     g_autofree char *text = text_load(path, NULL);
 
     if (text == NULL || strlen(text) > MAX_BYTES) {
@@ -24,12 +26,14 @@ static bool keep(json_t *digests, const char *path, const char *folder, GError *
     return digest != NULL && json_object_set_new(digests, name, json_string(digest)) == 0;
 }
 
-json_t *code_keep(const Build *build, const char *folder, GError **error)
+static bool keep_generated(json_t *digests, const Build *build, const char *folder, GError **error)
 {
-    const char *source = build->workload->signature->path;
+    const char *source = build->path != NULL ? build->path : build->workload->signature->path;
     g_autofree char *source_name = g_path_get_basename(source);
     g_autoptr(GPtrArray) names = paths_list(build->folder != NULL ? build->folder : "");
-    g_autoptr(json_t) digests = json_object();
+    g_autofree char *prefix =
+        build->path != NULL ? g_strconcat(source_name, ": ", NULL) : g_strdup("");
+    bool has_source = false;
 
     for (guint i = 0; i < names->len && json_object_size(digests) < MAX_FILES; i++) {
         const char *name = names->pdata[i];
@@ -40,10 +44,22 @@ json_t *code_keep(const Build *build, const char *folder, GError **error)
                                   0)) {
             continue;
         }
-        if ((json_object_size(digests) == 0 && !keep(digests, source, folder, error)) ||
-            !keep(digests, path, folder, error)) {
-            return NULL;
+        if ((!has_source && !keep(digests, "", source, folder, error)) ||
+            !keep(digests, prefix, path, folder, error)) {
+            return false;
         }
+        has_source = true;
     }
-    return g_steal_pointer(&digests);
+    return true;
+}
+
+json_t *code_keep(const Build *build, const char *folder, GError **error)
+{
+    g_autoptr(json_t) digests = json_object();
+    bool ok = build->parts != NULL || keep_generated(digests, build, folder, error);
+
+    for (guint i = 0; ok && build->parts != NULL && i < build->parts->len; i++) {
+        ok = keep_generated(digests, build->parts->pdata[i], folder, error);
+    }
+    return ok ? g_steal_pointer(&digests) : NULL;
 }

@@ -4,6 +4,7 @@
 #include "harness/base/error.h"
 #include "harness/base/process.h"
 #include "harness/platform/sanitizer.h"
+#include "results/base/quantity.h"
 #include "results/record/unmeasured.h"
 #include "results/text/table.h"
 
@@ -18,6 +19,9 @@ ExitStatus conclude_campaign(const Campaign *campaign, GError **error)
     g_autoptr(GPtrArray) cells = grid_cells(grid);
     g_autofree char *tally = table_tally(cells);
     g_autoptr(GPtrArray) unmeasured = unmeasured_names(campaign->results);
+    const json_t *runs = campaign->results->runs;
+    double empty_ns =
+        json_number_at(json_array_get(runs, json_array_size(runs) - 1), "empty_program_ns");
     guint n_failed = 0;
     guint n_ok = 0;
 
@@ -30,6 +34,10 @@ ExitStatus conclude_campaign(const Campaign *campaign, GError **error)
     }
     if (campaign->plan->site.options->sanitize) {
         puts("\nnote: " SANITIZER_BLIND_SPOTS);
+    }
+    if (empty_ns > 0) {
+        printf("\nnote: an empty program takes %s here, which a program's wall time includes\n",
+               quantity_time(empty_ns).text);
     }
     for (guint i = 0; i < MIN(unmeasured->len, MAX_NAMED); i++) {
         printf("%snot measured: %s\n", i == 0 ? "\n" : "", (const char *)unmeasured->pdata[i]);

@@ -1,6 +1,7 @@
 /* Makes quick, unrecorded timings. */
 #include "harness/measure/trial.h"
 
+#include "harness/build/make.h"
 #include "harness/check/reference.h"
 #include "harness/dispatch/dispatch.h"
 #include "harness/plan/sizes.h"
@@ -25,10 +26,21 @@ double trial_call_ns(const Plan *plan, const Subject *subject, const Size *size,
     if (reference->status != STATUS_OK || build == NULL) {
         return reference->status == STATUS_OK ? reference->call_ns : NAN;
     }
-    g_autoptr(Dispatch) dispatch =
-        dispatch_new(JOB_MEASURE, &hasty.site, size, NULL, subject->reference, build);
+    g_autoptr(Build) own = subject->workload->has_placeholders
+                               ? build_new(reference->subject->workload, build->manifest)
+                               : NULL;
+
+    if (own != NULL) {
+        make_build(own, &plan->site);
+        build = own;
+    }
+    if (build->verdict.status != STATUS_OK) {
+        return NAN;
+    }
+    g_autoptr(Dispatch) dispatch = dispatch_new(JOB_MEASURE, &hasty.site, reference->size, NULL,
+                                                reference->subject->reference, build);
     dispatch->exchange->job.schedule = (Schedule){ .processes = 1, .rounds = 1, .batch = 1 };
-    return dispatch_run(dispatch, &hasty.site, build, reference->fd)
+    return reference_dispatch(reference, dispatch, build)
                ? dispatch->exchange->report.rounds[0].elapsed_ns
                : NAN;
 }
@@ -39,7 +51,7 @@ double trial_extrapolate_ns(const Plan *plan, const Subject *subject, const Size
 {
     double below_ns = NAN;
 
-    for (int rung = LADDER_RUNGS; rung >= 0; rung--) {
+    for (int rung = LADDER_RUNGS; rung >= 0 && !workload_has_main(subject->workload); rung--) {
         g_autofree Size *smaller =
             sizes_scaled(subject->workload->signature, size, pow(M_SQRT2, -rung));
         double call_ns = smaller != NULL ? trial_call_ns(plan, subject, smaller, NULL) : NAN;

@@ -4,6 +4,19 @@
 
 #include <string.h>
 
+/* GLib gives a flag one value, so each file gets a --program of its own, after an empty one. */
+static char **add_program(GStrvBuilder *words, char **word)
+{
+    g_strv_builder_add(words, "--program=");
+    if (strchr(*word, '=') != NULL) {
+        g_strv_builder_add(words, *word);
+    }
+    for (; word[1] != NULL && *word[1] != '-'; word++) {
+        g_strv_builder_add_many(words, "--program", word[1], NULL);
+    }
+    return word;
+}
+
 /* GLib cannot read a value that touches its flag, as in -DN=100, so the two are parted. */
 static void split_words(Invocation *invocation)
 {
@@ -11,6 +24,20 @@ static void split_words(Invocation *invocation)
     char **word = invocation->words;
 
     for (; *word != NULL && !g_str_equal(*word, "--"); word++) {
+        if (g_str_equal(*word, "--program") || g_str_has_prefix(*word, "--program=")) {
+            word = add_program(words, word);
+            continue;
+        }
+        /* Their values may look like flags. */
+        if (word[1] != NULL &&
+            g_strv_contains(
+                (const char *[]){ "--arguments", "--cflags", "--ignore", "--time", NULL }, *word)) {
+            g_autofree char *joined = g_strconcat(word[0], "=", word[1], NULL);
+
+            g_strv_builder_add(words, joined);
+            word++;
+            continue;
+        }
         bool is_joined = (*word)[0] == '-' && strlen(*word) > 2 && strchr("IDLlo", (*word)[1]);
         g_autofree char *start = g_strndup(*word, is_joined ? 2 : strlen(*word));
 

@@ -31,6 +31,9 @@ const char *const purpose_names[] = { "check", "run", "sweep", "gate", "fuzz", N
 static const Schedule check_schedule = { .processes = 1, .warmup = 0, .rounds = 2, .batch = 1 };
 static const Schedule run_schedule = { .processes = 6, .warmup = 3, .rounds = 10, .batch = 1 };
 
+/* A program starts afresh in every round, so nothing but its first run needs warming up. */
+static const Schedule program_schedule = { .processes = 6, .warmup = 0, .rounds = 2, .batch = 1 };
+
 static void register_flags(Options *options, Invocation *invocation)
 {
     const GOptionArg text = G_OPTION_ARG_FILENAME;
@@ -83,15 +86,15 @@ static void register_flags(Options *options, Invocation *invocation)
         { CHECK, G_OPTION_ARG_INT, "warmup", &options->schedule.warmup, "N",
           "Calls before the rounds (0)" },
         { ALL & ~CHECK, G_OPTION_ARG_INT, "warmup", &options->schedule.warmup, "N",
-          "Untimed calls after the first (3)" },
+          "Untimed calls after the first (3; for a program, 0)" },
         { CHECK, G_OPTION_ARG_INT, "rounds", &options->schedule.rounds, "N",
           "Calls after the first (2)" },
         { ALL & ~CHECK, G_OPTION_ARG_INT, "rounds", &options->schedule.rounds, "N",
-          "Timed rounds in each process (10)" },
+          "Timed rounds in each process (10; for a program, 2)" },
         { ALL, G_OPTION_ARG_DOUBLE, "budget", &options->budget_s, "SECONDS",
           "Make fewer calls where a cell would take longer (20)" },
         { ALL | FUZZ, G_OPTION_ARG_DOUBLE, "timeout", &options->timeout_s, "SECONDS",
-          "Give up on a call after this long (300)" },
+          "Give up on a call or a program after this long (300)" },
         { ALL | FUZZ, G_OPTION_ARG_DOUBLE, "build-timeout", &options->build_timeout_s, "SECONDS",
           "Give up on a translate or build command after this long (600; with --timeout, that or "
           "20)" },
@@ -129,6 +132,9 @@ static void register_flags(Options *options, Invocation *invocation)
         }
     }
     source_options_register(&options->source, invocation);
+    if (options->purpose != PURPOSE_FUZZ) {
+        source_options_register_program(&options->source, invocation);
+    }
 }
 
 bool options_check_count(const char *flag, int value, int least, int most, GError **error)
@@ -228,7 +234,7 @@ static bool resolve_resume(Options *options, GError **error)
     }
     g_free(options->out);
     options->out = g_strdup(options->resume);
-    return options->invocation->words[0] != NULL ||
+    return options->invocation->words[0] != NULL || options->source.programs != NULL ||
            command_repeat(options->resume, purpose_names[options->purpose],
                           options->invocation->argv, error);
 }
@@ -259,6 +265,22 @@ static bool resolve_timeouts(Options *options, GError **error)
            options_check_seconds("--build-timeout", options->build_timeout_s, error);
 }
 
+static void resolve_schedules(Options *options)
+{
+    const Schedule *usual = options->is_timed ? &run_schedule : &check_schedule;
+    Schedule given = options->schedule;
+
+    options->program_schedule = given;
+    if (given.warmup == G_MININT) {
+        options->schedule.warmup = usual->warmup;
+        options->program_schedule.warmup = program_schedule.warmup;
+    }
+    if (given.rounds == G_MININT) {
+        options->schedule.rounds = usual->rounds;
+        options->program_schedule.rounds = program_schedule.rounds;
+    }
+}
+
 static bool resolve_all(Options *options, GError **error)
 {
     static const char *const memories[] = { "copy", "shared", NULL };
@@ -266,6 +288,7 @@ static bool resolve_all(Options *options, GError **error)
     if (options->memory == NULL) {
         options->memory = g_strdup(memories[0]);
     }
+    resolve_schedules(options);
     options->is_auto_size =
         options->sizes != NULL &&
         g_strv_equal((const char *const *)options->sizes, (const char *[]){ "auto", NULL });
@@ -281,7 +304,8 @@ static bool resolve_all(Options *options, GError **error)
            options_check_count("--warmup", options->schedule.warmup, 0, MAX_ROUNDS, error) &&
            options_check_count("--rounds", options->schedule.rounds, 1, MAX_ROUNDS, error) &&
            options_check_seconds("--budget", options->budget_s, error) &&
-           resolve_timeouts(options, error) && source_options_resolve(&options->source, error);
+           resolve_timeouts(options, error) &&
+           source_options_resolve(&options->source, NULL, error);
 }
 
 bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GError **error)
@@ -296,6 +320,7 @@ bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GE
                           .timeout_s = NOT_GIVEN,
                           .build_timeout_s = NOT_GIVEN,
                           .seed = DEFAULT_SEED };
+    options->schedule.warmup = options->schedule.rounds = G_MININT; /* not given */
     register_flags(options, invocation);
     if (!invocation_parse(invocation, 0, G_MAXUINT, error)) {
         return false;
@@ -321,7 +346,6 @@ void options_append_flags(const Options *options, const char *device, int thread
 {
     const Schedule *usual = options->is_timed ? &run_schedule : &check_schedule;
 
-    source_options_append_flags(&options->source, command);
     shell_append_flag(command, "--device", device);
     shell_append_flag(command, "--memory", g_str_equal(options->memory, "copy") ? NULL : "shared");
     shell_append_flag(command, "--device-memory", options->emulation.memory_text);

@@ -3,30 +3,8 @@
 
 #include "harness/data/inputs.h"
 #include "harness/job/job.h"
-#include "harness/options/invocation.h"
+#include "harness/options/source_options.h"
 #include "harness/platform/emulation.h"
-
-/* How to read and compile a workload's source. Lists end with NULL. */
-typedef struct {
-    char *entry;
-    char *init;
-    GStrv includes;
-    GStrv defines;
-    GStrv extra_sources;
-    GStrv library_folders;
-    GStrv libraries;
-    char *cflags;
-    GStrv shapes;
-    GStrv scratches;
-    GStrv ranges;
-    GStrv tolerances;
-    GStrv sets;
-
-    /* Derived by source_options_resolve(), with absolute paths. */
-    GStrv cppflags;
-    GStrv libs;
-    GPtrArray *notes;
-} SourceOptions;
 
 /* How long a command of a manifest's step may take, unless a flag says otherwise. */
 #define BUILD_TIMEOUT_S 600
@@ -50,6 +28,7 @@ typedef struct {
     char *resume;
     char *shard_text;
     Schedule schedule;
+    Schedule program_schedule; /* in which each round is a process */
     double budget_s;
     double timeout_s;
     double build_timeout_s;
@@ -76,12 +55,6 @@ typedef struct {
     GArray *saves;
 } Options;
 
-/* Adds flags to `context`. */
-void source_options_register(SourceOptions *options, Invocation *invocation);
-
-/* Checks the parsed values, and derives the rest. */
-bool source_options_resolve(SourceOptions *options, GError **error);
-
 /* Adds the flags of `purpose` to those that the invocation has, parses all, and checks ours. */
 bool options_parse(Options *options, Purpose purpose, Invocation *invocation, GError **error);
 
@@ -92,20 +65,9 @@ bool options_check_seconds(const char *flag, double value, GError **error);
 /* Returns the distinct items of a flag that may be repeated, and may list them with commas. */
 GPtrArray *options_split(char *const *texts);
 
-const char *source_options_cflags(const SourceOptions *options);
-
-/* Each appends, for a shell, the flags that repeat a cell, apart from those that make notes. */
-void source_options_append_flags(const SourceOptions *options, GString *command);
+/* Appends, for a shell, the flags that repeat a cell, apart from its workload's. */
 void options_append_flags(const Options *options, const char *device, int threads,
                           GString *command);
 
-/* Appends a space and `word`, quoted if a shell needs that. */
-void shell_append(GString *command, const char *word);
-
-/* Appends both, unless `value` is NULL. */
-void shell_append_flag(GString *command, const char *flag, const char *value);
-
-void source_options_clear(SourceOptions *options);
 void options_clear(Options *options);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SourceOptions, source_options_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)

@@ -4,9 +4,8 @@
 #include "harness/base/error.h"
 #include "harness/base/paths.h"
 #include "harness/base/process.h"
-#include "harness/catalog/catalog.h"
+#include "harness/catalog/work.h"
 #include "harness/options/options.h"
-#include "signature/entry.h"
 
 #define TITLES "array|pattern|access|frequency|stride|neighbors|borders|suits"
 #define N_TERMS 8
@@ -44,13 +43,14 @@ Columns *accesses_tabulate(const char *workloads, GError **error)
     g_autofree char *program = paths_installed("bin/breakeven");
 
     g_ptr_array_add(words, NULL);
-    g_autoptr(GPtrArray) paths = catalog_expand((char *const *)words->pdata, error);
+    g_autoptr(GPtrArray) works = work_expand((char *const *)words->pdata, NULL, error);
 
-    for (guint i = 0; paths != NULL && i < paths->len; i++) {
-        g_autofree char *name = entry_stem(paths->pdata[i]);
-        g_autoptr(Outcome) outcome =
-            process_run(&(Launch){ .argv = (char *[]){ program, "explain", paths->pdata[i], NULL },
-                                   .timeout_s = TIMEOUT_S });
+    for (guint i = 0; works != NULL && i < works->len; i++) {
+        g_autofree char *name = work_name(works->pdata[i]);
+        g_autoptr(Outcome) outcome = process_run(
+            &(Launch){ .argv = (char *[]){ program, "explain",
+                                           ((const Work *)works->pdata[i])->files[0], NULL },
+                       .timeout_s = TIMEOUT_S });
 
         if (!outcome_succeeded(outcome)) {
             harness_fail(error, "cannot explain '%s': %s", name, g_strchomp(outcome->err));
@@ -58,5 +58,5 @@ Columns *accesses_tabulate(const char *workloads, GError **error)
         }
         add_rows(columns, name, outcome->out);
     }
-    return paths != NULL ? g_steal_pointer(&columns) : NULL;
+    return works != NULL ? g_steal_pointer(&columns) : NULL;
 }

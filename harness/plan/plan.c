@@ -2,24 +2,15 @@
 #include "harness/plan/plan.h"
 
 #include "harness/base/error.h"
-#include "harness/base/paths.h"
 #include "harness/build/cache.h"
-#include "harness/catalog/catalog.h"
+#include "harness/build/make.h"
 #include "harness/plan/sizes.h"
 
+#include <string.h>
+
 #define DEFAULT_VARIANTS "serial,threads,opencl,omp"
-
-static void subject_free(void *data)
-{
-    Subject *subject = data;
-
-    g_ptr_array_unref(subject->builds);
-    g_clear_pointer(&subject->inputs, g_ptr_array_unref);
-    build_free(subject->init);
-    build_free(subject->reference);
-    workload_free(subject->workload);
-    g_free(subject);
-}
+#define MAX_NAMED_FOLDERS 8
+#define PROGRAM_VARIANTS "serial,threads,omp"
 
 static void case_free(void *data)
 {
@@ -29,33 +20,40 @@ static void case_free(void *data)
 
 static bool load_own_manifest(Manifest **manifest, const char *name, GError **error)
 {
-    g_autofree char *relative = g_strdup_printf("share/breakeven/%s.ini", name);
-    g_autofree char *path = paths_installed(relative);
-
-    *manifest = manifest_load(path, error);
+    *manifest = manifest_load_own(name, error);
     return *manifest != NULL;
 }
 
-/* Returns the translator that suits the files, or both if they are of both kinds. */
-static const char *swept_variants(const GPtrArray *paths)
+/* For a sweep, that is the translator that suits the files, or both if they are of both kinds. */
+static const char *default_variants(const GPtrArray *works, bool is_sweep)
 {
     guint n_with_openmp = 0;
+    guint n_with_main = 0;
 
-    for (guint i = 0; i < paths->len; i++) {
-        n_with_openmp += workload_has_openmp(paths->pdata[i]);
+    for (guint i = 0; i < works->len; i++) {
+        const Work *work = works->pdata[i];
+        bool has_openmp = false;
+
+        for (char **file = work->files; is_sweep && *file != NULL; file++) {
+            has_openmp |= workload_has_openmp(*file);
+        }
+        n_with_openmp += has_openmp;
+        n_with_main += work->is_program || work->source->captures;
     }
-    return n_with_openmp == paths->len ? "omp"
+    if (!is_sweep) {
+        return n_with_main == works->len ? PROGRAM_VARIANTS : DEFAULT_VARIANTS;
+    }
+    return n_with_openmp == works->len ? "omp"
            : n_with_openmp == 0        ? "poly:target=opencl"
                                        : "omp,poly:target=opencl";
 }
 
-static bool load_variants(Plan *plan, const GPtrArray *paths, GError **error)
+static bool load_variants(Plan *plan, const GPtrArray *works, GError **error)
 {
     const Options *options = plan->site.options;
     bool is_sweep = options->purpose == PURPOSE_SWEEP;
-    g_autofree char *list = options->variants != NULL
-                                ? g_strjoinv(",", options->variants)
-                                : g_strdup(is_sweep ? swept_variants(paths) : DEFAULT_VARIANTS);
+    g_autofree char *list = options->variants != NULL ? g_strjoinv(",", options->variants)
+                                                      : g_strdup(default_variants(works, is_sweep));
     const char *baseline = options->baseline != NULL ? options->baseline
                            : is_sweep                ? "serial"
                                                      : NULL;
@@ -65,53 +63,98 @@ static bool load_variants(Plan *plan, const GPtrArray *paths, GError **error)
            (baseline == NULL || variants_include(plan->variants, baseline, &plan->baseline, error));
 }
 
-static bool load_manifests(Plan *plan, const GPtrArray *paths, GError **error)
+static bool load_manifests(Plan *plan, const GPtrArray *works, GError **error)
 {
-    return (plan->variants != NULL || load_variants(plan, paths, error)) &&
+    return (plan->variants != NULL || load_variants(plan, works, error)) &&
            load_own_manifest(&plan->reference, "recipes/reference", error) &&
            load_own_manifest(&plan->helpers[HELPER_GUARDED], "recipes/guarded", error) &&
            load_own_manifest(&plan->helpers[HELPER_CONTRACTED], "recipes/contracted", error) &&
            load_own_manifest(&plan->helpers[HELPER_WIDENED], "recipes/widened", error) &&
            load_own_manifest(&plan->init, "recipes/init", error) &&
-           load_own_manifest(&plan->serial, "variants/serial", error);
+           load_own_manifest(&plan->program, "recipes/program", error) &&
+           load_own_manifest(&plan->site.link, "recipes/link", error) &&
+           load_own_manifest(&plan->site.serial, "variants/serial", error) &&
+           load_own_manifest(&plan->site.threads, "variants/threads", error);
 }
 
-/* Of two files with one name, the later goes by its path. */
-static void name_uniquely(const Plan *plan, Workload *workload)
+static guint count_named(const GPtrArray *names, const char *name)
 {
-    for (guint i = 0; i < plan->subjects->len; i++) {
-        const Subject *other = plan->subjects->pdata[i];
+    guint count = 0;
 
-        if (g_str_equal(other->workload->name, workload->name)) {
+    for (guint i = 0; i < names->len; i++) {
+        count += g_str_equal(names->pdata[i], name);
+    }
+    return count;
+}
+
+/* Returns the last `depth` names of the path of its first file, without the suffix. */
+static char *name_by_folders(const Workload *workload, int depth)
+{
+    g_autofree char *path = g_canonicalize_filename(workload->signature->path, NULL);
+    const char *start = strrchr(path, '/');
+    const char *end = start + 1 + strlen(workload->stem);
+
+    while (start > path && depth > 0) {
+        depth -= *--start == '/';
+    }
+    return g_strndup(start + 1, (size_t)(end - start - 1));
+}
+
+/* Of two functions' files with one name, the later goes by its path. Programs go by as many folders
+ * as tell them apart. */
+static bool name_uniquely(const Plan *plan, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+
+    for (int depth = 1; depth <= MAX_NAMED_FOLDERS + 1; depth++) {
+        g_ptr_array_set_size(names, 0);
+        for (guint i = 0; i < plan->subjects->len; i++) {
+            g_ptr_array_add(names,
+                            g_strdup(((const Subject *)plan->subjects->pdata[i])->workload->name));
+        }
+        for (guint i = 0; i < plan->subjects->len; i++) {
+            Workload *workload = ((const Subject *)plan->subjects->pdata[i])->workload;
+            guint first = 0;
+
+            g_ptr_array_find_with_equal_func(names, workload->name, g_str_equal, &first);
+            if (workload_has_main(workload) ? count_named(names, workload->name) == 1
+                                            : first == i) {
+                continue;
+            }
+            if (depth > MAX_NAMED_FOLDERS || workload->source->name != NULL) {
+                return harness_fail(
+                    error,
+                    "two workloads would both be called '%s'; give each its own --name, in a suite",
+                    workload->source->name != NULL ? workload->name : workload->stem);
+            }
             g_free(workload->name);
-            workload->name = g_strdup(workload->signature->path);
+            workload->name = workload_has_main(workload) ? name_by_folders(workload, depth)
+                                                         : g_strdup(workload->signature->path);
         }
     }
+    return true;
 }
 
-static bool add_subject(Plan *plan, const char *path, GError **error)
+static bool add_subject(Plan *plan, const Work *work, GError **error)
 {
-    const SourceOptions *source = &plan->site.options->source;
-    Workload *workload = workload_load(path, source, error);
+    Workload *workload = workload_load(work, error);
 
     if (workload == NULL) {
         return false;
     }
-    name_uniquely(plan, workload);
-    Subject *subject = g_new0(Subject, 1);
-    subject->workload = workload;
-    subject->reference = build_new_own(workload, plan->reference);
-    if (source->init != NULL) {
+    Subject *subject = subject_new(workload, work->is_program ? plan->program : plan->reference);
+
+    if (workload->source->init != NULL) {
         subject->init = build_new_own(workload, plan->init);
-        subject->init->path = source->init;
+        subject->init->path = workload->source->init;
     }
-    subject->builds = g_ptr_array_new_with_free_func((GDestroyNotify)build_free);
     for (guint i = 0; i < plan->variants->len; i++) {
         const Variant *variant = plan->variants->pdata[i];
 
         g_ptr_array_add(subject->builds, build_new(workload, variant->manifest));
     }
     g_ptr_array_add(plan->subjects, subject);
+    g_ptr_array_unref(subject->inputs);
     subject->inputs = inputs_open(workload->signature, plan->site.options->inputs, error);
     return subject->inputs != NULL;
 }
@@ -122,7 +165,7 @@ static bool check_note_is_used(const Plan *plan, const Note *note, GError **erro
     for (guint i = plan->subjects->len; i-- > 0;) {
         const Subject *subject = plan->subjects->pdata[i];
 
-        if (signature_check_note(subject->workload->signature, note, i == 0 ? error : NULL)) {
+        if (workload_check_note(subject->workload, note, i == 0 ? error : NULL)) {
             return true;
         }
     }
@@ -155,7 +198,7 @@ void plan_add_case(Plan *plan, const Subject *subject, Size *size)
 static bool add_cases(Plan *plan, const Subject *subject, GError **error)
 {
     g_autoptr(GPtrArray) sizes =
-        sizes_choose(subject->workload->signature, subject->inputs, plan->site.options, error);
+        sizes_choose(subject->workload, subject->inputs, plan->site.options, error);
 
     if (sizes == NULL) {
         g_prefix_error(error, "%s: ", subject->workload->name);
@@ -177,15 +220,27 @@ static bool add_cases(Plan *plan, const Subject *subject, GError **error)
     return true;
 }
 
-static bool load_work(Plan *plan, const GPtrArray *paths, GError **error)
+static bool check_program_flags_are_used(const Plan *plan, GError **error)
+{
+    const char *flag = source_options_program_flag(&plan->site.options->source);
+
+    for (guint i = 0; i < plan->subjects->len; i++) {
+        flag =
+            workload_has_main(((const Subject *)plan->subjects->pdata[i])->workload) ? NULL : flag;
+    }
+    return flag == NULL || harness_fail(error, "%s goes with --program or --capture", flag);
+}
+
+static bool load_work(Plan *plan, const GPtrArray *works, GError **error)
 {
     const Options *options = plan->site.options;
     const GPtrArray *notes = options->source.notes;
     bool ok = true;
 
-    for (guint i = 0; ok && i < paths->len; i++) {
-        ok = add_subject(plan, paths->pdata[i], error);
+    for (guint i = 0; ok && i < works->len; i++) {
+        ok = add_subject(plan, works->pdata[i], error);
     }
+    ok = ok && name_uniquely(plan, error) && check_program_flags_are_used(plan, error);
     for (guint i = 0; ok && i < notes->len; i++) {
         ok = check_note_is_used(plan, notes->pdata[i], error);
     }
@@ -250,16 +305,16 @@ static bool add_setups(Plan *plan, GError **error)
 
 Plan *plan_new(const Options *options, GPtrArray *variants, char *const *work, GError **error)
 {
-    g_autoptr(GPtrArray) paths = catalog_expand(work, error);
+    g_autoptr(GPtrArray) works = work_expand(work, &options->source, error);
     g_autoptr(Plan) plan = g_new0(Plan, 1);
 
     plan->site.options = options;
     plan->baseline = G_MAXUINT;
     plan->variants = variants != NULL ? g_ptr_array_ref(variants) : NULL;
     plan->setups = g_ptr_array_new_with_free_func((GDestroyNotify)platform_free);
-    plan->subjects = g_ptr_array_new_with_free_func(subject_free);
+    plan->subjects = g_ptr_array_new_with_free_func((GDestroyNotify)subject_free);
     plan->cases = g_ptr_array_new_with_free_func(case_free);
-    return paths != NULL && load_manifests(plan, paths, error) && load_work(plan, paths, error) &&
+    return works != NULL && load_manifests(plan, works, error) && load_work(plan, works, error) &&
                    cache_enter(error) && add_setups(plan, error)
                ? g_steal_pointer(&plan)
                : NULL;
@@ -269,14 +324,7 @@ void plan_enter_setup(Plan *plan, guint index)
 {
     plan->site.platform = plan->setups->pdata[index];
     for (guint i = 0; i < plan->subjects->len; i++) {
-        const GPtrArray *builds = ((const Subject *)plan->subjects->pdata[i])->builds;
-
-        for (guint v = 0; v < builds->len; v++) {
-            Build *old = builds->pdata[v];
-
-            builds->pdata[v] = build_new(old->workload, old->manifest);
-            build_free(old);
-        }
+        subject_forget_builds(plan->subjects->pdata[i]);
     }
 }
 
@@ -294,28 +342,75 @@ char *case_title(const Case *measured)
     return g_strchomp(g_strjoin(" ", measured->subject->workload->name, size, NULL));
 }
 
+/* Which arrays a captured call has is known only now. */
+static bool check_captured_name(const Plan *plan, const char *flag, const char *name,
+                                GError **error)
+{
+    bool is_used = name == NULL || plan->cases->len == 0;
+
+    for (guint i = 0; !is_used && i < plan->cases->len; i++) {
+        const Case *measured = plan->cases->pdata[i];
+        const Packing *captured =
+            subject_at(measured->subject, measured->size, &plan->site)->captured;
+
+        is_used = captured == NULL || size_find_argument(&captured->size, name) >= 0;
+    }
+    return is_used ||
+           harness_fail(error, "%s: the captured call reaches no array called '%s'", flag, name);
+}
+
+static bool complete_cases(const Plan *plan, GError **error)
+{
+    const Options *options = plan->site.options;
+    bool ok = true;
+
+    for (guint i = 0; i < plan->cases->len; i++) {
+        const Case *measured = plan->cases->pdata[i];
+        const Subject *instance = subject_at(measured->subject, measured->size, &plan->site);
+
+        if (instance->problem != NULL) {
+            return harness_fail(error, "%s", instance->problem->message);
+        }
+        if (measured->subject->captured != NULL) {
+            *measured->size = measured->subject->captured->size;
+        }
+    }
+    for (guint i = 0; ok && i < options->source.notes->len; i++) {
+        const Note *note = options->source.notes->pdata[i];
+
+        ok = note->kind == NOTE_SET || check_captured_name(plan, note->origin, note->name, error);
+    }
+    for (guint i = 0; ok && i < options->saves->len; i++) {
+        ok = check_captured_name(plan, "--save", g_array_index(options->saves, NamedFile, i).name,
+                                 error);
+    }
+    return ok;
+}
+
 bool plan_build_references(Plan *plan, GError **error)
 {
     g_autoptr(GPtrArray) builds = g_ptr_array_new();
+    bool ok = true;
 
     for (guint i = 0; i < plan->subjects->len; i++) {
-        const Subject *subject = plan->subjects->pdata[i];
+        Subject *subject = plan->subjects->pdata[i];
 
+        if (subject->workload->has_placeholders) {
+            continue;
+        }
+        if (!subject_capture(subject, &plan->site, error)) {
+            return false;
+        }
         g_ptr_array_add(builds, subject->reference);
         if (subject->init != NULL) {
             g_ptr_array_add(builds, subject->init);
         }
     }
-    build_make_all(builds, &plan->site);
-    for (guint i = 0; i < builds->len; i++) {
-        const Build *build = builds->pdata[i];
-
-        if (build->verdict.status != STATUS_OK) {
-            return harness_fail(error, "cannot build the reference for '%s': %s",
-                                build->workload->name, build->verdict.reason->str);
-        }
+    make_all(builds, &plan->site);
+    for (guint i = 0; ok && i < plan->subjects->len; i++) {
+        ok = subject_check_reference(plan->subjects->pdata[i], error);
     }
-    return true;
+    return ok && complete_cases(plan, error);
 }
 
 void plan_build_variants(Plan *plan)
@@ -324,10 +419,14 @@ void plan_build_variants(Plan *plan)
 
     for (guint v = 0; v < plan->variants->len; v++) {
         for (guint i = 0; i < plan->subjects->len; i++) {
-            g_ptr_array_add(builds, ((const Subject *)plan->subjects->pdata[i])->builds->pdata[v]);
+            const Subject *subject = plan->subjects->pdata[i];
+
+            if (!subject->workload->has_placeholders) {
+                g_ptr_array_add(builds, subject->builds->pdata[v]);
+            }
         }
     }
-    build_make_all(builds, &plan->site);
+    make_all(builds, &plan->site);
 }
 
 void plan_free(Plan *plan)
@@ -338,7 +437,10 @@ void plan_free(Plan *plan)
     g_ptr_array_unref(plan->cases);
     g_ptr_array_unref(plan->subjects);
     g_clear_pointer(&plan->variants, g_ptr_array_unref);
-    manifest_free(plan->serial);
+    manifest_free(plan->site.threads);
+    manifest_free(plan->site.serial);
+    manifest_free(plan->site.link);
+    manifest_free(plan->program);
     manifest_free(plan->init);
     for (Helper helper = 0; helper < N_HELPERS; helper++) {
         manifest_free(plan->helpers[helper]);

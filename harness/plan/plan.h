@@ -1,17 +1,8 @@
 /* plan.h: all that a run will measure, read and checked before any of it is. */
 #pragma once
 
-#include "harness/build/build.h"
 #include "harness/catalog/variant.h"
-
-/* One workload, and everything that is built from it. */
-typedef struct {
-    Workload *workload;
-    GPtrArray *inputs; /* of DataFile */
-    Build *reference;
-    Build *init;       /* NULL unless --init names a file */
-    GPtrArray *builds; /* a Build for each variant */
-} Subject;
+#include "harness/plan/subject.h"
 
 /* One workload at one size. */
 typedef struct {
@@ -33,7 +24,7 @@ typedef struct {
     Manifest *reference;
     Manifest *helpers[N_HELPERS];
     Manifest *init;
-    Manifest *serial; /* for --size auto */
+    Manifest *program; /* the reference of one */
 } Plan;
 
 /*
@@ -52,7 +43,8 @@ const char *plan_baseline(const Plan *plan);
 /* Returns, say, "heat n=100,steps=5". The caller frees it with g_free(). */
 char *case_title(const Case *measured);
 
-/* Builds the references. One that does not build is the user's error, unlike a variant. */
+/* Captures the calls, and builds the references. One that does not build is the user's error,
+ * unlike a variant. */
 bool plan_build_references(Plan *plan, GError **error);
 
 /* Adds a case. It takes over `size`. */

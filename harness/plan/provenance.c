@@ -2,8 +2,10 @@
 #include "harness/plan/provenance.h"
 
 #include "harness/base/process.h"
+#include "harness/build/make.h"
 #include "harness/options/repeat.h"
 #include "harness/platform/machine.h"
+#include "harness/program/run.h"
 
 #include <sys/stat.h>
 
@@ -65,14 +67,20 @@ static json_t *list_variants(const Plan *plan)
 }
 
 /* Covers what the reference is built from, and what decides its inputs and its checks. */
-static json_t *digest_subject(const Subject *subject, const SourceOptions *options)
+static json_t *digest_subject(const Subject *subject, const Site *site)
 {
-    g_autofree char *reference = g_path_get_basename(subject->reference->folder);
+    const SourceOptions *options = subject->workload->source;
+    g_autofree char *reference = make_key(subject->reference, site);
     g_autofree char *init =
         g_path_get_basename(subject->init != NULL ? subject->init->folder : "none");
     g_autoptr(GString) facts = g_string_new(NULL);
 
     g_string_printf(facts, "%s %s", reference, init);
+    if (workload_has_main(subject->workload)) {
+        g_autofree char *given = run_fingerprint(options);
+
+        source_options_append_flags(options, g_string_append(facts, given));
+    }
     for (guint i = 0; i < options->notes->len; i++) {
         const Note *note = options->notes->pdata[i];
 
@@ -103,14 +111,13 @@ static json_t *describe_sources(const Plan *plan)
         for (guint v = 0; v < plan->variants->len; v++) {
             g_autofree char *label =
                 g_utf8_make_valid(((const Variant *)plan->variants->pdata[v])->label, -1);
-            g_autofree char *key = build_key(subject->builds->pdata[v], &plan->site);
+            g_autofree char *key = make_key(subject->builds->pdata[v], &plan->site);
 
             json_object_set_new(builds, label, json_from_text(key));
         }
-        json_object_set_new(sources, name,
-                            json_pack("{so so}", "digest",
-                                      digest_subject(subject, &plan->site.options->source),
-                                      "builds", builds));
+        json_object_set_new(
+            sources, name,
+            json_pack("{so so}", "digest", digest_subject(subject, &plan->site), "builds", builds));
     }
     return sources;
 }
@@ -146,21 +153,31 @@ static void add_emulation(json_t *run, const Plan *plan)
     }
 }
 
-json_t *provenance_describe(const Plan *plan)
+json_t *provenance_begin(const char *purpose, const Invocation *invocation,
+                         const Platform *platform, const char *memory)
 {
-    const Options *options = plan->site.options;
     json_t *run = json_pack("{ss si so}", "type", "run", "format", RESULTS_FORMAT, "date",
                             describe_time(g_date_time_new_now_utc()));
 
-    json_object_set_new(run, "command", json_from_text(options->invocation->typed));
-    json_object_set_new(run, "purpose", json_string(purpose_names[options->purpose]));
+    json_object_set_new(run, "command", json_from_text(invocation->typed));
+    json_object_set_new(run, "purpose", json_string(purpose));
     json_object_set_new(run, "machine", machine_describe());
     json_object_set_new(run, "tools", describe_tools());
+    json_object_set_new(run, "device", json_pack("O?", platform->device));
+    json_object_set_new(run, "memory", json_from_text(memory));
+    json_object_set_new(run, "threads", json_integer(platform->threads));
+    add_commit(run);
+    return run;
+}
+
+json_t *provenance_describe(const Plan *plan)
+{
+    const Options *options = plan->site.options;
+    json_t *run = provenance_begin(purpose_names[options->purpose], options->invocation,
+                                   plan->site.platform, options->memory);
+
     json_object_set_new(run, "cflags", json_from_text(source_options_cflags(&options->source)));
-    json_object_set_new(run, "device", json_pack("O?", plan->site.platform->device));
-    json_object_set_new(run, "memory", json_string(options->memory));
     add_emulation(run, plan);
-    json_object_set_new(run, "threads", json_integer(plan->site.platform->threads));
     json_object_set_new(run, "seed", json_integer(options->seed));
     json_object_set_new(run, "variants", list_variants(plan));
     json_object_set_new(run, "baseline",
@@ -170,7 +187,6 @@ json_t *provenance_describe(const Plan *plan)
                         json_pack("{si si si}", "processes", options->schedule.processes, "warmup",
                                   options->schedule.warmup, "rounds", options->schedule.rounds));
     json_object_set_new(run, "cold", json_boolean(options->cold));
-    add_commit(run);
     add_campaign(run, plan);
     return run;
 }

@@ -4,3 +4,7 @@
 #include "harness/plan/plan.h"
 
 json_t *provenance_describe(const Plan *plan);
+
+/* Returns the part of that which needs no plan. */
+json_t *provenance_begin(const char *purpose, const Invocation *invocation,
+                         const Platform *platform, const char *memory);

@@ -94,13 +94,17 @@ bool sizes_read_choice(const Signature *signature, const char *word, bool takes_
     return true;
 }
 
-GPtrArray *sizes_choose(const Signature *signature, const GPtrArray *inputs, const Options *options,
+GPtrArray *sizes_choose(const Workload *workload, const GPtrArray *inputs, const Options *options,
                         GError **error)
 {
     g_autoptr(GPtrArray) sizes = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *list = options->sizes != NULL
-                                ? g_strjoinv(",", options->sizes)
-                                : g_strdup(options->is_timed || inputs->len > 0 ? "medium" : "");
+    const Signature *signature = workload->signature;
+    char **given = options->sizes != NULL ? options->sizes : workload->source->sizes;
+    g_autofree char *list =
+        given != NULL ? g_strjoinv(",", given)
+                      : g_strdup(options->is_timed || inputs->len > 0 || workload_has_main(workload)
+                                     ? "medium"
+                                     : "");
     g_auto(GStrv) words = g_strsplit(list, ",", -1);
     bool ok = true;
 

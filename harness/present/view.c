@@ -4,6 +4,7 @@
 #include "harness/base/error.h"
 #include "harness/catalog/catalog.h"
 #include "harness/catalog/variant.h"
+#include "harness/catalog/work.h"
 #include "harness/options/options.h"
 #include "plots/kinds/kinds.h"
 
@@ -77,12 +78,15 @@ static void expand_suites(GPtrArray *names, const GPtrArray *known)
         g_autofree char *path = texts_contain(known, names->pdata[i])
                                     ? NULL
                                     : catalog_find(CATALOG_SUITE, names->pdata[i]);
-        g_autoptr(GPtrArray) members = path != NULL ? catalog_read_suite(path, NULL) : NULL;
+        g_autoptr(GPtrArray) members =
+            path != NULL ? work_expand((char *[]){ path, NULL }, NULL, NULL) : NULL;
         guint n_added = 0;
 
         for (guint k = 0; members != NULL && k < members->len; k++) {
-            if (texts_contain(known, members->pdata[k])) {
-                g_ptr_array_insert(names, (gint)(i + ++n_added), g_strdup(members->pdata[k]));
+            g_autofree char *name = work_name(members->pdata[k]);
+
+            if (texts_contain(known, name)) {
+                g_ptr_array_insert(names, (gint)(i + ++n_added), g_steal_pointer(&name));
             }
         }
         if (n_added > 0) {

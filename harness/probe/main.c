@@ -11,8 +11,8 @@
 #include "devices/base/protocol.h"
 #include "devices/opencl/runtime.h"
 #include "harness/base/paths.h"
+#include "harness/job/metering.h"
 #include "harness/probe/roof.h"
-#include "harness/worker/metering.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

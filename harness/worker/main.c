@@ -1,12 +1,12 @@
 /* breakeven-worker: the process in which foreign code runs. Only the harness starts it. */
 #include "devices/base/clock.h"
+#include "harness/base/process.h"
 #include "harness/job/caller.h"
 #include "harness/worker/worker.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,7 +32,6 @@ static void prepare_for_crashes(void)
                                 .sa_flags = SA_SIGINFO | (int)SA_RESETHAND };
 
     sigaction(SIGSEGV, &action, NULL);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
 }
 
 static Exchange *map_exchange(void)
@@ -69,30 +68,20 @@ static bool run_job(void)
     worker.call_hook = (HookCaller)worker_load(&worker, job->caller, CALLER_HOOK_FUNCTION);
     worker.marshal_in = worker_find_hook(&worker, "_marshal_in");
     worker.marshal_out = worker_find_hook(&worker, "_marshal_out");
+    if (job->size.is_captured && !worker_bind_capture(&worker)) {
+        return false;
+    }
     return job->kind == JOB_REFERENCE ? job_reference(&worker)
            : job->kind == JOB_RERUN   ? job_rerun(&worker)
            : job->kind == JOB_WIDENED ? job_widened(&worker)
                                       : job_measure(&worker);
 }
 
-/* Polly keeps a matrix product's packed panels on the stack, in frames of more than the usual 8
- * MiB. */
-static void make_room_on_stack(void)
-{
-    const rlim_t wanted_bytes = (rlim_t)64 << 20;
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < wanted_bytes) {
-        limit.rlim_cur = MIN(wanted_bytes, limit.rlim_max);
-        setrlimit(RLIMIT_STACK, &limit);
-    }
-}
-
 int main(void)
 {
     Exchange *exchange = map_exchange();
 
-    make_room_on_stack();
+    process_prepare_for_foreign_code();
     if (exchange == NULL) {
         fputs("breakeven-worker: only the 'breakeven' of the same build can start this\n", stderr);
         return 2;

@@ -1,8 +1,9 @@
 /* The job that calls a variant: a first call, warm-ups and timed rounds, every one checked. */
 #include "devices/base/clock.h"
+#include "devices/meter/blindness.h"
+#include "harness/job/metering.h"
 #include "harness/job/misses.h"
 #include "harness/job/schedule.h"
-#include "harness/worker/metering.h"
 #include "harness/worker/worker.h"
 
 #include <math.h>
@@ -230,7 +231,9 @@ static bool run_warm_calls(Series *series)
         return false;
     }
     report->schedule.batch =
-        schedule_batch(fastest_ns, shortest_timable_ns(), job->size.total_bytes);
+        job->size.is_captured
+            ? 1
+            : schedule_batch(fastest_ns, shortest_timable_ns(), job->size.total_bytes);
     /* The second call was the first warm-up or, where there are none, the first timed round. */
     return time_rounds(series, report->schedule.warmup == 0 && report->schedule.batch == 1);
 }
@@ -272,7 +275,6 @@ bool job_measure(Worker *worker)
         report->first_ns = first.elapsed_ns;
         ok = run_warm_calls(&series) && (!worker->job->calls_mixed || call_on_mixed_data(&series));
     }
-    report->blindness = metering_find_blind_spots(worker->job->object, series.reading.is_active,
-                                                  report->has_launched);
+    report->blindness = blindness_find(series.reading.is_active, report->has_launched);
     return ok;
 }

@@ -1,5 +1,6 @@
 /* The jobs that make a case's inputs and answers, and that compute the answers again. */
 #include "harness/job/caller.h"
+#include "harness/job/compare.h"
 #include "harness/job/fill.h"
 #include "harness/worker/worker.h"
 
@@ -48,12 +49,29 @@ static void draw(char *memory, const Job *job, int index, DataSet set)
     }
 }
 
+static void vary_captured(const Worker *worker)
+{
+    const Size *size = &worker->job->size;
+
+    for (int i = 0; i < size->n_arguments; i++) {
+        char *varied = memcpy(worker->data.inputs[SET_MIXED][i], worker->data.inputs[SET_FIRST][i],
+                              size->arguments[i].size_bytes);
+
+        if (size->arguments[i].rank > 0) {
+            fill_vary(varied, &size->arguments[i], worker->job->seed);
+        }
+    }
+}
+
 /* The init function sees what came from a file, but cannot change it. */
 static bool make_inputs(Worker *worker, DataSet set)
 {
     const Job *job = worker->job;
     void **arguments = arena_arguments(worker->arena, 0);
 
+    if (job->size.is_captured && set == SET_MIXED) {
+        vary_captured(worker);
+    }
     arena_raise_fences(worker->arena, (int)(set % N_STANDING_SETS));
     for (int i = 0; i < job->size.n_arguments; i++) {
         const Argument *argument = &job->size.arguments[i];
@@ -88,6 +106,24 @@ static void keep_answers(const Worker *worker, char *const *answers)
     }
 }
 
+/* A captured call has one standing set, so its second answers must be its first. */
+static bool check_repeats(Worker *worker)
+{
+    const Size *size = &worker->job->size;
+
+    for (int i = 0; i < size->n_arguments; i++) {
+        if (role_is_checked(size->arguments[i].role) &&
+            !compare_are_near(&size->arguments[i], arena_arguments(worker->arena, 0)[i],
+                              worker->data.answers[SET_FIRST][i])) {
+            return worker_fail(worker, STATUS_ERROR,
+                               "two calls on the same data leave '%s' different, so it depends on "
+                               "something that is not captured, such as rand() or the time",
+                               size->arguments[i].name);
+        }
+    }
+    return true;
+}
+
 static bool make_set(Worker *worker, DataSet set)
 {
     g_autoptr(GString) reason = g_string_new(NULL);
@@ -99,6 +135,9 @@ static bool make_set(Worker *worker, DataSet set)
     if (!arena_check_fences(worker->arena, reason) ||
         !worker_check_inputs(worker, 0, set, reason)) {
         return worker_fail(worker, STATUS_WRONG, "%s", reason->str);
+    }
+    if (set == SET_SECOND && worker->job->size.is_captured) {
+        return check_repeats(worker);
     }
     keep_answers(worker, worker->data.answers[set]);
     return true;

@@ -2,6 +2,7 @@
 #include "harness/worker/worker.h"
 
 #include "devices/base/clock.h"
+#include "harness/job/caller.h"
 #include "harness/job/compare.h"
 
 #include <dlfcn.h>
@@ -52,6 +53,20 @@ void *worker_find_hook(const Worker *worker, const char *suffix)
     return dlsym(dlopen(worker->job->object, RTLD_LAZY | RTLD_NOLOAD), name);
 }
 
+bool worker_bind_capture(Worker *worker)
+{
+    const Job *job = worker->job;
+    int (*bind)(void *list) =
+        (int (*)(void *))worker_load(worker, job->caller, CALLER_BIND_FUNCTION);
+
+    worker->restore = (void (*)(void **))worker_load(worker, job->caller, CALLER_RESTORE_FUNCTION);
+    worker->collect = (void (*)(void **))worker_load(worker, job->caller, CALLER_COLLECT_FUNCTION);
+    return bind != NULL &&
+           (bind(dlsym(dlopen(job->object, RTLD_LAZY | RTLD_NOLOAD), ADDRESSES_FUNCTION)) ||
+            worker_fail(worker, STATUS_UNSUPPORTED,
+                        "it is not built from the source that has the call's globals"));
+}
+
 bool worker_make_arena(Worker *worker, const Size *size, int copies)
 {
     g_clear_pointer(&worker->arena, arena_free);
@@ -65,12 +80,18 @@ int64_t worker_call(Worker *worker, int copies)
 {
     void **arguments = arena_arguments(worker->arena, 0);
 
+    if (worker->restore != NULL) {
+        worker->restore(arguments);
+    }
     worker->report->calls += copies;
     worker_enter(worker, STAGE_CALLING);
     int64_t start_ns = clock_ns();
     worker->call(worker->entry, arguments, copies);
     int64_t elapsed_ns = clock_ns() - start_ns;
     worker_enter(worker, STAGE_PREPARING);
+    if (worker->collect != NULL) {
+        worker->collect(arguments);
+    }
     return elapsed_ns;
 }
 

@@ -21,6 +21,10 @@ typedef struct {
     HookCaller call_hook;
     void *marshal_in; /* what a variant may export beside its entry; or NULL */
     void *marshal_out;
+    /* NULL, unless the call is a captured one. They move its globals, and make its pointers real.
+     */
+    void (*restore)(void **arguments);
+    void (*collect)(void **arguments);
 } Worker;
 
 /* Each does one kind of job. It returns false after worker_fail(). */
@@ -40,6 +44,9 @@ void *worker_find_hook(const Worker *worker, const char *suffix);
 
 /* Loads the shared object at `path`, and finds `name` in it. Returns NULL after worker_fail(). */
 void *worker_load(Worker *worker, const char *path, const char *name);
+
+/* Tells the caller of a captured call where the globals of what was built are. */
+bool worker_bind_capture(Worker *worker);
 
 /* Replaces the arena. `size` must outlive it. */
 bool worker_make_arena(Worker *worker, const Size *size, int copies);

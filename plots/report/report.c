@@ -127,8 +127,9 @@ static void append_failures(GString *page, const ReportSource *source)
         if (status_is_failure(cell->status)) {
             g_autofree char *size = result_size_text(cell);
 
-            html_element(page, "h3 class=\"bad\"", "%s (%s), %s: %s", cell->workload, size,
-                         cell->variant, status_name(cell->status));
+            html_element(page, "h3 class=\"bad\"", "%s%s%s%s, %s: %s", cell->workload,
+                         *size != '\0' ? " (" : "", size, *size != '\0' ? ")" : "", cell->variant,
+                         status_name(cell->status));
             html_element(page, "pre class=\"wrap\"", "%s", cell->reason);
         }
     }

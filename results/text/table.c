@@ -161,7 +161,8 @@ void table_append_notes(GString *out, const Grid *grid, bool (*is_wanted)(Status
             g_autoptr(GString) note = g_string_new(text);
 
             g_string_replace(note, "\n", "\n  ", 0);
-            g_string_append_printf(out, "\n%s (%s), %s: %s\n  %s\n", cell->workload, size,
+            g_string_append_printf(out, "\n%s%s%s%s, %s: %s\n  %s\n", cell->workload,
+                                   *size != '\0' ? " (" : "", size, *size != '\0' ? ")" : "",
                                    cell->variant, result_status_text(cell), note->str);
         }
     }

@@ -16,4 +16,5 @@ typedef struct {
     size_t size_bytes;
     int n_fields;
     Field fields[ELEMENT_MAX_FIELDS];
+    bool is_complex; /* its two fields are the parts of a C99 complex number */
 } Element;

@@ -24,6 +24,7 @@ static const struct {
     [SCALAR_U64] = { "unsigned long long", 8, 0, INT64_MAX },
     [SCALAR_F32] = { "float", 4, 0, 0 },
     [SCALAR_F64] = { "double", 8, 0, 0 },
+    [SCALAR_F16] = { "_Float16", 2, 0, 0 },
 };
 
 typedef union {
@@ -34,6 +35,7 @@ typedef union {
     int32_t i32;
     uint32_t u32;
     int64_t i64;
+    _Float16 f16;
     float f32;
     double f64;
 } Bits;
@@ -50,14 +52,19 @@ const char *scalar_c_name(Scalar type)
 
 bool scalar_is_real(Scalar type)
 {
-    return type == SCALAR_F32 || type == SCALAR_F64;
+    return type >= SCALAR_F32;
+}
+
+double scalar_largest(Scalar type)
+{
+    return type == SCALAR_F16 ? 65504 : type == SCALAR_F32 ? FLT_MAX : DBL_MAX;
 }
 
 bool scalar_convert(Scalar type, Number *number)
 {
     if (scalar_is_real(type)) {
         *number = number_real(number_as_real(*number));
-        return fabs(number->real) <= (type == SCALAR_F32 ? FLT_MAX : DBL_MAX);
+        return fabs(number->real) <= scalar_largest(type);
     }
     if (number->is_real) {
         if (number->real != floor(number->real) || fabs(number->real) >= 0x1p63) {
@@ -76,6 +83,8 @@ void scalar_store(Scalar type, void *address, Number number)
         bits.f32 = (float)number.real;
     } else if (type == SCALAR_F64) {
         bits.f64 = number.real;
+    } else if (type == SCALAR_F16) {
+        bits.f16 = (_Float16)number.real;
     } else if (scalar_size(type) == 1) {
         bits.u8 = (uint8_t)number.integer;
     } else if (scalar_size(type) == 2) {
@@ -105,6 +114,8 @@ Number scalar_load(Scalar type, const void *address)
         return number_integer(bits.i32);
     case SCALAR_U32:
         return number_integer(bits.u32);
+    case SCALAR_F16:
+        return number_real((double)bits.f16);
     case SCALAR_F32:
         return number_real(bits.f32);
     case SCALAR_F64:
@@ -119,8 +130,9 @@ NumberText scalar_to_text(Scalar type, const void *address)
     Number number = scalar_load(type, address);
     NumberText result = number_to_text(number);
 
-    if (type == SCALAR_F32) {
-        g_ascii_formatd(result.text, sizeof result.text, "%.9g", number.real);
+    if (type == SCALAR_F32 || type == SCALAR_F16) {
+        g_ascii_formatd(result.text, sizeof result.text, type == SCALAR_F16 ? "%.5g" : "%.9g",
+                        number.real);
     } else if (type == SCALAR_U64) {
         g_snprintf(result.text, sizeof result.text, "%" PRIu64, (uint64_t)number.integer);
     }

@@ -17,6 +17,7 @@ typedef enum {
     SCALAR_U64,
     SCALAR_F32,
     SCALAR_F64,
+    SCALAR_F16,
 } Scalar;
 
 /* A value that is exact whichever kind it is. Only the member named by `is_real` is meaningful. */
@@ -34,6 +35,9 @@ typedef struct {
 size_t scalar_size(Scalar type);
 const char *scalar_c_name(Scalar type);
 bool scalar_is_real(Scalar type);
+
+/* The largest finite value of a real type. */
+double scalar_largest(Scalar type);
 
 /* Converts `number` in place. Returns false if `type` cannot hold it. */
 bool scalar_convert(Scalar type, Number *number);

@@ -98,6 +98,7 @@ static void test_folding_wraps_and_leaves_what_would_trap(void)
         { "i64(shr(-8, 1))", "-4:i64" },
         { "i64(min(sub(0:u64, 1:u64), 5:u64))", "5:i64" },
         { "select(lt(+nan:f64, 1:f64), 1:i64, 2:i64)", "2:i64" },
+        { "i64(shr(9223372036854775808:u64, 62:u64))", "2:i64" },
         { "i64(div(1, 0))", "i64(div(1, 0))" },
         { "i64(shl(1, 32))", "i64(shl(1, 32))" },
     };

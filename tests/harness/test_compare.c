@@ -12,7 +12,7 @@ static Argument array_of(Scalar type, size_t count)
 {
     return (Argument){ .name = "a",
                        .role = ROLE_OUTPUT,
-                       .element = { scalar_size(type), 1, { { .type = type } } },
+                       .element = { scalar_size(type), 1, { { .type = type } }, false },
                        .rank = 1,
                        .extents = { count },
                        .count = count,

@@ -117,6 +117,12 @@ static void promise_extents(const Source *source, CXCursor measured)
 static int run(const Command *command, GError **error)
 {
     const Translator *translator = command->translator;
+
+    if (translator->language != LANGUAGE_CPP && path_is_cpp(command->operands[0])) {
+        signature_fail(error, "%s: %s translates C, and this is C++", command->operands[0],
+                       translator->name);
+        return EXIT_REFUSED;
+    }
     g_autoptr(Source) source =
         source_read(command->operands[0], command->entry,
                     (const char *const *)command->operands + 1, translator->language, error);

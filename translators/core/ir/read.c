@@ -6,6 +6,7 @@
 #include "translators/core/ir/text.h"
 #include "translators/core/ir/validate.h"
 
+#include <errno.h>
 #include <string.h>
 
 #define WORD_LETTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.+-"
@@ -197,10 +198,13 @@ static const Expr *read_constant(Reader *reader, const char *digits)
     Type type = accept(reader, ":") ? read_type(reader) : TYPE_I32;
     char *end = NULL;
     const Expr *constant =
-        type_is_real(type) ? expr_real(reader->module, type, g_ascii_strtod(digits, &end))
-                           : expr_integer(reader->module, type, g_ascii_strtoll(digits, &end, 10));
+        type_is_real(type)
+            ? expr_real(reader->module, type, g_ascii_strtod(digits, &end))
+            : expr_integer(reader->module, type,
+                           type == TYPE_U64 ? (int64_t)g_ascii_strtoull(digits, &end, 10)
+                                            : g_ascii_strtoll(digits, &end, 10));
 
-    if (*digits == '\0' || *end != '\0') {
+    if (*digits == '\0' || *end != '\0' || (!type_is_real(type) && errno == ERANGE)) {
         fail(reader, "expected a value, not", digits);
     }
     return constant;

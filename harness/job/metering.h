@@ -13,6 +13,3 @@ Round metering_round(const MeterReading *reading, int64_t elapsed_ns, int calls)
 
 /* Notes a round in the report. Only those that are warm set its counters. */
 void metering_count(Report *report, const MeterReading *reading, int calls, bool is_warm);
-
-/* Finds out from the libraries in the process whether `object` may have offloaded unseen. */
-Blindness metering_find_blind_spots(const char *object, bool is_active, bool has_launched);

@@ -1,0 +1,97 @@
+/* Looks through the libraries of this process for other ways to a device. */
+#include "devices/meter/blindness.h"
+
+#include <dlfcn.h>
+#include <glib.h>
+#include <link.h>
+#include <string.h>
+
+typedef struct {
+    GPtrArray *paths;
+    bool has_launched;
+    bool calls_run_time;
+} Libraries;
+
+static bool names_any(const char *text, size_t length, const char *const *names)
+{
+    for (; *names != NULL; names++) {
+        if (memmem(text, length, *names, strlen(*names)) != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* GCC's run time for OpenMP and OpenACC is that of plain threads, so only the calls tell. */
+static bool calls_offloading_run_time(const struct dl_phdr_info *library)
+{
+    static const char *const entries[] = { "GOMP_target", "GOACC_", "__tgt_target", NULL };
+    const ElfW(Dyn) *entry = NULL;
+    ElfW(Addr) names = 0;
+    size_t length = 0;
+
+    for (int i = 0; i < library->dlpi_phnum; i++) {
+        entry = library->dlpi_phdr[i].p_type == PT_DYNAMIC
+                    ? (const ElfW(Dyn) *)(library->dlpi_addr + library->dlpi_phdr[i].p_vaddr)
+                    : entry;
+    }
+    for (; entry != NULL && entry->d_tag != DT_NULL; entry++) {
+        names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
+        length = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : length;
+    }
+    /* The dynamic linker has relocated the address, except where it cannot write. */
+    names += names < library->dlpi_addr ? library->dlpi_addr : 0;
+    return length > 0 && names_any((const char *)names, length, entries);
+}
+
+/* Beside OpenCL kernels, such calls are what a translator keeps to fall back on. */
+static int note_library(struct dl_phdr_info *library, size_t size G_GNUC_UNUSED, void *context)
+{
+    static const char *const definers[] = { "/libgomp", "/libomp", "/libiomp", NULL };
+    Libraries *libraries = context;
+
+    g_ptr_array_add(libraries->paths, (char *)library->dlpi_name);
+    libraries->calls_run_time |=
+        !libraries->has_launched &&
+        !names_any(library->dlpi_name, strlen(library->dlpi_name), definers) &&
+        calls_offloading_run_time(library);
+    return 0;
+}
+
+/* Every OpenCL driver has this function, and so has every loader. */
+static bool is_opencl(const char *path)
+{
+    void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    void *function = library != NULL ? dlsym(library, "clGetExtensionFunctionAddress") : NULL;
+    Dl_info owner;
+
+    return function != NULL && dladdr(function, &owner) != 0 && g_str_equal(owner.dli_fname, path);
+}
+
+Blindness blindness_find(bool is_active, bool has_launched)
+{
+    static const char *const run_times[] = { "/libomptarget.", "/libgomp-plugin-", NULL };
+    /* An OpenCL driver may load these too. */
+    static const char *const interfaces[] = { "/libcuda.",   "/libamdhip64.", "/libze_loader.",
+                                              "/libvulkan.", "/libEGL.",      NULL };
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    Libraries libraries = { paths, has_launched, false };
+    bool has_driver = false;
+    int n_loaders = 0;
+
+    dl_iterate_phdr(note_library, &libraries);
+    bool has_other = libraries.calls_run_time;
+
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        bool is_loader = strstr(path, "/libOpenCL.") != NULL;
+
+        n_loaders += is_loader;
+        has_driver = has_driver || (!is_loader && is_opencl(path));
+        has_other = has_other || names_any(path, strlen(path), run_times) ||
+                    (!has_launched && names_any(path, strlen(path), interfaces));
+    }
+    return has_driver && (!is_active || n_loaders > 1) ? BLIND_TO_OPENCL
+           : has_other                                 ? BLIND_TO_INTERFACE
+                                                       : BLIND_NEVER;
+}

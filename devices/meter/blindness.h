@@ -1,0 +1,7 @@
+/* blindness.h: whether a process may have offloaded work that the meter did not see. */
+#pragma once
+
+#include "devices/base/meter.h"
+
+/* Finds that out from the libraries in this process. */
+Blindness blindness_find(bool is_active, bool has_launched);

@@ -1,0 +1,42 @@
+/* run.h: one run of a program, in a folder of its own. */
+#pragma once
+
+#include "harness/build/build.h"
+#include "harness/program/meter_log.h"
+
+/* A run's outputs are these, and then each --result. */
+enum { OUTPUT_STDOUT, OUTPUT_STDERR, N_STREAMS };
+
+#define MAX_OUTPUT_BYTES ((size_t)256 << 20)
+
+typedef struct {
+    Status status;   /* `ok` if it exited, with whatever status */
+    GString *reason; /* why not */
+    int code;
+    double elapsed_ns;
+    GPtrArray *outputs; /* of GBytes; NULL for a file that it did not write */
+    Metered metered;
+} Run;
+
+typedef struct {
+    const Site *site;
+    const Workload *workload;
+    const char *program; /* to which ../STEM leads, from where it runs */
+    char *const *command;
+    char *const *environment;
+    bool fixes_addresses; /* as in a Launch */
+    const char *meter;    /* NULL to run unmetered */
+} Start;
+
+/* Nothing of it outlives the call. The caller frees the result with run_free(). */
+Run *run_program(const Start *start);
+
+/* Returns a digest of the command line, and of the files that a run is given. The caller frees it.
+ */
+char *run_fingerprint(const SourceOptions *source);
+
+/* Returns the last lines that it printed. The caller frees them with g_free(). */
+char *run_last_words(const Run *run, guint output);
+
+void run_free(Run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)

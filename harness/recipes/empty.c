@@ -1,0 +1,5 @@
+/* The program whose time is that of starting and ending any. */
+int main(void)
+{
+    return 0;
+}
