@@ -183,7 +183,7 @@ static void make_program(Build *build, const Site *site)
         build->folder = g_strdup(lead->folder);
         build->environment = g_strdupv(lead->environment);
         build->object = is_linked ? link_parts(build, site) : g_strdup(lead->object);
-        /* Programs print their names, so all variants have one; see harness/program/run.c. */
+        /* Programs print their names, so all variants have one; see harness/program/execution.c. */
         build->command = build_command(lead, site, is_linked ? name : lead->object);
     }
 }

@@ -6,14 +6,14 @@
 #include "harness/build/cache.h"
 #include "harness/capture/emit.h"
 #include "harness/job/compare.h"
-#include "harness/program/run.h"
+#include "harness/program/execution.h"
 
 #include <glib/gstdio.h>
 #include <unistd.h>
 
 static char *recording_path(const Build *build)
 {
-    g_autofree char *key = run_fingerprint(build->workload->source);
+    g_autofree char *key = execution_fingerprint(build->workload->source);
 
     return g_strdup_printf("%s/%s.recording", build->folder, key);
 }
@@ -43,7 +43,7 @@ static bool fail_unlocated(const Callee *callee, int index, GError **error)
             : "its struct is not defined in this file, or ends in an array of unknown length");
 }
 
-static bool judge(const Run *run, const char *path, const Callee *callee, int invocation,
+static bool judge(const Execution *run, const char *path, const Callee *callee, int invocation,
                   GError **error)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
@@ -51,8 +51,8 @@ static bool judge(const Run *run, const char *path, const Callee *callee, int in
                                         ? (const void *)g_mapped_file_get_contents(file)
                                         : NULL;
     g_autoptr(GString) said = g_string_new(NULL);
-    g_autofree char *err = run_last_words(run, OUTPUT_STDERR);
-    g_autofree char *out = run_last_words(run, OUTPUT_STDOUT);
+    g_autofree char *err = execution_last_words(run, OUTPUT_STDERR);
+    g_autofree char *out = execution_last_words(run, OUTPUT_STDOUT);
 
     if (run->status != STATUS_OK) {
         return harness_fail(error, "the program did not get to the call of '%s': %s", callee->name,
@@ -76,17 +76,17 @@ static bool judge(const Run *run, const char *path, const Callee *callee, int in
     return harness_fail(error, "%s", said->str);
 }
 
-static bool record(const Build *build, const Site *site, const Callee *callee, const char *path,
+static bool record(Build *build, const Site *site, const Callee *callee, const char *path,
                    GError **error)
 {
     g_autofree char *draft = g_strdup_printf("%s.%d", path, getpid());
     g_autofree char *name = g_strconcat("../", build->workload->stem, NULL);
-    g_auto(GStrv) command = build_command(build, site, name);
+
+    build->command = build_command(build, site, name);
     g_auto(GStrv) environment =
         g_environ_setenv(g_strdupv(build->environment), ENV_RECORDING, draft, TRUE);
     /* Some sanitisers cannot cope with all that a newer kernel randomises. */
-    g_autoptr(Run) run = run_program(
-        &(Start){ site, build->workload, build->object, command, environment, true, NULL });
+    g_autoptr(Execution) run = execution_new(&(Start){ site, build, environment, true, NULL });
     bool ok = judge(run, draft, callee, MAX(build->workload->source->invocation, 1), error) &&
               (g_rename(draft, path) == 0 ||
                harness_fail(error, "cannot write the cache; set BREAKEVEN_CACHE_DIR"));

@@ -5,7 +5,7 @@
 #include "harness/build/make.h"
 #include "harness/options/repeat.h"
 #include "harness/platform/machine.h"
-#include "harness/program/run.h"
+#include "harness/program/execution.h"
 
 #include <sys/stat.h>
 
@@ -77,7 +77,7 @@ static json_t *digest_subject(const Subject *subject, const Site *site)
 
     g_string_printf(facts, "%s %s", reference, init);
     if (workload_has_main(subject->workload)) {
-        g_autofree char *given = run_fingerprint(options);
+        g_autofree char *given = execution_fingerprint(options);
 
         source_options_append_flags(options, g_string_append(facts, given));
     }

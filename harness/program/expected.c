@@ -58,8 +58,8 @@ static void run_take(Expected *expected, Take take, const Build *build)
         environment = g_environ_setenv(environment, ENV_ROUNDING,
                                        take == TAKE_ROUNDED_UP ? "up" : "down", TRUE);
     }
-    g_autoptr(Run) run = run_program(&(Start){ expected->site, build->workload, build->object,
-                                               build->command, environment, false, NULL });
+    g_autoptr(Execution) run =
+        execution_new(&(Start){ expected->site, build, environment, false, NULL });
 
     if (run->status == STATUS_OK) {
         expected->takes[take] = printout_new(run, build->workload->source);

@@ -103,7 +103,7 @@ static void output_clear(void *data)
     g_free(output->buffer);
 }
 
-Printout *printout_new(const Run *run, const SourceOptions *source)
+Printout *printout_new(const Execution *run, const SourceOptions *source)
 {
     g_autofree char *cache = cache_of_builds();
     g_autofree char *escaped = g_regex_escape_string(cache, -1);

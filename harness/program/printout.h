@@ -1,7 +1,7 @@
 /* printout.h: a run's outputs, without what is not compared. */
 #pragma once
 
-#include "harness/program/run.h"
+#include "harness/program/execution.h"
 
 typedef struct {
     char *text;
@@ -23,7 +23,7 @@ typedef struct {
 } Printout;
 
 /* The run must be `ok`. The caller frees the result with printout_free(). */
-Printout *printout_new(const Run *run, const SourceOptions *source);
+Printout *printout_new(const Execution *run, const SourceOptions *source);
 
 static inline const Output *printout_at(const Printout *printout, guint index)
 {

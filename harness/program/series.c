@@ -24,13 +24,7 @@ typedef struct {
 
 static Start start_of(const Site *site, const Build *build, char **environment)
 {
-    return (Start){ site,
-                    build->workload,
-                    build->object,
-                    build->command,
-                    environment,
-                    false,
-                    platform_meter(site->platform, environment) };
+    return (Start){ site, build, environment, false, platform_meter(site->platform, environment) };
 }
 
 static bool fail(const Series *series, Status status, const char *reason)
@@ -40,10 +34,10 @@ static bool fail(const Series *series, Status status, const char *reason)
     return false;
 }
 
-static bool check(const Series *series, const Run *run, const Printout *printout)
+static bool check(const Series *series, const Execution *run, const Printout *printout)
 {
     g_autoptr(GString) reason = g_string_new(NULL);
-    g_autofree char *err = run_last_words(run, OUTPUT_STDERR);
+    g_autofree char *err = execution_last_words(run, OUTPUT_STDERR);
     Report *report = &series->dispatch->exchange->report;
     Match match = { .reason = reason };
 
@@ -57,7 +51,7 @@ static bool check(const Series *series, const Run *run, const Printout *printout
         log_append_excerpt(reason, run->code != 0 ? err : "");
         return fail(series, STATUS_WRONG, reason->str);
     }
-    return series->start.workload->source->time == NULL || printout->time_ns > 0 ||
+    return series->start.build->workload->source->time == NULL || printout->time_ns > 0 ||
            (printout->time_ns == 0 && !series->start.site->options->is_timed) ||
            fail(series, STATUS_ERROR,
                 isnan(printout->time_ns)
@@ -65,7 +59,7 @@ static bool check(const Series *series, const Run *run, const Printout *printout
                     : "the time that it prints is 0; give it more work, or leave --time out");
 }
 
-static void meter(const Series *series, const Run *run, double time_ns, Round *round)
+static void meter(const Series *series, const Execution *run, double time_ns, Round *round)
 {
     Report *report = &series->dispatch->exchange->report;
     bool has_meter = series->start.meter != NULL;
@@ -86,7 +80,7 @@ static void meter(const Series *series, const Run *run, double time_ns, Round *r
 static bool run_once(Series *series, Round *round)
 {
     Dispatch *dispatch = series->dispatch;
-    g_autoptr(Run) run = run_program(&series->start);
+    g_autoptr(Execution) run = execution_new(&series->start);
 
     series->n_runs++;
     series->wall_ns = run->elapsed_ns;
@@ -94,12 +88,12 @@ static bool run_once(Series *series, Round *round)
     if (run->status != STATUS_OK) {
         return fail(series, run->status, run->reason->str);
     }
-    g_autoptr(Printout) printout = printout_new(run, series->start.workload->source);
+    g_autoptr(Printout) printout = printout_new(run, series->start.build->workload->source);
 
     dispatch->has_report = true;
     meter(series, run,
-          series->start.workload->source->time != NULL ? fmax(printout->time_ns, 0)
-                                                       : run->elapsed_ns,
+          series->start.build->workload->source->time != NULL ? fmax(printout->time_ns, 0)
+                                                              : run->elapsed_ns,
           round);
     log_list_warnings(dispatch->warnings, printout->remarks);
     log_append_marked(dispatch->reason, printout->remarks, MARK_ON_HOST);
@@ -159,7 +153,7 @@ double series_time_empty_program(const Site *site)
     Start start = start_of(site, build, environment);
 
     for (int i = 0; i < EMPTY_RUNS; i++) {
-        g_autoptr(Run) run = run_program(&start);
+        g_autoptr(Execution) run = execution_new(&start);
 
         times_ns[i] = run->elapsed_ns;
     }

@@ -1,5 +1,5 @@
 /* Runs a program once. Its streams are files in memory, so it never waits for us to read them. */
-#include "harness/program/run.h"
+#include "harness/program/execution.h"
 
 #include "devices/base/clock.h"
 #include "devices/base/protocol.h"
@@ -68,7 +68,7 @@ static void link_from_above(const char *top, const char *folder, const char *fil
 /* They are copies, since a program may write to what it has read. */
 static bool copy_inputs(const Start *start, const char *top, const char *folder, GError **error)
 {
-    for (char **file = start->workload->source->input_files; file != NULL && *file != NULL;
+    for (char **file = start->build->workload->source->input_files; file != NULL && *file != NULL;
          file++) {
         g_autoptr(Outcome) outcome = process_run(
             &(Launch){ .argv = (char *[]){ "cp", "-RL", "--reflink=auto", "--no-preserve=mode",
@@ -83,11 +83,36 @@ static bool copy_inputs(const Start *start, const char *top, const char *folder,
     return true;
 }
 
+/* A function's worker runs where the steps did, so a translator may count on finding its kernel
+ * files. */
+static void copy_generated(const Build *part, const char *folder)
+{
+    g_autoptr(GPtrArray) names = paths_list(part->folder);
+    g_autofree char *source = g_path_get_basename(part->path);
+    char **results = part->workload->source->results;
+
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *from = g_build_filename(part->folder, name, NULL);
+        g_autofree char *to = g_build_filename(folder, name, NULL);
+        g_autofree char *contents = NULL;
+        size_t length = 0;
+
+        if (!g_str_has_suffix(name, ".so") && !g_str_equal(name, source) &&
+            (results == NULL || !g_strv_contains((const char *const *)results, name)) &&
+            !g_file_test(to, G_FILE_TEST_EXISTS) &&
+            g_file_get_contents(from, &contents, &length, NULL)) {
+            g_file_set_contents_full(to, contents, (gssize)length, G_FILE_SET_CONTENTS_NONE, 0600,
+                                     NULL);
+        }
+    }
+}
+
 static bool prepare(const Start *start, const char *top, const char *folder, Watch *watch,
                     GError **error)
 {
-    const SourceOptions *source = start->workload->source;
-    g_autofree char *link = g_build_filename(folder, "..", start->workload->stem, NULL);
+    const SourceOptions *source = start->build->workload->source;
+    g_autofree char *link = g_build_filename(folder, "..", start->build->workload->stem, NULL);
 
     watch->fds[0] =
         open(source->stdin_path != NULL ? source->stdin_path : "/dev/null", O_RDONLY | O_CLOEXEC);
@@ -99,19 +124,24 @@ static bool prepare(const Start *start, const char *top, const char *folder, Wat
         g_ptr_array_add(watch->results, g_build_filename(folder, *name, NULL));
     }
     if (MIN(watch->fds[0], MIN(watch->fds[1], watch->fds[2])) < 0 ||
-        g_mkdir_with_parents(folder, 0700) != 0 || symlink(start->program, link) != 0) {
+        g_mkdir_with_parents(folder, 0700) != 0 || symlink(start->build->object, link) != 0) {
         return harness_fail(error, "cannot set up its folder and streams: %s", g_strerror(errno));
     }
-    return copy_inputs(start, top, folder, error);
+    bool ok = copy_inputs(start, top, folder, error);
+
+    for (guint i = 0; ok && start->build->parts != NULL && i < start->build->parts->len; i++) {
+        copy_generated(start->build->parts->pdata[i], folder);
+    }
+    return ok;
 }
 
-static void keep_output(Run *run, GMappedFile *file)
+static void keep_output(Execution *run, GMappedFile *file)
 {
     g_ptr_array_add(run->outputs, file != NULL ? g_mapped_file_get_bytes(file) : NULL);
     g_clear_pointer(&file, g_mapped_file_unref);
 }
 
-char *run_last_words(const Run *run, guint output)
+char *execution_last_words(const Execution *run, guint output)
 {
     size_t size_bytes = 0;
     const char *text = output < run->outputs->len && run->outputs->pdata[output] != NULL
@@ -123,11 +153,11 @@ char *run_last_words(const Run *run, guint output)
                           : g_strdup("");
 }
 
-static void judge(Run *run, const Outcome *outcome, const Watch *watch)
+static void judge(Execution *run, const Outcome *outcome, const Watch *watch)
 {
     g_autofree char *end = outcome_describe(outcome);
-    g_autofree char *err = run_last_words(run, OUTPUT_STDERR);
-    g_autofree char *out = run_last_words(run, OUTPUT_STDOUT);
+    g_autofree char *err = execution_last_words(run, OUTPUT_STDERR);
+    g_autofree char *out = execution_last_words(run, OUTPUT_STDOUT);
     const char *unavailable = strstr(err, MARK_UNAVAILABLE);
 
     if (is_flooding(watch)) {
@@ -151,7 +181,8 @@ static void judge(Run *run, const Outcome *outcome, const Watch *watch)
     }
 }
 
-static void launch(Run *run, const Start *start, const char *top, const char *folder, Watch *watch)
+static void launch(Execution *run, const Start *start, const char *top, const char *folder,
+                   Watch *watch)
 {
     g_autofree char *log = g_build_filename(top, ".meter", NULL);
     g_auto(GStrv) environment =
@@ -160,7 +191,7 @@ static void launch(Run *run, const Start *start, const char *top, const char *fo
     environment =
         start->meter != NULL ? meter_log_start(environment, start->meter, log) : environment;
     watch->start_ns = clock_ns();
-    g_autoptr(Outcome) outcome = process_run(&(Launch){ .argv = start->command,
+    g_autoptr(Outcome) outcome = process_run(&(Launch){ .argv = start->build->command,
                                                         .folder = folder,
                                                         .environment = environment,
                                                         .streams = watch->fds,
@@ -184,10 +215,10 @@ static void launch(Run *run, const Start *start, const char *top, const char *fo
     judge(run, outcome, watch);
 }
 
-Run *run_program(const Start *start)
+Execution *execution_new(const Start *start)
 {
-    Run run = { STATUS_OK, g_string_new(NULL),
-                .outputs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref) };
+    Execution run = { STATUS_OK, g_string_new(NULL),
+                      .outputs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref) };
     g_autoptr(GError) error = NULL;
     g_autoptr(TemporaryFolder) top = temporary_folder_new(&error);
     g_autofree char *folder = g_build_filename(top, WORKING_FOLDER, NULL);
@@ -217,7 +248,7 @@ static void digest_file(GChecksum *sum, const char *path)
     g_checksum_update(sum, (const guchar *)line, -1);
 }
 
-char *run_fingerprint(const SourceOptions *source)
+char *execution_fingerprint(const SourceOptions *source)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
 
@@ -230,7 +261,7 @@ char *run_fingerprint(const SourceOptions *source)
     return g_strndup(g_checksum_get_string(sum), 32);
 }
 
-void run_free(Run *run)
+void execution_free(Execution *run)
 {
     g_ptr_array_unref(run->outputs);
     g_string_free(run->reason, TRUE);

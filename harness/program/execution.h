@@ -1,4 +1,4 @@
-/* run.h: one run of a program, in a folder of its own. */
+/* execution.h: one run of a program, in a folder of its own. */
 #pragma once
 
 #include "harness/build/build.h"
@@ -16,27 +16,25 @@ typedef struct {
     double elapsed_ns;
     GPtrArray *outputs; /* of GBytes; NULL for a file that it did not write */
     Metered metered;
-} Run;
+} Execution;
 
 typedef struct {
     const Site *site;
-    const Workload *workload;
-    const char *program; /* to which ../STEM leads, from where it runs */
-    char *const *command;
+    const Build *build; /* ../STEM leads to its object, from where it runs */
     char *const *environment;
     bool fixes_addresses; /* as in a Launch */
     const char *meter;    /* NULL to run unmetered */
 } Start;
 
-/* Nothing of it outlives the call. The caller frees the result with run_free(). */
-Run *run_program(const Start *start);
+/* Nothing of it outlives the call. The caller frees the result with execution_free(). */
+Execution *execution_new(const Start *start);
 
 /* Returns a digest of the command line, and of the files that a run is given. The caller frees it.
  */
-char *run_fingerprint(const SourceOptions *source);
+char *execution_fingerprint(const SourceOptions *source);
 
 /* Returns the last lines that it printed. The caller frees them with g_free(). */
-char *run_last_words(const Run *run, guint output);
+char *execution_last_words(const Execution *run, guint output);
 
-void run_free(Run *run);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+void execution_free(Execution *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Execution, execution_free)
