@@ -120,7 +120,9 @@ void mixed_make(Reference *reference)
     Task task = bare;
 
     if (reference->size->is_captured) {
-        reference->has_mixed = survives(reference, HELPER_GUARDED, &bare);
+        reference->has_mixed = survives(reference, HELPER_GUARDED,
+                                        &(Task){ .set = SET_MIXED, .moves_whole_numbers = true }) ||
+                               survives(reference, HELPER_GUARDED, &bare);
         return;
     }
     reference->has_mixed = try_adding(reference, HELPER_GUARDED, &task, ALL_ARGUMENTS, ALL_TRAITS);

@@ -180,7 +180,7 @@ static bool is_wrong(const Findings *findings, const Sensitivity *sensitivity)
 const char *review_describe_set(const Size *size, DataSet set)
 {
     return set == SET_MIXED && size->is_captured
-               ? "\nnote: that call had the captured data with each fraction moved by some per cent"
+               ? "\nnote: that call had the captured data with its reals moved a little"
            : set == SET_FRESH ? "\nnote: that call had data that the variant had not seen before"
            : set == SET_MIXED
                ? "\nnote: that call had inputs of both signs, zeros and mixed magnitudes; if the "

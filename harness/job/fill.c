@@ -207,17 +207,18 @@ void fill_disturb(char *memory, const Argument *argument, uint64_t seed, double 
 
 #define VARIATION 0x1p-4
 
-void fill_vary(char *memory, const Argument *argument, uint64_t seed)
+void fill_vary(char *memory, const Argument *argument, uint64_t seed, bool moves_whole_numbers)
 {
     uint64_t state = state_for(argument, seed);
 
     FOR_PLACES (place, argument, 0, argument->count) {
-        double value = place_is_real(place) ? place_load(place, memory) : 0;
+        double value = place_is_real(place) ? place_load(place, memory) : NAN;
+        double move = VARIATION * (double)(next_random(&state) >> 11) * 0x1p-53;
 
-        if (fabs(value - trunc(value)) > 0) {
+        if (isfinite(value) && (value != trunc(value) || moves_whole_numbers)) {
             scalar_store(place.type, memory + place.offset_bytes,
-                         number_real(value * (1 - VARIATION * (double)(next_random(&state) >> 11) *
-                                                      0x1p-53)));
+                         number_real(value != trunc(value) ? value * (1 - move)
+                                                           : value + copysign(move, value)));
         }
     }
 }

@@ -29,6 +29,6 @@ void fill_disturb(char *memory, const Argument *argument, uint64_t seed, double 
 /* Scrambles `state`, and adds `more` to that. */
 uint64_t fill_mix(uint64_t state, uint64_t more);
 
-/* Moves each real by up to some per cent; but not a whole number, which may be a flag, a count or
- * an index. */
-void fill_vary(char *memory, const Argument *argument, uint64_t seed);
+/* Moves each real by some per cent. A whole number may be a count or an index, so at most it gains
+ * a fraction. */
+void fill_vary(char *memory, const Argument *argument, uint64_t seed, bool moves_whole_numbers);

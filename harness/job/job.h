@@ -50,6 +50,7 @@ typedef struct {
     Change change;
     bool is_partial;            /* the fresh set is the second, with a part of it drawn anew */
     uint8_t traits[MAX_PARAMS]; /* of the mixed set; see fill.h */
+    bool moves_whole_numbers;   /* in that of a captured call; see fill_vary() */
     double cpu_limit_ns;        /* on the call; 0 for none */
 } Task;
 

@@ -58,7 +58,8 @@ static void vary_captured(const Worker *worker)
                               size->arguments[i].size_bytes);
 
         if (size->arguments[i].rank > 0) {
-            fill_vary(varied, &size->arguments[i], worker->job->seed);
+            fill_vary(varied, &size->arguments[i], worker->job->seed,
+                      worker->job->task.moves_whole_numbers);
         }
     }
 }

@@ -55,8 +55,8 @@ static void test_memory_keeps_its_structure_and_all_of_it_is_checked(void)
           "&n" },
         { "void kernel(double a[9]) { for (int i = 1 + SLIP; i < 8; i++) a[i] = (a[i - 1] + a[i + "
           "1]) / 2; }\n"
-          "int main(void) { double a[9]; for (int i = 0; i < 9; i++) a[i] = i + 0.5; kernel(a); }",
-          "each fraction moved" },
+          "int main(void) { double a[9]; for (int i = 0; i < 9; i++) a[i] = i; kernel(a); }",
+          "reals moved" },
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
