@@ -91,12 +91,43 @@ static bool is_listed(const Callee *callee, CXCursor declaration)
     return is;
 }
 
-/* Whether the end of the function's own file can name it. */
+unsigned callee_declarator_end(const Callee *callee, CXCursor variable)
+{
+    const Unit *unit = callee_unit(callee);
+    g_autofree char *name = cursor_name(variable);
+    Span span = cursor_span(variable);
+    unsigned start = 0;
+    int depth = 0;
+
+    if (clang_getCursorLinkage(variable) != CXLinkage_NoLinkage ||
+        clang_getCursorTLSKind(variable) != CXTLS_None ||
+        !clang_File_isEqual(span.file, unit->file)) {
+        return 0;
+    }
+    clang_getExpansionLocation(clang_getCursorLocation(variable), NULL, NULL, NULL, &start);
+    g_auto(Tokens) tokens = tokens_read(unit->clang, span.file, start, span.end);
+
+    if (tokens.count == 0 || !tokens_is(&tokens, 0, name)) {
+        return 0;
+    }
+    for (unsigned i = 1; i < tokens.count; i++) {
+        depth += tokens_is(&tokens, i, "[") - tokens_is(&tokens, i, "]");
+        if (depth == 0 && (tokens_is(&tokens, i, "=") || tokens_is(&tokens, i, "__attribute__"))) {
+            return tokens_span(&tokens, i).start;
+        }
+    }
+    return span.end;
+}
+
+/* Whether the end of the function's own file can name it, if need be by a label that it is given.
+ */
 static bool is_in_reach(const Callee *callee, CXCursor declaration)
 {
-    return clang_getCursorLinkage(declaration) == CXLinkage_External ||
-           (clang_getCursorLinkage(declaration) == CXLinkage_Internal &&
-            clang_Cursor_getTranslationUnit(declaration) == callee_unit(callee)->clang);
+    enum CXLinkageKind linkage = clang_getCursorLinkage(declaration);
+
+    return linkage == CXLinkage_External ||
+           (clang_Cursor_getTranslationUnit(declaration) == callee_unit(callee)->clang &&
+            (linkage == CXLinkage_Internal || callee_declarator_end(callee, declaration) > 0));
 }
 
 static bool add_global(Callee *callee, CXCursor variable, GError **error)
@@ -111,14 +142,11 @@ static bool add_global(Callee *callee, CXCursor variable, GError **error)
         g_autofree char *file = string_take(clang_getFileName(cursor_span(variable).file));
 
         return global_is_constant(variable) ||
-               harness_fail(
-                   error,
-                   "%s:%u: the call uses the static variable '%s', which cannot be captured, since "
-                   "only its own %s can name it; declare it %s",
-                   file, cursor_span(variable).line, name,
-                   clang_getCursorLinkage(variable) == CXLinkage_Internal ? "file" : "function",
-                   clang_getCursorLinkage(variable) == CXLinkage_Internal ? "without 'static'"
-                                                                          : "outside the function");
+               harness_fail(error,
+                            "%s:%u: the call uses the static variable '%s', which cannot be "
+                            "captured from outside its file, header or macro; declare it at the "
+                            "top level, without 'static'",
+                            file, cursor_span(variable).line, name);
     }
     if (!is_listed(callee, variable)) {
         regions_add_root(callee->regions, clang_Cursor_isNull(definition) ? variable : definition,

@@ -22,5 +22,9 @@ static inline const Unit *callee_unit(const Callee *callee)
     return callee->units->pdata[0];
 }
 
+/* Returns the offset at which the declarator of a static local variable ends in the file; or 0 if
+ * it is none, or is not written there. */
+unsigned callee_declarator_end(const Callee *callee, CXCursor variable);
+
 void callee_free(Callee *callee);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Callee, callee_free)

@@ -3,9 +3,39 @@
 
 #include "harness/base/error.h"
 #include "harness/job/caller.h"
+#include "signature/entry.h"
 #include "signature/prepare.h"
 
 #include <string.h>
+
+#define LABEL_FORMAT "breakeven_static_%u"
+
+/* A static local gets a symbol, by which the end of the file names it. The text has grown by
+ * `growth` at `grown_at`. */
+static void label_statics(GString *text, const Callee *callee, unsigned grown_at, size_t growth)
+{
+    guint count = callee->addressed->len;
+    g_autofree size_t *ends = g_new0(size_t, count + 1);
+
+    for (guint i = 0; i < count; i++) {
+        CXCursor declaration = g_array_index(callee->addressed, CXCursor, i);
+
+        ends[i] =
+            declaration.kind == CXCursor_VarDecl ? callee_declarator_end(callee, declaration) : 0;
+        ends[i] += ends[i] > grown_at ? growth : 0;
+    }
+    for (guint i = 0; i < count; i++) {
+        g_autofree char *label =
+            g_strdup_printf(" __asm__(\"" LABEL_FORMAT "\") __attribute__((used)) ", i);
+
+        if (ends[i] > 0) {
+            g_string_insert(text, (gssize)ends[i], label);
+        }
+        for (guint k = i + 1; ends[i] > 0 && k < count; k++) {
+            ends[k] += ends[k] > ends[i] ? strlen(label) : 0;
+        }
+    }
+}
 
 /* What the file does not declare at its top level is named by its symbol. */
 static void append_addresses(GString *text, const Callee *callee)
@@ -15,7 +45,9 @@ static void append_addresses(GString *text, const Callee *callee)
     g_string_append_c(text, '\n');
     for (guint i = 0; i < callee->addressed->len; i++) {
         CXCursor declaration = g_array_index(callee->addressed, CXCursor, i);
-        g_autofree char *name = cursor_name(declaration);
+        g_autofree char *name = clang_getCursorLinkage(declaration) == CXLinkage_NoLinkage
+                                    ? g_strdup_printf(LABEL_FORMAT, i)
+                                    : cursor_name(declaration);
 
         if (clang_Cursor_getTranslationUnit(declaration) == callee_unit(callee)->clang &&
             clang_getCursorLexicalParent(declaration).kind == CXCursor_TranslationUnit) {
@@ -50,6 +82,7 @@ char *emit_recording_source(const Callee *callee, GError **error)
 
     g_string_insert(text, body.start + 1,
                     g_string_append(call, "0 }; breakeven_record(breakeven_parameters); }")->str);
+    label_statics(text, callee, body.start, call->len);
     append_addresses(text, callee);
     return g_string_free(text, FALSE);
 }
@@ -59,7 +92,11 @@ char *emit_prepared_source(const Callee *callee)
     GString *text = g_string_new(callee_unit(callee)->text);
 
     prepare_export(text, callee_unit(callee), callee->function);
+    size_t length = text->len;
+
     prepare_hide_main(text, callee_unit(callee), callee->function);
+    label_statics(text, callee, cursor_span(entry_lookup(callee_unit(callee), "main")).start,
+                  text->len - length);
     if (callee->addressed->len > 0) {
         append_addresses(text, callee);
     }

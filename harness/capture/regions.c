@@ -188,7 +188,7 @@ static void walk(Member member, CXType type)
         member.is_in_slice = true;
     }
     if (item.kind == CXType_Pointer) {
-        add_link(member, item, size_bytes / item_bytes);
+        add_link(member, item, size_bytes / sizeof(void *));
     }
     for (size_t at = 0; is_struct && at < size_bytes && member.region->slices->len <= MAX_SLICES &&
                         member.regions->links->len <= MAX_LINKS;

@@ -45,7 +45,9 @@ static double add_case(Columns *columns, const Plan *plan, const Case *planned, 
 
         columns_add(columns, planned->subject->workload->name);
         columns_add(columns, v == 0 ? values : "");
-        columns_add(columns, v == 0 ? quantity_bytes((double)data_peak_bytes(size)).text : "");
+        columns_add(columns, v == 0 && !workload_has_main(planned->subject->workload)
+                                 ? quantity_bytes((double)data_peak_bytes(size)).text
+                                 : "");
         columns_add(columns, ((const Variant *)plan->variants->pdata[v])->label);
         columns_add(columns, !runs                ? status_name(build->verdict.status)
                              : isnan(estimate_ns) ? "unknown"
@@ -53,7 +55,7 @@ static double add_case(Columns *columns, const Plan *plan, const Case *planned, 
         *n_cells += runs;
         total_ns += estimate_ns;
     }
-    return isnan(total_ns) ? 0 : total_ns;
+    return total_ns;
 }
 
 char *dry_run_describe(const Plan *plan)
@@ -62,9 +64,13 @@ char *dry_run_describe(const Plan *plan)
     GString *out = g_string_new(NULL);
     unsigned n_cells = 0;
     double total_s = 0;
+    bool has_unknown = false;
 
     for (guint i = 0; i < plan->cases->len; i++) {
-        total_s += add_case(columns, plan, plan->cases->pdata[i], &n_cells) * 1e-9;
+        double case_ns = add_case(columns, plan, plan->cases->pdata[i], &n_cells);
+
+        has_unknown |= isnan(case_ns);
+        total_s += isnan(case_ns) ? 0 : case_ns * 1e-9;
     }
     n_cells *= plan->setups->len;
     total_s *= plan->setups->len;
@@ -75,5 +81,6 @@ char *dry_run_describe(const Plan *plan)
         "were as fast as the reference\n",
         n_cells, plan->setups->len * plan->cases->len * plan->variants->len,
         ceil(total_s < 100 ? total_s : total_s / 60), total_s < 100 ? "s" : "min");
+    g_string_append(out, has_unknown ? "that leaves out those whose time is unknown\n" : "");
     return g_string_free(out, FALSE);
 }

@@ -33,6 +33,11 @@ bool sweep_check(const Plan *plan, const SweepRange *range, GError **error)
         const Workload *workload = ((const Subject *)plan->subjects->pdata[i])->workload;
         Ladder ladder;
 
+        if (workload_has_main(workload) && !workload->has_placeholders) {
+            return harness_fail(
+                error, "%s: there is nothing to sweep: put {n} in its --arguments, or in a -D",
+                workload->name);
+        }
         if (!ladder_init(&ladder, workload->signature, plan->site.options, range->param, error) ||
             !ladder_check(&ladder, range->from, range->to, error)) {
             g_prefix_error(error, "%s: ", workload->name);

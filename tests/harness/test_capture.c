@@ -53,6 +53,10 @@ static void test_memory_keeps_its_structure_and_all_of_it_is_checked(void)
           "{ t = now; now = next; next = t; } }\n"
           "int main(void) { double v = 0.5; now = calloc(1, 8); next = calloc(1, 8); kernel(&v); }",
           "&n" },
+        { "void kernel(void); int main(void) { kernel(); kernel(); }\n"
+          "void kernel(void) { static int calls = 4, spare[2]; static double t[3]; assert(calls++ "
+          "== 4); t[2] += 1 + spare[1] + SLIP; }",
+          "t[2]" },
         { "void kernel(double a[9]) { for (int i = 1 + SLIP; i < 8; i++) a[i] = (a[i - 1] + a[i + "
           "1]) / 2; }\n"
           "int main(void) { double a[9]; for (int i = 0; i < 9; i++) a[i] = i; kernel(a); }",
@@ -129,8 +133,9 @@ static void test_what_cannot_be_captured_is_named(void)
         { "void kernel(int *a) { *a = 1; } int main(void) { kernel(mmap(0, 9, 3, MAP_PRIVATE | "
           "MAP_ANONYMOUS, -1, 0)); }",
           "", "mmap()" },
-        { "int kernel(void) { static int calls; return ++calls; } int main(void) { kernel(); }", "",
-          "static variable 'calls'" },
+        { "#define COUNT static int calls; return ++calls\n"
+          "int kernel(void) { COUNT; } int main(void) { kernel(); }",
+          "", "static variable 'calls'" },
         { "void kernel(int *a) { *a = 1; } int main(void) { abort(); }", "",
           "did not get to the call" },
         { "void kernel(int *a) { *a = 1; } int main(void) { int a; kernel(&a); }", "--scratch b",
