@@ -6,20 +6,22 @@
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static char *path;
 static atomic_int owner; /* the process that began to count; its forks do not report that again */
 static bool has_launched;
 
+/* Programs do define functions of their own that are called write() or open(), and ours would be
+ * those. */
 static void append(const MeterRecord *record)
 {
-    int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    long fd = syscall(SYS_openat, AT_FDCWD, path, O_WRONLY | O_APPEND | O_CLOEXEC);
 
     if (fd >= 0) {
-        G_GNUC_UNUSED ssize_t count = write(fd, record, sizeof *record);
-
-        close(fd);
+        syscall(SYS_write, fd, record, sizeof *record);
+        syscall(SYS_close, fd);
     }
 }
 

@@ -177,6 +177,16 @@ static void test_manifests_may_launch_or_interpret(void)
     CU_ASSERT(run_all_are(old, STATUS_OK, 1));
 }
 
+static void test_the_meter_calls_no_function_of_the_program(void)
+{
+    scratch_write("names.c", "#include <stdio.h>\nvoid write(const char *text) { puts(\"1\"); "
+                             "}\nint main(void) { write(\"\"); }\n");
+    g_autoptr(Run) run = breakeven("check --program @names.c --variant serial");
+
+    CU_ASSERT(run_all_are(run, STATUS_OK, 1) &&
+              run_cell(run, "serial")->counters[COUNTER_LAUNCHES] == 0);
+}
+
 static void test_a_suite_has_files_and_flags_of_its_own(void)
 {
     scratch_write("suite/a/main.c", HEADERS
@@ -261,4 +271,5 @@ SUITE(whole_programs, TEST(test_numbers_are_told_from_text),
       TEST(test_a_program_gets_its_inputs_and_times_itself),
       TEST(test_manifests_may_launch_or_interpret),
       TEST(test_a_suite_has_files_and_flags_of_its_own), TEST(test_programs_are_swept_and_gated),
-      TEST(test_bad_usage_names_its_cause), TEST(test_any_command_is_metered));
+      TEST(test_bad_usage_names_its_cause), TEST(test_any_command_is_metered),
+      TEST(test_the_meter_calls_no_function_of_the_program));
