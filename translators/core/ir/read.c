@@ -197,6 +197,8 @@ static const Expr *read_constant(Reader *reader, const char *digits)
 {
     Type type = accept(reader, ":") ? read_type(reader) : TYPE_I32;
     char *end = NULL;
+
+    errno = 0;
     const Expr *constant =
         type_is_real(type)
             ? expr_real(reader->module, type, g_ascii_strtod(digits, &end))
