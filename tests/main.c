@@ -17,7 +17,8 @@
 #define FOR_EACH_SUITE(ALONE, LONG, SLOW, QUICK) \
     ALONE(cache) ALONE(measuring) ALONE(faults) ALONE(usage) ALONE(meter) ALONE(kernels) ALONE(sweep) \
     ALONE(gate) ALONE(campaigns) ALONE(records) LONG(all_kernels) LONG(all_checks) \
-    SLOW(image) SLOW(poly_schedules) SLOW(omp) SLOW(workloads) SLOW(cil) SLOW(faithful) SLOW(omp_programs) \
+    LONG(poly_schedules) LONG(workloads) \
+    SLOW(image) SLOW(omp) SLOW(cil) SLOW(faithful) SLOW(omp_programs) \
     SLOW(omp_auto) SLOW(verdicts) SLOW(fuzz) SLOW(split) SLOW(gpu) SLOW(omp_flows) SLOW(poly_random) \
     SLOW(poly_programs) SLOW(access) SLOW(nodes) SLOW(omp_random) SLOW(answers) SLOW(plot) SLOW(frontend) \
     SLOW(whole_programs) SLOW(capture) \

@@ -62,7 +62,7 @@ static Module *shape_plainly(const HostCode *code, const KernelGoal *goal, Shape
                              : (copy != NULL ? passes_after_optimising : passes_for_shape)[shape];
 
     if (goal->trace != NULL) {
-        g_string_append_printf(goal->trace, "==== %s, for %s\n", code->function->name,
+        g_string_append_printf(goal->trace, "---- %s, for %s\n", code->function->name,
                                is_for_threads       ? "threads"
                                : shape == SHAPE_CPU ? "a CPU device"
                                                     : "a GPU");
