@@ -170,7 +170,7 @@ View view_of_array(Var *array);
 /* Returns the shape with a new array. */
 View view_with_array(Frame *frame, View shape, const char *name, Type type);
 View view_of_binding(Frame *frame, CXCursor where, const Binding *binding);
-View view_decayed(Frame *frame, CXCursor where, View array);
+View view_decayed(Frame *frame, CXCursor where, View view);
 View view_advanced(Frame *frame, View view, Op op, const Expr *distance);
 View view_moved_to(Frame *frame, View view, const Expr *offset);
 const Expr *view_offset(Frame *frame, const View *view);
