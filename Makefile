@@ -58,15 +58,16 @@ objects_named = $(call objects,$(2:%=$1/%.c))
 COMMON := $(BUILD)/obj/common.a
 COMMON_OBJECTS := $(filter-out %/main.o,$(call objects_under,signature results plots \
     $(filter-out %/recipes %/probe,$(wildcard harness/*))))
-DEVICES := $(call objects_under,$(filter-out %/benchmark %/calibrate %/meter %/gl,$(wildcard devices/*)))
+DEVICES := $(call objects_under,$(filter-out %/benchmark %/calibrate %/meter %/heap %/gl,$(wildcard devices/*)))
 FRONT_END := $(call objects_under,translators/access translators/clang translators/frontend)
 C_PROGRAMS := $(call objects_under,translators/c)
 RUNTIME := $(BUILD)/lib/libbreakeven.so
 METER := $(BUILD)/lib/libbreakeven-meter.so
+HEAP := $(BUILD)/lib/libbreakeven-heap.so
 CORE := $(BUILD)/lib/libbreakeven-core.so
 SHARED := $(addprefix $(BUILD)/share/breakeven/,workloads variants recipes papers)
 HARNESS := $(BUILD)/bin/breakeven $(addprefix $(BUILD)/libexec/breakeven-,worker launcher probe calibrate) \
-    $(RUNTIME) $(METER) $(SHARED) $(BUILD)/include/breakeven.h \
+    $(RUNTIME) $(METER) $(HEAP) $(SHARED) $(BUILD)/include/breakeven.h \
     $(BUILD)/include/breakeven-image.h $(BUILD)/include/breakeven-steps.h \
     $(BUILD)/lib/pkgconfig/breakeven.pc $(BUILD)/share/man/man1/breakeven.1
 JIT := $(BUILD)/lib/libbreakeven-poly.so
@@ -213,6 +214,7 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/obj/flags
 
 $(BUILD)/obj/plots/report/html.o: plots/report/report.css plots/report/report.js
 $(BUILD)/obj/translators/core/shader/library.o: translators/core/shader/library.glsl
+$(BUILD)/obj/translators/frontend/lower/library.o: translators/frontend/lower/library.inc
 
 $(COMMON): $(COMMON_OBJECTS)
 	@rm -f $@
@@ -243,7 +245,7 @@ $(BUILD)/libexec/breakeven-probe: $(call objects,harness/probe/*.c devices/bench
 $(BUILD)/libexec/breakeven-calibrate: $(call objects,devices/calibrate/*.c devices/benchmark/*.c) $(DEVICES)
 	$(call link,-lOpenCL -ldl)
 
-$(BUILD)/libexec/breakeven-omp: $(call objects,translators/omp/*.c) $(C_PROGRAMS) $(FRONT_END) $(COMMON) $(CORE)
+$(BUILD)/libexec/breakeven-omp: $(call objects_under,translators/omp) $(C_PROGRAMS) $(FRONT_END) $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
 $(BUILD)/libexec/breakeven-poly: $(call objects,translators/poly/*.c) $(C_PROGRAMS) $(FRONT_END) \
@@ -288,6 +290,11 @@ $(RUNTIME): $(DEVICES) $(call objects,devices/gl/frame.c $(OPENGL)) devices/expo
 	$(call link,$(shared) -lOpenCL -ldl)
 
 $(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
+	$(call link,$(shared) -ldl)
+
+# It stands before malloc(), which the sanitizers' run time calls before it is ready for its checks.
+$(BUILD)/obj/devices/heap/%.o: override CFLAGS += -fno-sanitize=all -fno-builtin
+$(HEAP): $(call objects,devices/heap/*.c) devices/heap/exports.map
 	$(call link,$(shared) -ldl)
 
 $(CORE): $(call objects_under,translators/core)

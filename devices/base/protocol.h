@@ -44,6 +44,11 @@
 /* A line on stderr that contains this names work that was not offloaded. */
 #define MARK_ON_HOST "runs on the host: "
 
+/* With this variable set, a translator also names each loop that it takes, in a note that ends in
+ * the mark. If there is none, it refuses the file in silence. */
+#define ENV_LIST_LOOPS "BREAKEVEN_LIST_LOOPS"
+#define MARK_TRANSLATED "is offloaded"
+
 /* One that contains this says how offloaded work departs from what was asked for. */
 #define MARK_REMARK ": remark: "
 

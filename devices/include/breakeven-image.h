@@ -112,22 +112,6 @@ void be_lent(void);
 
 namespace breakeven
 {
-typedef void *Address;
-
-template <class T> Address at(T &object)
-{
-    return const_cast<void *>(static_cast<const volatile void *>(__builtin_addressof(object)));
-}
-
-/* Each instance of a template has a key of its own. */
-template <long long> struct Value;
-template <class...> const void *key()
-{
-    static char own;
-
-    return &own;
-}
-
 /* The loop might not have followed a pointer that is null, so what lies behind one is 0. */
 template <class T> T load(BeCall *call, const void *object, long long offset)
 {

@@ -245,8 +245,10 @@ typedef struct {
 } BeReduction;
 
 enum {
-    BE_SIZE_ON_HEAP = -1, /* the blocks of be_heap_add() are searched for it */
-    BE_SIZE_UNKNOWN = -2
+    BE_SIZE_ON_HEAP =
+        -1, /* as BE_SIZE_IN_PROCESS, and the blocks of be_heap_malloc() are searched too */
+    BE_SIZE_UNKNOWN = -2,
+    BE_SIZE_IN_PROCESS = -3 /* the heap is searched for it, and the arrays of be_heap_add() */
 };
 
 /* How all atomic updates of an array are made, if their order and their results do not matter. */
@@ -259,7 +261,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const void *host;
-    long long size_bytes; /* or one of the two above */
+    long long size_bytes; /* or one of those above */
     int family;
     unsigned flags;
     int is_filled; /* every byte of `written` is */
@@ -301,6 +303,10 @@ void be_reads_rows(BeArray *array, long long first, long long end, long long row
 void be_writes_rows(BeArray *array, long long first, long long end, long long rows, long long pitch,
                     size_t element_bytes);
 
+/* For spans that may reach past their array: if the process knows a block that holds them, they
+ * are in no other object, and the array drops those flags. */
+void be_seek_block(BeArray *array, unsigned dropped_flags);
+
 /* Says that the spans are not to be believed, as a subscript may wrap round. */
 void be_loses_track(BeArray *array);
 
@@ -314,6 +320,53 @@ void be_clip_footprints(size_t n_arrays, BeArray *arrays, const BeArray *wholes)
  * cannot be merged with the loop's.
  */
 int be_store_changes(const BeArray *array, const void *after, void *before);
+
+enum {
+    BE_ROWS_USED = 1, /* by kernels; else they only lead to other rows */
+    BE_ROWS_WRITTEN = 2,
+    BE_ROWS_EVEN = 4 /* row i has to start at `origin + i * pitch` */
+};
+
+/* What one member of each item of a table points to, as in `a[i]` or `points[i].coordinates`. */
+typedef struct {
+    const char *name;
+    const void *table;
+    long long table_bytes;   /* or -1 */
+    int parent;              /* -1, or the index of the rows that are the table */
+    long long stride_bytes;  /* of the table's items */
+    long long pointer_bytes; /* into one */
+    long long item_bytes;    /* of a row's */
+    long long unit_bytes;    /* in which starts are counted */
+    int has_entries;
+    BeSpan entries; /* the items that may be used; under a parent, of each of its rows */
+    int has_columns;
+    BeSpan columns; /* the bytes of each row that may be */
+    unsigned flags;
+    /* The rest is set by be_rows_gather(). All rows are then in one array, and may be copies. */
+    const void *host;
+    long long size_bytes;
+    const long long *starts; /* for each item of the table; the least value stands for NULL */
+    long long n_starts;
+    long long origin;
+    long long pitch;
+    void *state;
+} BeRows;
+
+typedef struct {
+    BeCall *call;
+    size_t count;
+    BeRows *rows;
+} BeRowSet;
+
+/* Returns NULL, or why it cannot. `arrays` are all the others of the loop. */
+const char *be_rows_gather(const BeRowSet *set, size_t n_arrays, const BeArray *arrays);
+
+/* Puts back what has been changed in copies. */
+void be_rows_scatter(const BeRowSet *set);
+#define BE_ROW_SET(name, call, rows)                                                               \
+    const BeRowSet name                                                                            \
+        __attribute__((__cleanup__(be_rows_scatter))) = { call, sizeof(rows) / sizeof *(rows),     \
+                                                          rows }
 
 /* An offloaded loop, in static storage. */
 typedef struct {
@@ -483,6 +536,16 @@ typedef struct {
 BeScope be_enter(int is_alone);
 void be_lend(BeCall *call);
 void be_leave(const BeScope *scope);
+
+/* A planned function has a marker, by which other files know that it can join their calls. Before a
+ * call of one that has none, all comes back. */
+#define BE_MARKER(name) extern const char name __attribute__((__weak__))
+void be_lend_if(BeCall *call, const char *marker);
+
+/* All comes back as the block ends, before the destructors of what was declared earlier. */
+void be_return_all(BeCall *const *call);
+#define BE_RETURNED(name, call)                                                                    \
+    BeCall *const name __attribute__((__cleanup__(be_return_all))) = call
 #define BE_SCOPE(name, leave, is_alone)                                                            \
     const BeScope name __attribute__((__cleanup__(leave))) = be_enter(is_alone)
 
@@ -535,6 +598,28 @@ void be_deal(BeShare *shares, int n_threads, long long items);
 long long be_take(BeShare *shares, int n_threads, int thread);
 int be_thread_number(void) __asm__("omp_get_thread_num");
 
+#ifdef _OPENMP
+/* The iterations of a loop that a static schedule gives to this thread, counted from 0. */
+typedef struct {
+    long long first;
+    long long end;
+    long long next; /* that the host comes to, if it has to run them after all */
+} BeChunk;
+
+static __inline__ void be_chunk_choose(BeChunk *chunk, long long iterations)
+{
+    long long each = iterations / be_count_threads(), rest = iterations % be_count_threads();
+
+    chunk->first = each * be_thread_number() + be_min(be_thread_number(), rest);
+    chunk->end = chunk->first + each + (be_thread_number() < rest);
+}
+
+static __inline__ int be_chunk_skips(BeChunk *chunk)
+{
+    return chunk->next++ < chunk->first || chunk->next > chunk->end;
+}
+#endif
+
 /* A vector of `n` values, and the one that starts at a pointer. */
 #define BE_VECTOR(type, n) type __attribute__((__vector_size__((n) * sizeof(type))))
 #define BE_VECTOR_AT(n, pointer)                                                                   \
@@ -553,9 +638,10 @@ void be_give_back(const void *pointer);
     type *const name __attribute__((__cleanup__(be_give_back))) =                                  \
         (type *)be_borrow(count, sizeof(type))
 
-/* The C library's functions, but each block is also given to be_heap_add(), which keeps its size.
- */
+/* Keeps the size of a static array. */
 void be_heap_add(const void *block, size_t size_bytes);
+
+/* The C library's functions, but the size of each block is kept. */
 void *be_heap_malloc(size_t size_bytes);
 void *be_heap_calloc(size_t count, size_t size_bytes);
 void *be_heap_aligned_alloc(size_t alignment, size_t size_bytes);
@@ -564,6 +650,46 @@ void be_heap_free(void *block);
 
 #ifdef __cplusplus
 }
+
+/* As generated code has it. */
+#ifndef _Bool
+#define _Bool bool // NOLINT(bugprone-reserved-identifier)
+#endif
+
+namespace breakeven
+{
+typedef void *Address;
+
+template <class T> Address at(T &object)
+{
+    return const_cast<void *>(static_cast<const volatile void *>(__builtin_addressof(object)));
+}
+
+/* Each instance of a template has a key of its own. */
+template <long long> struct Value;
+template <class...> const void *key()
+{
+    static char own;
+
+    return &own;
+}
+
+/* A loop might not have followed a pointer that is null, so what lies behind one is 0. */
+inline Address past(Address object, long long offset)
+{
+    return object != 0 ? static_cast<char *>(object) + offset : 0;
+}
+
+template <class T> T read(Address object)
+{
+    T value = T();
+
+    if (object != 0) {
+        __builtin_memcpy(&value, object, sizeof value);
+    }
+    return value;
+}
+} // namespace breakeven
 #endif
 
 #endif

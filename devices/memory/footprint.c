@@ -101,6 +101,18 @@ static Range addresses_of(const BeArray *array, BeSpan span)
                     (uintptr_t)array->host + (uintptr_t)span.end };
 }
 
+void be_seek_block(BeArray *array, unsigned dropped_flags)
+{
+    Range block = heap_find(array->host, false);
+    Range used = range_hull(addresses_of(array, array->read), addresses_of(array, array->written));
+
+    if (range_size(block) > 0 && block.start <= used.start && used.end <= block.end &&
+        (array->flags & BE_IN_BOUNDS)) {
+        array->size_bytes = BE_SIZE_IN_PROCESS;
+        array->flags &= ~dropped_flags;
+    }
+}
+
 static Range locate(const BeArray *array, BeSpan span, bool is_any, Range extent)
 {
     Range range = addresses_of(array, span);
@@ -114,8 +126,9 @@ static Range locate(const BeArray *array, BeSpan span, bool is_any, Range extent
 bool footprint_locate(const BeArray *array, Footprint *footprint)
 {
     bool is_looked_up = array->size_bytes < 0 && !(array->flags & BE_IN_BOUNDS);
-    Range extent = is_looked_up && array->size_bytes == BE_SIZE_ON_HEAP ? heap_find(array->host)
-                                                                        : footprint_object(array);
+    Range extent = is_looked_up && array->size_bytes != BE_SIZE_UNKNOWN
+                       ? heap_find(array->host, array->size_bytes == BE_SIZE_ON_HEAP)
+                       : footprint_object(array);
 
     *footprint = (Footprint){ 0 };
     if (array->host == NULL) { /* an optional array, which the code then does not use */

@@ -35,6 +35,20 @@ void be_lend(BeCall *call)
     lent = call;
 }
 
+void be_lend_if(BeCall *call, const char *marker)
+{
+    if (marker != NULL) {
+        be_lend(call);
+    } else {
+        be_host_anything(call);
+    }
+}
+
+void be_return_all(BeCall *const *call)
+{
+    be_host_anything(*call);
+}
+
 /* The linker may have taken another file's copy of an inline function, which knows no device. */
 void be_lent(void)
 {

@@ -11,8 +11,9 @@ static _Thread_local char message[256];
 static const char *say_unknown(const BeArray *array)
 {
     g_snprintf(message, sizeof message,
-               array->size_bytes == BE_SIZE_ON_HEAP
-                   ? "the size of '%s' is not known, as this file did not allocate it"
+               array->size_bytes != BE_SIZE_UNKNOWN
+                   ? "the size of '%s' is not known, as its allocation was not seen; give it a "
+                     "shape, or map it"
                    : "there is no telling how much of '%s' it uses",
                array->name);
     return message;

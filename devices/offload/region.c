@@ -8,6 +8,7 @@
 #include "devices/offload/room.h"
 #include "devices/offload/stopwatch.h"
 
+#include "devices/process/driver.h"
 #include <stdio.h>
 
 void be_report(const char *place, int *has_reported, const char *subject, const char *reason)
@@ -63,6 +64,9 @@ int be_has_device(const char *place)
     static int has_reported;
     g_autoptr(GError) error = NULL;
 
+    if (process_is_exiting()) {
+        return false;
+    }
     if (runtime_get(&error) == NULL) {
         be_report(place, &has_reported, "this loop, like any other,", error->message);
         return false;

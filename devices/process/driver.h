@@ -7,6 +7,7 @@
 #include <fenv.h>
 #include <glib.h>
 #include <signal.h>
+#include <stdbool.h>
 
 typedef struct {
     sigset_t mask;
@@ -21,3 +22,7 @@ void driver_leave(const DriverGuard *guard);
 
 /* Leaves the user's signals to other threads than this one, from now on. */
 void signals_block(sigset_t *before);
+
+/* exiting.c: whether the main thread has called exit() or returned, so that no driver may be used.
+ */
+bool process_is_exiting(void);

@@ -1,13 +1,18 @@
-/* Stands between a translated file and the C library's allocator, and remembers each block's size.
+/*
+ * Finds the block that an address lies in. libbreakeven-heap.so knows all of the heap, where it is
+ * the process's allocator. Elsewhere, as in a plug-in, a translated file reports its own blocks.
  */
 #include "devices/process/heap.h"
 
 #include "devices/include/breakeven.h"
 
+#include "devices/base/heap_block.h"
 #include <stdlib.h>
 
+#pragma weak be_heap_block
+
 static GMutex lock;
-static GTree *blocks; /* of Range */
+static GTree *blocks; /* the keys are Ranges, and the values whether those last for ever */
 
 /* Blocks do not overlap, so a range finds any that it overlaps. */
 static int compare_ranges(const void *a, const void *b, void *unused G_GNUC_UNUSED)
@@ -32,16 +37,35 @@ static void forget(Range range)
     }
 }
 
-Range heap_find(const void *address)
+static Range find_in_process(const void *address)
+{
+    size_t size_bytes = 0;
+    const char *start = be_heap_block != NULL ? be_heap_block(address, &size_bytes) : NULL;
+
+    return start != NULL ? range_of(start, size_bytes) : (Range){ 0, 0 };
+}
+
+static Range find_reported(const void *address, bool trusts_file)
 {
     g_autoptr(GMutexLocker) locker = open_blocks();
     Range wanted = range_of(address, 1);
-    const Range *found = g_tree_lookup(blocks, &wanted);
+    void *found = NULL;
+    void *is_static = NULL;
 
-    return found != NULL ? *found : (Range){ 0, 0 };
+    return g_tree_lookup_extended(blocks, &wanted, &found, &is_static) &&
+                   (trusts_file || is_static != NULL)
+               ? *(const Range *)found
+               : (Range){ 0, 0 };
 }
 
-static void remember(Range range)
+Range heap_find(const void *address, bool trusts_file)
+{
+    Range found = find_in_process(address);
+
+    return range_size(found) > 0 ? found : find_reported(address, trusts_file);
+}
+
+static void remember(Range range, bool is_static)
 {
     g_autoptr(GMutexLocker) locker = open_blocks();
 
@@ -49,24 +73,26 @@ static void remember(Range range)
         Range *kept = g_memdup2(&range, sizeof range);
 
         forget(range); /* whatever was there has been freed by other code */
-        g_tree_insert(blocks, kept, kept);
+        g_tree_insert(blocks, kept, GINT_TO_POINTER(is_static));
     }
 }
 
 void be_heap_add(const void *block, size_t size_bytes)
 {
-    remember(range_of(block, size_bytes));
+    remember(range_of(block, size_bytes), true);
 }
 
 static void *added(void *block, size_t size_bytes)
 {
-    remember((Range){ (uintptr_t)block, (uintptr_t)block + size_bytes });
+    if (range_size(find_in_process(block)) == 0) {
+        remember((Range){ (uintptr_t)block, (uintptr_t)block + size_bytes }, false);
+    }
     return block;
 }
 
 static Range take_out(const void *block)
 {
-    Range range = heap_find(block);
+    Range range = find_reported(block, true);
     g_autoptr(GMutexLocker) locker = open_blocks();
 
     forget(range_of(block, 1));
@@ -94,7 +120,7 @@ void *be_heap_realloc(void *block, size_t size_bytes)
     void *moved = realloc(block, size_bytes);
 
     if (moved == NULL && size_bytes > 0) {
-        remember(old);
+        remember(old, false);
     }
     return added(moved, size_bytes);
 }

@@ -1,7 +1,8 @@
-/* heap.h: the sizes of the blocks that a translated file has allocated. Thread-safe. */
+/* heap.h: the sizes of blocks on the heap, and of static arrays. Thread-safe. */
 #pragma once
 
 #include "devices/base/ranges.h"
 
-/* Returns the block that holds `address`, or an empty range. */
-Range heap_find(const void *address);
+/* Returns the block that holds `address`, or an empty range. What a file has reported of the heap
+ * counts only if it `trusts_file`, since other code may have freed that. */
+Range heap_find(const void *address, bool trusts_file);

@@ -242,6 +242,14 @@ static Recipe recipe_of(const Build *build, const Site *site, GPtrArray *paths)
                      .includes = signature->includes };
 }
 
+Additions build_additions(const Build *build, const Site *site)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    Recipe recipe = recipe_of(build, site, paths);
+
+    return additions_find(&recipe, build->folder);
+}
+
 static bool check_takes_program(Build *build)
 {
     bool takes = false;

@@ -1,6 +1,7 @@
 /* build.h: a workload built by one manifest, through the cache. */
 #pragma once
 
+#include "harness/build/additions.h"
 #include "harness/build/recipe.h"
 #include "harness/catalog/workload.h"
 #include "harness/platform/platform.h"
@@ -72,7 +73,11 @@ GPtrArray *build_tools(const Build *build, const Site *site);
 /* Returns the command line that starts `program`, by the `run` key of the build, which is made. */
 GStrv build_command(const Build *build, const Site *site, const char *program);
 
+/* Returns what the manifest of a build that is made adds to the flags. */
+Additions build_additions(const Build *build, const Site *site);
+
 /* Whether it shares its work among all the devices that it is given. */
+
 static inline bool build_splits(const Build *build)
 {
     return g_strcmp0(build->target, "split") == 0;

@@ -150,7 +150,8 @@ static const Build *make_parts(Build *build, const Site *site)
     return lead != NULL ? lead : build->parts->pdata[0];
 }
 
-static char *link_parts(Build *build, const Site *site)
+/* A translator's libraries are the program's own, as under a wrapper, so they come before libc. */
+static char *link_parts(Build *build, const Build *lead, const Site *site)
 {
     g_autofree char *start = paths_installed("share/breakeven/recipes/start.c");
     g_autoptr(Build) link = part_new(build, site->link, start);
@@ -158,6 +159,12 @@ static char *link_parts(Build *build, const Site *site)
 
     for (guint i = 0; i < build->parts->len; i++) {
         g_strv_builder_add(builder, ((const Build *)build->parts->pdata[i])->object);
+    }
+    g_auto(Additions) additions = build_additions(lead, site);
+
+    for (guint i = 0; lead->manifest->steps[STEP_TRANSLATE]->len > 0 && i < additions.linking->len;
+         i++) {
+        g_strv_builder_add(builder, additions.linking->pdata[i]);
     }
     g_auto(GStrv) objects = g_strv_builder_end(builder);
 
@@ -182,7 +189,7 @@ static void make_program(Build *build, const Site *site)
         build->tools = json_incref(lead->tools);
         build->folder = g_strdup(lead->folder);
         build->environment = g_strdupv(lead->environment);
-        build->object = is_linked ? link_parts(build, site) : g_strdup(lead->object);
+        build->object = is_linked ? link_parts(build, lead, site) : g_strdup(lead->object);
         /* Programs print their names, so all variants have one; see harness/program/execution.c. */
         build->command = build_command(lead, site, is_linked ? name : lead->object);
     }

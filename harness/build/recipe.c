@@ -7,6 +7,7 @@
 #include "harness/base/process.h"
 #include "harness/platform/machine.h"
 
+#include "signature/entry.h"
 #include <math.h>
 #include <string.h>
 
@@ -49,7 +50,9 @@ static void bind_flags(Bindings *bindings, const Recipe *recipe)
     g_auto(GStrv) cflags = NULL;
     g_auto(GStrv) arguments = NULL;
 
-    g_strv_builder_add(builder, beside);
+    if (!recipe->is_in_users_build) {
+        g_strv_builder_add(builder, beside);
+    }
     g_strv_builder_addv(builder, (const char **)recipe->options->cppflags);
     g_auto(GStrv) cppflags = g_strv_builder_end(builder);
     g_shell_parse_argv(source_options_cflags(recipe->options), NULL, &cflags, NULL);
@@ -86,6 +89,7 @@ Bindings *recipe_bind(const Recipe *recipe, const char *folder)
     bindings_set(bindings, "clang", "clang-" BREAKEVEN_LLVM_VERSION);
     bindings_set(bindings, "manifest_dir", manifest_dir);
     bindings_set(bindings, "stem", recipe->stem);
+    bindings_set(bindings, "source_suffix", path_is_cpp(recipe->path) ? ".cpp" : ".c");
     bindings_set(bindings, "entry", recipe->entry);
     bindings_set(bindings, "measured", recipe->is_measured ? recipe->entry : "");
     bindings_set(bindings, "openblas_core", machine_openblas_core());
@@ -97,6 +101,14 @@ Bindings *recipe_bind(const Recipe *recipe, const char *folder)
         bind_owned(bindings, option->key, template_fill(option->value, bindings));
     }
     return bindings;
+}
+
+char *recipe_translated_path(const Recipe *recipe, const char *folder)
+{
+    g_autoptr(Bindings) bindings = recipe_bind(recipe, folder);
+    g_autofree char *name = template_fill(recipe->manifest->translated, bindings);
+
+    return g_canonicalize_filename(name, folder);
 }
 
 GStrv recipe_environment(const Recipe *recipe, const Bindings *bindings)

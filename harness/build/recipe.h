@@ -17,6 +17,7 @@ typedef struct {
     const char *entry;
     bool is_measured;       /* so it is the harness that allocates the entry's arrays */
     bool is_program;        /* or one of its files, which share their symbols */
+    bool is_in_users_build; /* whose flags are all that it gets */
     bool takes_user_cflags; /* so {user_cflags} is what --cflags gave */
     char *const *extra_sources;
     const char *host;          /* NULL unless the manifest needs one */
@@ -41,6 +42,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verdict, verdict_clear)
 
 /* Without `files`, {source} is the original itself. */
 Bindings *recipe_bind(const Recipe *recipe, const char *folder);
+
+/* Returns where the translate step writes its result. */
+char *recipe_translated_path(const Recipe *recipe, const char *folder);
 
 /* Returns the environment of the steps and of the workers. */
 GStrv recipe_environment(const Recipe *recipe, const Bindings *bindings);

@@ -15,7 +15,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define EXPLANATION "{dir}/explanation.txt"
+#define EXPLANATION "explanation.txt"
 
 typedef struct {
     SourceOptions source;
@@ -76,10 +76,10 @@ static bool deliver(const Recipe *recipe, const char *folder, const Request *req
 {
     const char *output = request->output;
     const char *written =
-        request->step == STEP_EXPLAIN ? EXPLANATION : recipe->manifest->translated;
-    g_autoptr(Bindings) bindings = recipe_bind(recipe, folder);
-    g_autofree char *name = template_fill(written, bindings);
-    g_autofree char *path = g_canonicalize_filename(name, folder);
+        request->step == STEP_EXPLAIN ? "{dir}/" EXPLANATION : recipe->manifest->translated;
+    g_autofree char *path = request->step == STEP_EXPLAIN
+                                ? g_build_filename(folder, EXPLANATION, NULL)
+                                : recipe_translated_path(recipe, folder);
     g_autofree char *text = NULL;
     size_t length = 0;
 

@@ -142,10 +142,23 @@ static GArray *written_extents(CXCursor declaration)
     return extents;
 }
 
+CXType cursor_object_type(CXCursor cursor)
+{
+    bool is_method =
+        cursor.kind == CXCursor_CXXMethod ||
+        (cursor.kind >= CXCursor_Constructor && cursor.kind <= CXCursor_ConversionFunction);
+    CXType type = clang_getCanonicalType(
+        clang_getCursorType(is_method ? clang_getCursorSemanticParent(cursor) : cursor));
+
+    return type.kind == CXType_LValueReference || type.kind == CXType_RValueReference
+               ? clang_getCanonicalType(clang_getPointeeType(type))
+               : type;
+}
+
 Declarator cursor_declarator(CXCursor declaration)
 {
     g_autoptr(GArray) written = written_extents(declaration);
-    Declarator result = { .element = clang_getCanonicalType(clang_getCursorType(declaration)) };
+    Declarator result = { .element = cursor_object_type(declaration) };
     guint next = 0;
 
     if (result.element.kind == CXType_Pointer) {

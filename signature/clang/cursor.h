@@ -68,6 +68,10 @@ CXCursor cursor_strip(CXCursor cursor);
 /* Returns false unless `cursor` is a constant number, or a variable initialised to one. */
 bool cursor_evaluate(CXCursor cursor, Number *value);
 
+/* Returns the canonical type of what it names. A reference names what it refers to, and a member
+ * function `*this`. */
+CXType cursor_object_type(CXCursor cursor);
+
 /*
  * Takes apart the type of a variable or parameter. Pointers to pointers end up with a pointer as
  * their element, and so do arrays of more than MAX_RANK dimensions with an array.

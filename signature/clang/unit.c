@@ -19,7 +19,7 @@ static const char *const base_flags[] = {
     "-Wno-everything",
 };
 
-static bool check_diagnostics(const Unit *unit, GError **error)
+bool unit_check(const Unit *unit, GError **error)
 {
     for (unsigned i = 0; i < clang_getNumDiagnostics(unit->clang); i++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(unit->clang, i);
@@ -37,7 +37,8 @@ static bool check_diagnostics(const Unit *unit, GError **error)
     return true;
 }
 
-Unit *unit_parse(const char *path, const char *text, const char *const *flags, GError **error)
+Unit *unit_parse_leniently(const char *path, const char *text, const char *const *flags,
+                           GError **error)
 {
     g_autoptr(Unit) unit = g_new0(Unit, 1);
     g_autoptr(GPtrArray) args = g_ptr_array_new();
@@ -61,7 +62,14 @@ Unit *unit_parse(const char *path, const char *text, const char *const *flags, G
         return NULL;
     }
     unit->file = clang_getFile(unit->clang, path);
-    return check_diagnostics(unit, error) ? g_steal_pointer(&unit) : NULL;
+    return g_steal_pointer(&unit);
+}
+
+Unit *unit_parse(const char *path, const char *text, const char *const *flags, GError **error)
+{
+    g_autoptr(Unit) unit = unit_parse_leniently(path, text, flags, error);
+
+    return unit != NULL && unit_check(unit, error) ? g_steal_pointer(&unit) : NULL;
 }
 
 void unit_free(Unit *unit)

@@ -29,6 +29,10 @@ typedef struct {
  */
 Unit *unit_parse(const char *path, const char *text, const char *const *flags, GError **error);
 
+/* Its two halves. After the first, the unit has all that clang could make out. */
+Unit *unit_parse_leniently(const char *path, const char *text, const char *const *flags,
+                           GError **error);
+bool unit_check(const Unit *unit, GError **error);
 void unit_free(Unit *unit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unit, unit_free)
 

@@ -24,6 +24,7 @@ static void test_each_pass_gives_its_golden_file(void)
 {
     static const Pass passes[] = { PASS(copy_propagate),
                                    PASS(dce),
+                                   PASS(sroa),
                                    PASS(evaluate_symbolically),
                                    PASS(flatten),
                                    PASS(forward_substitute),

@@ -125,7 +125,7 @@ static void test_shaders_compute_as_c_does_over_each_whole_domain(void)
 
 static void test_teams_and_declared_reductions_are_kept(void)
 {
-    CU_ASSERT(agrees("teams.c", "omp", "", 4));
+    CU_ASSERT(agrees("teams.c", "omp", "", 1));
 }
 
 static void test_awkward_cpp_gives_valid_output(void)

@@ -59,6 +59,17 @@ void arguments_free(Arguments *arguments)
     }
 }
 
+const GArray *arguments_calls(const Arguments *arguments, CXCursor function)
+{
+    function = clang_getCanonicalCursor(function);
+    const GArray *calls = g_hash_table_lookup(arguments->calls, &function);
+
+    return clang_getCursorLinkage(function) == CXLinkage_Internal && calls != NULL &&
+                   calls->len == GPOINTER_TO_UINT(g_hash_table_lookup(arguments->named, &function))
+               ? calls
+               : NULL;
+}
+
 void arguments_promise(Arguments *arguments, CXCursor param)
 {
     cursor_table_insert(arguments->answers, param, GINT_TO_POINTER(true));
@@ -137,16 +148,14 @@ static bool passes_as_declared(Arguments *arguments, CXCursor call, CXCursor par
 
 bool arguments_are_as_declared(Arguments *arguments, CXCursor param)
 {
-    CXCursor function = clang_getCanonicalCursor(clang_getCursorSemanticParent(param));
-    const GArray *calls = g_hash_table_lookup(arguments->calls, &function);
+    const GArray *calls = arguments_calls(arguments, clang_getCursorSemanticParent(param));
     void *answer = NULL;
 
     if (usage_of(arguments->uses, param) != 0 ||
         g_hash_table_lookup_extended(arguments->answers, &param, NULL, &answer)) {
         return answer != NULL;
     }
-    bool holds = clang_getCursorLinkage(function) == CXLinkage_Internal && calls != NULL &&
-                 calls->len == GPOINTER_TO_UINT(g_hash_table_lookup(arguments->named, &function));
+    bool holds = calls != NULL;
 
     cursor_table_insert(arguments->answers, param, NULL); /* for a function that calls itself */
     for (guint i = 0; holds && i < calls->len; i++) {

@@ -9,6 +9,9 @@ typedef struct Arguments Arguments;
 Arguments *arguments_new(const Unit *unit, GHashTable *uses);
 void arguments_free(Arguments *arguments);
 
+/* Returns the CXCursors of the calls of a function, or NULL if there may be others. */
+const GArray *arguments_calls(const Arguments *arguments, CXCursor function);
+
 /* Takes note that whoever calls its function allocates `param` as it is declared. */
 void arguments_promise(Arguments *arguments, CXCursor param);
 

@@ -5,6 +5,7 @@
 #include "signature/base/text.h"
 #include "signature/entry.h"
 
+#include "devices/base/protocol.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -118,19 +119,13 @@ static int run(const Command *command, GError **error)
 {
     const Translator *translator = command->translator;
 
-    if (translator->language != LANGUAGE_CPP && path_is_cpp(command->operands[0])) {
-        signature_fail(error, "%s: %s translates C, and this is C++", command->operands[0],
-                       translator->name);
-        return EXIT_REFUSED;
-    }
     g_autoptr(Source) source =
         source_read(command->operands[0], command->entry,
                     (const char *const *)command->operands + 1, translator->language, error);
     int status = EXIT_FAULT;
 
     if (source == NULL) {
-        return g_error_matches(*error, SIGNATURE_ERROR, SOURCE_ERROR_OPENMP) ? EXIT_REFUSED
-                                                                             : EXIT_BAD_INPUT;
+        return EXIT_BAD_INPUT;
     }
     promise_extents(source, find_measured(command, source->unit));
     g_autofree char *text = translator->translate(command, source, &status, error);
@@ -143,6 +138,7 @@ int command_main(const Translator *translator, int argc, char **argv)
     g_auto(Command) command = { .translator = translator,
                                 .values = g_new0(char *, translator->n_options) };
     g_autoptr(GError) error = NULL;
+    command.lists_loops = g_getenv(ENV_LIST_LOOPS) != NULL;
     int status =
         parse_arguments(&command, argc, argv, &error) ? run(&command, &error) : EXIT_BAD_INPUT;
 

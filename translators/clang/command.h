@@ -26,7 +26,8 @@ struct Command {
     char *measured; /* likewise: the one that the harness is going to call */
     char *output;
     gboolean explains;
-    GStrv operands; /* the file, then the compiler's flags */
+    bool lists_loops; /* see ENV_LIST_LOOPS */
+    GStrv operands;   /* the file, then the compiler's flags */
 };
 
 bool command_chose(const Command *command, size_t option, const char *value);

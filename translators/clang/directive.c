@@ -1,4 +1,4 @@
-/* Takes a `#pragma omp` apart. Clang has checked it, and printed it with its macros expanded. */
+/* Takes a `#pragma omp` apart. Its macros have been expanded. It is the compiler that checks it. */
 #include "translators/clang/directive.h"
 
 #include <string.h>
@@ -14,7 +14,8 @@ static const char *const ignored_clauses[] = {
     "safelen", "simdlen",    "aligned",  "update",      "write",        "read",
     "relaxed", "hint",       "nowait",   "num_teams",   "thread_limit", "dist_schedule",
     "device",  "defaultmap", "bind",     "copyprivate", "filter",       "nontemporal",
-    "seq_cst", "acq_rel",    "acquire",  "release",     NULL,
+    "seq_cst", "acq_rel",    "acquire",  "release",     "weak",         "fail",
+    NULL,
 };
 
 static void clause_clear(void *data)
@@ -26,6 +27,7 @@ static void clause_clear(void *data)
         formula_free(clause->sections[dim].count);
     }
     g_free(clause->name);
+    g_free(clause->symbol);
 }
 
 static void clause_unref(void *clause)
@@ -33,12 +35,13 @@ static void clause_unref(void *clause)
     g_rc_box_release_full(clause, clause_clear);
 }
 
-void directive_add(Directive *directive, const char *name, Sharing sharing, Op op)
+Clause *directive_add(Directive *directive, const char *name, Sharing sharing, Op op)
 {
     Clause *clause = g_rc_box_new(Clause);
 
     *clause = (Clause){ .name = g_strdup(name), .sharing = sharing, .op = op };
     g_ptr_array_add(directive->clauses, clause);
+    return clause;
 }
 
 static bool obstruct(Directive *directive, const char *what, const char *name)
@@ -92,8 +95,7 @@ static bool scan_variables(Directive *directive, const char *text, Sharing shari
         g_autofree char *name = formula_scan_name(&text);
         bool ok = name != NULL;
 
-        directive_add(directive, name, sharing, op);
-        Clause *clause = directive->clauses->pdata[directive->clauses->len - 1];
+        Clause *clause = directive_add(directive, name, sharing, op);
 
         for (int dim = 0; ok && dim < MAX_RANK && formula_scan_symbol(&text, "["); dim++) {
             ok = scan_section(&clause->sections[dim], &text);
@@ -142,16 +144,30 @@ static bool read_condition(Directive *directive, const char *argument)
 
 static bool read_reduction(Directive *directive, const char *argument)
 {
-    const char *colon = strchr(argument, ':');
-    g_autofree char *symbol = g_strstrip(g_strndup(argument, strcspn(argument, ":")));
+    g_autoptr(GRegex) form =
+        g_regex_new("^\\s*(?:(inscan|default)\\s*,\\s*)?(?:operator)?([^\\s,:]+)\\s*:(?!:)(.*)$",
+                    G_REGEX_RAW, 0, NULL);
+    g_auto(GStrv) parts = g_regex_split(form, argument, 0);
+    guint first = directive->clauses->len;
     Op op = OP_ADD;
 
-    /* Partial results of a `-` reduction are added, as OpenMP has it. */
-    if (colon == NULL || !(g_str_equal(symbol, "-") || op_by_symbol(symbol, 2, &op) ||
-                           (op_by_name(symbol, &op) && (op == OP_MIN || op == OP_MAX)))) {
-        return obstruct(directive, "the reduction", symbol);
+    if (g_strv_length(parts) < 4) {
+        g_autofree char *start = g_strndup(argument, strcspn(argument, ":"));
+
+        return obstruct(directive, "the reduction", start);
     }
-    return read_variables(directive, colon + 1, SHARING_REDUCTION, op);
+    /* Partial results of a `-` reduction are added, as OpenMP has it. */
+    bool is_known = g_str_equal(parts[2], "-") || op_by_symbol(parts[2], 2, &op) ||
+                    (op_by_name(parts[2], &op) && (op == OP_MIN || op == OP_MAX));
+    bool ok = read_variables(directive, parts[3], SHARING_REDUCTION, is_known ? op : N_OPS);
+
+    for (guint i = first; i < directive->clauses->len; i++) {
+        Clause *clause = directive->clauses->pdata[i];
+
+        clause->symbol = g_strdup(parts[2]);
+        clause->is_scanned = g_str_equal(parts[1], "inscan");
+    }
+    return ok;
 }
 
 static bool refuse_names(const char *name G_GNUC_UNUSED, void *context G_GNUC_UNUSED,
@@ -198,14 +214,28 @@ static bool read_clause(Directive *directive, const char *name, const char *argu
     if (g_str_equal(name, "capture")) {
         return directive->captures = true;
     }
+    if (g_str_equal(name, "compare")) {
+        return directive->compares = true;
+    }
+    if (g_str_equal(name, "is_device_ptr") || g_str_equal(name, "has_device_addr")) {
+        return directive->uses_device = true;
+    }
+    if (g_str_equal(name, "copyin")) {
+        return directive->needs_threads = true;
+    }
+    if (directive->kind == DIRECTIVE_SCAN) {
+        directive->is_exclusive = g_str_equal(name, "exclusive");
+        return read_variables(directive, argument, SHARING_MAP, OP_ADD);
+    }
     if (g_str_equal(name, "reduction")) {
         return read_reduction(directive, argument);
     }
     if (g_str_equal(name, "collapse")) {
         return read_collapse(directive, argument);
     }
-    bool is_privatising = g_str_equal(name, "default") && strstr(argument, "private") != NULL;
-    return (g_strv_contains(ignored_clauses, name) && !is_privatising) ||
+    bool changes_meaning = (g_str_equal(name, "default") && strstr(argument, "private") != NULL) ||
+                           (g_str_equal(name, "bind") && strstr(argument, "thread") != NULL);
+    return (g_strv_contains(ignored_clauses, name) && !changes_meaning) ||
            obstruct(directive, "the clause", name);
 }
 
@@ -237,7 +267,7 @@ static DirectiveKind kind_of(const char *name)
           DIRECTIVE_PARALLEL_FOR },
         { "^(target )?teams (distribute|loop)( simd)?$", DIRECTIVE_PARALLEL_FOR },
         { "^(target )?parallel$", DIRECTIVE_PARALLEL },
-        { "^(for|distribute)( simd)?$", DIRECTIVE_FOR },
+        { "^(for|distribute)( simd)?$|^loop$", DIRECTIVE_FOR },
         { "^(target|teams|target teams)$", DIRECTIVE_TARGET },
         { "^(single|master|masked)$", DIRECTIVE_ONCE },
         { "^barrier$", DIRECTIVE_BARRIER },
@@ -245,7 +275,8 @@ static DirectiveKind kind_of(const char *name)
         { "^critical$", DIRECTIVE_CRITICAL },
         { "^atomic$", DIRECTIVE_ATOMIC },
         { "^target ((enter |exit )?data|update)$", DIRECTIVE_DATA },
-        { "^(simd$|(end )?declare)", DIRECTIVE_HINT },
+        { "^scan$", DIRECTIVE_SCAN },
+        { "^(simd$|unroll$|nothing$|(begin |end )?declare)", DIRECTIVE_HINT },
         { "^threadprivate$", DIRECTIVE_THREADPRIVATE },
     };
 
@@ -266,7 +297,7 @@ Directive *directive_parse(const char *text)
     directive->kind = kind_of(directive->name);
     directive->is_standalone =
         directive->kind == DIRECTIVE_BARRIER || directive->kind == DIRECTIVE_FLUSH ||
-        directive->kind == DIRECTIVE_THREADPRIVATE ||
+        directive->kind == DIRECTIVE_SCAN || directive->kind == DIRECTIVE_THREADPRIVATE ||
         (directive->kind == DIRECTIVE_DATA && !g_str_equal(directive->name, "target data"));
     directive->collapse = 1;
     directive->clauses = g_ptr_array_new_with_free_func(clause_unref);
@@ -336,7 +367,35 @@ void directive_inherit(Directive *directive, const Directive *outer, unsigned ma
     if (outer->condition != NULL) {
         add_condition(directive, outer->condition);
     }
+    directive->needs_threads |= mask == ~0U && outer->needs_threads;
     if (directive->obstacle == NULL) {
         directive->obstacle = g_strdup(outer->obstacle);
     }
+}
+
+bool directive_may_be_in_loop(const Directive *directive)
+{
+    return directive->kind == DIRECTIVE_PARALLEL_FOR || directive->kind == DIRECTIVE_ATOMIC ||
+           directive->kind == DIRECTIVE_CRITICAL || directive->kind == DIRECTIVE_HINT ||
+           directive->kind == DIRECTIVE_SCAN || g_str_equal(directive->name, "loop");
+}
+
+char *directive_rest_without_loop(const Directive *directive)
+{
+    static const char *const of_loops[] = { "schedule", "collapse", "order",       "safelen",
+                                            "simdlen",  "aligned",  "nontemporal", NULL };
+    GString *kept = g_string_new(NULL);
+
+    for (const char *text = directive->rest->str; *text != '\0';) {
+        g_autofree char *name = formula_scan_name(&text);
+        g_autofree char *argument = scan_argument(&text);
+
+        if (name == NULL) {
+            break;
+        }
+        if (!g_strv_contains(of_loops, name)) {
+            g_string_append_printf(kept, *argument != '\0' ? " %s(%s)" : " %s", name, argument);
+        }
+    }
+    return g_string_free(kept, FALSE);
 }

@@ -15,6 +15,7 @@ typedef enum {
     DIRECTIVE_FLUSH,
     DIRECTIVE_CRITICAL,
     DIRECTIVE_ATOMIC,
+    DIRECTIVE_SCAN,          /* its variables are in `clauses` */
     DIRECTIVE_DATA,          /* target data, and its kin; on the host they do nothing */
     DIRECTIVE_HINT,          /* simd and declarations: a loop means the same without them */
     DIRECTIVE_THREADPRIVATE, /* its variables are in `clauses` */
@@ -40,7 +41,11 @@ typedef struct {
 typedef struct {
     char *name;
     Sharing sharing;
-    Op op;                      /* of a reduction */
+    Op op;        /* of a reduction */
+    char *symbol; /* of a reduction, as it is written; `op` is N_OPS if only a declaration gives it
+                     a meaning */
+    bool is_scanned;            /* likewise */
+    bool is_inferred;           /* the user has not written it */
     Section sections[MAX_RANK]; /* of a reduction or a map, for each dimension */
 } Clause;
 
@@ -50,6 +55,10 @@ typedef struct {
     char *name;         /* as in "parallel for" */
     bool is_standalone; /* it is not about the statement that follows */
     bool captures;      /* an atomic that also reads */
+    bool compares;      /* an atomic that stores under a test */
+    bool is_exclusive;  /* a scan */
+    bool uses_device;   /* it has pointers into the memory of OpenMP's own device */
+    bool needs_threads; /* a clause gives each thread something that one alone would miss */
     int collapse;
     GPtrArray *clauses;
     char *condition; /* NULL, or C from its `if` clauses */
@@ -65,7 +74,14 @@ void directive_free(Directive *directive);
 const Clause *directive_find(const Directive *directive, const char *name, unsigned mask);
 
 /* Adds a clause about a whole variable. */
-void directive_add(Directive *directive, const char *name, Sharing sharing, Op op);
+Clause *directive_add(Directive *directive, const char *name, Sharing sharing, Op op);
 
 /* Gives `directive` those clauses of `outer` that are in `mask`, and its condition and obstacle. */
 void directive_inherit(Directive *directive, const Directive *outer, unsigned mask);
+
+/* Whether a loop means the same if each of its iterations runs what the directive stands on alone.
+ */
+bool directive_may_be_in_loop(const Directive *directive);
+
+/* Returns the clauses of `rest` but those that only a loop can have. The caller frees them. */
+char *directive_rest_without_loop(const Directive *directive);

@@ -158,15 +158,18 @@ void edits_apply(Edits *edits, const char *text, bool keeps_lines, GString *out)
 
 void edits_append_file(Edits *edits, const Unit *unit, const char *prologue, GString *out)
 {
-    static const char leniency[] = "#pragma GCC diagnostic ignored \"-Wdangling-else\"\n"
-                                   "#pragma GCC diagnostic ignored \"-Wmisleading-indentation\"\n"
-                                   "#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"\n"
-                                   "#pragma GCC diagnostic push\n"
-                                   "#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n"
-                                   "#pragma GCC diagnostic ignored \"-Wparentheses\"\n"
-                                   "#pragma GCC diagnostic ignored \"-Wtype-limits\"\n"
-                                   "#pragma GCC diagnostic ignored \"-Wunused-parameter\"\n"
-                                   "#pragma GCC diagnostic ignored \"-Wunused-variable\"\n";
+    static const char leniency[] =
+        "#pragma GCC diagnostic ignored \"-Wdangling-else\"\n"
+        "#pragma GCC diagnostic ignored \"-Wmisleading-indentation\"\n"
+        "#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"\n"
+        "#pragma GCC diagnostic push\n"
+        "#ifdef __cplusplus\n#pragma GCC diagnostic ignored \"-Wnarrowing\"\n"
+        "#pragma GCC diagnostic ignored \"-Wmissing-field-initializers\"\n#endif\n"
+        "#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n"
+        "#pragma GCC diagnostic ignored \"-Wparentheses\"\n"
+        "#pragma GCC diagnostic ignored \"-Wtype-limits\"\n"
+        "#pragma GCC diagnostic ignored \"-Wunused-parameter\"\n"
+        "#pragma GCC diagnostic ignored \"-Wunused-variable\"\n";
     g_autofree char *name = g_path_get_basename(unit->path);
     g_autofree char *escaped = g_strescape(name, NULL);
 

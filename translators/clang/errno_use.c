@@ -1,7 +1,7 @@
 /* Takes each read of errno to be about the last call before it in the text. */
 #include "translators/clang/errno_use.h"
 
-#include "translators/clang/syntax.h"
+#include "translators/clang/ast/syntax.h"
 
 typedef struct {
     bool follows_library; /* the last call was of a system's function, and not for mathematics */
@@ -37,9 +37,8 @@ static enum CXChildVisitResult find_read(CXCursor cursor, CXCursor parent G_GNUC
     return CXChildVisit_Continue;
 }
 
-bool unit_reads_math_errno(const Unit *unit)
+bool functions_read_math_errno(const GArray *functions)
 {
-    g_autoptr(GArray) functions = unit_functions(unit);
 
     for (guint i = 0; i < functions->len; i++) {
         if (clang_visitChildren(g_array_index(functions, CXCursor, i), find_read,

@@ -3,4 +3,5 @@
 
 #include "signature/clang/unit.h"
 
-bool unit_reads_math_errno(const Unit *unit);
+/* `functions` has the CXCursors of all its definitions. */
+bool functions_read_math_errno(const GArray *functions);

@@ -1,4 +1,4 @@
-/* Parses a C file twice: without OpenMP for its statements, and with it for its directives. */
+/* Parses a file without OpenMP for its statements, and if need be with it for its directives. */
 #include "translators/clang/source.h"
 
 #include "signature/base/error.h"
@@ -7,6 +7,8 @@
 #include "translators/clang/errno_use.h"
 #include "translators/clang/usage.h"
 
+#include "translators/clang/ast/functions.h"
+#include "translators/clang/macros.h"
 #include <string.h>
 
 /* What GCC defines under -fopenmp, with which the output is compiled. */
@@ -37,7 +39,8 @@ static Unit *parse_with(const char *path, const char *text, const char *const *f
         g_strv_builder_add(builder, OPENMP_MACRO);
     }
     g_auto(GStrv) all = g_strv_builder_end(builder);
-    return unit_parse(path, text, (const char *const *)all, error);
+    return (openmp == OPENMP_FULL ? unit_parse_leniently
+                                  : unit_parse)(path, text, (const char *const *)all, error);
 }
 
 static void read_wording(Source *source, Mark *mark, const char *text)
@@ -50,9 +53,18 @@ static void read_wording(Source *source, Mark *mark, const char *text)
     }
 }
 
-static void add_marks(Source *source, CXFile file)
+typedef struct {
+    Source *source;
+    const Macros *macros; /* NULL without OpenMP */
+} Reading;
+
+static void add_marks(Source *source, const Macros *macros, CXFile file)
 {
     g_autoptr(GArray) pragmas = unit_pragmas(source->unit, file);
+
+    if (macros != NULL && clang_File_isEqual(file, source->unit->file)) {
+        macros_add_pragmas(macros, pragmas);
+    }
     guint end = source->marks->len + pragmas->len;
 
     for (guint i = 0; i < pragmas->len; i++) {
@@ -77,7 +89,7 @@ static void add_marks(Source *source, CXFile file)
                                                               : MARKER_NONE;
             source->has_chosen |= mark->marker == MARKER_OFFLOAD;
         }
-        source->kinds |= mark->directive != NULL ? 1U << mark->directive->kind : 0;
+
         mark->binds_next =
             owner != NULL && !(mark->directive != NULL && mark->directive->is_standalone) &&
             !g_strv_contains((const char *[]){ "scop", "endscop", "breakeven", NULL }, owner);
@@ -88,7 +100,7 @@ static void add_marks(Source *source, CXFile file)
 static void add_marks_of_file(CXFile file, CXSourceLocation *stack G_GNUC_UNUSED,
                               unsigned depth G_GNUC_UNUSED, CXClientData data)
 {
-    Source *source = data;
+    Source *source = ((const Reading *)data)->source;
     CXSourceLocation start = clang_getLocationForOffset(source->unit->clang, file, 0);
 
     for (guint i = 0; i < source->marks->len; i++) {
@@ -97,7 +109,7 @@ static void add_marks_of_file(CXFile file, CXSourceLocation *stack G_GNUC_UNUSED
         }
     }
     if (!clang_Location_isInSystemHeader(start)) {
-        add_marks(source, file);
+        add_marks(source, ((const Reading *)data)->macros, file);
     }
 }
 
@@ -118,18 +130,42 @@ static GPtrArray *printed_directives(CXCursor function)
 }
 
 /* Replaces each directive by clang's printed one, in which macros are expanded. */
-static void expand_directives(Source *source, CXCursor function, CXCursor with_openmp)
+static GPtrArray *directives_in(const Source *source, CXCursor function)
 {
-    g_autoptr(GPtrArray) printed = printed_directives(with_openmp);
-    g_autoptr(GPtrArray) marks = source_marks_of(source, cursor_last_child(function));
+    GPtrArray *marks = source_marks_of(source, cursor_last_child(function));
 
     for (guint i = marks->len; i-- > 0;) {
         if (((const Mark *)marks->pdata[i])->directive == NULL) {
             g_ptr_array_remove_index(marks, i);
         }
     }
-    if (marks->len != printed->len) {
-        cursor_table_insert(source->unsure, function, NULL);
+    return marks;
+}
+
+/* Whether the directives of a function are just what its text says. */
+static bool are_literal(const Source *source, const Macros *macros, CXCursor function)
+{
+    g_autoptr(GPtrArray) marks = directives_in(source, function);
+    bool are = !macros_make_pragmas(macros, cursor_span(function));
+
+    for (guint i = 0; are && i < marks->len; i++) {
+        are = !macros_are_in(macros, ((const Mark *)marks->pdata[i])->directive->text);
+    }
+    return are;
+}
+
+/* Replaces each directive by clang's printed one, in which macros are expanded. Clang drops one
+ * that it rejects, though GCC may take that. */
+static void expand_directives(Source *source, const Macros *macros, CXCursor function,
+                              CXCursor with_openmp)
+{
+    g_autoptr(GPtrArray) printed =
+        clang_Cursor_isNull(with_openmp) ? NULL : printed_directives(with_openmp);
+    g_autoptr(GPtrArray) marks = directives_in(source, function);
+    Span body = cursor_span(cursor_last_child(function));
+
+    if (printed == NULL || marks->len != printed->len) {
+        g_array_append_vals(source->unsure, &body, !are_literal(source, macros, function));
         return;
     }
     for (guint i = 0; i < marks->len; i++) {
@@ -137,31 +173,51 @@ static void expand_directives(Source *source, CXCursor function, CXCursor with_o
 
         directive_free(mark->directive);
         mark->directive = directive_parse(printed->pdata[i]);
+        mark->binds_next = !mark->directive->is_standalone;
     }
 }
 
-static bool read_directives(Source *source, const char *const *flags, GError **error)
+static CXCursor twin_of(CXCursor function, const GArray *twins, guint hint)
 {
-    g_autoptr(Unit) other =
-        parse_with(source->unit->path, source->unit->text, flags, OPENMP_FULL, error);
+    for (guint i = 0; i < twins->len; i++) {
+        CXCursor twin = g_array_index(twins, CXCursor, (hint + i) % twins->len);
+        g_autofree char *name = cursor_name(twin);
+        g_autofree char *own = cursor_name(function);
 
-    if (other == NULL) {
-        if (error != NULL) {
-            (*error)->code = SOURCE_ERROR_OPENMP;
+        if (cursor_span(twin).start == cursor_span(function).start && g_str_equal(name, own)) {
+            return twin;
         }
-        return false;
     }
-    g_autoptr(GArray) functions = unit_functions(source->unit);
-    g_autoptr(GArray) twins = unit_functions(other);
-    if (functions->len != twins->len) {
-        return signature_fail(error, "%s: it defines other functions under OpenMP", other->path);
-    }
+    return clang_getNullCursor();
+}
+
+/* The second parse is only for the functions whose directives have macros in them. */
+static void read_directives(Source *source, const Macros *macros, const char *const *flags)
+{
+    g_autoptr(GArray) functions = functions_as_written(source->unit);
+    g_autoptr(Unit) other = NULL;
+    g_autoptr(GArray) twins = NULL;
 
     for (guint i = 0; i < functions->len; i++) {
-        expand_directives(source, g_array_index(functions, CXCursor, i),
-                          g_array_index(twins, CXCursor, i));
+        CXCursor function = g_array_index(functions, CXCursor, i);
+
+        if (are_literal(source, macros, function)) {
+            continue;
+        }
+        if (twins == NULL) {
+            other = parse_with(source->unit->path, source->unit->text, flags, OPENMP_FULL, NULL);
+            twins = other != NULL ? functions_as_written(other)
+                                  : g_array_new(FALSE, FALSE, sizeof(CXCursor));
+        }
+        expand_directives(source, macros, function, twin_of(function, twins, i));
     }
-    return true;
+    for (guint i = 0; i < source->marks->len; i++) {
+        const Directive *directive = ((const Mark *)source->marks->pdata[i])->directive;
+
+        source->kinds |= directive != NULL ? 1U << directive->kind |
+                                                 (directive->uses_device ? 1U << DIRECTIVE_DATA : 0)
+                                           : 0;
+    }
 }
 
 /* Returns the first mark after the one at `index` that is no annotation, or NULL. */
@@ -213,51 +269,77 @@ static bool read_notes(Source *source, const char *entry, GError **error)
 }
 
 /* The standard is g++'s own, unless the flags name another. */
-static Unit *parse_cpp(const char *path, const char *text, const char *const *flags, GError **error)
+static GStrv flags_for(bool is_cpp, const char *const *flags)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 
-    g_strv_builder_add_many(builder, "-xc++", "-std=gnu++17", NULL);
+    if (is_cpp) {
+        g_strv_builder_add_many(builder, "-xc++", "-std=gnu++17", NULL);
+    }
     g_strv_builder_addv(builder, (const char **)flags);
-    g_auto(GStrv) all = g_strv_builder_end(builder);
-
-    return unit_parse(path, text, (const char *const *)all, error);
+    return g_strv_builder_end(builder);
 }
 
-Source *source_read(const char *path, const char *entry, const char *const *flags,
+static void find_uses(Source *source)
+{
+    CXCursor file = clang_getTranslationUnitCursor(source->unit->clang);
+
+    for (guint i = 0; i <= source->functions->len; i++) {
+        CXCursor code = i > 0 ? g_array_index(source->functions, CXCursor, i - 1) : file;
+
+        if (i == 0 || function_is_instance(code)) {
+            usage_scan(source->uses, code);
+        }
+        if (source->is_cpp && (i == 0 || function_is_instance(code))) {
+            usage_scan_references(source->uses, code);
+        }
+    }
+}
+
+Source *source_read(const char *path, const char *entry, const char *const *given_flags,
                     Language language, GError **error)
 {
     g_autofree char *text = text_load(path, error);
     bool has_openmp = language == LANGUAGE_OPENMP;
+    bool is_cpp = language == LANGUAGE_CPP || g_strv_contains(given_flags, "-xc++") ||
+                  (path_is_cpp(path) && !g_strv_contains(given_flags, "-xc"));
+    g_auto(GStrv) all_flags = flags_for(is_cpp, given_flags);
+    const char *const *flags = (const char *const *)all_flags;
     Unit *unit =
         text == NULL ? NULL
         : language == LANGUAGE_CPP
-            ? parse_cpp(path, text, flags, error)
+            ? unit_parse(path, text, flags, error)
             : parse_with(path, text, flags, has_openmp ? OPENMP_MACRO_ONLY : OPENMP_NONE, error);
 
     if (unit == NULL) {
         return NULL;
     }
     g_autoptr(Source) source = g_new0(Source, 1);
+
     *source = (Source){ .unit = unit,
                         .marks = g_ptr_array_new_with_free_func(mark_free),
-                        .unsure = cursor_table_new(NULL),
+                        .unsure = g_array_new(FALSE, FALSE, sizeof(Span)),
                         .uses = usage_table_new(),
                         .notes = notes_new(),
                         .entry = clang_getNullCursor(),
                         .has_openmp = has_openmp,
-                        .is_cpp = language == LANGUAGE_CPP,
+                        .is_cpp = is_cpp,
                         .scopes = scopes_new(),
                         .classes = classes_new(unit) };
     if (language == LANGUAGE_CPP) {
         return g_steal_pointer(&source);
     }
-    usage_scan(source->uses, clang_getTranslationUnitCursor(unit->clang));
-    source->reads_math_errno = unit_reads_math_errno(unit);
+    g_autoptr(Macros) macros = has_openmp ? macros_new(unit) : NULL;
+
+    source->functions = functions_that_run(unit);
+    find_uses(source);
+    source->reads_math_errno = functions_read_math_errno(source->functions);
     source->arguments = arguments_new(unit, source->uses);
-    clang_getInclusions(unit->clang, add_marks_of_file, source);
-    return (!has_openmp || read_directives(source, flags, error)) && check_markers(source, error) &&
-                   read_notes(source, entry, error)
+    clang_getInclusions(unit->clang, add_marks_of_file, &(Reading){ source, macros });
+    if (has_openmp) {
+        read_directives(source, macros, flags);
+    }
+    return check_markers(source, error) && read_notes(source, entry, error)
                ? g_steal_pointer(&source)
                : NULL;
 }
@@ -273,7 +355,8 @@ void source_free(Source *source)
     arguments_free(source->arguments);
     g_ptr_array_unref(source->notes);
     g_hash_table_unref(source->uses);
-    g_hash_table_unref(source->unsure);
+    g_array_unref(source->unsure);
+    g_clear_pointer(&source->functions, g_array_unref);
     g_ptr_array_unref(source->marks);
     unit_free(source->unit);
     g_free(source);
@@ -282,6 +365,21 @@ void source_free(Source *source)
 bool source_has(const Source *source, DirectiveKind kind)
 {
     return (source->kinds & 1U << kind) != 0;
+}
+
+bool source_is_unsure(const Source *source, CXCursor function)
+{
+    Span own = source->unsure->len > 0 ? cursor_span(cursor_last_child(function)) : (Span){ 0 };
+
+    for (guint i = 0; i < source->unsure->len; i++) {
+        Span body = g_array_index(source->unsure, Span, i);
+
+        if (clang_File_isEqual(body.file, own.file) && body.start <= own.start &&
+            own.start < body.end) {
+            return true;
+        }
+    }
+    return false;
 }
 
 const char *source_liberties(const Source *source)

@@ -8,7 +8,7 @@
 #include "signature/notes.h"
 #include "translators/access/wording.h"
 #include "translators/clang/arguments.h"
-#include "translators/clang/classes.h"
+#include "translators/clang/ast/classes.h"
 #include "translators/clang/directive.h"
 #include "translators/clang/scopes.h"
 
@@ -25,32 +25,34 @@ typedef struct {
     Wording *wording; /* of a `#pragma breakeven access`; else NULL */
 } Mark;
 
-typedef enum { LANGUAGE_C, LANGUAGE_OPENMP, LANGUAGE_CPP } Language;
+typedef enum {
+    LANGUAGE_C,      /* or C++, if the file's name or a flag says so */
+    LANGUAGE_OPENMP, /* likewise */
+    LANGUAGE_CPP,    /* without marks, notes, `functions`, `uses` or `arguments` */
+} Language;
 
 typedef struct {
     Unit *unit;
-    GPtrArray *marks;   /* of Mark, in order within each file */
-    GHashTable *unsure; /* the functions in which a macro makes a directive, which we cannot see */
-    GHashTable *uses;   /* of variables; see usage.h */
-    GPtrArray *notes;   /* from `#pragma breakeven` */
-    CXCursor entry;     /* which they are about; a null cursor if there are none */
-    bool has_chosen;    /* some construct is marked to be offloaded, so the rest are not */
+    GPtrArray *marks;  /* of Mark, in order within each file */
+    GArray *functions; /* of CXCursor: all that can run */
+    GArray *unsure; /* of Span: the bodies in which a macro makes a directive that we cannot see */
+    GHashTable *uses; /* of variables; see usage.h */
+    GPtrArray *notes; /* from `#pragma breakeven` */
+    CXCursor entry;   /* which they are about; a null cursor if there are none */
+    bool has_chosen;  /* some construct is marked to be offloaded, so the rest are not */
     bool has_openmp;
     bool is_cpp;
-    GError *bad_wording;  /* the first */
-    Arguments *arguments; /* NULL for C++ */
+    GError *bad_wording; /* the first */
+    Arguments *arguments;
     bool reads_math_errno;
     Scopes *scopes;
     Classes *classes;
     unsigned kinds; /* a bit for each DirectiveKind among the marks */
 } Source;
 
-/* The code of the error for a file that is valid C, but whose directives clang rejects. */
-#define SOURCE_ERROR_OPENMP 1
-
 /*
  * `entry` may be NULL. Plain C is read as a compiler reads it without -fopenmp, and its marks have
- * no directives. C++ has neither marks nor notes. The caller frees the result with source_free().
+ * no directives.  The caller frees the result with source_free().
  */
 Source *source_read(const char *path, const char *entry, const char *const *flags,
                     Language language, GError **error);
@@ -59,6 +61,7 @@ void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
 bool source_has(const Source *source, DirectiveKind kind);
+bool source_is_unsure(const Source *source, CXCursor function);
 
 /* Returns C that has to come before <breakeven.h>, if the file has its own rules for arithmetic. */
 const char *source_liberties(const Source *source);

@@ -1,7 +1,7 @@
 /* Finds what code does with its variables. */
 #include "translators/clang/usage.h"
 
-#include "translators/clang/classes.h"
+#include "translators/clang/ast/classes.h"
 
 GHashTable *usage_table_new(void)
 {
@@ -91,6 +91,30 @@ static unsigned use_by(CXCursor parent, CXCursor name)
     }
     return is_scalar && (cursor_is_assignment(parent) || cursor_is_step(parent)) ? USE_ASSIGNED
                                                                                  : USE_ADDRESSED;
+}
+
+static enum CXChildVisitResult note_binding(CXCursor cursor, CXCursor parent, CXClientData table)
+{
+    CXCursor variable =
+        cursor.kind == CXCursor_DeclRefExpr ? usage_variable(cursor) : clang_getNullCursor();
+    bool is_object = form_of(cursor_object_type(variable)) == FORM_NUMBER ||
+                     form_of(cursor_object_type(variable)) == FORM_POINTER;
+
+    if (clang_isDeclaration(cursor.kind) &&
+        clang_Location_isInSystemHeader(clang_getCursorLocation(cursor))) {
+        return CXChildVisit_Continue;
+    }
+    if (is_object && use_by(parent, cursor) == USE_ADDRESSED &&
+        !clang_isConstQualifiedType(type_of(cursor))) {
+        cursor_table_insert(table, variable,
+                            GUINT_TO_POINTER(usage_of(table, variable) | USE_ADDRESSED));
+    }
+    return CXChildVisit_Recurse;
+}
+
+void usage_scan_references(GHashTable *table, CXCursor root)
+{
+    clang_visitChildren(root, note_binding, table);
 }
 
 static enum CXChildVisitResult note_cpp_use(CXCursor cursor, CXCursor parent, CXClientData data)

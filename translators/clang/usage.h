@@ -14,6 +14,9 @@ GHashTable *usage_table_new(void);
 /* Adds the uses in `root` to `table`. */
 void usage_scan(GHashTable *table, CXCursor root);
 
+/* For C++: also counts a scalar or a pointer as addressed if a reference may be bound to it. */
+void usage_scan_references(GHashTable *table, CXCursor root);
+
 /* Returns the Usages of a variable in a C++ function, but for those in `skipped`, unless that is a
  * null cursor. */
 unsigned usage_in_cpp(CXCursor function, CXCursor skipped, CXCursor variable);

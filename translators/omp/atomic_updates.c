@@ -1,7 +1,7 @@
 /* Finds the statements that update a reduced array, for output that has to make them atomic. */
 #include "translators/omp/atomic_updates.h"
 
-#include "translators/clang/syntax.h"
+#include "translators/clang/ast/syntax.h"
 
 typedef struct {
     const Source *source;

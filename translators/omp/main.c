@@ -30,30 +30,54 @@ static const Choice options[N_OPTIONS] = {
 };
 
 /* Says what is left to the host. Returns whether there is any OpenMP to speak of. */
-static bool report(const Program *program, bool explains)
+static void report_construct(const Source *source, const Construct *construct, bool lists_loops)
+{
+    g_autoptr(GPtrArray) marks = source_marks_of(source, construct->statement);
+    bool has_loop = construct_is_loop(construct);
+
+    for (guint i = 0; i < marks->len; i++) {
+        const Directive *directive = ((const Mark *)marks->pdata[i])->directive;
+
+        has_loop |= directive != NULL && (directive->kind == DIRECTIVE_FOR ||
+                                          directive->kind == DIRECTIVE_PARALLEL_FOR ||
+                                          strstr(directive->name, "taskloop") != NULL);
+    }
+    if (construct->reason != NULL && (has_loop || !lists_loops)) {
+        g_autofree char *warning = construct_warning(source, construct);
+
+        fprintf(stderr, "%s\n", warning);
+    } else if (construct->region != NULL && lists_loops) {
+        g_autofree char *subject = construct_describe(construct);
+
+        fprintf(stderr, "%s:%u: note: %s " MARK_TRANSLATED "\n", source->unit->path,
+                construct->last->pragma.line, subject);
+    }
+}
+
+/* Says what is left to the host. Returns whether there is anything to translate. */
+static bool report(const Program *program, const Command *command)
 {
     const Source *source = program->source;
-    bool has_any = program->constructs->len > 0;
+    bool has_any = false;
 
     for (guint i = 0; i < program->routines->len; i++) {
         const Routine *routine = program->routines->pdata[i];
 
-        if (routine->constructs->len == 0 &&
-            g_hash_table_contains(source->unsure, &routine->definition)) {
+        if (routine->constructs->len == 0 && source_is_unsure(source, routine->definition)) {
             g_autofree char *warning = unit_diagnostic(
                 source->unit, clang_getCursorLocation(routine->definition), "warning",
-                "this function " MARK_ON_HOST "a macro or _Pragma makes its OpenMP directives");
+                "this function " MARK_ON_HOST
+                "a macro makes its OpenMP directives, with other code");
 
             fprintf(stderr, "%s\n", warning);
-            has_any = true;
+            has_any |= !command->lists_loops;
         }
-        for (guint k = 0; !explains && k < routine->constructs->len; k++) {
+        for (guint k = 0; k < routine->constructs->len; k++) {
             const Construct *construct = routine->constructs->pdata[k];
-            g_autofree char *warning =
-                construct->reason != NULL ? construct_warning(source, construct) : NULL;
 
-            if (warning != NULL) {
-                fprintf(stderr, "%s\n", warning);
+            has_any |= construct->region != NULL || !command->lists_loops;
+            if (!command->explains) {
+                report_construct(source, construct, command->lists_loops);
             }
         }
     }
@@ -83,6 +107,11 @@ static char *translate(const Command *command, const Source *source, int *status
         *status = EXIT_BAD_INPUT;
         return NULL;
     }
+    if (command->lists_loops && source->kinds == 0 &&
+        source->unsure->len == 0) { /* as most files of a build */
+        *status = EXIT_REFUSED;
+        return NULL;
+    }
     g_autoptr(Program) program = program_of_openmp(source, is_hmpp     ? check_for_hmpp
                                                            : is_target ? check_for_target
                                                                        : NULL);
@@ -100,9 +129,9 @@ static char *translate(const Command *command, const Source *source, int *status
         return NULL;
     }
 
-    if (!report(program, command->explains)) {
-        signature_fail(error, "%s: it has no '#pragma omp parallel for' to translate",
-                       source->unit->path);
+    if (!report(program, command)) {
+        signature_fail(command->lists_loops ? NULL : error,
+                       "%s: it has no '#pragma omp parallel for' to translate", source->unit->path);
         *status = EXIT_REFUSED;
         return NULL;
     }

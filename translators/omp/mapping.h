@@ -7,7 +7,7 @@
 
 #include "translators/c/transfers/flow.h"
 #include "translators/clang/edits.h"
-#include "translators/omp/constructs.h"
+#include "translators/omp/regions/constructs.h"
 #include "translators/omp/write.h"
 
 /* An array as one region knows it. */

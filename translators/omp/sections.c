@@ -3,27 +3,6 @@
 
 #include <string.h>
 
-/* Widens the ends to those of a box, unless it is empty, or an equal one has been seen. */
-static void add_ends(Module *module, const Box *box, GPtrArray *seen, const Expr **first,
-                     const Expr **end)
-{
-    for (guint i = 0; i < seen->len; i++) {
-        const Box *other = seen->pdata[i];
-
-        if (expr_equal(other->when, box->when) && expr_equal(other->first, box->first) &&
-            expr_equal(other->end, box->end)) {
-            return;
-        }
-    }
-    const Expr *own_first =
-        expr_op(module, OP_SELECT, box->when, box->first, expr_i64(module, INT64_MAX));
-    const Expr *own_end = expr_op(module, OP_SELECT, box->when, box->end, expr_i64(module, 0));
-
-    *first = *first != NULL ? expr_binary(module, OP_MIN, *first, own_first) : own_first;
-    *end = *end != NULL ? expr_binary(module, OP_MAX, *end, own_end) : own_end;
-    g_ptr_array_add(seen, (Box *)box);
-}
-
 /* Finds the rows that a pointer without an extent is used in. `low` is left NULL for 0. */
 static void find_used_rows(const Named *array, const Expr **low, const Expr **high)
 {
@@ -33,15 +12,11 @@ static void find_used_rows(const Named *array, const Expr **low, const Expr **hi
     const Expr *item =
         expr_i64(module, MAX(view->item_bytes / (int64_t)type_size(view->array->type), 1));
     const Expr *row = expr_offset(module, view->rank, view->extents, 1, &item);
-    GPtrArray *boxes = module_list(module);
-    GPtrArray *seen = module_list(module);
 
-    g_ptr_array_extend(boxes, footprint->reads, NULL, NULL);
-    g_ptr_array_extend(boxes, footprint->writes, NULL, NULL);
-    for (guint i = 0; i < boxes->len; i++) {
-        add_ends(module, boxes->pdata[i], seen, low, high);
-    }
-    bool starts_at_0 = seen->len == 1 && expr_is_integer(((const Box *)seen->pdata[0])->first, 0);
+    footprint_hull(module, footprint, low, high);
+    bool starts_at_0 = expr_is_integer(
+        (*low)->kind == EXPR_OP && (*low)->op == OP_SELECT ? (*low)->operands[1] : *low, 0);
+    *high = expr_binary(module, OP_MAX, *high, expr_i64(module, 0));
 
     *high = expr_divide_up(module, *high, row);
     *low = starts_at_0 ? NULL
@@ -76,6 +51,9 @@ char *mapping_check(const Program *program, const Construct *construct)
 {
     const Region *region = construct->region;
 
+    if (construct->is_by_hand || construct->directive->needs_threads) {
+        return g_strdup("it tells its threads apart");
+    }
     if (region->helpers_capture) {
         return g_strdup("a function that it calls uses a global, or a struct's pointers, which "
                         "directives cannot pass");

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "translators/core/offload/offload.h"
-#include "translators/omp/constructs.h"
+#include "translators/omp/regions/constructs.h"
 
 typedef struct {
     bool plans_transfers; /* else each loop moves all its arrays up, and what it writes down */

@@ -159,11 +159,14 @@ static void append_construct(GString *out, const Program *program, const Constru
     }
     if (construct->region != NULL) {
         g_string_append_printf(
-            out, "      | is offloaded%s%s\n",
+            out, "      | is offloaded%s%s%s\n",
+            construct_is_per_thread(construct) ? ", by each thread for its own iterations" : "",
             construct->directive->condition != NULL ? " if " : "",
             construct->directive->condition != NULL ? construct->directive->condition : "");
         append_footprints(out, construct->region);
         offload_append_accesses(out, "      | ", &construct->region->code);
+    } else if (construct->why_threads != NULL) {
+        g_string_append_printf(out, "      | keeps its threads: %s\n", construct->why_threads);
     } else if (construct->reason != NULL) {
         unsigned line = 0;
 

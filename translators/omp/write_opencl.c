@@ -33,6 +33,7 @@ typedef struct {
     const WriteOptions *options;
     Hooks *hooks;
     bool needs_heap;
+    bool needs_statics;
     int optimiser_runs;
 } Writer;
 
@@ -47,22 +48,23 @@ static void offload_free(void *data)
 
 static const char *obstacle_for(const Writer *writer, const Construct *construct)
 {
+    bool needs_one = construct_is_orphan(construct) && !construct->is_by_chunks;
+
     if (source_has(writer->program->source, DIRECTIVE_DATA)) {
-        return construct_is_orphan(construct)
+        return needs_one
                    ? "BE_OPENMP_HAS_DEVICE() || !BE_IS_ALONE() ? \"OpenMP's threads or devices are "
                      "at work on it\" : NULL"
                    : "BE_OPENMP_HAS_DEVICE() ? \"OpenMP has a device of its own, which may hold "
                      "the data\" : NULL";
     }
-    return construct_is_orphan(construct)
-               ? "BE_IS_ALONE() ? NULL : \"several threads have come to share it\""
-               : "NULL";
+    return needs_one ? "BE_IS_ALONE() ? NULL : \"several threads have come to share it\"" : "NULL";
 }
 
 static bool add_offload(Writer *writer, const Construct *construct, GPtrArray *offloads,
                         GError **error)
 {
     const WriteOptions *options = writer->options;
+    const Region *region = construct->region;
     KernelGoal goal = { .distribution = options->distribution,
                         .shapes = { options->shapes[SHAPE_CPU], options->shapes[SHAPE_GPU] },
                         .optimiser_runs = &writer->optimiser_runs,
@@ -70,41 +72,110 @@ static bool add_offload(Writer *writer, const Construct *construct, GPtrArray *o
     Offload *offload = g_new(Offload, 1);
 
     *offload =
-        (Offload){ .code = construct->region->code,
+        (Offload){ .code = region->code,
                    .place = program_place(writer->program, construct),
+                   .scout = region->scout.module != NULL ? region->scout.function->name : NULL,
+                   .failed = region->failed,
                    .obstacle = obstacle_for(writer, construct),
-                   .moves_whole = !writer->options->plans_transfers,
-                   .is_scheduled = writer->options->is_scheduled,
-                   .has_one_thread = construct->team != NULL || construct_is_orphan(construct) };
+                   .moves_whole = !options->plans_transfers && !construct_is_per_thread(construct),
+                   .is_scheduled = options->is_scheduled,
+                   .has_one_thread = (construct->team != NULL || construct_is_orphan(construct)) &&
+                                     !construct_is_per_thread(construct) };
+    goal.distribution.splits &=
+        !construct_is_per_thread(construct); /* the host's threads are taken */
     g_ptr_array_add(offloads, offload);
     return offload_shape(offload, &goal, error);
 }
 
-static void write_attempt(const Writer *writer, const Construct *construct)
+static bool add_scout(const Writer *writer, const Construct *construct, GPtrArray *scouts,
+                      GError **error)
 {
-    const char *condition = construct->directive->condition;
+    const WriteOptions *options = writer->options;
+    KernelGoal goal = { .shapes = { options->shapes[SHAPE_CPU], options->shapes[SHAPE_GPU] },
+                        .trace = options->trace };
+    Offload *offload = g_new(Offload, 1);
+
+    *offload = (Offload){ .code = construct->region->scout,
+                          .place = program_place(writer->program, construct),
+                          .obstacle = obstacle_for(writer, construct) };
+    g_ptr_array_add(scouts, offload);
+    return offload_shape(offload, &goal, error);
+}
+
+static void write_attempt(const Writer *writer, const Construct *construct, unsigned at)
+{
+    const char *condition = construct->is_by_chunks ? NULL : construct->directive->condition;
     g_autofree char *attempt = hooks_attempt(writer->hooks, construct);
 
     if (condition != NULL) {
-        edits_add_line(writer->hooks->edits, construct->first->pragma.start, RANK_WITHIN,
+        edits_add_line(writer->hooks->edits, at, RANK_WITHIN,
                        "if (%s ? (%s) : (be_host_anything(%s), 0)) {} else", condition, attempt,
                        hooks_call(writer->hooks, construct));
     } else {
-        edits_add_line(writer->hooks->edits, construct->first->pragma.start, RANK_WITHIN,
-                       "if (%s) {} else", attempt);
+        edits_add_line(writer->hooks->edits, at, RANK_WITHIN, "if (%s) {} else", attempt);
     }
 }
 
 /* The scheduler learns how long the loop took, on either side. */
-static void write_timing(const Writer *writer, const Construct *construct)
+static void write_timing(const Writer *writer, const Construct *construct, unsigned at)
 {
     unsigned end = statement_end(writer->program->source->unit, construct->statement);
 
     if (writer->options->is_scheduled && end != 0) {
-        edits_add_line(writer->hooks->edits, construct->first->pragma.start, RANK_WITHIN, "{");
+        edits_add_line(writer->hooks->edits, at, RANK_WITHIN, "{");
         edits_add_line(writer->hooks->edits, end, RANK_AFTER, "be_chosen_done(&%s_kernel); }",
                        construct->region->code.function->name);
     }
+}
+
+/* The calls that are put in may name variables that the loop does not, which `default(none)`
+ * forbids. */
+static void drop_default(const Writer *writer, const Mark *mark)
+{
+    const Directive *directive = mark->directive;
+
+    if (strstr(directive->text, "default") != NULL) {
+        edits_add_line(writer->hooks->edits, mark->pragma.start, RANK_WITHIN,
+                       "#pragma omp parallel%s%s%s%s", directive->rest->str,
+                       directive->condition != NULL ? " if(" : "",
+                       directive->condition != NULL ? directive->condition : "",
+                       directive->condition != NULL ? ")" : "");
+        edits_remove(writer->hooks->edits, mark->pragma.start, mark->pragma.end);
+    }
+}
+
+/* The directive is left to do what its clauses say, around one turn for each thread. */
+static void write_chunks(const Writer *writer, const Construct *loop)
+{
+    const Source *source = writer->program->source;
+    const Directive *own = loop->last->directive;
+    Edits *edits = writer->hooks->edits;
+    g_autofree char *rest = directive_rest_without_loop(own);
+    g_autoptr(GString) clauses = g_string_new(rest);
+    const char *counter = loop->region->counter;
+
+    if (cursor_child(loop->statement, 0).kind != CXCursor_DeclStmt && *counter != '\0' &&
+        directive_find(own, counter, SHARING_COPIED) == NULL) {
+        g_string_append_printf(clauses, " private(%s)", counter);
+    }
+    if (loop->first != loop->last) {
+        drop_default(writer, loop->first);
+    }
+    if (own->condition != NULL && own->kind != DIRECTIVE_FOR) {
+        g_string_append_printf(clauses, " if(%s)", own->condition);
+    }
+    edits_add_line(edits, loop->last->pragma.start, RANK_WITHIN,
+                   own->kind == DIRECTIVE_FOR
+                       ? "#pragma omp for schedule(static, 1)%s\nfor (int be_thread = 0; be_thread "
+                         "< be_count_threads(); be_thread++)"
+                       : "#pragma omp parallel%s",
+                   clauses->str);
+    edits_add_line(edits, loop->last->pragma.start, RANK_WITHIN,
+                   "{ BeChunk be_chunk = { 0, 0, 0 };");
+    edits_add_line(edits, source_start_of(source, cursor_last_child(loop->statement)), RANK_BEFORE,
+                   "if (be_chunk_skips(&be_chunk)) {} else");
+    edits_add_line(edits, statement_end(source->unit, loop->statement), RANK_AFTER, "}");
+    edits_remove(edits, loop->last->pragma.start, loop->last->pragma.end);
 }
 
 static void write_team(const Writer *writer, const Construct *team)
@@ -123,27 +194,43 @@ static void write_team(const Writer *writer, const Construct *team)
     edits_remove(writer->hooks->edits, team->first->pragma.start, team->first->pragma.end);
 }
 
+static bool write_loop(Writer *writer, const Construct *loop, GPtrArray *offloads,
+                       GPtrArray *scouts, GError **error)
+{
+    unsigned at = (loop->is_by_chunks ? loop->last : loop->first)->pragma.start;
+
+    if (loop->is_by_chunks) {
+        write_chunks(writer, loop);
+    }
+    write_timing(writer, loop, at);
+    write_attempt(writer, loop, at);
+    writer->needs_heap |= loop->region->needs_heap;
+    writer->needs_statics |= loop->region->needs_heap || loop->region->needs_statics;
+    return (loop->region->scout.module == NULL || add_scout(writer, loop, scouts, error)) &&
+           add_offload(writer, loop, offloads, error);
+}
+
 static bool write_constructs(Writer *writer, const Routine *routine, GError **error)
 {
     g_autoptr(GPtrArray) offloads = g_ptr_array_new_with_free_func(offload_free);
+    g_autoptr(GPtrArray) scouts = g_ptr_array_new_with_free_func(offload_free);
 
     for (guint i = 0; i < routine->constructs->len; i++) {
         const Construct *construct = routine->constructs->pdata[i];
 
         if (construct->is_serial) {
             write_team(writer, construct);
-        } else if (construct->region != NULL) {
-            write_timing(writer, construct);
-            write_attempt(writer, construct);
-            writer->needs_heap |= construct->region->needs_heap;
-            if (!add_offload(writer, construct, offloads, error)) {
-                return false;
-            }
+        } else if (construct->why_threads != NULL && !routine->is_instance) {
+            drop_default(writer, construct->first);
+        } else if (construct->region != NULL &&
+                   !write_loop(writer, construct, offloads, scouts, error)) {
+            return false;
         }
     }
+    g_autofree char *of_scouts = emit_offloads(scouts);
     g_autofree char *code = emit_offloads(offloads);
 
-    g_string_append(writer->hooks->prologue, code);
+    g_string_append(g_string_append(writer->hooks->prologue, of_scouts), code);
     return true;
 }
 
@@ -153,7 +240,10 @@ static bool is_static_array(const Program *program, CXCursor variable)
            clang_Cursor_hasVarDeclGlobalStorage(variable) == 1 &&
            clang_getCanonicalType(clang_getCursorType(variable)).kind == CXType_ConstantArray &&
            clang_Cursor_getStorageClass(variable) != CX_SC_Extern &&
-           clang_getCursorTLSKind(variable) == CXTLS_None &&
+           !source_is_threadprivate(program->source, variable) &&
+           !clang_Location_isInSystemHeader(clang_getCursorLocation(variable)) &&
+           clang_equalCursors(clang_getCursorSemanticParent(variable),
+                              clang_getCursorLexicalParent(variable)) &&
            program_may_hold(program, points_to_of_variable(program->points_to, variable));
 }
 
@@ -205,12 +295,16 @@ static char *assemble(const Writer *writer)
                         "#ifndef _OPENMP\n#error \"compile this file with -fopenmp\"\n#endif\n");
     }
     g_string_append(out, writer->needs_heap ? heap_names : "");
-    for (guint i = 0; writer->needs_heap && i < writer->program->routines->len; i++) {
-        record_own_statics(writer,
-                           ((const Routine *)writer->program->routines->pdata[i])->definition);
+    for (guint i = 0; writer->needs_statics && i < writer->program->routines->len; i++) {
+        const Routine *routine = writer->program->routines->pdata[i];
+
+        if (!routine->is_instance) {
+            record_own_statics(writer, routine->definition);
+        }
     }
     edits_append_file(writer->hooks->edits, unit, writer->hooks->prologue->str, out);
-    if (writer->needs_heap) {
+    g_string_append(out, writer->hooks->epilogue->str);
+    if (writer->needs_statics) {
         g_autofree char *calls =
             record_statics(writer->program, clang_getTranslationUnitCursor(unit->clang));
 
@@ -225,8 +319,8 @@ static char *assemble(const Writer *writer)
 char *write_opencl(const Program *program, const WriteOptions *options, GError **error)
 {
     g_auto(Hooks) hooks = hooks_new(program, options->is_scheduled, options->distribution.splits);
-    Writer writer = { program, options, &hooks, false,
-                      options->optimises ? MAX_OPTIMISER_RUNS : 0 };
+    Writer writer = { program, options, &hooks,
+                      false,   false,   options->optimises ? MAX_OPTIMISER_RUNS : 0 };
 
     for (guint i = 0; i < program->routines->len; i++) {
         const Routine *routine = program->routines->pdata[i];

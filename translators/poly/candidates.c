@@ -10,6 +10,8 @@
 #include "translators/core/analysis/loops.h"
 #include "translators/core/ir/walk.h"
 
+#include "translators/c/transfers/hooks.h"
+#include "translators/clang/ast/functions.h"
 #include <math.h>
 
 /* Each further statement has the whole run lowered again, and adds to the pairs that isl tests. */
@@ -38,8 +40,7 @@ static void want_function(Search *search, CXCursor definition)
             return;
         }
     }
-    if (definition.kind == CXCursor_FunctionDecl &&
-        clang_File_isEqual(cursor_span(definition).file, search->candidates->source->unit->file) &&
+    if (clang_File_isEqual(cursor_span(definition).file, search->candidates->source->unit->file) &&
         g_hash_table_contains(search->candidates->program->by_definition, &definition)) {
         g_array_append_val(search->functions, definition);
     }
@@ -136,6 +137,10 @@ static Scop *try_run(const Search *search, CXCursor parent, const GArray *childr
         refusal->location = clang_getCursorLocation(CHILD(children, first));
         return NULL;
     }
+    if (search->candidates->source->is_cpp && hooks_obstacle(search->function) != NULL) {
+        refusal->reason = g_strdup(hooks_obstacle(search->function));
+        return NULL;
+    }
     Scop *scop = scop_lower(search->candidates->program, search->function, statements, refusal);
 
     if (scop != NULL) {
@@ -143,6 +148,13 @@ static Scop *try_run(const Search *search, CXCursor parent, const GArray *childr
         scop->construct->end = end_offset;
     }
     return scop;
+}
+
+/* A `while` may walk a pointer, or count. */
+static bool is_candidate(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_ForStmt || cursor.kind == CXCursor_CXXForRangeStmt ||
+           cursor.kind == CXCursor_WhileStmt;
 }
 
 /* Returns the longest scop that starts with the same loop as `scop`, and moves `end` on. */
@@ -154,7 +166,7 @@ static Scop *extend(const Search *search, CXCursor parent, const GArray *childre
     for (guint next = *end; parent.kind == CXCursor_CompoundStmt && next < children->len &&
                             next - *end < MAX_STATEMENTS_BETWEEN && n_loops < MAX_LOOPS_A_SCOP;
          next++) {
-        if (CHILD(children, next).kind != CXCursor_ForStmt) {
+        if (!is_candidate(CHILD(children, next))) {
             continue;
         }
         Leftover refusal = { 0 };
@@ -180,7 +192,7 @@ static bool is_loop(CXCursor cursor)
 {
     Number test = { 0 };
 
-    return cursor.kind == CXCursor_ForStmt || cursor.kind == CXCursor_WhileStmt ||
+    return is_candidate(cursor) ||
            (cursor.kind == CXCursor_DoStmt &&
             !(cursor_evaluate(cursor_child(cursor, 1), &test) && test.integer == 0));
 }
@@ -230,9 +242,8 @@ static guint visit(Search *search, CXCursor parent, const GArray *children, guin
 {
     CXCursor cursor = CHILD(children, index);
     Leftover refusal = { .loop = cursor, .location = clang_getCursorLocation(cursor) };
-    Scop *scop = cursor.kind == CXCursor_ForStmt
-                     ? try_run(search, parent, children, index, index + 1, &refusal)
-                     : NULL;
+    Scop *scop =
+        is_candidate(cursor) ? try_run(search, parent, children, index, index + 1, &refusal) : NULL;
     unsigned next_start = search->next_start;
     guint end = index + 1;
 
@@ -253,9 +264,12 @@ static guint visit(Search *search, CXCursor parent, const GArray *children, guin
         refusal.reason =
             refusal.reason != NULL ? refusal.reason : g_strdup("it is no counted loop");
         leave(search, refusal);
-    } else if (cursor.kind == CXCursor_DeclRefExpr) {
-        want_function(search, clang_getCursorDefinition(cursor));
-    } else {
+    } else if (cursor.kind != CXCursor_LambdaExpr &&
+               (!clang_isDeclaration(cursor.kind) || cursor.kind == CXCursor_VarDecl)) {
+        want_function(search,
+                      cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_CallExpr
+                          ? clang_getCursorDefinition(clang_getCursorReferenced(cursor))
+                          : clang_getNullCursor());
         search_in(search, cursor);
     }
     search->next_start = next_start;
@@ -332,9 +346,16 @@ Candidates *candidates_new(const Source *source, const char *entry)
             want_function(&search, CHILD(all, i));
         }
     }
+    for (guint i = 0;
+         source->is_cpp && clang_Cursor_isNull(search.function) && i < source->functions->len;
+         i++) {
+        want_function(&search, CHILD(source->functions, i));
+    }
     for (guint i = 0; i < functions->len; i++) {
         search.function = CHILD(functions, i);
-        search_in(&search, search.function);
+        if (!function_is_constant(search.function)) {
+            search_in(&search, search.function);
+        }
     }
     finish_program(candidates);
     for (guint i = 0; i < candidates->leftovers->len; i++) {

@@ -1,6 +1,7 @@
 /* Lowers a run of statements to the IR, and refuses it unless the optimiser could do something. */
 #include "translators/poly/scop.h"
 
+#include "translators/clang/ast/functions.h"
 #include "translators/clang/usage.h"
 #include "translators/core/analysis/updates.h"
 #include "translators/core/ir/effects.h"
@@ -48,7 +49,8 @@ static enum CXChildVisitResult adopt_scratch(CXCursor cursor, CXCursor parent G_
         cursor.kind == CXCursor_DeclRefExpr ? usage_variable(cursor) : clang_getNullCursor();
 
     if (!clang_Cursor_isNull(variable) && usage_of(run->frame->uses, variable) == USE_ASSIGNED &&
-        !cursor_is_record(variable) && !g_hash_table_contains(run->frame->locals, &variable) &&
+        !cursor_is_record(variable) && !is_reference(type_of(variable)) &&
+        !g_hash_table_contains(run->frame->locals, &variable) &&
         !g_hash_table_contains(run->judged, &variable)) {
         cursor_table_insert(run->judged, variable, NULL);
         if (is_scratch(run, variable)) {
@@ -251,18 +253,19 @@ static void check(Frame *frame, const Scop *scop)
     check_bounds(frame, scop);
 }
 
-Scop *scop_lower(const Program *program, CXCursor function, const GArray *statements,
-                 Leftover *refusal)
+/* Returns NULL after a refusal. */
+static Scop *try_lowering(Lowering *lowering, const Program *program, CXCursor function,
+                          const GArray *statements)
 {
-    g_autoptr(Module) module = module_new();
-    g_autoptr(GHashTable) helpers = cursor_table_new(NULL);
     g_autoptr(GHashTable) judged = cursor_table_new(NULL);
-    g_autofree char *name =
-        g_strdup_printf("breakeven_nest_%u", cursor_span(STATEMENT(statements, 0)).start);
-    Lowering lowering = { .source = program->source, .module = module, .helpers = helpers };
-    g_autoptr(Frame) frame =
-        frame_new(&lowering, function_new(module, FUNCTION_HOST, name, TYPE_VOID), function,
-                  STATEMENT(statements, 0));
+    guint instance = 0;
+
+    g_ptr_array_find(program->routines, g_hash_table_lookup(program->by_definition, &function),
+                     &instance);
+    g_autofree char *name = g_strdup_printf(function_is_instance(function) ? "breakeven_nest_%u_%u"
+                                                                           : "breakeven_nest_%u",
+                                            cursor_span(STATEMENT(statements, 0)).start, instance);
+    Frame *frame = lowering_begin(lowering, name, function, STATEMENT(statements, 0));
 
     for (guint i = 1; i < statements->len; i++) {
         usage_scan(frame->uses, STATEMENT(statements, i));
@@ -274,15 +277,29 @@ Scop *scop_lower(const Program *program, CXCursor function, const GArray *statem
     for (guint i = 0; i < statements->len; i++) {
         lower_statement(frame->lowerer, STATEMENT(statements, i));
     }
-    g_autoptr(Scop) scop = lowering.refusal == NULL ? scop_new(frame, program->points_to) : NULL;
+    lowering_finish(lowering);
+    const GPtrArray *rows = lowering_is_sound(lowering) ? rows_describe(frame, true) : NULL;
+    g_autoptr(Scop) scop = lowering_is_sound(lowering) ? scop_new(frame, program->points_to) : NULL;
 
     if (scop != NULL) {
-        module = NULL;
+        scop->construct->region->code.rows = rows;
         check(frame, scop);
     }
-    refusal->reason = lowering.refusal;
+    return lowering_is_sound(lowering) ? g_steal_pointer(&scop) : NULL;
+}
+
+Scop *scop_lower(const Program *program, CXCursor function, const GArray *statements,
+                 Leftover *refusal)
+{
+    g_auto(Lowering) lowering = lowering_new(program->source, LOWER_INLINING);
+    Scop *scop = NULL;
+
+    do {
+        scop = try_lowering(&lowering, program, function, statements);
+    } while (scop == NULL && lowering_goes_on(&lowering));
+    refusal->reason = g_steal_pointer(&lowering.refusal);
     refusal->location = lowering.refused_at;
-    return lowering.refusal == NULL ? g_steal_pointer(&scop) : NULL;
+    return scop;
 }
 
 void scop_free(Scop *scop)

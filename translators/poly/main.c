@@ -36,6 +36,17 @@ static char *translate(const Command *command, const Source *source, int *status
         return candidates_explain(candidates, settings);
     }
     report(candidates);
+    for (guint i = 0; command->lists_loops && i < candidates->scops->len; i++) {
+        unsigned line =
+            cursor_span(((const Scop *)candidates->scops->pdata[i])->construct->statement).line;
+
+        fprintf(stderr, "%s:%u: note: the nest of line %u " MARK_TRANSLATED "\n",
+                source->unit->path, line, line);
+    }
+    if (command->lists_loops && candidates->scops->len == 0) {
+        *status = EXIT_REFUSED;
+        return NULL;
+    }
     return candidates_write(candidates, settings);
 }
 

@@ -110,6 +110,7 @@ static void print_scop(GString *out, const Scop *scop, const char *place, const 
     if (settings_have(settings, OPTION_TARGET, "auto")) {
         printer_write(printer, "if (be_work.operations < BE_NEST_LEAST_OPERATIONS) return 0;\n");
     }
+    host_print_rows(&emitter, place);
     host_print_arrays(&emitter);
     print_scalars(printer, scop, true);
     print_scalars(printer, scop, false);
@@ -119,7 +120,7 @@ static void print_scop(GString *out, const Scop *scop, const char *place, const 
         scop->code->function->name);
 }
 
-static void add_call(const Hooks *hooks, const Scop *scop)
+static void add_call(Hooks *hooks, const Scop *scop)
 {
     g_autofree char *attempt = hooks_attempt(hooks, scop->construct);
 
@@ -157,5 +158,6 @@ char *candidates_write(const Candidates *candidates, const char *settings)
                         "#ifdef _OPENMP\n#error \"compile this file without -fopenmp\"\n#endif\n");
     }
     edits_append_file(hooks.edits, unit, hooks.prologue->str, out);
+    g_string_append(out, hooks.epilogue->str);
     return g_string_free(out, FALSE);
 }

@@ -61,9 +61,9 @@ static void add_in_order(Frame *frame, Block *block, guint index)
         bool reads = walk_expr(stmt->value, is_same, (Expr *)place);
 
         g_ptr_array_add(reads ? moved : frame->lowerer->block, stmt);
-        if (reads && stmt->kind == STMT_DECLARE) {
-            store->value =
-                expr_replace(module, store->value, expr_var(module, stmt->var), stmt->value);
+        if (reads && stmt_defines(stmt) != NULL) {
+            store->value = expr_replace(module, store->value, expr_var(module, stmt_defines(stmt)),
+                                        stmt->value);
         }
     }
     for (guint i = index + 1; i < block->len; i++) {
@@ -77,6 +77,49 @@ static void add_in_order(Frame *frame, Block *block, guint index)
     g_ptr_array_extend(frame->lowerer->block, later, NULL, NULL);
 }
 
+/* Turns `if (test) { x = e } else { v = x }` into a store of a choice, and a branch without it. */
+static void flatten_comparison(Frame *frame, Block *block)
+{
+    Module *module = frame->module;
+
+    for (guint i = 0; i < block->len; i++) {
+        Stmt *branch = block->pdata[i];
+        Stmt *store =
+            branch->kind == STMT_IF && branch->body->len == 1 ? branch->body->pdata[0] : NULL;
+
+        if (store != NULL && store->kind == STMT_ASSIGN && store->target->kind == EXPR_ELEMENT) {
+            Block *flat = module_list(module);
+
+            for (guint k = 0; k < branch->otherwise->len; k++) {
+                Stmt *other = branch->otherwise->pdata[k];
+
+                other->value =
+                    expr_op(module, OP_SELECT, branch->value, other->target, other->value);
+                g_ptr_array_add(flat, other);
+            }
+            store->value = expr_op(module, OP_SELECT, branch->value, store->value, store->target);
+            g_ptr_array_add(flat, store);
+            block_replace(block, i, flat);
+        }
+    }
+}
+
+static bool is_straight(const Block *block)
+{
+    bool is = true;
+
+    for (guint i = 0; i < block->len; i++) {
+        const Stmt *stmt = block->pdata[i];
+
+        is &= stmt->kind != STMT_IF ||
+              (stmt->otherwise->len <= 1 && stmt->body->len == 1 &&
+               ((const Stmt *)stmt->body->pdata[0])->kind == STMT_ASSIGN &&
+               (stmt->otherwise->len == 0 ||
+                ((const Stmt *)stmt->otherwise->pdata[0])->kind == STMT_ASSIGN));
+    }
+    return is;
+}
+
 void lower_atomic(Frame *frame, CXCursor statement, const Directive *directive)
 {
     Block *block = module_list(frame->module);
@@ -84,6 +127,11 @@ void lower_atomic(Frame *frame, CXCursor statement, const Directive *directive)
 
     lower_statement(frame->lowerer, statement);
     lowerer_enter(frame->lowerer, outer);
+    if (directive->compares && !is_straight(block)) {
+        refuse(frame, statement, "this form of 'atomic compare' is not translated");
+    } else if (directive->compares) {
+        flatten_comparison(frame, block);
+    }
     int index = block->len > 0 ? find_store(block, directive->captures) : -1;
     const Stmt *store = index >= 0 ? block->pdata[index] : NULL;
     /* A scalar that all iterations share does better as a reduction, if it is one. */

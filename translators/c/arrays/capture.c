@@ -5,6 +5,7 @@
  */
 #include "translators/c/arrays/frame.h"
 #include "translators/clang/usage.h"
+#include "translators/core/emit/host.h"
 
 bool frame_is_outermost(const Frame *frame)
 {
@@ -29,6 +30,50 @@ Capture *frame_add_capture(Frame *frame, const Path *path, char *text, Binding b
     return capture;
 }
 
+const Expr *frame_add_value(Frame *frame, const Path *path, char *text, int kind, const char *name,
+                            Type type)
+{
+    for (guint i = 0; i < frame->captures->len; i++) {
+        const Capture *known = frame->captures->pdata[i];
+
+        if ((int)known->kind == kind && known->binding.kind == BINDING_SCALAR &&
+            g_str_equal(known->text, text)) {
+            g_free(text);
+            return expr_var(frame->module, known->binding.var);
+        }
+    }
+    Capture *capture = frame_add_capture(frame, path, text,
+                                         (Binding){ .var = var_new(frame->module, name, type) });
+
+    capture->kind = (unsigned)kind;
+    return expr_var(frame->module, capture->binding.var);
+}
+
+Capture *frame_add_derived(Frame *frame, const char *label, Var *var)
+{
+    Capture *capture = frame_add_capture(
+        frame, &(Path){ .variable = clang_getNullCursor() }, g_strdup(label),
+        var->rank > 0 ? binding_of_view(view_of_array(var)) : (Binding){ .var = var });
+
+    capture->kind = CAPTURE_DERIVED;
+    return capture;
+}
+
+Capture *frame_capture_of(const Frame *frame, const View *view)
+{
+    for (guint i = 0; i < frame->captures->len; i++) {
+        Capture *capture = frame->captures->pdata[i];
+
+        if (capture->binding.kind != BINDING_SCALAR &&
+            (capture->binding.var == view->array ||
+             (capture->binding.view.record != NULL &&
+              capture->binding.view.record->arrays[view->array->type] == view->array))) {
+            return capture;
+        }
+    }
+    return NULL;
+}
+
 static Capture *frame_find_capture(const Frame *frame, const Path *path)
 {
     for (guint i = 0; i < frame->captures->len; i++) {
@@ -41,16 +86,34 @@ static Capture *frame_find_capture(const Frame *frame, const Path *path)
     return NULL;
 }
 
+static bool can_be_named(const Frame *frame, CXCursor variable)
+{
+    const Source *source = frame->lowering->source;
+
+    if (source->is_cpp && variable_is_in_namespace(variable)) {
+        g_autofree char *name = variable_spelled(variable);
+        Span span = cursor_span(variable);
+
+        if (name != NULL && clang_Cursor_getTranslationUnit(variable) == source->unit->clang &&
+            (!clang_File_isEqual(span.file, cursor_span(frame->body).file) ||
+             span.start < cursor_span(frame->body).start)) {
+            return true;
+        }
+    }
+    return clang_equalCursors(variable, clang_getCanonicalCursor(frame->definition)) ||
+           scopes_can_name(source->scopes, frame->definition, frame->body, variable);
+}
+
 static void check_capture(Frame *frame, const Path *path, CXCursor where, const char *text)
 {
     bool is_array = cursor_is_pointer(path_end(path)) && !declares_pointer(path_end(path));
 
-    if (source_is_threadprivate(frame->lowering->source, path->variable)) {
+    if (source_is_threadprivate(frame->lowering->source, path->variable) &&
+        !(frame->lowering->inlines &&
+          (frame->lowering->flags & (LOWER_THREADS | LOWER_FOR_HOST)))) {
         refuse(frame, where, "each thread has its own '%s'", text);
     }
-    if (frame_is_outermost(frame) &&
-        !scopes_can_name(frame->lowering->source->scopes, frame->definition, frame->body,
-                         path->variable)) {
+    if (frame_is_outermost(frame) && !can_be_named(frame, path->variable)) {
         refuse(frame, where, "the loop needs a variable '%s' that cannot be named where it stands",
                text);
     }
@@ -60,22 +123,34 @@ static void check_capture(Frame *frame, const Path *path, CXCursor where, const 
     }
 }
 
+static bool is_in_memory(const Source *source, const Path *path)
+{
+    return path->length > 0 || is_reference(type_of(path->variable)) ||
+           (usage_of(source->uses, path->variable) & USE_ADDRESSED);
+}
+
 /* A scalar that a loop writes has to be in memory, like an array of one element. */
 static bool needs_box(const Frame *frame, const Path *path, const char *text)
 {
+    const Lowering *lowering = frame->lowering;
     unsigned uses = usage_of(frame->uses, path_end(path));
+    bool is_written = lowering->inlines ? lowering_knows(lowering, LESSON_WRITTEN, text, 0) ||
+                                              (path->length == 0 && (uses & USE_ASSIGNED))
+                                        : uses != 0;
 
-    if (frame->lowering->is_for_host) { /* only what a pointer can reach may be on the device */
-        return uses != 0 &&
-               (path->length > 0 ||
-                (usage_of(frame->lowering->source->uses, path->variable) & USE_ADDRESSED));
+    if (is_half(cursor_object_type(path_end(path))) ||
+        lowering_knows(lowering, LESSON_ADDRESSED, text, 0)) {
+        return true;
+    }
+    if (frame_is_for_host(frame)) { /* only what a pointer can reach may be on the device */
+        return is_written && is_in_memory(lowering->source, path);
     }
     const Clause *clause =
         frame->directive != NULL
             ? directive_find(frame->directive, text, SHARING_REDUCTION | SHARING_COPIED)
             : NULL;
 
-    return clause != NULL ? clause->sharing == SHARING_REDUCTION : uses != 0;
+    return clause != NULL ? clause->sharing == SHARING_REDUCTION : is_written;
 }
 
 Binding lower_box(Frame *frame, CXCursor declaration, CXCursor where)
@@ -88,7 +163,7 @@ Binding lower_box(Frame *frame, CXCursor declaration, CXCursor where)
     return (Binding){ .kind = BINDING_BOXED,
                       .var =
                           var_new_array(frame->module, name,
-                                        lower_type(frame, where, clang_getCursorType(declaration)),
+                                        lower_type(frame, where, cursor_object_type(declaration)),
                                         expr_i64(frame->module, 1)) };
 }
 
@@ -98,10 +173,10 @@ Binding lower_outer_array(Frame *frame, const Path *path, CXCursor where)
     CXType element = cursor_declarator(path_end(path)).element;
     View view = lower_extents(frame, path, where);
 
-    view = element.kind == CXType_Record
+    view = frame_takes_as_record(frame, element)
                ? record_view(frame, name, element, view)
                : view_with_array(frame, view, name, lower_type(frame, where, element));
-    return (Binding){ BINDING_ARRAY, view.array, view };
+    return binding_of_view(view);
 }
 
 Binding *lower_capture(Frame *frame, const Path *path, CXCursor where)
@@ -122,8 +197,8 @@ Binding *lower_capture(Frame *frame, const Path *path, CXCursor where)
     } else if (needs_box(frame, path, text)) {
         binding = lower_box(frame, declaration, where);
     } else {
-        binding.var = var_new(frame->module, name,
-                              lower_type(frame, where, clang_getCursorType(declaration)));
+        binding.var =
+            var_new(frame->module, name, lower_type(frame, where, cursor_object_type(declaration)));
     }
     return &frame_add_capture(frame, path, g_steal_pointer(&text), binding)->binding;
 }
@@ -153,22 +228,43 @@ static void append_guarded(GString *out, const Capture *capture, const char *pre
     }
 }
 
-void capture_append_address(GString *out, const Capture *capture)
+void capture_append_address(GString *out, const Source *source, const Capture *capture)
 {
-    append_guarded(out, capture, "&");
+    g_autofree char *address = source->is_cpp ? path_address_in_cpp(&capture->path) : NULL;
+
+    if (address != NULL) {
+        g_string_append(out, address);
+    } else {
+        append_guarded(out, capture, "&");
+    }
 }
 
-void capture_append_argument(GString *out, const Capture *capture)
+void capture_append_argument(GString *out, const Source *source, const Capture *capture)
 {
-    bool is_addressed =
-        capture->binding.kind != BINDING_SCALAR && !cursor_is_pointer(path_end(&capture->path));
+    bool is_scalar = capture->binding.kind == BINDING_SCALAR;
 
-    append_guarded(out, capture, is_addressed ? "&" : "");
+    if (capture->kind == CAPTURE_ROWS || capture->kind == CAPTURE_DERIVED) {
+        g_string_append(out, "0");
+    } else if ((is_scalar && capture->kind != CAPTURE_PLAIN) || capture->kind == CAPTURE_CHUNK) {
+        g_string_append(out, capture->text);
+    } else if (!source->is_cpp) {
+        append_guarded(out, capture,
+                       !is_scalar && !cursor_is_pointer(path_end(&capture->path)) ? "&" : "");
+    } else if (is_scalar || declares_pointer(path_end(&capture->path))) {
+        g_string_append_printf(out, "breakeven::read<%s>(",
+                               !is_scalar ? "void *"
+                               : capture->binding.var->type == TYPE_BOOL
+                                   ? "bool"
+                                   : host_dialect.types[capture->binding.var->type]);
+        capture_append_address(out, source, capture);
+        g_string_append_c(out, ')');
+    } else {
+        capture_append_address(out, source, capture);
+    }
 }
 
 bool capture_is_read_from_memory(const Source *source, const Capture *capture)
 {
     return capture->binding.kind == BINDING_SCALAR && capture->kind == CAPTURE_PLAIN &&
-           (capture->path.length > 0 ||
-            (usage_of(source->uses, capture->path.variable) & USE_ADDRESSED));
+           (is_in_memory(source, &capture->path) || capture_is_element(capture));
 }

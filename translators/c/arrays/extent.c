@@ -27,6 +27,7 @@ static CXCursor entry_param(const Frame *frame, const char *name)
 static bool is_invariant(const Frame *frame, CXCursor variable)
 {
     return usage_of(frame->lowering->source->uses, variable) == 0 &&
+           !is_reference(type_of(variable)) &&
            (frame_is_outermost(frame) ? scopes_can_name(frame->lowering->source->scopes,
                                                         frame->definition, frame->body, variable)
                                       : variable.kind != CXCursor_ParmDecl) &&
@@ -104,6 +105,7 @@ static bool is_invariant_expression(const Frame *frame, CXCursor expression)
     }
     bool holds = type_to_scalar(clang_getCursorType(expression), &type) &&
                  expression.kind != CXCursor_CallExpr && expression.kind != CXCursor_UnaryExpr &&
+                 expression.kind != CXCursor_MemberRefExpr &&
                  (clang_Cursor_isNull(variable) || is_invariant(frame, variable));
 
     for (guint i = 0; holds && i < operands->len; i++) {
@@ -115,13 +117,18 @@ static bool is_invariant_expression(const Frame *frame, CXCursor expression)
 const Expr *lower_if_invariant(Frame *frame, CXCursor expression)
 {
     bool was_in_extent = frame->in_extent;
+    Activation *activation = frame->lowerer->activation;
 
+    while (frame->lowerer->activation->caller != NULL) {
+        frame->lowerer->activation = frame->lowerer->activation->caller;
+    }
     frame->in_extent = true;
     const Expr *value =
         !clang_Cursor_isNull(expression) && is_invariant_expression(frame, expression)
             ? lower_if_pure(frame->lowerer, expression)
             : NULL;
     frame->in_extent = was_in_extent;
+    frame->lowerer->activation = activation;
     return value != NULL && expr_is_plain(value) ? expr_cast(frame->module, TYPE_I64, value) : NULL;
 }
 
@@ -224,7 +231,8 @@ static void find_pointer_extent(Frame *frame, const Path *path, const Dimension 
     g_autofree char *name = path_text(path);
     const Expr *extent = mapped_extent(frame, name);
 
-    if (extent == NULL && path->length == 0 && usage_of(source->uses, path->variable) == 0) {
+    if (extent == NULL && path->length == 0 && usage_of(source->uses, path->variable) == 0 &&
+        !is_reference(type_of(path->variable))) {
         extent = noted_extent(frame, path->variable, name, shape->rank);
         shape->declared = extent == NULL ? declared_extent(frame, dimension) : NULL;
         if (shape->declared != NULL && path->variable.kind == CXCursor_ParmDecl &&
@@ -258,7 +266,8 @@ static bool may_be_longer(const Path *path)
             return true;
         }
     }
-    return false;
+    return path->length > 0 && path->variable.kind != CXCursor_VarDecl &&
+           path->variable.kind != CXCursor_ParmDecl;
 }
 
 View lower_extents(Frame *frame, const Path *path, CXCursor where)

@@ -15,26 +15,23 @@ static void refuse_at(Frame *frame, CXSourceLocation location, char *reason)
 }
 
 /* Checked for the whole body at once, since a directive such as `barrier` has no statement. */
-static void check_directives(Frame *frame)
+void frame_check_directives(Frame *frame, CXCursor definition, CXCursor body)
 {
     const Source *source = frame->lowering->source;
-    g_autoptr(GPtrArray) marks = source_marks_of(source, frame->body);
-    g_autofree char *name = cursor_name(frame->definition);
+    g_autoptr(GPtrArray) marks = source_marks_of(source, body);
+    g_autofree char *name = cursor_name(definition);
 
-    if (g_hash_table_contains(source->unsure, &frame->definition)) {
-        refuse(frame, frame->body, "a macro or _Pragma makes an OpenMP directive in '%s'", name);
+    if (source_is_unsure(source, definition)) {
+        refuse(frame, body, "a macro makes an OpenMP directive, with other code, in '%s'", name);
     }
     for (guint i = 0; i < marks->len; i++) {
         const Mark *mark = marks->pdata[i];
-
         const Directive *directive = mark->directive;
-        bool is_inside = directive != NULL && mark->pragma.next != cursor_span(frame->body).start;
+        bool is_inside = directive != NULL && mark->pragma.next != cursor_span(body).start;
 
         if (is_inside && directive->obstacle != NULL) {
             refuse_at(frame, mark_location(source, mark), g_strdup(directive->obstacle));
-        } else if (is_inside && directive->kind != DIRECTIVE_PARALLEL_FOR &&
-                   directive->kind != DIRECTIVE_ATOMIC && directive->kind != DIRECTIVE_CRITICAL &&
-                   directive->kind != DIRECTIVE_HINT) {
+        } else if (is_inside && !directive_may_be_in_loop(directive)) {
             refuse_at(frame, mark_location(source, mark),
                       g_strdup_printf("the directive 'omp %s' is not translated inside a loop",
                                       directive->name));
@@ -56,19 +53,22 @@ Frame *frame_new(Lowering *lowering, Function *function, CXCursor definition, CX
                       .uses = usage_table_new(),
                       .locals = cursor_table_new(NULL),
                       .captures = module_list(lowering->module),
+                      .failures = g_array_new(FALSE, FALSE, sizeof(Failure)),
                       .guarded = module_list(lowering->module),
                       .atomics = module_list(lowering->module) };
     frame->lowerer->context = frame;
     frame->lowerer->activation->function = function;
-    frame->lowerer->keeps_reads = lowering->is_for_host;
+    frame->lowerer->keeps_reads = frame_is_for_host(frame);
+    frame->lowerer->takes_all_types = lowering->inlines;
     usage_scan(frame->uses, body);
-    check_directives(frame);
+    frame_check_directives(frame, definition, body);
     return frame;
 }
 
 void frame_free(Frame *frame)
 {
     g_hash_table_unref(frame->uses);
+    g_array_unref(frame->failures);
     g_hash_table_unref(frame->locals);
     lowerer_free(frame->lowerer);
     g_free(frame);
@@ -79,7 +79,12 @@ const Expr *refuse(Frame *frame, CXCursor where, const char *format, ...)
     va_list args;
 
     va_start(args, format);
-    refuse_at(frame, clang_getCursorLocation(clang_Cursor_isNull(where) ? frame->body : where),
+    /* A null cursor has no unit, and a probe's has another. */
+    refuse_at(frame,
+              clang_getCursorLocation(clang_Cursor_getTranslationUnit(where) !=
+                                              frame->lowering->source->unit->clang
+                                          ? frame->body
+                                          : where),
               g_strdup_vprintf(format, args));
     va_end(args);
     return expr_integer(frame->module, TYPE_I32, 0);
@@ -97,8 +102,9 @@ View refuse_view(Frame *frame, CXCursor where, const char *reason)
 Type lower_type(Frame *frame, CXCursor where, CXType type)
 {
     if (number_type(type) != TYPE_VOID &&
-        !clang_isVolatileQualifiedType(clang_getCanonicalType(type))) {
-        return number_type(type);
+        !clang_isVolatileQualifiedType(clang_getCanonicalType(type)) &&
+        (frame->lowering->inlines || !is_half(type))) {
+        return is_half(type) ? TYPE_U16 : number_type(type);
     }
     if (clang_getCanonicalType(type).kind == CXType_Pointer) {
         return refuse(

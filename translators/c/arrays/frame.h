@@ -9,21 +9,51 @@
 #include "translators/c/arrays/path.h"
 #include "translators/frontend/lower/lower.h"
 
-/* The work on one region. */
+typedef struct Frame Frame;
+typedef struct Binding Binding;
+typedef struct Capture Capture;
+
+/* What a translator lets lowering do, beyond what all of them can use. */
+typedef enum {
+    LOWER_FOR_HOST = 1, /* the code stays there, and only its footprints are wanted */
+    LOWER_INLINING = 2, /* it may be tried again with `inlines` */
+    LOWER_FAILURES = 4, /* error paths become stores to `failed` */
+    LOWER_THREADS = 8,  /* the thread's number becomes a parameter */
+} LowerFlag;
+
+/*
+ * The work on one region. It is first tried with helpers, and with each pointer in one array. If it
+ * `inlines`, as C++ always does, pointers are followed through calls, objects and memory. What it
+ * then finds out too late, such as that a reference is written through, is a lesson for another
+ * try.
+ */
 typedef struct {
     const Source *source;
+    unsigned flags;
+    bool inlines;
+    GHashTable *lessons; /* of texts */
+    guint n_lessons;     /* as this try began */
+
+    /* The rest belongs to one try. */
     Module *module;
+    Frame *frame;
     GHashTable *helpers;  /* each Helper, by its definition */
-    bool is_for_host;     /* the code stays there, and only its footprints are wanted */
     bool helpers_capture; /* one of them uses what it is not given */
+    bool compares_rows;   /* so the distances between them matter */
+    int n_locals;
     size_t private_bytes;
     char *refusal;
     CXSourceLocation refused_at;
 } Lowering;
 
-/* Memory that holds structs, as one array for each type of scalar in them. */
+/* Memory that holds structs or pointers, as one array for each type of scalar in it. */
 typedef struct {
     Var *arrays[N_TYPES];
+    int64_t item_bytes;
+    bool is_of_bytes;    /* scalars overlap or are not aligned, so there is only the array of u8 */
+    GPtrArray *pointers; /* of a local object: a Binding for each that has been used; else NULL */
+    Block *block;        /* that declares it */
+    int loop_depth;
 } Record;
 
 /*
@@ -45,10 +75,13 @@ typedef struct {
     const Expr *declared; /* a parameter's first extent, which C does not hold anyone to */
     Record *record;
     int64_t item_bytes; /* of a struct; else 0 */
+    int64_t
+        phase; /* 1 more than how far `base` is into one of the record's items; 0 if not known */
+    CXCursor field; /* that it is; else all zeros */
 } View;
 
 /* What a C variable has become. */
-typedef struct {
+struct Binding {
     enum {
         BINDING_SCALAR,  /* `var` */
         BINDING_BOXED,   /* a scalar that lives in var[0], as it is addressed or shared */
@@ -57,12 +90,20 @@ typedef struct {
     } kind;
     Var *var;
     View view;
-} Binding;
+    int number;           /* among the locals; lessons go by it */
+    int64_t offset_bytes; /* of a pointer within a local object */
+    /* A pointer that is assigned in one place only has no use for `var`. It is this one, if not
+     * NULL. */
+    const Pointer *fixed;
+    bool may_be_fixed;
+    int loop_depth; /* what a loop assigns is made of variables that last for one trip, so it is not
+                       fixed */
+};
 
 /* Something from outside the code, and the parameters that stand for it. */
-typedef struct {
+struct Capture {
     Path path;
-    const char *text; /* C for it */
+    const char *text; /* as the user would write it */
     Binding binding;
     guint first_param;
     guint n_params;
@@ -71,7 +112,17 @@ typedef struct {
         CAPTURE_EXTENT,  /* one of its extents */
         CAPTURE_ADDRESS, /* something about where a pointer points */
         CAPTURE_RESULT,  /* where its value after the loop goes */
+        CAPTURE_THREAD,  /* the number of the thread, or of all its team's */
+        CAPTURE_ROWS,    /* what the pointers in `table` point to */
+        CAPTURE_DERIVED, /* the region's own function works it out, before any launch */
+        CAPTURE_CHUNK,   /* the BeChunk of its thread */
     } kind;
+
+    /* Of rows. Those of item i of the table begin `starts[i]` into the binding's view. */
+    const Capture *table;
+    int64_t pointer_bytes; /* into an item */
+    Capture *starts;
+    Var *size_bytes;
 
     /* What has been made of it, in a region. */
     int alias_class;
@@ -80,10 +131,10 @@ typedef struct {
     bool is_guarded; /* it is written under `atomic` or `critical` */
     bool is_made_atomic;
     bool is_conditional; /* a final value that the last iteration may not assign */
-} Capture;
+};
 
 /* One function under construction: the region's, or a helper. */
-typedef struct {
+struct Frame {
     Lowering *lowering;
     Lowerer *lowerer;
     Module *module;
@@ -98,8 +149,46 @@ typedef struct {
     Block *atomics;      /* those under `atomic` that are not yet atomic */
     Block *privates;     /* a region's: where private variables are declared, once they can be */
     const Directive *directive; /* a region's */
-    bool in_extent; /* an extent means the outer variable, even if there is a private one */
-} Frame;
+    bool in_extent;   /* an extent means the outer variable, even if there is a private one */
+    int loop_depth;   /* within the iteration */
+    Capture *failed;  /* NULL until there is an error path */
+    GArray *failures; /* of Failure */
+};
+
+/* An error path, which is a store to `failed`. */
+typedef struct {
+    const Stmt *store;
+    CXCursor cause;
+} Failure;
+
+/* lowering.c */
+
+/* The caller ends with lowering_clear(). */
+Lowering lowering_new(const Source *source, unsigned flags);
+void lowering_clear(Lowering *lowering);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lowering, lowering_clear)
+/* Begins a try. The frame, of a host function called `name`, lasts until the next. */
+Frame *lowering_begin(Lowering *lowering, const char *name, CXCursor definition, CXCursor body);
+/* Whether the try has neither been refused, nor learnt anything. */
+bool lowering_is_sound(const Lowering *lowering);
+/* Whether another try may do better. */
+bool lowering_goes_on(Lowering *lowering);
+/* Each is about the one `subject` of that kind. */
+typedef enum { LESSON_WRITTEN, LESSON_ADDRESSED, LESSON_MOVED } Lesson;
+bool lowering_knows(const Lowering *lowering, Lesson lesson, const char *subject, int number);
+void lowering_learn(Lowering *lowering, Lesson lesson, const char *subject, int number);
+/* Makes the frame's function the module's entry, and clears away what inlining has left in it. */
+void lowering_finish(Lowering *lowering);
+
+/* declarations.c: declares each variable where all its uses see it. */
+void declarations_mend(Module *module, const Function *function);
+
+/* elements.c: returns the parameter that stands for an element of a short array, or else `element`.
+ */
+const Expr *element_by_value(Frame *frame, const Expr *element);
+bool capture_is_element(const Capture *capture);
+/* Has the next try take from memory those that the code may change. */
+void elements_check(Frame *frame);
 
 /* frame.c */
 Frame *frame_new(Lowering *lowering, Function *function, CXCursor definition, CXCursor body);
@@ -113,12 +202,21 @@ static inline Frame *frame_of(const Lowerer *lowerer)
 /* Each returns a stand-in. */
 const Expr *refuse(Frame *frame, CXCursor where, const char *format, ...) G_GNUC_PRINTF(3, 4);
 View refuse_view(Frame *frame, CXCursor where, const char *reason);
-Type lower_type(Frame *frame, CXCursor where, CXType type);
+Type lower_type(Frame *frame, CXCursor where, CXType type); /* as it is stored */
+/* Refuses the directives in the body of a function that mean something to a loop that calls it. */
+void frame_check_directives(Frame *frame, CXCursor definition, CXCursor body);
+static inline bool frame_is_for_host(const Frame *frame)
+{
+    return frame->lowering->flags & LOWER_FOR_HOST;
+}
 
 /* variable.c */
 Binding *frame_binding(Frame *frame, CXCursor declaration, CXCursor where);
+Binding binding_of_view(View view);
 /* Declares a variable in the current block, without a value. */
 Binding *lower_new_local(Frame *frame, CXCursor declaration);
+/* Likewise for a number without a name, or for a pointer if `type` is void. */
+Binding *lower_new_scalar(Frame *frame, const char *name, Type type);
 /* Returns a view of a pointer's shape, without an array. */
 View lower_pointer_shape(Frame *frame, CXCursor declaration);
 const Expr *binding_scalar(Frame *frame, const Binding *binding);
@@ -136,11 +234,17 @@ Binding *lower_capture(Frame *frame, const Path *path, CXCursor where);
 /* Takes over `text`. The two after it make a binding for it. */
 Capture *frame_add_capture(Frame *frame, const Path *path, char *text, Binding binding);
 Binding lower_box(Frame *frame, CXCursor declaration, CXCursor where);
+/* Returns the scalar that is passed as `text`, which it takes over, and adds it if it is new. */
+const Expr *frame_add_value(Frame *frame, const Path *path, char *text, int kind, const char *name,
+                            Type type);
+Capture *frame_add_derived(Frame *frame, const char *label, Var *var);
+/* Returns the capture that a view is of, or NULL if it is of something local. */
+Capture *frame_capture_of(const Frame *frame, const View *view);
 Binding lower_outer_array(Frame *frame, const Path *path, CXCursor where);
 
 /* Each appends C, for where the code stands: what is passed for the capture, or where it lies. */
-void capture_append_argument(GString *out, const Capture *capture);
-void capture_append_address(GString *out, const Capture *capture);
+void capture_append_argument(GString *out, const Source *source, const Capture *capture);
+void capture_append_address(GString *out, const Source *source, const Capture *capture);
 
 /* Whether it is passed by value, from memory that a pointer may reach. */
 bool capture_is_read_from_memory(const Source *source, const Capture *capture);
@@ -154,12 +258,34 @@ const Expr *lower_if_invariant(Frame *frame, CXCursor expression);
 const Expr *lower_formula(Frame *frame, const Formula *formula, bool is_shape);
 
 /* record.c */
+
+/* Longer arrays within a struct are copied by a loop. */
+#define MAX_UNROLLED 4
 bool type_holds_pointers(CXType type);
+/* Whether memory of such elements is a Record. */
+bool frame_takes_as_record(const Frame *frame, CXType element);
 /* Each makes the arrays for structs of that `shape`, which has rank 0 for a single one. */
 View record_view(Frame *frame, const char *name, CXType type, View shape);
 View record_declare(Frame *frame, const char *name, CXType type, View shape);
 void record_list_arrays(const Record *record, GPtrArray *list);
-View record_member(Frame *frame, View owner, CXCursor field, CXCursor where);
+/* `field` is a null cursor for a base. */
+View record_member(Frame *frame, View owner, CXCursor field, int64_t offset_bytes, CXCursor where);
+/* Returns the scalar of that type at the view. The record is not of bytes. */
+const Expr *record_scalar(Frame *frame, const View *view, Type type);
+/* Returns how far the view is into one of its record's items, or -1 if that is not known. */
+int64_t record_phase(Frame *frame, const View *view);
+
+/* bytes.c: the scalars in a record of bytes, which may be bit-fields. */
+const Expr *bytes_load(Frame *frame, const View *view, Type type);
+void bytes_store(Frame *frame, const View *view, const Expr *number);
+
+/* rows.c: returns what the pointer at `place`, in memory from outside, points to; or NULL. */
+const Pointer *rows_load(Frame *frame, const View *place, CXType pointee);
+
+/* failures.c: returns whether the statement is an error path, and has been lowered as one. */
+bool lower_failure(Frame *frame, CXCursor statement);
+/* Refuses one that no test guards. */
+void failures_check(Frame *frame);
 /* Appends an argument for each of a helper's `params`. */
 void record_add_slices(Frame *frame, const View *view, const Record *params, GPtrArray *arguments);
 /* `type` is a struct, or an array of them. Without `from`, this clears. */
@@ -181,12 +307,19 @@ const Expr *views_compared(Frame *frame, CXCursor where, Op op, const View *a, c
 
 /* representation.c */
 extern const Representation as_arrays;
+
+/* pointer.c */
 const Pointer *pointer_from_view(Frame *frame, View view);
+const Pointer *pointer_to_local(Frame *frame, Binding *binding);
 View view_of_pointer(Frame *frame, const Pointer *pointer);
+/* Returns what a variable has become, or NULL if it is a reference to something that is no
+ * variable. */
+Binding *lower_binding(Frame *frame, CXCursor variable, CXCursor where);
 /* Lowers a pointer, an array or a struct. */
 View lower_view(Frame *frame, CXCursor expression);
 
-/* helper.c: a Representation's `call`. */
+/* helper.c: a Representation's `call`. If calls are inlined, it only checks that this one can be.
+ */
 bool lower_helper_call(Lowerer *lowerer, CXCursor call, const Value *into, Value *result);
 
 /* loop.c */

@@ -43,15 +43,14 @@ static Binding add_param(Frame *frame, CXCursor param, GPtrArray *params)
     if (element.kind == CXType_Record) {
         View view = add_record_params(frame, name, element, params);
 
-        return (Binding){ BINDING_ARRAY, view.array, view };
+        return binding_of_view(view);
     }
     Type type = lower_type(frame, param, element);
     Var *var = cursor_is_pointer(param) ? var_new_array(module, name, type, NULL)
                                         : var_new(module, name, type);
 
     g_ptr_array_add(params, var);
-    return var->rank > 0 ? (Binding){ BINDING_ARRAY, var, view_of_array(var) }
-                         : (Binding){ .var = var };
+    return var->rank > 0 ? binding_of_view(view_of_array(var)) : (Binding){ .var = var };
 }
 
 /* A parameter that the helper may change is copied. */
@@ -138,10 +137,10 @@ static const Helper *find_helper(Frame *frame, CXCursor call)
     } else if (clang_Cursor_isNull(definition)) {
         refuse(frame, call, "it calls '%s', which is not defined here or known to the device",
                name);
-    } else if (form_of(type_of(call)) == FORM_POINTER) {
-        refuse(frame, call, "a function that returns a pointer is not translated");
     } else if (clang_Cursor_getNumArguments(call) != clang_Cursor_getNumArguments(definition)) {
         refuse(frame, call, "'%s' does not take a fixed list of arguments", name);
+    } else if (form_of(type_of(call)) == FORM_POINTER) {
+        refuse(frame, call, "a function that returns a pointer is not translated");
     } else if (helper != NULL && helper->function == NULL) {
         refuse(frame, call, "'%s' is recursive, which a device does not allow", name);
     } else if (helper == NULL) {
@@ -280,14 +279,73 @@ static Value call_helper(Frame *frame, CXCursor call, const Helper *helper, cons
                      result.type);
 }
 
+static bool starts_threads(const Source *source, CXCursor code)
+{
+    g_autoptr(GPtrArray) marks = source_marks_of(source, code);
+    bool does = false;
+
+    for (guint i = 0; i < marks->len; i++) {
+        const Mark *mark = marks->pdata[i];
+
+        does |= mark->directive != NULL && mark->directive->kind == DIRECTIVE_PARALLEL_FOR &&
+                mark->pragma.next != cursor_span(code).start;
+    }
+    return does;
+}
+
+/* Under a directive of its own, the question would be about another team. */
+static bool may_ask_for_threads(const Frame *frame)
+{
+    bool may = (frame->lowering->flags & LOWER_THREADS) &&
+               !starts_threads(frame->lowering->source, frame->body);
+
+    for (const Activation *activation = frame->lowerer->activation; activation->caller != NULL;
+         activation = activation->caller) {
+        may = may && !starts_threads(frame->lowering->source, activation->definition);
+    }
+    return may;
+}
+
+/* Returns false if the call is to be inlined. */
+static bool lower_special_call(Frame *frame, CXCursor call, Value *result)
+{
+    CXCursor callee = clang_getCursorReferenced(call);
+    CXCursor definition = clang_getCursorDefinition(callee);
+    g_autofree char *name = cursor_name(callee);
+    bool is_number = g_str_equal(name, "omp_get_thread_num");
+
+    if (callee.kind != CXCursor_FunctionDecl ||
+        (!clang_Cursor_isNull(definition) &&
+         clang_Cursor_getNumArguments(call) == clang_Cursor_getNumArguments(definition))) {
+        if (cursor_last_child(definition).kind == CXCursor_CompoundStmt) {
+            frame_check_directives(frame, definition, cursor_last_child(definition));
+        }
+        return false;
+    }
+    if ((is_number || g_str_equal(name, "omp_get_num_threads")) && may_ask_for_threads(frame)) {
+        *result = number_of(
+            frame_add_value(frame, &(Path){ .variable = clang_getNullCursor() },
+                            g_strdup(is_number ? "be_thread_number()" : "be_count_threads()"),
+                            CAPTURE_THREAD, is_number ? "thread" : "threads", TYPE_I32),
+            type_of(call));
+        return true;
+    }
+    find_helper(frame, call); /* which says why not */
+    *result = value_unknown(frame->lowerer, type_of(call));
+    return true;
+}
+
 bool lower_helper_call(Lowerer *lowerer, CXCursor call, const Value *into, Value *result)
 {
     Frame *frame = frame_of(lowerer);
 
-    if (frame->lowering->is_for_host &&
+    if (frame_is_for_host(frame) &&
         (library_kind(call) == LIBRARY_HARMLESS || library_kind(call) == LIBRARY_IO)) {
         *result = lower_harmless_call(frame, call);
         return true;
+    }
+    if (frame->lowering->inlines) {
+        return lower_special_call(frame, call, result);
     }
     const Helper *helper = find_helper(frame, call);
 

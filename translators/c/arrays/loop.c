@@ -106,8 +106,8 @@ static const Expr *lower_pointer_limit(Frame *frame, CXCursor start, const View 
     Path to;
 
     /* Two pointers from outside are two arrays to us, but the host knows how far apart they are. */
-    if (path_of(start, &from) && path_of(limit, &to) && from.length + to.length == 0 &&
-        !path_equal(&from, &to) && first->rank == 1) {
+    if (!frame->lowering->inlines && path_of(start, &from) && path_of(limit, &to) &&
+        from.length + to.length == 0 && !path_equal(&from, &to) && first->rank == 1) {
         g_autofree char *begin = path_text(&from);
         g_autofree char *end = path_text(&to);
         Var *distance = var_new(frame->module, "distance", TYPE_I64);
@@ -120,6 +120,15 @@ static const Expr *lower_pointer_limit(Frame *frame, CXCursor start, const View 
     }
     View last = lower_view(frame, limit);
 
+    if (last.array != first->array && frame->lowering->inlines) {
+        View origin = view_moved_to(frame, *first, expr_i64(frame->module, 0));
+
+        return first->rank == first->depth
+                   ? expr_binary(frame->module, OP_MUL,
+                                 views_compared(frame, limit, OP_SUB, &last, &origin),
+                                 expr_i64(frame->module, MAX(first->item_bytes, 1)))
+                   : NULL;
+    }
     return last.array == first->array ? view_offset(frame, &last) : NULL;
 }
 
@@ -130,6 +139,7 @@ static void lower_pointer_bounds(Frame *frame, Binding *pointer, CXCursor start,
     Module *module = frame->module;
     View first = lower_view(frame, start);
     View next = pointer->view;
+    pointer->may_be_fixed = false;
     pointer->view.array = first.array;
     pointer->view.record = first.record;
     next.base = NULL;
@@ -229,14 +239,27 @@ static bool lower_counted(Frame *frame, const ForParts *parts)
         lowerer_enter(frame->lowerer, module_list(frame->module)); /* the loop itself declares it */
     loop->declares = parts->init.kind == CXCursor_DeclStmt;
     Binding *binding = loop->declares ? lower_new_local(frame, counter)
-                                      : frame_binding(frame, counter, parts->init);
+                                      : lower_binding(frame, counter, parts->init);
     lowerer_enter(frame->lowerer, outer);
-    loop->var = binding->var;
-    if (binding->kind != BINDING_SCALAR || !lower_loop_bounds(frame, parts, binding, loop)) {
+    loop->var = binding != NULL ? binding->var : NULL;
+    if (binding == NULL || binding->kind != BINDING_SCALAR ||
+        !lower_loop_bounds(frame, parts, binding, loop)) {
         return false;
     }
     g_ptr_array_add(frame->lowerer->block, loop);
     lower_into(frame->lowerer, loop->body, parts->body);
+    if (frame->lowering->inlines &&
+        (block_writes(loop->body, loop->var) ||
+         binding->number == 0)) { /* through a reference, or it is from outside */
+        g_autofree char *name = cursor_name(counter);
+
+        if (binding->number > 0) {
+            lowering_learn(frame->lowering, LESSON_ADDRESSED, "", binding->number);
+        } else if (!frame_is_for_host(frame) || block_writes(loop->body, loop->var)) {
+            lowering_learn(frame->lowering,
+                           frame_is_for_host(frame) ? LESSON_ADDRESSED : LESSON_WRITTEN, name, 0);
+        }
+    }
     return true;
 }
 

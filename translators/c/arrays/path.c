@@ -1,13 +1,15 @@
 /* Recognises and prints paths. */
 #include "translators/c/arrays/path.h"
 
-#include "translators/clang/syntax.h"
+#include "translators/clang/ast/classes.h"
+#include "translators/clang/ast/syntax.h"
 #include "translators/clang/usage.h"
 
 bool declares_pointer(CXCursor declaration)
 {
-    return clang_getCanonicalType(clang_getCursorType(declaration)).kind == CXType_Pointer ||
-           (declaration.kind == CXCursor_ParmDecl && cursor_is_pointer(declaration));
+    return cursor_object_type(declaration).kind == CXType_Pointer ||
+           (declaration.kind == CXCursor_ParmDecl && cursor_is_pointer(declaration) &&
+            !is_reference(type_of(declaration)));
 }
 
 Path path_of_variable(CXCursor variable)
@@ -19,7 +21,12 @@ bool member_is_plain(CXCursor field)
 {
     CXCursor owner = clang_getCursorSemanticParent(field);
 
-    return owner.kind == CXCursor_StructDecl && !clang_Cursor_isBitField(field) &&
+    long long alignment =
+        is_reference(type_of(field)) ? 1 : MAX(clang_Type_getAlignOf(type_of(field)), 1);
+
+    return (owner.kind == CXCursor_StructDecl || owner.kind == CXCursor_ClassDecl) &&
+           !clang_Cursor_isBitField(field) && clang_Type_getAlignOf(type_of(owner)) >= alignment &&
+           clang_Cursor_getOffsetOfField(field) / 8 % alignment == 0 &&
            !clang_Cursor_isAnonymousRecordDecl(owner);
 }
 
@@ -42,6 +49,7 @@ bool path_extend(Path *path, const Path *rest)
         return false;
     }
     for (int i = 0; i < rest->length; i++) {
+        path->offsets[path->length] = rest->offsets[i];
         path->members[path->length++] = rest->members[i];
     }
     return true;
@@ -57,9 +65,48 @@ bool path_equal(const Path *a, const Path *b)
     bool is_same = a->length == b->length && clang_equalCursors(a->variable, b->variable);
 
     for (int i = 0; is_same && i < a->length; i++) {
-        is_same = clang_equalCursors(a->members[i], b->members[i]);
+        is_same =
+            clang_equalCursors(a->members[i], b->members[i]) && a->offsets[i] == b->offsets[i];
     }
     return is_same;
+}
+
+static bool is_this(CXCursor root)
+{
+    return root.kind == CXCursor_CXXMethod ||
+           (root.kind >= CXCursor_Constructor && root.kind <= CXCursor_ConversionFunction);
+}
+
+bool variable_is_in_namespace(CXCursor variable)
+{
+    CXCursor parent = clang_getCursorSemanticParent(variable);
+
+    return variable.kind == CXCursor_VarDecl && parent.kind != CXCursor_FunctionDecl &&
+           !is_this(parent);
+}
+
+char *path_address_in_cpp(const Path *path)
+{
+    Path before = *path;
+
+    if (before.length-- == 0) {
+        g_autofree char *name =
+            variable_is_in_namespace(path->variable) ? variable_spelled(path->variable) : NULL;
+        g_autofree char *plain = path_text(path);
+
+        return g_strdup_printf("breakeven::at(%s%s)", name != NULL ? "::" : "",
+                               name != NULL ? name : plain);
+    }
+    g_autofree char *start = path_address_in_cpp(&before);
+    g_autofree char *own =
+        g_strdup_printf(declares_pointer(path_end(&before))
+                            ? "breakeven::past(breakeven::read<void *>(%s), %" G_GINT64_FORMAT ")"
+                            : "breakeven::past(%s, %" G_GINT64_FORMAT ")",
+                        start, path->offsets[before.length]);
+
+    return is_reference(type_of(path_end(path)))
+               ? g_strdup_printf("breakeven::read<void *>(%s)", own)
+               : g_steal_pointer(&own);
 }
 
 char *path_text(const Path *path)
@@ -68,7 +115,7 @@ char *path_text(const Path *path)
     Path before = *path;
 
     if (before.length-- == 0) {
-        return g_steal_pointer(&name);
+        return is_this(path->variable) ? g_strdup("(*this)") : g_steal_pointer(&name);
     }
     g_autofree char *start = path_text(&before);
     return g_strconcat(start, cursor_is_pointer(path_end(&before)) ? "->" : ".", name, NULL);

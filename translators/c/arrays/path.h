@@ -6,9 +6,10 @@
 #define PATH_MAX_MEMBERS 8
 
 typedef struct {
-    CXCursor variable; /* canonical */
+    CXCursor variable; /* canonical; or a member function, for `*this` */
     int length;
     CXCursor members[PATH_MAX_MEMBERS]; /* their declarations */
+    int64_t offsets[PATH_MAX_MEMBERS];  /* only in C++: bytes from the start of what comes before */
 } Path;
 
 Path path_of_variable(CXCursor variable);
@@ -29,8 +30,18 @@ bool path_equal(const Path *a, const Path *b);
 char *path_text(const Path *path);
 char *path_guard(const Path *path);
 
+/*
+ * Returns C++ for the address of what it names, which the caller frees. It is null if a pointer on
+ * the way is. It names no member and no type, which may be private or differ between the instances
+ * of a template.
+ */
+char *path_address_in_cpp(const Path *path);
+
+/* Whether it is a variable that C++ can name from anywhere, once it is declared. */
+bool variable_is_in_namespace(CXCursor variable);
+
 /* Whether the variable or member that `declaration` declares is a pointer, rather than an array. */
 bool declares_pointer(CXCursor declaration);
 
-/* Whether it is a field of a named struct, and no bit-field. */
+/* Whether it is a field of a named struct or class, is aligned as usual, and is no bit-field. */
 bool member_is_plain(CXCursor field);

@@ -1,12 +1,12 @@
 /*
  * Lowers structs. The IR has none, so memory that holds structs is seen as one flat array for each
  * type of scalar in them, all over the same bytes. No two of those ever meet at a byte, so analyses
- * can take them for separate arrays, and the layout in memory stays C's.
+ * can take them for separate arrays, and the layout in memory stays C's. Where they would meet, as
+ * in a union, there is only an array of bytes.
  */
 #include "translators/c/arrays/frame.h"
+#include "translators/core/ir/fold.h"
 
-/* Longer arrays within a struct are copied by a loop. */
-#define MAX_UNROLLED 4
 #define MAX_RUNS 1024
 
 /* Scalars in a row, within a struct. */
@@ -18,75 +18,94 @@ typedef struct {
 
 typedef struct {
     Frame *frame;
-    CXCursor where;
-    int64_t offset_bytes;
     GArray *runs;
+    bool is_of_bytes;
+    bool has_gaps; /* something in it is not understood, and so cannot be used or copied */
 } Layout;
 
-static void lay_out(Layout layout, CXType type);
-
-static enum CXVisitorResult lay_out_field(CXCursor field, CXClientData data)
+static void layout_clear(Layout *layout)
 {
-    Layout layout = *(const Layout *)data;
-
-    if (!member_is_plain(field)) {
-        refuse(layout.frame, layout.where,
-               "a union, a bit-field or an unnamed struct is not translated");
-        return CXVisit_Break;
-    }
-    layout.offset_bytes += clang_Cursor_getOffsetOfField(field) / 8;
-    lay_out(layout, clang_getCursorType(field));
-    return CXVisit_Continue;
+    g_array_unref(layout->runs);
 }
 
-static void lay_out(Layout layout, CXType type)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Layout, layout_clear)
+
+static void lay_out(Layout *layout, CXType type, int64_t offset_bytes);
+
+static void lay_out_class(Layout *layout, CXType type, int64_t offset_bytes)
 {
+    const Source *source = layout->frame->lowering->source;
+    g_autoptr(GArray) fields = class_fields(type);
+    g_autoptr(GArray) bases = source->is_cpp ? classes_bases(source->classes, type) : NULL;
+
+    layout->has_gaps |= source->is_cpp && bases == NULL;
+    layout->is_of_bytes |= clang_getTypeDeclaration(type).kind == CXCursor_UnionDecl;
+    for (guint i = 0; bases != NULL && i < bases->len; i++) {
+        int64_t at = classes_base_offset(source->classes, type, g_array_index(bases, CXType, i));
+
+        layout->has_gaps |= at < 0;
+        lay_out(layout, g_array_index(bases, CXType, i), offset_bytes + MAX(at, 0));
+    }
+    for (guint i = 0; i < fields->len; i++) {
+        CXCursor field = g_array_index(fields, CXCursor, i);
+
+        layout->is_of_bytes |=
+            clang_Cursor_isBitField(field) ||
+            (clang_Type_getAlignOf(type_of(field)) > clang_Type_getAlignOf(type) &&
+             !is_reference(type_of(field)));
+        lay_out(layout, type_of(field), offset_bytes + clang_Cursor_getOffsetOfField(field) / 8);
+    }
+}
+
+static void lay_out(Layout *layout, CXType type, int64_t offset_bytes)
+{
+    Frame *frame = layout->frame;
     int64_t count = 1;
 
-    for (type = clang_getCanonicalType(type); type.kind == CXType_ConstantArray;
-         type = clang_getArrayElementType(type)) {
-        count *= clang_getArraySize(type);
+    for (type = clang_getCanonicalType(type); type.kind == CXType_ConstantArray || is_complex(type);
+         type = clang_getElementType(type)) {
+        count *= is_complex(type) ? 2 : clang_getArraySize(type);
     }
-    int64_t size_bytes = clang_Type_getSizeOf(type);
-
-    if (type.kind != CXType_Record) {
-        Run run = { type.kind == CXType_Pointer ? TYPE_VOID
-                                                : lower_type(layout.frame, layout.where, type),
-                    layout.offset_bytes, count };
-
-        g_array_append_val(layout.runs, run);
-        return;
-    }
-    for (int64_t i = 0; i < count && layout.frame->lowering->refusal == NULL;
-         i++, layout.offset_bytes += size_bytes) {
-        clang_Type_visitFields(type, lay_out_field, &layout);
-        if (layout.runs->len > MAX_RUNS) {
-            refuse(layout.frame, layout.where, "a struct may have only %d members in all",
-                   MAX_RUNS);
+    if (type.kind == CXType_Record) {
+        for (int64_t i = 0; i < count && layout->runs->len <= MAX_RUNS; i++) {
+            lay_out_class(layout, type, offset_bytes + i * clang_Type_getSizeOf(type));
         }
+    } else if (form_of(type) == FORM_POINTER) {
+        g_array_append_val(layout->runs, ((Run){ TYPE_VOID, offset_bytes, count }));
+    } else if (frame->lowering->inlines &&
+               (number_type(type) == TYPE_VOID || clang_isVolatileQualifiedType(type))) {
+        layout->has_gaps = true;
+    } else {
+        Run run = { lower_type(frame, frame->body, type), offset_bytes, count };
+
+        layout->is_of_bytes |= offset_bytes % (int64_t)type_size(run.type) != 0;
+        g_array_append_val(layout->runs, run);
     }
 }
 
-static GArray *runs_of(Frame *frame, CXType type)
+static Layout layout_of(Frame *frame, CXType type)
 {
-    GArray *runs = g_array_new(FALSE, FALSE, sizeof(Run));
+    Layout layout = { frame, g_array_new(FALSE, FALSE, sizeof(Run)), false, false };
 
-    lay_out((Layout){ frame, frame->body, 0, runs }, type);
-    for (guint i = 0; i < runs->len; i++) {
-        const Run *run = &g_array_index(runs, Run, i);
-        int64_t size_bytes = (int64_t)MAX(type_size(run->type), 1);
-
-        if (run->offset_bytes % size_bytes != 0 || clang_Type_getSizeOf(type) % size_bytes != 0) {
-            refuse(frame, frame->body, "a packed struct is not translated");
-        }
+    lay_out(&layout, type, 0);
+    if (layout.runs->len > MAX_RUNS) {
+        refuse(frame, frame->body, "a struct may have only %d members in all", MAX_RUNS);
+    } else if (layout.is_of_bytes && !frame->lowering->inlines) {
+        refuse(frame, frame->body, "a union, a bit-field or a packed struct is not translated");
     }
-    return runs;
+    return layout;
+}
+
+bool frame_takes_as_record(const Frame *frame, CXType element)
+{
+    return element.kind == CXType_Record ||
+           (frame->lowering->inlines && (is_complex(element) || element.kind == CXType_Pointer));
 }
 
 static enum CXVisitorResult find_pointer(CXCursor field, CXClientData found)
 {
-    *(bool *)found |=
-        declares_pointer(field) || type_holds_pointers(cursor_declarator(field).element);
+    *(bool *)found |= declares_pointer(field) || is_reference(type_of(field)) ||
+                      type_holds_pointers(cursor_declarator(field).element);
     return CXVisit_Continue;
 }
 
@@ -100,10 +119,28 @@ bool type_holds_pointers(CXType type)
     return found;
 }
 
+/* A base that is not known may hold any type. The addresses in memory from outside are i64. */
+static bool needs_array(const Layout *layout, Type type, int64_t item_bytes)
+{
+    bool needs = layout->has_gaps && layout->frame->lowering->source->is_cpp &&
+                 item_bytes % (int64_t)type_size(type) == 0;
+
+    for (guint i = 0; i < layout->runs->len; i++) {
+        Type own = g_array_index(layout->runs, Run, i).type;
+
+        needs |= own == type ||
+                 (own == TYPE_VOID && type == TYPE_I64 && layout->frame->lowering->inlines);
+    }
+    return layout->is_of_bytes ||
+                   (layout->runs->len == 0 && !needs && layout->frame->lowering->inlines)
+               ? type == TYPE_U8
+               : needs;
+}
+
 View record_view(Frame *frame, const char *name, CXType type, View shape)
 {
     Module *module = frame->module;
-    g_autoptr(GArray) runs = runs_of(frame, type);
+    g_auto(Layout) layout = layout_of(frame, type);
 
     if (shape.rank == 0) { /* a single struct is like what a pointer to it points to */
         shape = (View){ .rank = 1,
@@ -111,15 +148,18 @@ View record_view(Frame *frame, const char *name, CXType type, View shape)
                         .depth = 1,
                         .subscripts = { expr_i64(module, 0) } };
     }
-    shape.record = module_allocate(module, sizeof *shape.record);
     shape.item_bytes = clang_Type_getSizeOf(type);
+    if (shape.item_bytes <= 0) {
+        return refuse_view(frame, frame->body,
+                           "a struct whose members are not known is not translated");
+    }
+    shape.record = module_allocate(module, sizeof *shape.record);
+    *shape.record = (Record){ .item_bytes = shape.item_bytes, .is_of_bytes = layout.is_of_bytes };
     shape.base = expr_i64(module, 0);
-    for (guint i = 0; i < runs->len; i++) {
-        Type own = g_array_index(runs, Run, i).type;
+    for (Type own = N_TYPES; own-- > TYPE_BOOL;) {
+        const Expr *each = expr_i64(module, shape.item_bytes / (int64_t)type_size(own));
 
-        if (own != TYPE_VOID && shape.record->arrays[own] == NULL) {
-            const Expr *each = expr_i64(module, shape.item_bytes / (int64_t)type_size(own));
-
+        if (needs_array(&layout, own, shape.item_bytes)) {
             shape.array = shape.record->arrays[own] = var_new_array(
                 module, name, own,
                 shape.extents[0] != NULL
@@ -149,6 +189,9 @@ View record_declare(Frame *frame, const char *name, CXType type, View shape)
     GPtrArray *arrays = module_list(frame->module);
 
     if (view.record != NULL) {
+        view.record->pointers = module_list(frame->module);
+        view.record->block = frame->lowerer->block;
+        view.record->loop_depth = frame->lowerer->block == frame->privates ? 0 : frame->loop_depth;
         record_list_arrays(view.record, arrays);
     }
     for (guint i = 0; i < arrays->len; i++) {
@@ -188,32 +231,57 @@ static const Expr *scalar_at(Frame *frame, const View *view, Type type, int64_t 
                         expr_binary(frame->module, OP_ADD, scalars.base, index));
 }
 
-View record_member(Frame *frame, View owner, CXCursor field, CXCursor where)
+const Expr *record_scalar(Frame *frame, const View *view, Type type)
 {
-    Declarator declarator = cursor_declarator(field);
-    int64_t offset_bytes = clang_Cursor_getOffsetOfField(field) / 8;
+    return scalar_at(frame, view, type, 0, expr_i64(frame->module, 0));
+}
+
+int64_t record_phase(Frame *frame, const View *view)
+{
+    View within = *view;
+
+    within.base = NULL;
+    const Expr *moved = expr_fold(frame->module, view_offset(frame, &within), NULL);
+
+    return view->item_bytes == view->record->item_bytes && view->phase <= 1 ? 0
+           : view->phase > 0 && moved->kind == EXPR_CONSTANT ? view->phase - 1 + moved->integer
+                                                             : -1;
+}
+
+View record_member(Frame *frame, View owner, CXCursor field, int64_t offset_bytes, CXCursor where)
+{
+    Module *module = frame->module;
+    bool is_base = clang_Cursor_isNull(field);
+    bool is_pointer = !is_base && (declares_pointer(field) || is_reference(type_of(field)));
+    Declarator declarator = is_base || is_pointer ? (Declarator){ 0 } : cursor_declarator(field);
+
+    if (owner.record == NULL || (is_pointer && !frame->lowering->inlines)) {
+        return refuse_view(frame, where,
+                           is_pointer
+                               ? "a pointer that is stored in an array of structs is not translated"
+                               : "an array is read as another type than its own");
+    }
+    int64_t phase = record_phase(frame, &owner);
     View member = { .array = owner.array,
                     .record = owner.record,
                     .rank = 1,
                     .depth = 1,
-                    .subscripts = { expr_i64(frame->module, 0) } };
+                    .subscripts = { expr_i64(module, 0) },
+                    .base = expr_binary(module, OP_ADD, view_offset(frame, &owner),
+                                        expr_i64(module, offset_bytes)),
+                    .item_bytes = is_base      ? owner.item_bytes
+                                  : is_pointer ? (int64_t)sizeof(void *)
+                                               : clang_Type_getSizeOf(declarator.element),
+                    .phase = phase >= 0 ? phase + offset_bytes + 1 : 0,
+                    .field = field };
 
-    if (declares_pointer(field) || !member_is_plain(field) || owner.record == NULL) {
-        return refuse_view(frame, where,
-                           declares_pointer(field)
-                               ? "a pointer that is stored in an array of structs is not translated"
-                               : "a member of a union, or a bit-field, is not translated");
-    }
-    if (declarator.element.kind == CXType_Record) {
-        member.base = expr_binary(frame->module, OP_ADD, view_offset(frame, &owner),
-                                  expr_i64(frame->module, offset_bytes));
-        member.item_bytes = clang_Type_getSizeOf(declarator.element);
-    } else {
+    if (!is_base && !is_pointer && !frame_takes_as_record(frame, declarator.element) &&
+        !owner.record->is_of_bytes) {
         member =
             scalars_at(frame, &owner, lower_type(frame, where, declarator.element), offset_bytes);
     }
     for (int dim = 0; dim < declarator.rank; dim++) {
-        member.extents[dim] = expr_i64(frame->module, declarator.dimensions[dim].constant);
+        member.extents[dim] = expr_i64(module, declarator.dimensions[dim].constant);
         member.rank = declarator.rank;
         member.depth = 0;
     }
@@ -232,30 +300,81 @@ void record_add_slices(Frame *frame, const View *view, const Record *params, GPt
     }
 }
 
-void record_copy(Frame *frame, const View *to, const View *from, CXType type)
+/* Returns the place of one scalar of a run, in a record of bytes. */
+static View in_bytes(Frame *frame, const View *view, const Run *run, const Expr *index)
 {
     Module *module = frame->module;
-    g_autoptr(GArray) runs = runs_of(frame, type);
+    const Expr *moved =
+        expr_binary(module, OP_MUL, index, expr_i64(module, (int64_t)type_size(run->type)));
 
-    for (guint i = 0; i < runs->len; i++) {
-        const Run *run = &g_array_index(runs, Run, i);
+    return (View){ .array = view->array,
+                   .record = view->record,
+                   .rank = 1,
+                   .base = expr_binary(module, OP_ADD,
+                                       expr_binary(module, OP_ADD, view_offset(frame, view),
+                                                   expr_i64(module, run->offset_bytes)),
+                                       moved) };
+}
 
-        if (run->type == TYPE_VOID) {
+static void copy_scalar(Frame *frame, const View *to, const View *from, const Run *run,
+                        const Expr *index)
+{
+    const Expr *number = expr_integer(frame->module, run->type, 0);
+
+    if (from != NULL && from->record != NULL && from->record->is_of_bytes) {
+        View place = in_bytes(frame, from, run, index);
+
+        number = bytes_load(frame, &place, run->type);
+    } else if (from != NULL) {
+        number = scalar_at(frame, from, run->type, run->offset_bytes, index);
+    }
+    if (to->record != NULL && to->record->is_of_bytes) {
+        View place = in_bytes(frame, to, run, index);
+
+        bytes_store(frame, &place, number);
+    } else {
+        block_assign(frame->module, frame->lowerer->block,
+                     scalar_at(frame, to, run->type, run->offset_bytes, index), number);
+    }
+}
+
+static void copy_run(Frame *frame, const View *to, const View *from, const Run *run,
+                     int64_t most_unrolled)
+{
+    Module *module = frame->module;
+
+    for (int64_t k = 0; run->count <= most_unrolled && k < run->count; k++) {
+        copy_scalar(frame, to, from, run, expr_i64(module, k));
+    }
+    if (run->count > most_unrolled) {
+        const Stmt *loop = block_count(module, frame->lowerer->block, "e", expr_i64(module, 0),
+                                       expr_i64(module, run->count));
+        Block *outer = lowerer_enter(frame->lowerer, loop->body);
+
+        copy_scalar(frame, to, from, run, expr_var(module, loop->var));
+        lowerer_enter(frame->lowerer, outer);
+    }
+}
+
+void record_copy(Frame *frame, const View *to, const View *from, CXType type)
+{
+    g_auto(Layout) layout = layout_of(frame, type);
+
+    for (guint i = 0; i < layout.runs->len; i++) {
+        if (g_array_index(layout.runs, Run, i).type == TYPE_VOID) {
             refuse(frame, frame->body, "a copy of a struct that holds a pointer is not translated");
-            return;
         }
-        Stmt *loop = run->count > MAX_UNROLLED
-                         ? block_count(module, frame->lowerer->block, "e", expr_i64(module, 0),
-                                       expr_i64(module, run->count))
-                         : NULL;
-
-        for (int64_t k = 0; k < (loop != NULL ? 1 : run->count); k++) {
-            const Expr *index = loop != NULL ? expr_var(module, loop->var) : expr_i64(module, k);
-
-            block_assign(module, loop != NULL ? loop->body : frame->lowerer->block,
-                         scalar_at(frame, to, run->type, run->offset_bytes, index),
-                         from != NULL ? scalar_at(frame, from, run->type, run->offset_bytes, index)
-                                      : expr_i64(module, 0));
-        }
+    }
+    if (layout.has_gaps) {
+        unsupported_type(frame->lowerer, type,
+                         "is copied, and not all of its members are translated");
+    }
+    if (frame->lowering->refusal == NULL && layout.is_of_bytes) {
+        copy_run(frame, to, from, &(Run){ TYPE_U8, 0, clang_Type_getSizeOf(type) },
+                 MAX_UNROLLED * sizeof(double));
+    }
+    for (guint i = 0;
+         frame->lowering->refusal == NULL && !layout.is_of_bytes && i < layout.runs->len; i++) {
+        copy_run(frame, to, from, &g_array_index(layout.runs, Run, i), MAX_UNROLLED);
     }
 }

@@ -22,9 +22,9 @@ View lower_pointer_shape(Frame *frame, CXCursor declaration)
     Declarator declarator = cursor_declarator(declaration);
     View view = { .rank = declarator.rank };
 
-    if (declarator.element.kind == CXType_Record) {
+    if (frame_takes_as_record(frame, declarator.element)) {
         view.item_bytes = clang_Type_getSizeOf(declarator.element);
-    } else {
+    } else if (!frame->lowering->inlines) {
         lower_type(frame, declaration, declarator.element);
     }
     for (int dim = 1; dim < declarator.rank; dim++) {
@@ -56,7 +56,7 @@ static const Expr *private_extent(Frame *frame, const Dimension *dimension)
 {
     const Expr *extent =
         dimension->kind == DIMENSION_VARIABLE && frame_is_outermost(frame) &&
-                !frame->lowering->is_for_host
+                !frame_is_for_host(frame)
             ? (frame->in_extent ? lower_if_invariant(frame, dimension->expression)
                                 : lower_if_pure(frame->lowerer, dimension->expression))
             : NULL;
@@ -73,7 +73,7 @@ static View declare_private(Frame *frame, CXCursor declaration, const char *name
 {
     Declarator declarator = cursor_declarator(declaration);
     View shape = { .rank = declarator.rank };
-    long long size_bytes = clang_Type_getSizeOf(clang_getCursorType(declaration));
+    long long size_bytes = clang_Type_getSizeOf(cursor_object_type(declaration));
 
     for (int dim = 0; dim < declarator.rank; dim++) {
         shape.extents[dim] = private_extent(frame, &declarator.dimensions[dim]);
@@ -84,15 +84,18 @@ static View declare_private(Frame *frame, CXCursor declaration, const char *name
                 name);
         }
     }
-    frame->lowering->private_bytes += frame_is_outermost(frame) && size_bytes > MAX_PRIVATE_BYTES
-                                          ? 0
-                                          : (size_t)MAX(size_bytes, 0);
+    /* Most structs of inlined code become scalars. */
+    frame->lowering->private_bytes +=
+        (frame_is_outermost(frame) && size_bytes > MAX_PRIVATE_BYTES) ||
+                (frame->lowering->inlines && declarator.rank == 0)
+            ? 0
+            : (size_t)MAX(size_bytes, 0);
     if (size_bytes == 0 || frame->lowering->private_bytes > MAX_STACK_BYTES) {
         refuse(frame, declaration,
                "with '%s', private arrays are empty or over the limit of %d KiB", name,
                MAX_STACK_BYTES >> 10);
     }
-    if (declarator.element.kind == CXType_Record) {
+    if (frame_takes_as_record(frame, declarator.element)) {
         return record_declare(frame, name, declarator.element, shape);
     }
     shape = view_with_array(frame, shape, name, lower_type(frame, declaration, declarator.element));
@@ -100,33 +103,68 @@ static View declare_private(Frame *frame, CXCursor declaration, const char *name
     return shape;
 }
 
-Binding *lower_new_local(Frame *frame, CXCursor declaration)
+static Binding *new_scalar(Frame *frame, const char *name, Type type, bool is_addressed)
 {
     Module *module = frame->module;
+    Lowering *lowering = frame->lowering;
     Binding *binding = module_allocate(module, sizeof *binding);
+
+    binding->number = ++lowering->n_locals;
+    binding->loop_depth = frame->loop_depth;
+    is_addressed = lowering->inlines
+                       ? lowering_knows(lowering, LESSON_ADDRESSED, "", binding->number)
+                       : is_addressed;
+    if (type == TYPE_VOID) {
+        binding->kind = BINDING_POINTER;
+        binding->var = var_new(module, name, TYPE_I64);
+        binding->may_be_fixed =
+            lowering->inlines && !lowering_knows(lowering, LESSON_MOVED, "", binding->number);
+    } else {
+        binding->kind = is_addressed ? BINDING_BOXED : BINDING_SCALAR;
+        binding->var = is_addressed ? var_new_array(module, name, type, expr_i64(module, 1))
+                                    : var_new(module, name, type);
+    }
+    block_declare(module, frame->lowerer->block, binding->var, NULL);
+    return binding;
+}
+
+Binding *lower_new_scalar(Frame *frame, const char *name, Type type)
+{
+    return new_scalar(frame, name, type, false);
+}
+
+Binding binding_of_view(View view)
+{
+    return (Binding){ .kind = BINDING_ARRAY, .var = view.array, .view = view };
+}
+
+Binding *lower_new_local(Frame *frame, CXCursor declaration)
+{
     g_autofree char *name = cursor_name(declaration);
-    bool is_addressed = usage_of(frame->uses, declaration) & USE_ADDRESSED;
+    Binding *binding = NULL;
 
     if (declares_pointer(declaration)) {
-        *binding = (Binding){ BINDING_POINTER, var_new(module, name, TYPE_I64),
-                              lower_pointer_shape(frame, declaration) };
-        binding->view.base = expr_var(module, binding->var);
+        View shape = lower_pointer_shape(frame, declaration);
+
+        binding = lower_new_scalar(frame, name, TYPE_VOID);
+        binding->view = shape;
+        binding->view.base = expr_var(frame->module, binding->var);
     } else if (cursor_is_pointer(declaration) || cursor_is_record(declaration)) {
         View view = declare_private(frame, declaration, name);
 
-        *binding = (Binding){ BINDING_ARRAY, view.array, view };
+        binding = module_allocate(frame->module, sizeof *binding);
+        *binding = binding_of_view(view);
     } else {
-        Type type = lower_type(frame, declaration, clang_getCursorType(declaration));
-
-        binding->kind = is_addressed ? BINDING_BOXED : BINDING_SCALAR;
-        binding->var = is_addressed
-                           ? var_new_array(module, name, type, expr_integer(module, TYPE_I64, 1))
-                           : var_new(module, name, type);
+        binding =
+            new_scalar(frame, name, lower_type(frame, declaration, cursor_object_type(declaration)),
+                       usage_of(frame->uses, declaration) & USE_ADDRESSED);
     }
-    if (binding->kind != BINDING_ARRAY) {
-        block_declare(module, frame->lowerer->block, binding->var, NULL);
+    if (frame->lowerer->activation->caller == NULL) {
+        cursor_table_insert(frame->locals, clang_getCanonicalCursor(declaration), binding);
+    } else {
+        cursor_table_insert(frame->lowerer->activation->bindings, declaration,
+                            (Pointer *)pointer_to_local(frame, binding));
     }
-    cursor_table_insert(frame->locals, clang_getCanonicalCursor(declaration), binding);
     return binding;
 }
 
@@ -138,7 +176,7 @@ void lower_copy(Frame *frame, const Binding *to, const Binding *from, CXCursor d
         return;
     }
     if (to->view.record != NULL) {
-        record_copy(frame, &to->view, &from->view, clang_getCursorType(declaration));
+        record_copy(frame, &to->view, &from->view, cursor_object_type(declaration));
         return;
     }
     Stmt *loop = block_count(module, frame->lowerer->block, "e", expr_i64(module, 0),
@@ -153,13 +191,24 @@ void lower_copy(Frame *frame, const Binding *to, const Binding *from, CXCursor d
 static Binding *privatise(Frame *frame, CXCursor declaration, CXCursor where)
 {
     g_autofree char *name = cursor_name(declaration);
-    Block *outer = lowerer_enter(frame->lowerer, frame->privates);
+    Lowerer *lowerer = frame->lowerer;
+    Activation *activation = lowerer->activation;
+    Block *outer = lowerer_enter(lowerer, frame->privates);
     Path path = path_of_variable(declaration);
+    CXType type = cursor_object_type(declaration);
 
+    while (lowerer->activation->caller != NULL) {
+        lowerer->activation = lowerer->activation->caller;
+    }
     frame->in_extent = true;
     Binding *copy = lower_new_local(frame, declaration);
+
     frame->in_extent = false;
-    if (directive_find(frame->directive, name, SHARING_FIRSTPRIVATE) != NULL) {
+    copy->loop_depth = 0;
+    if (classes_may_define(lowerer->source->classes, type, SPECIAL_DESTRUCTOR) ||
+        classes_may_define(lowerer->source->classes, type, SPECIAL_COPY)) {
+        refuse(frame, where, "each thread's copy of '%s' has a constructor or a destructor", name);
+    } else if (directive_find(frame->directive, name, SHARING_FIRSTPRIVATE) != NULL) {
         const Binding *original = lower_capture(frame, &path, where);
 
         if (copy->kind == BINDING_ARRAY) {
@@ -167,11 +216,14 @@ static Binding *privatise(Frame *frame, CXCursor declaration, CXCursor where)
         } else if (copy->kind == BINDING_POINTER) {
             view_assign(frame, where, copy, original->view);
         } else {
-            block_assign(frame->module, frame->lowerer->block, binding_scalar(frame, copy),
+            block_assign(frame->module, lowerer->block, binding_scalar(frame, copy),
                          binding_scalar(frame, original));
         }
+    } else if (copy->kind == BINDING_ARRAY) {
+        initialise_by_default(lowerer, place_of(pointer_to_local(frame, copy), type));
     }
-    lowerer_enter(frame->lowerer, outer);
+    lowerer->activation = activation;
+    lowerer_enter(lowerer, outer);
     return copy;
 }
 
@@ -183,7 +235,8 @@ bool frame_is_private(const Frame *frame, CXCursor variable)
 
     /* What starts as the original, and is never changed, may as well be the original. */
     if (frame->privates == NULL || directive_find(frame->directive, name, SHARING_COPIED) == NULL ||
-        (is_value && usage_of(frame->uses, variable) == 0)) {
+        (is_value && usage_of(frame->uses, variable) == 0 &&
+         !lowering_knows(frame->lowering, LESSON_WRITTEN, name, 0))) {
         return false;
     }
     /* A helper may use a global that merely has the name of a private variable. */

@@ -19,7 +19,12 @@ struct Construct {
 
     Region *region; /* a loop's, if it is offloaded */
     bool is_serial; /* a team that is left with one thread, as its loops are offloaded */
-    char *reason;   /* why neither; NULL if its team's says it all */
+    /* In a team that keeps its threads, each offloads its own iterations: */
+    bool is_by_chunks; /* those that a static schedule gives it */
+    bool is_by_hand;   /* or those of a plain loop, whose bounds it has worked out itself; it owns
+                          `first` */
+    char *reason;      /* why neither; NULL if its team's says it all */
+    char *why_threads; /* NULL, or why a team keeps them, though its loops may be offloaded */
     CXSourceLocation reason_at;
     bool is_by_choice; /* the user's marker keeps it on the host */
 };
@@ -28,3 +33,9 @@ bool construct_is_loop(const Construct *construct);
 
 /* Whether it is an `omp for` that takes its threads from whoever calls the function. */
 bool construct_is_orphan(const Construct *construct);
+
+/* Whether it is offloaded by each thread of a team, so that nothing stays on the device. */
+bool construct_is_per_thread(const Construct *construct);
+
+/* Whether each thread that comes to a worksharing loop may bring its own `variable`. */
+bool construct_gives_each_thread(const Construct *construct, CXCursor variable);

@@ -23,6 +23,7 @@ typedef struct {
 struct PointsTo {
     GArray *nodes;
     GHashTable *named; /* by variable, and by function for its result */
+    bool is_one_class; /* as for C++, whose references and classes are not followed */
     bool has_main;
     bool names_other_files; /* a function that is neither its own nor the system's */
     bool has_callbacks;     /* other code may call one of its functions, besides main() */
@@ -38,6 +39,9 @@ static Node *node_at(const PointsTo *points_to, int index)
 
 static int add_node(PointsTo *points_to, unsigned flags, unsigned target_flags)
 {
+    if (points_to->is_one_class) {
+        return 1;
+    }
     Node node = { (int)points_to->nodes->len, 0, flags, target_flags };
 
     g_array_append_val(points_to->nodes, node);
@@ -372,14 +376,19 @@ static enum CXChildVisitResult scan(CXCursor cursor, CXCursor parent G_GNUC_UNUS
     return CXChildVisit_Recurse;
 }
 
-PointsTo *points_to_new(const Unit *unit)
+PointsTo *points_to_new(const Source *source)
 {
     PointsTo *points_to = g_new0(PointsTo, 1);
-    g_autoptr(GArray) functions = unit_functions(unit);
+    const Unit *unit = source->unit;
+    const GArray *functions = source->functions;
 
     points_to->nodes = g_array_new(FALSE, FALSE, sizeof(Node));
     points_to->named = cursor_table_new(NULL);
     add_node(points_to, 0, 0); /* so that no alias class is 0 */
+    if (source->is_cpp) {
+        add_node(points_to, UNKNOWN | CLASS_STATIC | CLASS_HEAP | CLASS_KEPT | CLASS_ESCAPED, 0);
+        points_to->is_one_class = true;
+    }
     for (guint i = 0; i < functions->len; i++) {
         points_to->has_main |= function_is_main(g_array_index(functions, CXCursor, i));
     }

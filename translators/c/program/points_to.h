@@ -6,6 +6,7 @@
 #pragma once
 
 #include "signature/clang/unit.h"
+#include "translators/clang/source.h"
 
 typedef struct PointsTo PointsTo;
 
@@ -21,7 +22,7 @@ typedef enum {
 } ClassFlag;
 
 /* The caller frees the result with points_to_free(). */
-PointsTo *points_to_new(const Unit *unit);
+PointsTo *points_to_new(const Source *source);
 void points_to_free(PointsTo *points_to);
 
 /* Each returns an alias class, which is a positive number. */

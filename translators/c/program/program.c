@@ -4,6 +4,7 @@
 #include "translators/clang/usage.h"
 #include "translators/frontend/analysis/library.h"
 
+#include "translators/clang/ast/functions.h"
 #include <string.h>
 
 typedef struct {
@@ -13,9 +14,26 @@ typedef struct {
 
 Routine *program_callee(const Program *program, CXCursor call)
 {
-    CXCursor definition = call_definition(call);
+    CXCursor callee = clang_getCursorReferenced(call);
+    CXCursor definition = callee.kind == CXCursor_CXXMethod && !clang_CXXMethod_isVirtual(callee)
+                              ? clang_getCursorDefinition(callee)
+                              : call_definition(call);
 
     return g_hash_table_lookup(program->by_definition, &definition);
+}
+
+bool program_calls_out(const Program *program, CXCursor call)
+{
+    CXCursor callee = clang_getCursorReferenced(call);
+
+    return program->may_lend_out && call.kind == CXCursor_CallExpr &&
+           (callee.kind == CXCursor_FunctionDecl ||
+            (callee.kind == CXCursor_CXXMethod && !clang_CXXMethod_isVirtual(callee))) &&
+           clang_Cursor_isNull(clang_getCursorDefinition(callee)) &&
+           library_kind(call) == LIBRARY_UNKNOWN &&
+           cursor_span(clang_getCanonicalCursor(callee)).file != NULL &&
+           !clang_Location_isInSystemHeader(
+               clang_getCursorLocation(clang_getCanonicalCursor(callee)));
 }
 
 static enum CXChildVisitResult add_callee(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
@@ -104,7 +122,7 @@ const Construct *routine_construct_on(const Routine *routine, CXCursor statement
     return NULL;
 }
 
-bool routine_reaches_region(const Routine *routine, bool wants_orphan)
+static bool routine_reaches_region(const Routine *routine)
 {
     for (guint i = 0; i < routine->reach->len; i++) {
         const GPtrArray *constructs = ((const Routine *)routine->reach->pdata[i])->constructs;
@@ -112,7 +130,7 @@ bool routine_reaches_region(const Routine *routine, bool wants_orphan)
         for (guint k = 0; k < constructs->len; k++) {
             const Construct *construct = constructs->pdata[k];
 
-            if (construct->region != NULL && (!wants_orphan || construct_is_orphan(construct))) {
+            if (construct->region != NULL && !construct_is_per_thread(construct)) {
                 return true;
             }
         }
@@ -146,6 +164,19 @@ static enum CXChildVisitResult find_addressed_literal(CXCursor cursor, CXCursor 
                                                                        : CXChildVisit_Recurse;
 }
 
+/* One in an offloaded loop is no matter. */
+static enum CXChildVisitResult find_label(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                          CXClientData routine)
+{
+    const Construct *construct =
+        cursor_is_loop(cursor) ? routine_construct_on(routine, cursor) : NULL;
+
+    return cursor.kind == CXCursor_LabelStmt ? CXChildVisit_Break
+           : construct != NULL && construct->region != NULL && construct->directive != NULL
+               ? CXChildVisit_Continue
+               : CXChildVisit_Recurse;
+}
+
 /* Nothing may jump past what we put in, and no memory may end without a block that ends with it. */
 static bool can_be_followed(const Source *source, const Routine *routine)
 {
@@ -155,7 +186,7 @@ static bool can_be_followed(const Source *source, const Routine *routine)
     g_autoptr(GPtrArray) marks = source_marks_of(source, body);
 
     if (!clang_File_isEqual(span.file, source->unit->file) ||
-        source->unit->text[span.start] != '{' || g_hash_table_contains(source->unsure, &function)) {
+        source->unit->text[span.start] != '{' || source_is_unsure(source, function)) {
         return false;
     }
     for (guint i = 0; i < marks->len; i++) {
@@ -170,7 +201,8 @@ static bool can_be_followed(const Source *source, const Routine *routine)
             return false;
         }
     }
-    return !cursor_holds(body, CXCursor_LabelStmt) &&
+    return !routine->is_instance &&
+           clang_visitChildren(body, find_label, (Routine *)routine) == 0 &&
            g_strstr_len(source->unit->text + span.start, span.end - span.start, "alloca(") ==
                NULL &&
            clang_visitChildren(body, find_addressed_literal, NULL) == 0;
@@ -185,13 +217,24 @@ static void routine_free(void *data)
     g_free(routine);
 }
 
+/* Another file would read such a scalar by its name, and never ask the device for it. */
+static gboolean is_addressed_external(void *key, void *uses, void *unused G_GNUC_UNUSED)
+{
+    CXCursor variable = *(const CXCursor *)key;
+
+    return (GPOINTER_TO_UINT(uses) & USE_ADDRESSED) && variable.kind == CXCursor_VarDecl &&
+           clang_getCursorLinkage(variable) == CXLinkage_External &&
+           form_of(type_of(variable)) == FORM_NUMBER;
+}
+
 static void add_routine(Program *program, CXCursor definition)
 {
     Routine *routine = g_new(Routine, 1);
 
     *routine = (Routine){ .definition = definition,
                           .constructs = g_ptr_array_new(),
-                          .reach = g_ptr_array_new() };
+                          .reach = g_ptr_array_new(),
+                          .is_instance = function_is_instance(definition) };
 
     g_ptr_array_add(program->routines, routine);
     cursor_table_insert(program->by_definition, definition, routine);
@@ -199,21 +242,58 @@ static void add_routine(Program *program, CXCursor definition)
 
 Program *program_new(const Source *source)
 {
-    g_autoptr(GArray) functions = unit_functions(source->unit);
+    const GArray *functions = source->functions;
     Program *program = g_new(Program, 1);
 
     *program =
         (Program){ .source = source,
-                   .points_to = points_to_new(source->unit),
+                   .points_to = points_to_new(source),
                    .routines = g_ptr_array_new_with_free_func(routine_free),
                    .by_definition = cursor_table_new(NULL),
                    .constructs = g_ptr_array_new_with_free_func((GDestroyNotify)construct_free),
-                   .resident = g_hash_table_new(NULL, NULL) };
+                   .resident = g_hash_table_new(NULL, NULL),
+                   .may_lend_out =
+                       g_hash_table_find(source->uses, is_addressed_external, NULL) == NULL };
     for (guint i = 0; i < functions->len; i++) {
         add_routine(program, g_array_index(functions, CXCursor, i));
     }
     find_reaches(program);
     return program;
+}
+
+typedef struct {
+    const Program *program;
+    bool is_in_loop;
+} Search;
+
+static enum CXChildVisitResult
+find_repeated_call_out(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, CXClientData data)
+{
+    const Search *search = data;
+
+    if (!search->is_in_loop && cursor_is_loop(cursor)) {
+        return clang_visitChildren(cursor, find_repeated_call_out,
+                                   &(Search){ search->program, true }) != 0
+                   ? CXChildVisit_Break
+                   : CXChildVisit_Continue;
+    }
+    bool hands_memory = false;
+
+    for (int i = 0; search->is_in_loop && i < clang_Cursor_getNumArguments(cursor) &&
+                    cursor.kind == CXCursor_CallExpr;
+         i++) {
+        CXCursor argument = clang_Cursor_getArgument(cursor, (unsigned)i);
+
+        hands_memory |= library_takes_data(argument) || cursor_is_record(argument);
+    }
+    return hands_memory && program_calls_out(search->program, cursor) ? CXChildVisit_Break
+                                                                      : CXChildVisit_Recurse;
+}
+
+static enum CXChildVisitResult find_call_out(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                             CXClientData program)
+{
+    return program_calls_out(program, cursor) ? CXChildVisit_Break : CXChildVisit_Recurse;
 }
 
 void program_finish(Program *program)
@@ -228,8 +308,20 @@ void program_finish(Program *program)
     for (guint i = 0; i < program->routines->len; i++) {
         Routine *routine = program->routines->pdata[i];
 
-        routine->offloads = routine_reaches_region(routine, false);
-        routine->is_planned = routine->offloads && can_be_followed(program->source, routine);
+        bool is_followed =
+            g_hash_table_size(program->resident) + routine_reaches_region(routine) > 0 &&
+            can_be_followed(program->source, routine);
+
+        /* A loop of calls may be one of time steps, whose loops are in another file. */
+        routine->offloads = routine_reaches_region(routine) ||
+                            (is_followed && g_hash_table_size(program->resident) > 0 &&
+                             clang_visitChildren(routine->definition, find_repeated_call_out,
+                                                 &(Search){ program, false }) != 0);
+        routine->is_planned = routine->offloads && is_followed;
+        if (routine->is_planned &&
+            clang_visitChildren(routine->definition, find_call_out, program) != 0) {
+            program->has_outside = program->has_foreign = true;
+        }
     }
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     GPtrArray *reach; /* the Routines that may run when it is called: itself, then what it calls */
     bool offloads;    /* one of those has a region */
     bool is_planned;  /* it offloads, and its statements can be followed one by one */
+    bool is_instance; /* of a template, so its text is not its alone */
 } Routine;
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     bool has_outside;     /* one of those may be reached from outside the file */
     bool has_foreign;     /* or have been mapped from a file */
     bool has_streamed;    /* or be the buffer of a FILE */
+    bool may_lend_out;    /* data may stay on the device across calls into and out of the file */
 } Program;
 
 /* It has no constructs yet. The caller frees the result with program_free(). */
@@ -31,6 +33,9 @@ void program_finish(Program *program);
 
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
+
+/* Whether another file defines the function that `call` names, and may have been translated too. */
+bool program_calls_out(const Program *program, CXCursor call);
 
 /* Returns the function of the file's that `call` names, or NULL. */
 Routine *program_callee(const Program *program, CXCursor call);
@@ -47,9 +52,6 @@ const Construct *routine_construct_on(const Routine *routine, CXCursor statement
 
 /* Whether memory of that alias class may be on the device. */
 bool program_may_hold(const Program *program, int alias_class);
-
-/* Whether a Routine that may run when `routine` is called has a region, or one for an orphan. */
-bool routine_reaches_region(const Routine *routine, bool wants_orphan);
 
 /* Whether it has directives that are meant for the threads of whoever calls it. */
 bool routine_shares_work(const Program *program, const Routine *routine);

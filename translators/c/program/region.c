@@ -33,6 +33,7 @@ static bool is_short_lived(const Construct *construct, const Capture *capture)
         construct != NULL && construct->team != NULL ? construct->team->directive : NULL;
 
     return capture->binding.kind == BINDING_BOXED ||
+           (construct != NULL && construct_is_per_thread(construct)) ||
            (team != NULL &&
             directive_find(team, name,
                            declares_pointer(capture->path.variable) ? SHARING_REDUCTION : ~0U) !=
@@ -47,18 +48,21 @@ Region *region_new(Frame *frame, PointsTo *points_to, const Construct *construct
     Region *region = g_new0(Region, 1);
     Block *all = module_list(module);
 
-    g_ptr_array_add(module->functions, frame->function);
+    frame->lowering->module = NULL;
     passes_run(module, (Pass[]){ PASS(sink), END_OF_PASSES }, NULL,
                NULL); /* shaping reports a fault */
     for (guint i = 0; i < frame->captures->len; i++) {
         Capture *capture = frame->captures->pdata[i];
 
-        capture->alias_class = alias_class_of(points_to, &capture->path);
+        capture->alias_class = capture->kind == CAPTURE_ROWS
+                                   ? points_to_follow(points_to, capture->table->alias_class)
+                                   : alias_class_of(points_to, &capture->path);
         for (guint k = 0; k < capture->n_params; k++) {
             params[capture->first_param + k] = (HostParam){
                 .label = capture->text,
                 .family = alias_class_at_run_time(points_to, capture->alias_class),
                 .storage = capture->first_param,
+                .is_sought = construct != NULL,
                 .is_fetched = is_short_lived(construct, capture),
                 .is_atomic =
                     construct != NULL &&
@@ -133,21 +137,17 @@ static bool may_change(const Region *region, PointsTo *points_to, const Capture 
 Region *region_lower_host(const Source *source, PointsTo *points_to, CXCursor function,
                           CXCursor code)
 {
-    g_autoptr(Module) module = module_new();
-    g_autoptr(GHashTable) helpers = cursor_table_new(NULL);
-    Lowering lowering = {
-        .source = source, .module = module, .helpers = helpers, .is_for_host = true
-    };
-    g_autoptr(Frame) frame = frame_new(
-        &lowering, function_new(module, FUNCTION_HOST, "host", TYPE_VOID), function, code);
+    g_auto(Lowering) lowering =
+        lowering_new(source, LOWER_FOR_HOST | (source->is_cpp ? LOWER_INLINING : 0));
 
-    lower_statement(frame->lowerer, code);
+    do {
+        lower_statement(lowering_begin(&lowering, "host", function, code)->lowerer, code);
+        lowering_finish(&lowering);
+    } while (lowering_goes_on(&lowering));
     if (lowering.refusal != NULL) {
-        g_free(lowering.refusal);
         return NULL;
     }
-    module = NULL;
-    g_autoptr(Region) region = region_new(frame, points_to, NULL, NULL);
+    g_autoptr(Region) region = region_new(lowering.frame, points_to, NULL, NULL);
 
     for (guint i = 0; i < region->captures->len; i++) {
         const Capture *capture = region->captures->pdata[i];
@@ -164,6 +164,7 @@ void region_free(Region *region)
 {
     if (region != NULL) {
         module_free(region->code.module);
+        module_free(region->scout.module);
         g_free(region);
     }
 }
@@ -234,6 +235,11 @@ void construct_free(Construct *construct)
 {
     region_free(construct->region);
     directive_free(construct->directive);
+    if (construct->is_by_hand) {
+        directive_free(construct->first->directive);
+        g_free((Mark *)construct->first);
+    }
+    g_free(construct->why_threads);
     g_free(construct->reason);
     g_free(construct);
 }

@@ -11,12 +11,15 @@ struct Region {
     GPtrArray *captures; /* of Capture, which give the function its parameters */
     const char *counter; /* of a parallel loop, as the user calls it; else NULL */
     bool helpers_capture;
-    bool needs_heap; /* only the run time's record of allocations can bound one of its arrays */
+    bool needs_heap;    /* only the run time's record of allocations can bound one of its arrays */
+    bool needs_statics; /* or its record of static arrays */
+    HostCode scout; /* its module is NULL, or it finds whether the code would reach an error path */
+    const Var *failed; /* the parameter that it then sets */
 };
 
 /*
- * Takes over the frame's module. `construct` is NULL for host code. The footprints are those of
- * `also`, unless that is NULL, and then of the frame's function.
+ * Comes after lowering_finish(), and takes over the frame's module. `construct` is NULL for host
+ * code. The footprints are those of `also`, unless that is NULL, and then of the frame's function.
  */
 Region *region_new(Frame *frame, PointsTo *points_to, const Construct *construct,
                    const Block *also);
@@ -29,6 +32,10 @@ Region *region_lower_host(const Source *source, PointsTo *points_to, CXCursor fu
 /* Gives each parameter the length that it is declared with, if the subscripts show that it will do.
  */
 void region_adopt_declared_extents(Region *region);
+
+/* rows.c: describes the rows that the frame's function uses, or returns NULL if there are none.
+ * With `are_even`, it turns their starts into multiples of a pitch, or refuses the code. */
+const GPtrArray *rows_describe(Frame *frame, bool are_even);
 
 /* A reason, for an array's name. */
 #define UNKNOWN_SIZE                                                                               \

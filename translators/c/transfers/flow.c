@@ -4,6 +4,7 @@
  */
 #include "translators/c/transfers/flow.h"
 
+#include "translators/c/transfers/aliases.h"
 #include "translators/clang/usage.h"
 #include "translators/frontend/analysis/library.h"
 
@@ -70,7 +71,7 @@ static Site *add_host(Builder builder, Step *parent, CXCursor code, unsigned aft
 
     add_code(builder, site, code);
     site->mod_ref.is_opaque |=
-        site->mod_ref.callee != NULL && (may_repeat || cursor_holds(code, CXCursor_StmtExpr));
+        mod_ref_lends(&site->mod_ref) && (may_repeat || cursor_holds(code, CXCursor_StmtExpr));
     return site;
 }
 
@@ -80,7 +81,9 @@ static enum CXChildVisitResult find_offloading_call(CXCursor cursor, CXCursor pa
     const Routine *callee =
         cursor.kind == CXCursor_CallExpr ? program_callee(program, cursor) : NULL;
 
-    return callee != NULL && callee->offloads ? CXChildVisit_Break : CXChildVisit_Recurse;
+    return (callee != NULL && callee->offloads) || program_calls_out(program, cursor)
+               ? CXChildVisit_Break
+               : CXChildVisit_Recurse;
 }
 
 static bool holds_kernels(const Builder *builder, CXCursor statement)
@@ -155,7 +158,7 @@ static void add_block(Builder builder, Step *parent, CXCursor block, const GArra
         for (guint i = first + 1; i < next; i++) {
             add_code(builder, site, item[i]);
         }
-        site->mod_ref.is_opaque |= site->mod_ref.callee != NULL;
+        site->mod_ref.is_opaque |= mod_ref_lends(&site->mod_ref);
     }
 }
 
@@ -242,9 +245,8 @@ static bool declares_resident(const Builder *builder, const GArray *statements)
         g_autoptr(GArray) variables = cursor_children(statement);
 
         for (guint k = 0; statement.kind == CXCursor_DeclStmt && k < variables->len; k++) {
-            if (program_may_hold(builder->program,
-                                 points_to_of_variable(builder->program->points_to,
-                                                       g_array_index(variables, CXCursor, k)))) {
+            if (variable_may_be_held(builder->program, g_array_index(variables, CXCursor, k)) ||
+                variable_may_free(builder->program, g_array_index(variables, CXCursor, k))) {
                 return true;
             }
         }
@@ -280,6 +282,27 @@ static void add_team_clauses(Builder builder, Step *parent, const Construct *tea
     }
 }
 
+/* No hook can stand in a range, a declared condition, or the test of an `if constexpr`. */
+static bool has_head_of_cpp(CXCursor statement, const GArray *parts)
+{
+    Span span = cursor_span(statement);
+    bool has = statement.kind == CXCursor_CXXForRangeStmt;
+
+    if (statement.kind == CXCursor_IfStmt || statement.kind == CXCursor_SwitchStmt) {
+        g_auto(Tokens) tokens =
+            tokens_read(clang_Cursor_getTranslationUnit(statement), span.file, span.start,
+                        cursor_span(g_array_index(parts, CXCursor, 1)).start);
+
+        for (unsigned i = 1; i + 1 < tokens.count; i++) {
+            has |= tokens_is(&tokens, i, ";") || tokens_is(&tokens, i, "constexpr");
+        }
+    }
+    for (guint i = 0; statement.kind != CXCursor_CompoundStmt && i < parts->len; i++) {
+        has |= g_array_index(parts, CXCursor, i).kind == CXCursor_VarDecl;
+    }
+    return has;
+}
+
 /* Returns false if it is to be one piece of host code. */
 static bool add_parts(Builder builder, Step *parent, CXCursor statement, unsigned after)
 {
@@ -288,7 +311,8 @@ static bool add_parts(Builder builder, Step *parent, CXCursor statement, unsigne
         cursor_children(statement.kind == CXCursor_SwitchStmt ? cursor_last_child(statement)
                                                               : clang_getNullCursor());
 
-    if (!is_written_out(&builder, statement, parts)) {
+    if (!is_written_out(&builder, statement, parts) ||
+        (builder.program->source->is_cpp && has_head_of_cpp(statement, parts))) {
         return false;
     }
     switch (statement.kind) {
@@ -316,8 +340,10 @@ static bool add_parts(Builder builder, Step *parent, CXCursor statement, unsigne
 static void add_statement(Builder builder, Step *parent, CXCursor statement, unsigned after)
 {
     const Construct *construct = routine_construct_on(builder.flow->routine, statement);
-    bool is_open = (construct == NULL || construct->region != NULL || construct->is_serial) &&
-                   has_plain_marks(&builder, statement, construct);
+    bool is_open =
+        (construct == NULL || (construct->region != NULL && !construct_is_per_thread(construct)) ||
+         construct->is_serial) &&
+        has_plain_marks(&builder, statement, construct);
 
     if (is_open && construct != NULL && construct->region != NULL) {
         ((Site *)add_step(builder, parent, STEP_KERNEL, statement, after)->source)->construct =
@@ -341,7 +367,9 @@ CXCursor site_freed_pointer(const Site *site)
     Path path;
 
     return site->kind == SITE_STATEMENT && call.kind == CXCursor_CallExpr &&
-                   library_kind(call) == LIBRARY_FREES && path_of(pointer, &path)
+                   library_kind(call) == LIBRARY_FREES && path_of(pointer, &path) &&
+                   (!variable_is_in_namespace(path.variable) ||
+                    clang_isTranslationUnit(clang_getCursorSemanticParent(path.variable).kind))
                ? pointer
                : clang_getNullCursor();
 }

@@ -159,7 +159,7 @@ static void mark_host(const Marking *marking, Step *step, int alias_class, bool 
     const Site *site = step->source;
     const ModRef *mod_ref = &site->mod_ref;
 
-    if (mod_ref->is_opaque || mod_ref->callee != NULL) {
+    if (mod_ref->is_opaque || mod_ref_lends(mod_ref)) {
         step_mark(step, alias_class, USE_READS | USE_WRITES);
     } else if (clang_Cursor_isNull(site_freed_pointer(site))) {
         step_mark(

@@ -12,6 +12,7 @@ typedef struct {
     ModRefAnalysis *analysis;
     Edits *edits;
     GString *prologue;    /* the functions that the edits call */
+    GString *epilogue;    /* for the end of the file */
     GHashTable *in_scope; /* the Constructs that join their function's call */
     int allowance;        /* of pieces of host code that may yet get footprints */
 } Hooks;
@@ -30,4 +31,7 @@ void hooks_write(Hooks *hooks, const Routine *routine);
 /* Each is C for where a construct stands, after its function's hooks: its BeCall, and the call of
  * its region's function, which the caller frees. */
 const char *hooks_call(const Hooks *hooks, const Construct *construct);
-char *hooks_attempt(const Hooks *hooks, const Construct *construct);
+char *hooks_attempt(Hooks *hooks, const Construct *construct);
+
+/* Returns why no such call can stand in a function, or NULL. */
+const char *hooks_obstacle(CXCursor function);

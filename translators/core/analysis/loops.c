@@ -263,3 +263,28 @@ bool stmt_accumulates(const Stmt *stmt, const Stmt *loop)
     return stmt->kind == STMT_ASSIGN && type_is_real(stmt->target->type) &&
            !expr_uses(stmt->target, loop->var) && expr_uses(stmt->value, stmt->target->var);
 }
+
+bool loop_can_be_cut(Module *module, const Stmt *loop)
+{
+    return loop->relation != OP_NE && loop_constant_step(module, loop) != 0 &&
+           expr_is_plain(loop->value) && expr_is_plain(loop->limit);
+}
+
+/* The last iteration's counter cannot overflow, as the next may. */
+const Expr *loop_cut(Module *module, Stmt *loop, const Expr *const between[2], const Expr *first,
+                     const Expr *end, const Expr *bounds[2])
+{
+    bool ascends = loop_constant_step(module, loop) > 0;
+    bool is_usual = loop->relation == OP_LT && expr_is_integer(loop->step, 1);
+    const Expr *known = expr_binary(
+        module, OP_AND, expr_binary(module, ascends ? OP_GE : OP_LE, between[0], loop->value),
+        expr_binary(module, is_usual ? OP_LE : loop->relation, between[1], loop->limit));
+
+    bounds[0] = loop_counter_after(module, loop, first);
+    bounds[1] = loop_counter_after(
+        module, loop, is_usual ? end : expr_binary(module, OP_SUB, end, expr_i64(module, 1)));
+    loop->value = between[0];
+    loop->limit = expr_cast(module, type_promote(between[1]->type), between[1]);
+    loop->relation = is_usual ? OP_LT : ascends ? OP_LE : OP_GE;
+    return known;
+}

@@ -24,6 +24,16 @@ const Expr *loop_trips_before(Module *module, const Stmt *loop);
 /* Returns the counter's value after `trips` iterations, wrapping as its type does. */
 const Expr *loop_counter_after(Module *module, const Stmt *loop, const Expr *trips);
 
+/* Whether its bounds are plain, and its step a constant, so that the next can cut it. */
+bool loop_can_be_cut(Module *module, const Stmt *loop);
+
+/*
+ * Has it run between two variables of its counter's type, and sets `bounds` to the values of those
+ * for the iterations from `first` up to `end`, which are not none. Returns what is known of them.
+ */
+const Expr *loop_cut(Module *module, Stmt *loop, const Expr *const between[2], const Expr *first,
+                     const Expr *end, const Expr *bounds[2]);
+
 bool loop_reduces(const Stmt *loop, const Var *array);
 
 /* Whether it declares a counter of 32 bits or more, which goes up by 1 between plain bounds. */

@@ -4,6 +4,7 @@
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
+#include <math.h>
 
 /* Stands for "no update" where an operator is returned. */
 #define NO_OP N_OPS
@@ -280,4 +281,32 @@ Block *block_without_atomics(Module *module, const Block *block, const Var *arra
     }
     walk_stmts(copy, make_plain, &(Search){ module, copy, array, NULL });
     return copy;
+}
+
+static const Expr *extreme(Module *module, Type type, bool is_greatest)
+{
+    uint64_t sign_bit = UINT64_C(1) << (8 * type_size(type) - 1);
+    uint64_t least = type_is_signed(type) ? sign_bit : 0;
+
+    if (type_is_real(type)) {
+        return expr_real(module, type, is_greatest ? INFINITY : -INFINITY);
+    }
+    return expr_integer(module, type, (int64_t)(is_greatest ? least - 1 : least));
+}
+
+const Expr *reduction_identity(Module *module, Op op, Type type)
+{
+    if (op == OP_MIN || op == OP_MAX) {
+        return extreme(module, type, op == OP_MIN);
+    }
+    return expr_integer(module, type, op == OP_BIT_AND ? -1 : op == OP_MUL || op == OP_AND);
+}
+
+const Expr *reduction_combine(Module *module, Op op, const Expr *total, const Expr *part)
+{
+    if (op != OP_MIN && op != OP_MAX) {
+        return expr_binary(module, op, total, part);
+    }
+    return expr_op(module, OP_SELECT,
+                   expr_binary(module, op == OP_MIN ? OP_LT : OP_GT, part, total), part, total);
 }

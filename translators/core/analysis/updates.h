@@ -26,3 +26,7 @@ void stmt_make_atomic(Module *module, Stmt *store);
  * array, or its elements are too small.
  */
 bool block_make_atomic(Module *module, Block *block, const Var *array);
+
+/* Returns the value that a reduction's operator leaves any other as it is with. */
+const Expr *reduction_identity(Module *module, Op op, Type type);
+const Expr *reduction_combine(Module *module, Op op, const Expr *total, const Expr *part);

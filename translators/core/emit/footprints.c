@@ -53,10 +53,25 @@ static GPtrArray *footprints_in(const HostEmitter *emitter, guint storage)
     return found;
 }
 
-static void print_flags(Printer *printer, const GPtrArray *footprints, const HostParam *param)
+/* Boxes that may reach past the array hold other objects, whose changes nobody would tell. */
+static bool are_loose(const GPtrArray *footprints, const HostParam *param)
 {
     bool is_in_bounds = true;
     bool is_loose = !param->is_on_heap;
+
+    for (guint i = 0; i < footprints->len; i++) {
+        const Footprint *footprint = footprints->pdata[i];
+
+        is_in_bounds &= footprint->is_in_bounds;
+        is_loose &= footprint->array->extents[0] == NULL && footprint_is_bounded(footprint);
+    }
+    return is_loose && !is_in_bounds;
+}
+
+static void print_flags(Printer *printer, const GPtrArray *footprints, const HostParam *param)
+{
+    bool is_in_bounds = true;
+    bool is_loose = are_loose(footprints, param);
     bool reads_any = false;
     bool writes_any = false;
 
@@ -64,12 +79,9 @@ static void print_flags(Printer *printer, const GPtrArray *footprints, const Hos
         const Footprint *footprint = footprints->pdata[i];
 
         is_in_bounds &= footprint->is_in_bounds;
-        is_loose &= footprint->array->extents[0] == NULL;
         reads_any |= footprint->reads == NULL;
         writes_any |= footprint->writes == NULL;
     }
-    /* Boxes that may reach past the array hold other objects, whose changes nobody would tell. */
-    is_loose &= !is_in_bounds && !reads_any && !writes_any;
     is_in_bounds &= !reads_any && !writes_any; /* whoever vouched for the boxes, there are none */
     printer_write(printer, ", .flags = %s%s%s%s", is_in_bounds || is_loose ? "BE_IN_BOUNDS" : "0",
                   reads_any ? " | BE_READS_ANY" : "", writes_any ? " | BE_WRITES_ANY" : "",
@@ -140,7 +152,10 @@ static void print_array(HostEmitter *emitter, guint index)
         printer_write(printer, "(%e) * (long long)sizeof(%t)", expr_count(printer->module, array),
                       array->type);
     } else {
-        printer_write(printer, param->is_on_heap ? "BE_SIZE_ON_HEAP" : "BE_SIZE_UNKNOWN");
+        printer_write(printer, param->is_on_heap ? "BE_SIZE_ON_HEAP"
+                               : param->is_sought && !are_loose(footprints, param)
+                                   ? "BE_SIZE_IN_PROCESS"
+                                   : "BE_SIZE_UNKNOWN");
     }
     printer_write(printer, ", .family = %e",
                   expr_integer(printer->module, TYPE_I32, param->family));
@@ -256,6 +271,12 @@ static void print_footprints(HostEmitter *emitter, guint storage)
             printer_write(printer, "if (!(%e)) be_loses_track(%v);\n", footprint->is_true,
                           footprint->array);
         }
+    }
+    if (emitter->code->params[storage].is_sought &&
+        are_loose(footprints, &emitter->code->params[storage])) {
+        printer_write(printer, "be_seek_block(%v, BE_IN_BOUNDS%s);\n",
+                      ((const Footprint *)footprints->pdata[0])->array,
+                      emitter->code->params[storage].is_fetched ? "" : " | BE_FETCHED");
     }
 }
 

@@ -211,13 +211,20 @@ static void print_offload(GString *out, const Offload *offload, const char *prog
         printer_write(printer, ", NULL };\n");
     }
     host_print_head(&emitter, "int", name);
+    host_print_chunk(&emitter);
     host_print_fenv_test(printer, offload->place);
+    printer_write(printer,
+                  offload->is_scheduled && offload->code.rows != NULL
+                      ? "if (!be_device_may_pay()) return be_decline(be_call, \"\", NULL);\n"
+                      : "");
+    host_print_rows(&emitter, offload->place);
     const Expr *count =
         program != NULL || offload->is_scheduled ? host_print_arrays(&emitter) : NULL;
 
     if (offload->is_scheduled) {
         print_choice(&emitter, offload, count);
     }
+    host_print_scout(&emitter, offload);
     if (offload->slice != NULL) {
         printer_write(printer, program != NULL ? "if (!be_fits(%e, be_arrays)) " : "", count);
         printer_write(printer, "return %s(be_call", offload->slice->code.function->name);

@@ -46,6 +46,12 @@ void host_print_key(Printer *printer, const HostCode *code, const Kernels *kerne
  * parts. */
 void host_print_remark(Printer *printer, const char *name, const char *member, const char *text);
 
+/* preamble.c: each prints nothing unless the code has such a part. They come in this order, and the
+ * first two before `be_arrays`. */
+void host_print_chunk(HostEmitter *emitter);
+void host_print_rows(HostEmitter *emitter, const char *place);
+void host_print_scout(HostEmitter *emitter, const Offload *offload);
+
 /* steps.c: prints the slice of an Offload as a BeStep, and a function of its name that runs
  * it. */
 void host_print_step(GString *out, const Offload *offload, const char *program);

@@ -92,6 +92,8 @@ static bool print_expr(Printer *printer, const Expr *expr)
         print_call((Emitter *)printer, expr);
     } else if (expr->kind == EXPR_ELEMENT && expr->var->space == SPACE_IMAGE) {
         print_texel(printer, expr);
+    } else if (expr->kind == EXPR_OP && expr->op == OP_REINTERPRET) {
+        printer_write(printer, "as_%t(%e)", expr->type, expr->operands[0]);
     } else if (expr->kind == EXPR_OP && op_info(expr->op)->sort == SORT_LAUNCH) {
         printer_write(printer, "(long)%s(0)", queries[expr->op]);
     } else {

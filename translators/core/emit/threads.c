@@ -27,6 +27,12 @@ static void print_function_of(Printer *printer, const Expr *expr)
 {
     const OpInfo *info = op_info(expr->op);
 
+    if (expr->op == OP_REINTERPRET) {
+        printer_write(printer,
+                      "__extension__({ union { %t from; %t to; } be_bits = { %e }; be_bits.to; })",
+                      expr->operands[0]->type, expr->type, expr->operands[0]);
+        return;
+    }
     if (expr->op == OP_MIN || expr->op == OP_MAX) {
         printer_write(printer,
                       "__extension__({ %t be_a = %e; %t be_b = %e; be_a %s be_b ? be_a : be_b; })",

@@ -132,6 +132,10 @@ static Type result_type(Op op, const Expr *a, const Expr *b)
         return TYPE_BOOL;
     case SORT_LAUNCH:
         return TYPE_I64;
+    case SORT_BITS:
+        g_assert(a != NULL);
+        return type_size(a->type) == 4 ? (type_is_real(a->type) ? TYPE_U32 : TYPE_F32)
+                                       : (type_is_real(a->type) ? TYPE_U64 : TYPE_F64);
     case SORT_SELECT:
         g_assert(b != NULL);
         return b->type;

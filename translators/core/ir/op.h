@@ -15,6 +15,7 @@ typedef enum {
     SORT_CLASS,      /* the operand is real, and the result is bool */
     SORT_LOGIC,      /* operands and result are bool; the second is evaluated only if needed */
     SORT_SELECT,     /* a bool, then two values of the result's type, of which one is evaluated */
+    SORT_BITS,       /* f32 to u32, f64 to u64, or the other way */
     SORT_LAUNCH,     /* operands and result are i64 */
 } OpSort;
 
@@ -46,6 +47,7 @@ typedef enum {
     X(OP_AND, "and", 2, SORT_LOGIC, "&&", 3) \
     X(OP_OR, "or", 2, SORT_LOGIC, "||", 2) \
     X(OP_SELECT, "select", 3, SORT_SELECT, "?", 1) \
+    X(OP_REINTERPRET, "reinterpret", 1, SORT_BITS, NULL, 0) \
     X(OP_ISNAN, "isnan", 1, SORT_CLASS, NULL, 0) \
     X(OP_ISINF, "isinf", 1, SORT_CLASS, NULL, 0) \
     X(OP_ISFINITE, "isfinite", 1, SORT_CLASS, NULL, 0) \

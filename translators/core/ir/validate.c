@@ -85,6 +85,8 @@ static bool sort_takes(OpSort sort, Type type)
     case SORT_MATH:
     case SORT_CLASS:
         return type_is_real(type);
+    case SORT_BITS:
+        return type_is_real(type) || type == TYPE_U32 || type == TYPE_U64;
     case SORT_LOGIC:
         return type == TYPE_BOOL;
     case SORT_LAUNCH:

@@ -50,5 +50,10 @@ bool footprint_writes(const Footprint *footprint);
 /* Whether both `reads` and `writes` have boxes. */
 bool footprint_is_bounded(const Footprint *footprint);
 
+/* Sets the offsets between which all boxes of a bounded footprint lie. Without any, `first` is not
+ * below `end`. */
+void footprint_hull(Module *module, const Footprint *footprint, const Expr **first,
+                    const Expr **end);
+
 /* Returns how many rows of `strides[0]` a box has, or NULL if it is plainly one range. */
 const Expr *box_count_rows(Module *module, const Footprint *footprint, const Box *box);

@@ -10,9 +10,40 @@ typedef struct {
     int family;
     guint storage;   /* the first parameter that is this same memory, as an array of any type */
     bool is_fetched; /* it returns to the host at once */
-    bool is_on_heap; /* the run time's record of allocations is to give its size */
+    bool is_on_heap; /* the file's record of its allocations is to give its size */
+    bool is_sought;  /* the process's may */
     bool is_atomic;  /* the source updates it atomically, or in a critical section */
 } HostParam;
+
+/* What the pointers in a table point to, as a BeRows has it. Its Vars are parameters. */
+typedef struct {
+    const char *label;
+    const Var *table;
+    int parent;             /* the Rows that are the table, or else -1 */
+    int64_t stride_bytes;   /* of the table's items */
+    int64_t pointer_bytes;  /* into one */
+    int64_t item_bytes;     /* of a row's */
+    int64_t unit_bytes;     /* of `starts` */
+    const Expr *entries[2]; /* the table's items that are used; NULL if any may be */
+    const Expr *columns[2]; /* likewise, the bytes of a row */
+    bool is_used;           /* by kernels */
+    bool is_written;
+    const Var *data;
+    const Var *size_bytes;
+    const Var *starts;
+    const Var *n_starts;
+    const Var *origin; /* NULL, or with `pitch` what takes the place of `starts` */
+    const Var *pitch;
+} Rows;
+
+/* The iterations that a static schedule gives to the thread that runs the code. */
+typedef struct {
+    const Var *state;       /* the parameter for its BeChunk */
+    const Expr *iterations; /* of the whole loop */
+    Var *ends[2];           /* as in that */
+    const Var *between[2];  /* the parameters that the loop now runs between */
+    const Expr *bounds[2];  /* their values */
+} Chunk;
 
 /* Some of the user's code as a host function, before any shaping. */
 typedef struct {
@@ -22,6 +53,8 @@ typedef struct {
     const HostParam *params;
     const GPtrArray *accesses;    /* by parameter; NULL until offload_describe() */
     const GPtrArray *annotations; /* of Annotation; may be NULL */
+    const GPtrArray *rows;        /* of Rows, each after its parent; may be NULL */
+    const Chunk *chunk;           /* may be NULL */
     bool is_by_rectangle; /* its footprints are those of inputs.h, which its caller vouches for */
     bool runs_blocks;     /* one of its parallel iterations is many of those in `accesses` */
 } HostCode;
@@ -63,6 +96,8 @@ typedef struct {
     Kernels kernels;      /* for all of it at once; there are none if it always goes by slices */
     Slice *slice;         /* may be NULL */
     const char *place;    /* "file:line" */
+    const char *scout;    /* NULL, or a function like its own that only sets `failed` */
+    const Var *failed;    /* a parameter: whether an iteration would reach an error path */
     const char *obstacle; /* C for be_region()'s argument of that name */
     bool moves_whole;     /* each array goes up whole, and comes down whole if it is written */
     bool is_scheduled;    /* be_choose() may leave it to the host, which is then no fallback */

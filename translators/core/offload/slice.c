@@ -51,9 +51,8 @@ bool slice_is_possible(const HostCode *code)
     const Block *body = code->function->body;
     const Stmt *loop = body->len == 1 ? body->pdata[0] : NULL;
 
-    return loop != NULL && loop->is_parallel && loop->relation != OP_NE &&
-           loop_constant_step(code->module, loop) != 0 && expr_is_plain(loop->value) &&
-           expr_is_plain(loop->limit) && has_simple_reductions(code, loop);
+    return loop != NULL && loop->is_parallel && loop_can_be_cut(code->module, loop) &&
+           has_simple_reductions(code, loop);
 }
 
 static const Expr *add_param(Module *module, const char *hint, Type type)
@@ -64,27 +63,15 @@ static const Expr *add_param(Module *module, const char *hint, Type type)
     return expr_var(module, param);
 }
 
-/* Returns what is known of the new bounds. The last iteration's counter cannot overflow, as the
- * next may. */
+/* Returns what is known of the new bounds. */
 static const Expr *cut(Slice *slice, Module *module, Stmt *loop)
 {
-    bool ascends = loop_constant_step(module, loop) > 0;
-    bool is_usual = loop->relation == OP_LT && expr_is_integer(loop->step, 1);
     const Expr *from = add_param(module, "from", loop->var->type);
     const Expr *to = add_param(module, "to", loop->var->type);
-    const Expr *end = expr_var(module, slice->ends[1]);
-    const Expr *known =
-        expr_binary(module, OP_AND, expr_binary(module, ascends ? OP_GE : OP_LE, from, loop->value),
-                    expr_binary(module, is_usual ? OP_LE : loop->relation, to, loop->limit));
 
     slice->iterations = loop_trip_count(module, loop);
-    slice->bounds[0] = loop_counter_after(module, loop, expr_var(module, slice->ends[0]));
-    slice->bounds[1] = loop_counter_after(
-        module, loop, is_usual ? end : expr_binary(module, OP_SUB, end, expr_i64(module, 1)));
-    loop->value = from;
-    loop->limit = expr_cast(module, type_promote(to->type), to);
-    loop->relation = is_usual ? OP_LT : ascends ? OP_LE : OP_GE;
-    return known;
+    return loop_cut(module, loop, (const Expr *[]){ from, to }, expr_var(module, slice->ends[0]),
+                    expr_var(module, slice->ends[1]), slice->bounds);
 }
 
 static void add_verdict(Slice *slice, Module *module, const HostCode *code)

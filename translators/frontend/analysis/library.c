@@ -1,8 +1,8 @@
 /* Knows the common functions of the C and C++ libraries by name. */
 #include "translators/frontend/analysis/library.h"
 
-#include "translators/clang/classes.h"
-#include "translators/clang/syntax.h"
+#include "translators/clang/ast/classes.h"
+#include "translators/clang/ast/syntax.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Follows structured code for the first thing that happens to a variable. */
 #include "translators/frontend/analysis/liveness.h"
 
-#include "translators/clang/syntax.h"
+#include "translators/clang/ast/syntax.h"
 #include "translators/clang/usage.h"
 
 typedef enum { FATE_UNTOUCHED, FATE_READ, FATE_ASSIGNED } Fate;
@@ -122,12 +122,18 @@ static Fate fate_after(Scopes *scopes, CXCursor outer, Span place, CXCursor vari
     return fate == FATE_ASSIGNED && parts->first_leaving < children->len ? FATE_UNTOUCHED : fate;
 }
 
-bool liveness_is_live_after(Scopes *scopes, CXCursor function, CXCursor statement,
+bool liveness_is_read_later(Scopes *scopes, CXCursor function, CXCursor statement,
                             CXCursor variable)
 {
     CXCursor body = cursor_last_child(function);
 
-    return clang_Cursor_hasVarDeclGlobalStorage(variable) == 1 ||
-           scopes_parts(scopes, body)->has_labels ||
+    return scopes_parts(scopes, body)->has_labels ||
            fate_after(scopes, body, cursor_span(statement), variable) == FATE_READ;
+}
+
+bool liveness_is_live_after(Scopes *scopes, CXCursor function, CXCursor statement,
+                            CXCursor variable)
+{
+    return clang_Cursor_hasVarDeclGlobalStorage(variable) == 1 ||
+           liveness_is_read_later(scopes, function, statement, variable);
 }

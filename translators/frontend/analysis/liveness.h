@@ -10,3 +10,7 @@ bool liveness_reads_first(Scopes *scopes, CXCursor statement, CXCursor variable)
 /* Whether anything may read the value that the variable has after `statement`, in `function`. */
 bool liveness_is_live_after(Scopes *scopes, CXCursor function, CXCursor statement,
                             CXCursor variable);
+
+/* Likewise, but only what `function` itself reads before it returns counts. */
+bool liveness_is_read_later(Scopes *scopes, CXCursor function, CXCursor statement,
+                            CXCursor variable);

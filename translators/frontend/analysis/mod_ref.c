@@ -1,7 +1,7 @@
 /* Finds the reads and writes in C and C++ code, and those of the functions that it calls. */
 #include "translators/frontend/analysis/mod_ref.h"
 
-#include "translators/clang/syntax.h"
+#include "translators/clang/ast/syntax.h"
 #include "translators/clang/usage.h"
 #include "translators/core/offload/plan.h"
 #include "translators/frontend/analysis/library.h"
@@ -77,10 +77,15 @@ void mod_ref_add_alias_class(ModRef *mod_ref, int alias_class, unsigned uses)
     }
 }
 
+bool mod_ref_lends(const ModRef *mod_ref)
+{
+    return mod_ref->callee != NULL || mod_ref->call_out.kind == CXCursor_CallExpr;
+}
+
 bool mod_ref_are_none(const ModRef *mod_ref)
 {
     return g_tree_nnodes(mod_ref->alias_classes) == 0 && !mod_ref->is_opaque &&
-           !mod_ref->reads_clock && !mod_ref->does_io && mod_ref->callee == NULL;
+           !mod_ref->reads_clock && !mod_ref->does_io && !mod_ref_lends(mod_ref);
 }
 
 static void note_access(Scan *state, int alias_class, unsigned uses)
@@ -115,7 +120,7 @@ static const Summary *summary_of(ModRefAnalysis *analysis, CXCursor definition)
         summary = g_new(Summary, 1);
         *summary = (Summary){ mod_ref_new(), g_array_new(FALSE, FALSE, sizeof(CXCursor)) };
         summary->mod_ref.is_opaque = has_threads(analysis->source, definition, false) ||
-                                     g_hash_table_contains(analysis->source->unsure, &definition);
+                                     source_is_unsure(analysis->source, definition);
         scan(&(Scan){ .analysis = analysis,
                       .mod_ref = &summary->mod_ref,
                       .function = definition,
@@ -189,13 +194,18 @@ static void note_call(Scan *state, CXCursor call)
         state->mod_ref->is_opaque |=
             clang_Cursor_getNumArguments(call) > 0 &&
             classes_may_define(state->analysis->source->classes, type_of(call), SPECIAL_COPY);
+    } else if (callee.is_elsewhere && state->callees == NULL) {
+        state->mod_ref->is_opaque |= mod_ref_lends(state->mod_ref);
+        state->mod_ref->call_out = call;
+        state->in_arguments = true;
     } else if (!callee.is_followed || clang_CXXMethod_isVirtual(named) ||
                cursor_last_child(definition).kind != CXCursor_CompoundStmt) {
         state->mod_ref->is_opaque = true;
     } else if (state->callees != NULL) {
+        state->mod_ref->is_opaque |= callee.offloads != NULL && state->analysis->source->is_cpp;
         g_array_append_val(state->callees, definition);
     } else if (callee.offloads != NULL) {
-        state->mod_ref->is_opaque |= !callee.is_planned || state->mod_ref->callee != NULL;
+        state->mod_ref->is_opaque |= !callee.is_planned || mod_ref_lends(state->mod_ref);
         state->mod_ref->callee = callee.offloads;
         state->in_arguments = true;
     } else {
@@ -266,5 +276,5 @@ void mod_ref_add(ModRefAnalysis *analysis, ModRef *mod_ref, CXCursor code, bool 
 
     scan(&state, clang_getNullCursor(), code, USE_READS);
     mod_ref->is_opaque |= has_threads(analysis->source, code, in_team) ||
-                          (mod_ref->callee != NULL && state.has_others);
+                          (mod_ref_lends(mod_ref) && state.has_others);
 }

@@ -12,6 +12,8 @@ typedef struct {
     bool reads_clock;
     bool does_io;       /* and another process may then look at memory that is on the device */
     const void *callee; /* a planned function that it calls last of all, or NULL */
+    CXCursor
+        call_out; /* or else such a call of another file's function; all zeros if there is none */
 } ModRef;
 
 /* What a translator knows of a function that host code calls. */
@@ -19,6 +21,7 @@ typedef struct {
     bool is_followed;     /* its code tells what it does */
     const void *offloads; /* the translator's record of it, if it has regions; else NULL */
     bool is_planned;
+    bool is_elsewhere; /* another file defines it, and may have planned it */
 } Callee;
 
 /* A translator's alias analysis: by points-to sets for C, and by types for C++. */
@@ -52,3 +55,6 @@ void mod_ref_add_alias_class(ModRef *mod_ref, int alias_class, unsigned uses);
 void mod_ref_add(ModRefAnalysis *analysis, ModRef *mod_ref, CXCursor code, bool in_team);
 
 bool mod_ref_are_none(const ModRef *mod_ref);
+
+/* Whether it has a `callee` or a `call_out`. */
+bool mod_ref_lends(const ModRef *mod_ref);

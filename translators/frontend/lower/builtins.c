@@ -120,7 +120,7 @@ static bool is_any_standard(CXCursor callee, const char *const *names)
     return is && clang_Cursor_getNumArguments(callee) == 1;
 }
 
-bool lower_builtin(Lowerer *lowerer, CXCursor call, Value *result)
+bool lower_builtin(Lowerer *lowerer, CXCursor call, const Value *into, Value *result)
 {
     static const char *const casts[] = { "move", "forward", "as_const", "move_if_noexcept", NULL };
     static const char *const addresses[] = { "addressof", "__addressof", NULL };
@@ -151,7 +151,10 @@ bool lower_builtin(Lowerer *lowerer, CXCursor call, Value *result)
                                       clang_Cursor_isNull(clang_getCursorDefinition(callee)))) {
         *result = lower_mathematics(lowerer, call);
     } else {
-        return false;
+        return lowerer->takes_all_types && clang_Cursor_isNull(clang_getCursorDefinition(callee)) &&
+               (name != spelling ||
+                clang_Location_isInSystemHeader(clang_getCursorLocation(callee))) &&
+               lower_library_call(lowerer, call, name, into, result);
     }
     return true;
 }

@@ -59,7 +59,8 @@ void lower_return(Lowerer *lowerer, CXCursor statement)
                      expr_var(lowerer->module, activation->selector),
                      expr_integer(lowerer->module, TYPE_I32, activation->returned->len));
         g_ptr_array_add(activation->returned,
-                        (Pointer *)(value.pointer != NULL ? value.pointer : pointer_null(lowerer)));
+                        (Pointer *)(value.pointer != NULL ? pointer_held(lowerer, value.pointer)
+                                                          : pointer_null(lowerer)));
     } else if (activation->result.is_place) {
         initialise(lowerer, activation->result, operand);
     } else if (activation->function != NULL && activation->function->result != TYPE_VOID) {
@@ -72,15 +73,15 @@ void lower_return(Lowerer *lowerer, CXCursor statement)
 }
 
 /* A pointer or a reference stays a choice among what each `return` has, and so stays affine. */
-static void prepare_result(Lowerer *lowerer, Activation *activation, CXCursor call,
-                           const Value *into)
+static void prepare_result(Lowerer *lowerer, Activation *activation, const Value *into)
 {
     CXType type = clang_getCanonicalType(clang_getCursorResultType(activation->definition));
     g_autofree char *name = cursor_name(activation->definition);
 
     if (form_of(type) == FORM_POINTER) {
         activation->selector = var_new(lowerer->module, "returned", TYPE_I32);
-        activation->result = is_reference(type) ? value_unknown(lowerer, type_of(call))
+        block_declare(lowerer->module, lowerer->block, activation->selector, NULL);
+        activation->result = is_reference(type) ? value_unknown(lowerer, activation->result.type)
                                                 : pointer_of(pointer_null(lowerer), type);
     } else if (type.kind != CXType_Void) {
         activation->result =
@@ -115,42 +116,51 @@ static bool is_active(const Activation *activation, CXCursor definition)
                                   is_active(activation->caller, definition));
 }
 
+Activation activation_new(Lowerer *lowerer, CXCursor definition, GHashTable *bindings, CXType type)
+{
+    return (Activation){ .caller = lowerer->activation,
+                         .definition = definition,
+                         .bindings = bindings,
+                         .self_type = type_of(clang_getCursorSemanticParent(definition)),
+                         .result = { .type = type },
+                         .returned = module_list(lowerer->module) };
+}
+
+Value activation_run(Lowerer *lowerer, Activation *activation, const Value *into)
+{
+    Block *code = module_list(lowerer->module);
+
+    prepare_result(lowerer, activation, into);
+    lowerer->activation = activation;
+    if (is_closure(activation->self_type)) {
+        bind_captures(lowerer, activation);
+    } else if (activation->definition.kind == CXCursor_Constructor) {
+        construct_members(lowerer, activation->definition);
+    }
+    lower_into(lowerer, code, cursor_last_child(activation->definition));
+    block_remove_jumps(lowerer->module, code, STMT_RETURN);
+    g_ptr_array_extend(lowerer->block, code, NULL, NULL);
+    lowerer->activation = activation->caller;
+    return collect_result(lowerer, activation);
+}
+
 Value inline_call(Lowerer *lowerer, CXCursor call, CXCursor callee, const Value *object,
                   const Value *into)
 {
     CXCursor definition = clang_getCursorDefinition(callee);
-    CXCursor body = cursor_last_child(definition);
 
-    if (body.kind != CXCursor_CompoundStmt) {
+    if (cursor_last_child(definition).kind != CXCursor_CompoundStmt) {
         return refuse(lowerer, call, callee, "whose code cannot be seen");
     }
     if (is_active(lowerer->activation, definition) || clang_Cursor_isVariadic(callee)) {
         return refuse(lowerer, call, callee, "which is recursive or variadic");
     }
     g_autoptr(GHashTable) bindings = cursor_table_new(NULL);
-    Activation activation = { .caller = lowerer->activation,
-                              .definition = definition,
-                              .bindings = bindings,
-                              .self = object != NULL ? object->pointer : NULL,
-                              .self_type = type_of(clang_getCursorSemanticParent(definition)),
-                              .result = { .type = type_of(call) },
-                              .returned = module_list(lowerer->module) };
+    Activation activation = activation_new(lowerer, definition, bindings, type_of(call));
 
+    activation.self = object != NULL ? pointer_held(lowerer, object->pointer) : NULL;
     bind_parameters(lowerer, &activation, call, callee);
-    prepare_result(lowerer, &activation, call, into);
-    lowerer->activation = &activation;
-    if (is_closure(activation.self_type)) {
-        bind_captures(lowerer, &activation);
-    } else if (definition.kind == CXCursor_Constructor) {
-        construct_members(lowerer, definition);
-    }
-    Block *code = module_list(lowerer->module);
-
-    lower_into(lowerer, code, body);
-    block_remove_jumps(lowerer->module, code, STMT_RETURN);
-    g_ptr_array_extend(lowerer->block, code, NULL, NULL);
-    lowerer->activation = activation.caller;
-    return collect_result(lowerer, &activation);
+    return activation_run(lowerer, &activation, into);
 }
 
 static bool overrides(CXCursor method, CXCursor other)
@@ -276,7 +286,7 @@ Value lower_call(Lowerer *lowerer, CXCursor call, const Value *into)
     const Representation *representation = lowerer->representation;
     Value result;
 
-    if ((callee.kind == CXCursor_FunctionDecl && lower_builtin(lowerer, call, &result)) ||
+    if ((callee.kind == CXCursor_FunctionDecl && lower_builtin(lowerer, call, into, &result)) ||
         (representation->call != NULL && representation->call(lowerer, call, into, &result))) {
         return result;
     }
@@ -298,5 +308,10 @@ Value lower_call(Lowerer *lowerer, CXCursor call, const Value *into)
         }
         callee = function;
     }
-    return inline_call(lowerer, call, callee, NULL, into);
+    return inline_call(lowerer, call,
+                       lowerer->source->is_cpp ||
+                               clang_Cursor_isNull(clang_getCursorDefinition(callee))
+                           ? callee
+                           : clang_getCursorDefinition(callee),
+                       NULL, into);
 }

@@ -5,6 +5,7 @@
 #include "translators/frontend/lower/lower.h"
 
 #include "translators/clang/usage.h"
+#include "translators/core/analysis/substitute.h"
 
 static Value lower_constant(Lowerer *lowerer, CXCursor expression)
 {
@@ -76,7 +77,7 @@ static Value lower_member(Lowerer *lowerer, CXCursor expression)
     if (field.kind != CXCursor_FieldDecl) {
         return lower_name(lowerer, expression);
     }
-    if (clang_Cursor_isBitField(field)) {
+    if (clang_Cursor_isBitField(field) && !lowerer->takes_all_types) {
         unsupported(lowerer, "a bit-field is not translated");
         return value_unknown(lowerer, type_of(expression));
     }
@@ -91,7 +92,7 @@ static Value lower_member(Lowerer *lowerer, CXCursor expression)
             8);
 
     return place_of(is_reference(type_of(field))
-                        ? lowerer->representation->load_pointer(lowerer, place)
+                        ? lowerer->representation->load_pointer(lowerer, place, type_of(field))
                         : place,
                     type_of(expression));
 }
@@ -170,7 +171,8 @@ static Value lower_cast(Lowerer *lowerer, CXCursor expression)
         expression.kind == CXCursor_CXXReinterpretCastExpr ||
         (expression.kind == CXCursor_CStyleCastExpr && value.form == FORM_POINTER &&
          !has_base(pointee_of(value.type)) && !has_base(pointee_of(type)));
-    bool is_to_reference = lowerer->source->is_cpp && value.is_place && type.kind != CXType_Void &&
+    bool is_to_reference = lowerer->source->is_cpp && value.is_place && !is_complex(value.type) &&
+                           !is_complex(type) && type.kind != CXType_Void &&
                            (value.form == FORM_CLASS || operand.kind != CXCursor_UnexposedExpr ||
                             clang_isConstQualifiedType(type)) &&
                            operand.kind != CXCursor_InitListExpr;
@@ -185,7 +187,8 @@ static Value lower_cast(Lowerer *lowerer, CXCursor expression)
                               : value.pointer,
                           type);
     }
-    return value_convert(lowerer, value, type);
+    value = value_convert(lowerer, value, type);
+    return is_half(type) ? value_rounded_to_half(lowerer, value) : value;
 }
 
 /* Lowers GNU's `({ ...; value; })`. What it declares lives on to the end of the block. */
@@ -216,6 +219,9 @@ static Value lower_by_kind(Lowerer *lowerer, CXCursor expression)
     case CXCursor_UnaryExpr: /* sizeof */
     case CXCursor_SizeOfPackExpr:
         return lower_constant(lowerer, expression);
+    case CXCursor_ImaginaryLiteral:
+        return complex_of(lowerer, type_of(expression), NULL,
+                          lower_number(lowerer, cursor_child(expression, 0)));
     case CXCursor_StringLiteral:
         return place_of(lowerer->representation->pointer_to(lowerer, expression),
                         type_of(expression));
@@ -264,8 +270,12 @@ Value lower_expr(Lowerer *lowerer, CXCursor expression)
     bool counts = expression.kind != CXCursor_UnexposedExpr || lowerer->activation->caller != NULL;
 
     lowerer->depth += counts;
-    Value value = lowerer_may_go_on(lowerer) ? lower_by_kind(lowerer, expression)
-                                             : value_unknown(lowerer, type);
+    if (!lowerer->takes_all_types && (is_complex(type) || is_half(type))) {
+        unsupported_type(lowerer, type, "is not translated");
+    }
+    Value value = lowerer_may_go_on(lowerer) && (lowerer->takes_all_types || !is_complex(type))
+                      ? lower_by_kind(lowerer, expression)
+                      : value_unknown(lowerer, type);
 
     lowerer->depth -= counts;
     if (value.form == FORM_NUMBER && !value.is_place && form_of(type) == FORM_NUMBER) {
@@ -301,7 +311,14 @@ const Expr *lower_if_pure(Lowerer *lowerer, CXCursor expression)
     Block *outer = lowerer_enter(lowerer, module_list(lowerer->module));
     const Expr *number = lower_number(lowerer, expression);
 
-    return lowerer_enter(lowerer, outer)->len == 0 ? number : NULL;
+    return block_as_expression(lowerer, lowerer_enter(lowerer, outer), number);
+}
+
+const Expr *block_as_expression(Lowerer *lowerer, const Block *block, const Expr *number)
+{
+    return block->len == 0                      ? number
+           : lowerer->module->has_implicit_vars ? block_evaluate(lowerer->module, block, number)
+                                                : NULL;
 }
 
 /* Host code does something with a value that the IR has no use for, such as test or print it. */

@@ -100,14 +100,15 @@ void bind_captures(Lowerer *lowerer, Activation *activation)
         const Pointer *place = value_field(lowerer, closure, field);
 
         if (clang_Cursor_isNull(variable)) {
-            activation->self = lowerer->representation->load_pointer(lowerer, place);
+            activation->self =
+                lowerer->representation->load_pointer(lowerer, place, type_of(field));
             activation->self_type = pointee_of(type_of(field));
         } else {
-            cursor_table_insert(
-                activation->bindings, variable,
-                (Pointer *)(is_reference(type_of(field))
-                                ? lowerer->representation->load_pointer(lowerer, place)
-                                : place));
+            cursor_table_insert(activation->bindings, variable,
+                                (Pointer *)(is_reference(type_of(field))
+                                                ? lowerer->representation->load_pointer(
+                                                      lowerer, place, type_of(field))
+                                                : place));
         }
     }
 }

@@ -97,7 +97,7 @@ static int64_t designated_index(CXCursor item, const GArray *parts)
 
 static bool lacks_braces(CXCursor item, Value place)
 {
-    return is_aggregate(place) && item.kind != CXCursor_InitListExpr &&
+    return is_aggregate(place) && !is_complex(place.type) && item.kind != CXCursor_InitListExpr &&
            item.kind != CXCursor_StringLiteral && !is_same_type(type_of(item), place.type);
 }
 

@@ -125,7 +125,8 @@ static void lower_range_loop(Lowerer *lowerer, CXCursor loop)
         unsupported(lowerer, "it goes through a range whose ends cannot be found");
         return;
     }
-    cursor_table_insert(bindings, clang_Cursor_getArgument(probe, 0), (Pointer *)range.pointer);
+    cursor_table_insert(bindings, clang_Cursor_getArgument(probe, 0),
+                        (Pointer *)pointer_held(lowerer, range.pointer));
     cursor_for_parts(cursor_last_child(body), &parts);
     CXCursor first = range.form == FORM_ARRAY ? parts.init : cursor_child(body, 1);
     CXCursor own = cursor_child(first, 0);

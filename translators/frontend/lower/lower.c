@@ -16,6 +16,7 @@ Lowerer *lowerer_new(const Representation *representation, const Source *source,
                         .block = function->body,
                         .statement = statement,
                         .place = statement,
+                        .labels = module_list(module),
                         .closures = cursor_table_new((GDestroyNotify)g_array_unref) };
 
     *activation = (Activation){ .definition = definition,
@@ -102,8 +103,8 @@ Value unsupported_cursor(Lowerer *lowerer, CXCursor cursor)
         enum CXCursorKind kind;
         const char *name;
     } names[] = {
-        { CXCursor_GotoStmt, "'goto'" },
-        { CXCursor_LabelStmt, "a label" },
+        { CXCursor_GotoStmt,
+          "a 'goto' that leads backwards, or into or out of the loop or a block," },
         { CXCursor_GCCAsmStmt, "assembly" },
         { CXCursor_StmtExpr, "a jump out of a statement inside an expression" },
         { CXCursor_CaseStmt, "a 'case' inside another statement" },

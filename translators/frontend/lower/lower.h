@@ -9,8 +9,8 @@
  */
 #pragma once
 
+#include "translators/clang/ast/syntax.h"
 #include "translators/clang/source.h"
-#include "translators/clang/syntax.h"
 #include "translators/core/ir/build.h"
 #include "translators/frontend/lower/representation.h"
 
@@ -40,6 +40,9 @@ struct Lowerer {
     CXCursor place;       /* the innermost cursor outside system headers */
     GHashTable *closures; /* by class: the CXCursor of the variable that each field captures */
     bool keeps_reads;     /* the code stays on the host, and only its accesses are wanted */
+    bool takes_all_types; /* complex numbers, _Float16 and bit-fields too, and the functions of
+                             library.inc */
+    GPtrArray *labels;    /* of Label: those that a `goto` may yet lead to */
     bool has_given_up;    /* what is built from now on is thrown away */
     int depth;
     int n_inlined; /* cursors */
@@ -74,6 +77,10 @@ Value value_hold(Lowerer *lowerer, const char *label, Value value);
 Value value_convert(Lowerer *lowerer, Value value, CXType type);
 const Expr *value_as_number(Lowerer *lowerer, Value value, Type type); /* once it is read */
 Value value_in_memory(Lowerer *lowerer, Value value);
+/* A _Float16 is stored as a u16, and computed with as a float until it is stored or cast. */
+const Expr *half_bits(Lowerer *lowerer, const Expr *number);
+const Expr *half_value(Lowerer *lowerer, const Expr *bits);
+Value value_rounded_to_half(Lowerer *lowerer, Value value);
 Value value_element(Lowerer *lowerer, Value pointer, const Expr *index);
 Value value_flattened(Lowerer *lowerer, Value pointer); /* to what is no array */
 const Pointer *value_field(Lowerer *lowerer, Value object, CXCursor field);
@@ -85,6 +92,8 @@ bool pointer_referent(const Lowerer *lowerer, const Pointer *pointer, Referent *
 Value place_of_variable(const Pointer *pointer, CXCursor variable);
 Value lower_variable(Lowerer *lowerer, CXCursor reference, CXCursor variable);
 Value lower_this(Lowerer *lowerer);
+/* Returns the same pointer, such that later assignments do not change it. */
+const Pointer *pointer_held(Lowerer *lowerer, const Pointer *pointer);
 void bind_variable(Lowerer *lowerer, Activation *activation, CXCursor variable,
                    CXCursor initialiser);
 void lower_declaration(Lowerer *lowerer, CXCursor declaration);
@@ -100,6 +109,8 @@ const Expr *lower_number(Lowerer *lowerer, CXCursor expression);
 const Expr *lower_test(Lowerer *lowerer, CXCursor expression);
 /* Returns NULL if evaluating the number would take statements. */
 const Expr *lower_if_pure(Lowerer *lowerer, CXCursor expression);
+/* Likewise for `number`, after the statements of `block`, which may come from inlined calls. */
+const Expr *block_as_expression(Lowerer *lowerer, const Block *block, const Expr *number);
 void lower_effects(Lowerer *lowerer, CXCursor expression);
 Value lower_object_of(Lowerer *lowerer, CXCursor member, CXType owner);
 
@@ -133,10 +144,40 @@ void construct_members(Lowerer *lowerer, CXCursor constructor);
 Value lower_call(Lowerer *lowerer, CXCursor call, const Value *into);
 Value inline_call(Lowerer *lowerer, CXCursor call, CXCursor callee, const Value *object,
                   const Value *into);
+/* The halves of that, for a caller that binds the parameters between them. */
+Activation activation_new(Lowerer *lowerer, CXCursor definition, GHashTable *bindings, CXType type);
+Value activation_run(Lowerer *lowerer, Activation *activation, const Value *into);
 void lower_return(Lowerer *lowerer, CXCursor statement);
 
+/* library.c: inlines the functions of library.inc, whose names end in "32" or "64" for `real`. */
+/* Returns false if there is none for the call. */
+bool lower_library_call(Lowerer *lowerer, CXCursor call, const char *name, const Value *into,
+                        Value *result);
+/* `numbers` are the arguments, and each that the function takes a pointer for is set. */
+const Expr *library_apply(Lowerer *lowerer, const char *name, Type real, const Expr **numbers);
+
+/* complex.c */
+static inline bool is_complex(CXType type)
+{
+    return type.kind == CXType_Complex;
+}
+Value complex_part(Lowerer *lowerer, Value complex, bool is_imaginary);
+Value complex_of(Lowerer *lowerer, CXType type, const Expr *real, const Expr *imaginary);
+/* One of the two types, or of the two operands, is complex. */
+Value complex_convert(Lowerer *lowerer, Value value, CXType type);
+Value complex_apply(Lowerer *lowerer, CXType type, Op op, Value a, Value b);
+Value complex_unary(Lowerer *lowerer, CXCursor expression);
+
+/* labels.c: a `goto` may lead forwards, to a statement of a block around it. */
+typedef struct Label Label;
+/* They bracket the statements of a block. */
+guint labels_open(Lowerer *lowerer, const GArray *statements);
+void labels_close(Lowerer *lowerer, guint n_outer);
+void lower_goto(Lowerer *lowerer, CXCursor statement);
+void lower_label(Lowerer *lowerer, CXCursor statement);
+
 /* builtins.c; it returns false if the function is none that it knows. */
-bool lower_builtin(Lowerer *lowerer, CXCursor call, Value *result);
+bool lower_builtin(Lowerer *lowerer, CXCursor call, const Value *into, Value *result);
 /* Such a flag is read once, as if the loop had ended before another thread set it. */
 bool is_atomic_load(CXCursor method);
 

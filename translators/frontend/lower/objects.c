@@ -16,6 +16,11 @@ GArray *object_parts(Lowerer *lowerer, Value object)
         unsupported_type(lowerer, object.type, "is too large, or has bases that are not known");
         return parts;
     }
+    for (int i = 0; is_complex(object.type) && i < 2; i++) {
+        Part part = { complex_part(lowerer, object, i), clang_getNullCursor() };
+
+        g_array_append_val(parts, part);
+    }
     for (long long i = 0; i < count; i++) {
         Part part = { value_element(lowerer, value_read(lowerer, object),
                                     expr_i64(lowerer->module, i)),
@@ -138,6 +143,7 @@ void initialise(Lowerer *lowerer, Value object, CXCursor initialiser)
     } else if (initialiser.kind == CXCursor_LambdaExpr && is_closure(object.type)) {
         lower_lambda(lowerer, object, initialiser);
     } else if (initialiser.kind == CXCursor_CallExpr && (is_class || object.form == FORM_ARRAY) &&
+               (!is_complex(object.type) || is_same_type(type_of(initialiser), object.type)) &&
                !returns_reference(initialiser)) {
         lower_call(lowerer, initialiser, &object);
     } else if (initialiser.kind == CXCursor_UnexposedExpr &&

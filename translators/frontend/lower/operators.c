@@ -23,6 +23,9 @@ static Value apply(Lowerer *lowerer, CXType type, Op op, Value a, Value b)
     if (a.form == FORM_NUMBER && b.form == FORM_NUMBER) {
         return folded(lowerer, expr_binary(lowerer->module, op, a.number, b.number), type);
     }
+    if (is_complex(a.type) || is_complex(b.type)) {
+        return complex_apply(lowerer, type, op, a, b);
+    }
     if (a.form == FORM_POINTER && b.form == FORM_POINTER) {
         return number_of(representation->compare(lowerer, op, a, b), type);
     }
@@ -56,7 +59,9 @@ Value lower_update(Lowerer *lowerer, CXCursor expression, bool is_used)
         value = apply(lowerer, place.type, op, old, value);
     }
     /* The store may change the place's own subscript, so its number is not read back. */
-    if (is_used && !gives_old && place.form == FORM_NUMBER) {
+    if (is_used && !gives_old && place.form == FORM_NUMBER && !is_half(place.type) &&
+        !clang_Cursor_isBitField(
+            clang_getCursorReferenced(cursor_strip(cursor_child(expression, 0))))) {
         value = value_hold(lowerer, "stored", value_convert(lowerer, value, place.type));
         place.number = value.number;
     }
@@ -71,6 +76,14 @@ Value lower_unary(Lowerer *lowerer, CXCursor expression)
     CXType type = type_of(expression);
     Value value;
 
+    if (is_complex(type_of(operand)) &&
+        (kind == CXUnaryOperator_Real || kind == CXUnaryOperator_Imag ||
+         kind == CXUnaryOperator_Minus || kind == CXUnaryOperator_Not)) {
+        return complex_unary(lowerer, expression);
+    }
+    if (cursor_is_step(expression) && is_complex(type)) {
+        return unsupported_cursor(lowerer, expression);
+    }
     switch (kind) {
     case CXUnaryOperator_AddrOf:
         return pointer_of(value_in_memory(lowerer, lower_expr(lowerer, operand)).pointer, type);

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "translators/clang/classes.h"
+#include "translators/clang/ast/classes.h"
 #include "translators/core/ir/ir.h"
 
 typedef struct Lowerer Lowerer;
@@ -57,7 +57,8 @@ typedef struct {
 
     const Expr *(*load_number)(Lowerer *lowerer, Value place);
     void (*store_number)(Lowerer *lowerer, Value place, const Expr *number);
-    const Pointer *(*load_pointer)(Lowerer *lowerer, const Pointer *from);
+    /* `type` is that of the pointer or the reference. */
+    const Pointer *(*load_pointer)(Lowerer *lowerer, const Pointer *from, CXType type);
     void (*store_pointer)(Lowerer *lowerer, const Pointer *to, const Pointer *value);
     void (*copy)(Lowerer *lowerer, Value to, Value from); /* a class or an array */
     void (*clear)(Lowerer *lowerer, Value object);        /* a class */

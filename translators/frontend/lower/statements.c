@@ -172,6 +172,8 @@ static void lower_switch(Lowerer *lowerer, CXCursor statement)
 static void lower_children(Lowerer *lowerer, CXCursor statement)
 {
     g_autoptr(GArray) children = cursor_children(statement);
+    guint n_labels = statement.kind == CXCursor_CompoundStmt ? labels_open(lowerer, children)
+                                                             : lowerer->labels->len;
 
     for (guint i = 0; i < children->len; i++) {
         CXCursor child = g_array_index(children, CXCursor, i);
@@ -182,16 +184,18 @@ static void lower_children(Lowerer *lowerer, CXCursor statement)
             lower_statement(lowerer, child);
         }
     }
+    labels_close(lowerer, n_labels);
 }
 
 static void lower_by_kind(Lowerer *lowerer, CXCursor statement)
 {
     switch (statement.kind) {
-    case CXCursor_LabelStmt: /* in a callee, only its own `goto` can lead there */
-        if (lowerer->activation->caller == NULL) {
-            unsupported_cursor(lowerer, statement);
-        }
+    case CXCursor_LabelStmt:
+        lower_label(lowerer, statement);
         lower_children(lowerer, statement);
+        break;
+    case CXCursor_GotoStmt:
+        lower_goto(lowerer, statement);
         break;
     case CXCursor_CompoundStmt:
     case CXCursor_DeclStmt:

@@ -57,7 +57,8 @@ Value value_read(Lowerer *lowerer, Value value)
                                               : representation->load_number(lowerer, value),
                          value.type);
     case FORM_POINTER:
-        return pointer_of(representation->load_pointer(lowerer, value.pointer), value.type);
+        return pointer_of(representation->load_pointer(lowerer, value.pointer, value.type),
+                          value.type);
     case FORM_ARRAY:
         return pointer_of(representation->decay(lowerer, value), value.type);
     case FORM_FUNCTION:
@@ -101,10 +102,32 @@ bool pointer_referent(const Lowerer *lowerer, const Pointer *pointer, Referent *
            lowerer->representation->referent(pointer, referent);
 }
 
+const Expr *half_bits(Lowerer *lowerer, const Expr *number)
+{
+    return library_apply(lowerer, "to_half", number->type == TYPE_F32 ? TYPE_F32 : TYPE_F64,
+                         &number);
+}
+
+const Expr *half_value(Lowerer *lowerer, const Expr *bits)
+{
+    return library_apply(lowerer, "from_half", TYPE_F32, &bits);
+}
+
+Value value_rounded_to_half(Lowerer *lowerer, Value value)
+{
+    return number_of(lowerer->takes_all_types
+                         ? half_value(lowerer, half_bits(lowerer, value.number))
+                         : value.number,
+                     value.type);
+}
+
 Value value_convert(Lowerer *lowerer, Value value, CXType type)
 {
     Form form = form_of(type);
 
+    if (type.kind != CXType_Void && (is_complex(type) || is_complex(value.type))) {
+        return complex_convert(lowerer, value, type);
+    }
     if (form == FORM_CLASS && value.form == FORM_CLASS) {
         return place_of(pointer_to_base(lowerer, value.pointer, value.type, type), type);
     }
@@ -112,6 +135,10 @@ Value value_convert(Lowerer *lowerer, Value value, CXType type)
         return (Value){ .type = type };
     }
     value = value_read(lowerer, value);
+    if (is_half(type) && value.form == FORM_NUMBER &&
+        (!is_half(value.type) || value.number->type != TYPE_F32)) {
+        return value_rounded_to_half(lowerer, number_of(value.number, type));
+    }
     if (form == FORM_NUMBER) {
         return number_of(value_as_number(lowerer, value, number_type(type)), type);
     }
@@ -134,6 +161,12 @@ const Expr *value_as_number(Lowerer *lowerer, Value value, Type type)
 {
     if (value.form == FORM_NUMBER) {
         return expr_cast(lowerer->module, type, value.number);
+    }
+    if (is_complex(value.type) && type == TYPE_BOOL) {
+        return complex_apply(
+                   lowerer, value.type, OP_NE, value,
+                   number_of(expr_i64(lowerer->module, 0), clang_getElementType(value.type)))
+            .number;
     }
     if (value.form == FORM_POINTER && type == TYPE_BOOL) {
         return lowerer->representation->is_set(lowerer, value.pointer);
@@ -190,6 +223,8 @@ void value_store(Lowerer *lowerer, Value place, Value value)
     } else if (place.form == FORM_POINTER) {
         representation->store_pointer(lowerer, place.pointer,
                                       value_convert(lowerer, value, place.type).pointer);
+    } else if (is_complex(place.type)) {
+        representation->copy(lowerer, place, value_convert(lowerer, value, place.type));
     } else if (value.is_place && is_same_type(place.type, value.type)) {
         representation->copy(lowerer, place, value);
     } else {

@@ -16,6 +16,12 @@ Value place_of_variable(const Pointer *pointer, CXCursor variable)
     return place;
 }
 
+const Pointer *pointer_held(Lowerer *lowerer, const Pointer *pointer)
+{
+    return lowerer->representation->hold != NULL ? lowerer->representation->hold(lowerer, pointer)
+                                                 : pointer;
+}
+
 void bind_variable(Lowerer *lowerer, Activation *activation, CXCursor variable,
                    CXCursor initialiser)
 {
@@ -24,7 +30,8 @@ void bind_variable(Lowerer *lowerer, Activation *activation, CXCursor variable,
     if (is_reference(type)) {
         cursor_table_insert(
             activation->bindings, variable,
-            (Pointer *)value_in_memory(lowerer, lower_expr(lowerer, initialiser)).pointer);
+            (Pointer *)pointer_held(
+                lowerer, value_in_memory(lowerer, lower_expr(lowerer, initialiser)).pointer));
         return;
     }
     Value object = lowerer->representation->declare(lowerer, activation, variable);
@@ -60,10 +67,11 @@ static void bind_parts(Lowerer *lowerer, CXCursor declaration)
                                               i * clang_Type_getSizeOf(type_of(name)))
                      : value_field(lowerer, whole, field);
 
-        cursor_table_insert(lowerer->activation->bindings, name,
-                            (Pointer *)(is_reference(type_of(field))
-                                            ? representation->load_pointer(lowerer, part)
-                                            : part));
+        cursor_table_insert(
+            lowerer->activation->bindings, name,
+            (Pointer *)(is_reference(type_of(field))
+                            ? representation->load_pointer(lowerer, part, type_of(field))
+                            : part));
     }
 }
 

@@ -5,7 +5,7 @@
  */
 #include "translators/image/regions/retrieval.h"
 
-#include "translators/clang/syntax.h"
+#include "translators/clang/ast/syntax.h"
 
 #define MAX_LEAVES 64
 

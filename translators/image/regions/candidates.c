@@ -1,6 +1,7 @@
 /* Goes down the calls from each function that nothing calls, and tries each outermost loop. */
 #include "translators/image/regions/candidates.h"
 
+#include "translators/clang/ast/functions.h"
 #include "translators/clang/usage.h"
 #include "translators/core/analysis/loops.h"
 
@@ -220,7 +221,10 @@ static Routine *visit_function(Walker walker, CXCursor definition)
                               .text = cursor_span(cursor_last_child(definition)),
                               .sites = g_ptr_array_new_with_free_func(site_free),
                               .callees = g_ptr_array_new() };
-        routine_find_keys(routine);
+        Keys keys = function_keys(definition);
+
+        routine->key = keys.outside;
+        routine->own_key = keys.inside;
         cursor_table_insert(walker.candidates->by_definition, definition, routine);
         walk_children(walker, definition);
         g_ptr_array_add(walker.candidates->routines, routine);

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "translators/clang/syntax.h"
+#include "translators/clang/ast/syntax.h"
 #include "translators/image/regions/region.h"
 
 /* A loop, or a call that has one. */
@@ -63,8 +63,7 @@ bool cursor_is_users(CXCursor cursor);
 /* Whether `child` is a whole statement of `parent`, and no condition or the like. */
 bool is_statement_of(CXCursor parent, CXCursor child);
 
-/* keys.c: sets both keys, or neither. */
-void routine_find_keys(Routine *routine);
+/* stubs.c */
 
 /* Whether text can be put in just before `statement`, which is a child of `parent`. */
 bool can_insert_before(CXCursor parent, CXCursor statement);

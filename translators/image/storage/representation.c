@@ -52,6 +52,12 @@ static void store(Lowerer *lowerer, Value place, const Expr *number)
     store_number(lowerer, place.pointer, number);
 }
 
+static const Pointer *load_any_pointer(Lowerer *lowerer, const Pointer *from,
+                                       CXType type G_GNUC_UNUSED)
+{
+    return load_pointer(lowerer, from);
+}
+
 static const Expr *may_overlap(Lowerer *lowerer, const Pointer *a, const Pointer *b)
 {
     return a->otherwise == NULL && b->otherwise == NULL
@@ -66,8 +72,8 @@ static bool find_referent(const Pointer *pointer, Referent *referent)
 
     if (aim != NULL) {
         const Storage *storage = aim->storage;
-        bool is_whole =
-            aim->hint == 0 && (!storage->is_host || cursor_is_record(storage->variable));
+        bool is_whole = aim->hint == 0 &&
+                        (!storage->is_host || type_of(storage->variable).kind == CXType_Record);
 
         *referent = (Referent){ is_whole ? storage->type : (CXType){ .kind = CXType_Invalid },
                                 storage->function, !storage->is_host };
@@ -89,7 +95,7 @@ static const Representation as_storage = {
     .is_set = pointer_is_set,
     .load_number = load,
     .store_number = store,
-    .load_pointer = load_pointer,
+    .load_pointer = load_any_pointer,
     .store_pointer = store_pointer,
     .copy = storage_copy,
     .clear = storage_clear,

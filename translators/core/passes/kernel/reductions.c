@@ -44,34 +44,6 @@ typedef struct {
     size_t local_bytes;
 } Site;
 
-static const Expr *extreme(Module *module, Type type, bool is_greatest)
-{
-    uint64_t sign_bit = UINT64_C(1) << (8 * type_size(type) - 1);
-    uint64_t least = type_is_signed(type) ? sign_bit : 0;
-
-    if (type_is_real(type)) {
-        return expr_real(module, type, is_greatest ? INFINITY : -INFINITY);
-    }
-    return expr_integer(module, type, (int64_t)(is_greatest ? least - 1 : least));
-}
-
-static const Expr *identity(Module *module, Op op, Type type)
-{
-    if (op == OP_MIN || op == OP_MAX) {
-        return extreme(module, type, op == OP_MIN);
-    }
-    return expr_integer(module, type, op == OP_BIT_AND ? -1 : op == OP_MUL || op == OP_AND);
-}
-
-static const Expr *combine(Module *module, Op op, const Expr *total, const Expr *part)
-{
-    if (op != OP_MIN && op != OP_MAX) {
-        return expr_binary(module, op, total, part);
-    }
-    return expr_op(module, OP_SELECT,
-                   expr_binary(module, op == OP_MIN ? OP_LT : OP_GT, part, total), part, total);
-}
-
 /* Appends a loop over a section, and sets `index` to its counter. */
 static Stmt *for_each(Module *module, Block *block, const Expr *count, const Expr **index)
 {
@@ -111,11 +83,11 @@ static Block *add_level(Module *module, Block *block, const Reduction *reduction
     Stmt *others = block_count(module, body, "other", expr_binary(module, OP_ADD, lane, step), end);
 
     others->step = step;
-    block_assign(
-        module, others->body, own,
-        combine(module, reduction->op, own,
-                expr_element(module, tree,
-                             expr_binary(module, OP_ADD, row, expr_var(module, others->var)))));
+    block_assign(module, others->body, own,
+                 reduction_combine(module, reduction->op, own,
+                                   expr_element(module, tree,
+                                                expr_binary(module, OP_ADD, row,
+                                                            expr_var(module, others->var)))));
     return body;
 }
 
@@ -188,7 +160,7 @@ static void privatise(const Site *site, const Reduction *reduction, RowKind kind
             ->body;
 
     block_assign(module, clear, expr_element(module, own, expr_binary(module, OP_ADD, start, e)),
-                 identity(module, reduction->op, own->type));
+                 reduction_identity(module, reduction->op, own->type));
 
     block_redirect(module, site->loop->body, reduction->array, own,
                    expr_binary(module, OP_SUB, start, reduction->first));
@@ -224,21 +196,21 @@ static void add_combining_loop(const Site *site, const Reduction *reduction, Var
     Stmt *loop = for_each(module, site->launch->after, reduction->count, &e);
     const Expr *target =
         expr_element(module, reduction->array, expr_binary(module, OP_ADD, reduction->first, e));
-    const Expr *nothing = identity(module, reduction->op, target->type);
+    const Expr *nothing = reduction_identity(module, reduction->op, target->type);
     const Expr *total = block_let(module, loop->body, "total", nothing);
     Stmt *items = block_count(module, loop->body, "part", expr_i64(module, 0), n_rows);
     const Expr *row = expr_binary(module, OP_MUL, expr_var(module, items->var), reduction->count);
     const Expr *part = expr_element(module, partials, expr_binary(module, OP_ADD, row, e));
 
     loop->is_parallel = true;
-    block_assign(module, items->body, total, combine(module, reduction->op, total, part));
+    block_assign(module, items->body, total, reduction_combine(module, reduction->op, total, part));
     /* An element that no iteration has updated may be another thread's, or not exist. */
     Block *update =
         reduction->op == OP_AND || reduction->op == OP_OR
             ? loop->body
             : block_if(module, loop->body, expr_binary(module, OP_NE, total, nothing))->body;
 
-    block_assign(module, update, target, combine(module, reduction->op, target, total));
+    block_assign(module, update, target, reduction_combine(module, reduction->op, target, total));
 }
 
 static void lower_reduction(Site *site, const Reduction *reduction)
