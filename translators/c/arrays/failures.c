@@ -125,7 +125,18 @@ static void check_block(Frame *frame, const Block *block)
     }
 }
 
+static bool is_while(Stmt *stmt, void *unused G_GNUC_UNUSED)
+{
+    return stmt->kind == STMT_WHILE;
+}
+
 void failures_check(Frame *frame)
 {
     check_block(frame, frame->function->body);
+    /* What an error path does is left out, so whoever waited for that would wait for ever. */
+    if (frame->failures->len > 0 && frame->guarded->len + frame->atomics->len > 0 &&
+        walk_stmts(frame->function->body, is_while, NULL)) {
+        refuse(frame, g_array_index(frame->failures, Failure, 0).cause,
+               "one of its iterations may wait for another to get here");
+    }
 }

@@ -19,18 +19,46 @@ static bool may_meet_across(const Stmt *loop, const Access *write, const Access 
     return isl_map_is_subset(meetings, within) != isl_bool_true;
 }
 
+static bool access_is_like(const Access *a, const Access *b)
+{
+    return a->depth == b->depth && (a->depth == 0 || a->loops[0] == b->loops[0]) &&
+           isl_map_plain_is_equal(a->relation, b->relation) == isl_bool_true;
+}
+
+/* Unrolled code has many accesses that are alike, of which one, a write if there is any, will do. */
+static GPtrArray *list_distinct(const GPtrArray *accesses)
+{
+    GPtrArray *distinct = g_ptr_array_new();
+
+    for (guint i = 0; i < accesses->len; i++) {
+        Access *access = accesses->pdata[i];
+        guint k = 0;
+
+        while (k < distinct->len && !access_is_like(distinct->pdata[k], access)) {
+            k++;
+        }
+        if (k == distinct->len) {
+            g_ptr_array_add(distinct, access);
+        } else if (access->is_write) {
+            distinct->pdata[k] = access;
+        }
+    }
+    return distinct;
+}
+
 static bool conflicts(Model *model, const Stmt *loop, const ArrayModel *array)
 {
-    const GPtrArray *accesses = array->accesses;
-
     model_renew(model);
+g_autoptr(GPtrArray) accesses = list_distinct(array->accesses);
     bool found = affine_may_hold(&model->affine, array_ambiguities(model, array));
 
     for (guint i = 0; !found && i < accesses->len; i++) {
         const Access *write = accesses->pdata[i];
 
         for (guint k = 0; !found && write->is_write && k < accesses->len; k++) {
-            found = may_meet_across(loop, write, accesses->pdata[k]);
+            const Access *other = accesses->pdata[k];
+
+found = !(other->is_write && k < i) && may_meet_across(loop, write, other);
         }
     }
     return found;

@@ -30,15 +30,19 @@ typedef struct {
     Module *module;
     const Stmt *outer;
     const Stmt *inner;
+GPtrArray *tested; /* arrays that are no links */
 } Nest;
 
 static bool is_link(Stmt *stmt, void *context)
 {
     const Nest *nest = context;
-    const Var *var = stmt->kind == STMT_ASSIGN ? stmt->target->var : NULL;
+    Var *var = stmt->kind == STMT_ASSIGN ? stmt->target->var : NULL;
 
-    return var != NULL && type_is_real(var->type) && !loop_reduces(nest->outer, var) &&
-           !block_declares(nest->inner->body, var) &&
+    if (var == NULL || !type_is_real(var->type) || g_ptr_array_find(nest->tested, var, NULL)) {
+        return false;
+    }
+    g_ptr_array_add(nest->tested, var);
+    return !loop_reduces(nest->outer, var) && !block_declares(nest->inner->body, var) &&
            (var->rank == 0 || loop_conflicts_on(nest->module, nest->inner, var));
 }
 
@@ -59,7 +63,7 @@ static bool can_fuse(const Stmt *outer, const Stmt *inner)
 static bool is_chain(Module *module, const Stmt *outer, const Stmt *inner)
 {
     return can_fuse(outer, inner) &&
-           walk_stmts(inner->body, is_link, &(Nest){ module, outer, inner });
+           walk_stmts(inner->body, is_link, &(Nest){ module, outer, inner, module_list(module) });
 }
 
 static bool is_too_heavy(Stmt *stmt, void *unused G_GNUC_UNUSED)
