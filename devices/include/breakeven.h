@@ -162,6 +162,13 @@ void be_launch(BeCall *call, const char *kernel, BeRange range, size_t n_args, c
 
 #define BE_MAY_BE_UNUSED __attribute__((__unused__))
 
+/* Code that only describes arrays and launches kernels takes longer to optimise than to run. */
+#ifdef __clang__
+#define BE_UNOPTIMISED __attribute__((__optnone__, __noinline__))
+#else
+#define BE_UNOPTIMISED __attribute__((__optimize__("O0")))
+#endif
+
 /* Memory of different families does not overlap, unless one of them is this. */
 enum { BE_ANY_FAMILY = 0 };
 

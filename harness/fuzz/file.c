@@ -69,6 +69,8 @@ char *programs_join(const GPtrArray *programs, Language language)
 {
     GString *out = g_string_new(openings[language]);
 
+    g_string_prepend(out, language == LANGUAGE_C ? idiom_headers : "");
+
     g_string_append(out, helper);
     for (guint i = 0; i < programs->len; i++) {
         program_shift(programs->pdata[i], count_lines(g_string_append_c(out, '\n')) + 1);
@@ -121,6 +123,7 @@ char *programs_join_whole(const GPtrArray *programs, Language language, const ch
     GString *out = g_string_new(language != LANGUAGE_C ? openings[language] : "");
 
     g_string_append(out, is_csharp ? support : whole_opening);
+    g_string_append(out, language == LANGUAGE_C ? idiom_headers : "");
     g_string_append(out, is_csharp ? whole_opening_in_csharp : "");
     g_string_append_printf(out, generator, is_csharp ? "" : "void");
     g_string_append(out, helper);

@@ -156,7 +156,9 @@ void write_statement(Writer *writer, Gene parent, guint slot, int depth)
     if (form < 6) {
         return;
     }
-    if (form < 9) {
+    if (idiom_is_due(writer, gene)) {
+        write_sequential_idiom(writer, gene);
+    } else if (form < 9) {
         write_declaration(writer, gene);
     } else if (form < 11 && writer->n_open_loops > 0) {
         write_line(writer, "if (%s) %s;", term_condition(writer, gene, 0, 1),

@@ -211,6 +211,14 @@ void write_store(Writer *writer, Gene parent, guint slot, guint index);
 /* Writes some statements. Their variables stay in scope. */
 void write_statements(Writer *writer, Gene gene, int depth);
 
+/* idioms.c */
+extern const char idiom_headers[];
+
+/* Whether to write one in the place of what the gene would make. */
+bool idiom_is_due(Writer *writer, Gene gene);
+void write_sequential_idiom(Writer *writer, Gene gene); /* its result stays in scope */
+void write_parallel_idiom(Writer *writer, Gene gene);
+
 /* kernels.c */
 void write_kernel(Writer *writer, Gene gene);
 void write_fold(Writer *writer, Gene gene);

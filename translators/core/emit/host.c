@@ -210,7 +210,8 @@ static void print_offload(GString *out, const Offload *offload, const char *prog
         host_print_key(printer, &offload->code, &offload->kernels);
         printer_write(printer, ", NULL };\n");
     }
-    host_print_head(&emitter, "int", name);
+    host_print_head(&emitter,
+                    program != NULL && !offload->is_scheduled ? "BE_UNOPTIMISED int" : "int", name);
     host_print_chunk(&emitter);
     host_print_fenv_test(printer, offload->place);
     printer_write(printer,

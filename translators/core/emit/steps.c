@@ -56,7 +56,8 @@ static void print_opening(Emitter *emitter, const char *suffix, const char *more
     Printer *printer = &emitter->host.printer;
     const Slice *slice = emitter->slice;
 
-    printer_write(printer, "\nstatic void %s_%s(BeSlice be_slice%s)\n{\n", emitter->name, suffix,
+    printer_write(printer, "\nstatic %svoid %s_%s(BeSlice be_slice%s)\n{\n",
+                  emitter->slice->threads == NULL ? "BE_UNOPTIMISED " : "", emitter->name, suffix,
                   more_params);
     printer_write(
         printer,
@@ -185,7 +186,7 @@ static void print_entry(Emitter *emitter, const Offload *offload)
     Printer *printer = &whole.printer;
 
     printer->module = offload->code.module;
-    host_print_head(&whole, "int", emitter->name);
+    host_print_head(&whole, "BE_UNOPTIMISED int", emitter->name);
     for (guint i = 0; slice->verdict != NULL && i < offload->code.annotations->len; i++) {
         const Annotation *annotation = offload->code.annotations->pdata[i];
 

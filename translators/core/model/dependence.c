@@ -25,7 +25,8 @@ static bool access_is_like(const Access *a, const Access *b)
            isl_map_plain_is_equal(a->relation, b->relation) == isl_bool_true;
 }
 
-/* Unrolled code has many accesses that are alike, of which one, a write if there is any, will do. */
+/* Unrolled code has many accesses that are alike, of which one, a write if there is any, will do.
+ */
 static GPtrArray *list_distinct(const GPtrArray *accesses)
 {
     GPtrArray *distinct = g_ptr_array_new();
@@ -49,7 +50,7 @@ static GPtrArray *list_distinct(const GPtrArray *accesses)
 static bool conflicts(Model *model, const Stmt *loop, const ArrayModel *array)
 {
     model_renew(model);
-g_autoptr(GPtrArray) accesses = list_distinct(array->accesses);
+    g_autoptr(GPtrArray) accesses = list_distinct(array->accesses);
     bool found = affine_may_hold(&model->affine, array_ambiguities(model, array));
 
     for (guint i = 0; !found && i < accesses->len; i++) {
@@ -58,7 +59,7 @@ g_autoptr(GPtrArray) accesses = list_distinct(array->accesses);
         for (guint k = 0; !found && write->is_write && k < accesses->len; k++) {
             const Access *other = accesses->pdata[k];
 
-found = !(other->is_write && k < i) && may_meet_across(loop, write, other);
+            found = !(other->is_write && k < i) && may_meet_across(loop, write, other);
         }
     }
     return found;

@@ -57,9 +57,10 @@ static bool is_covered(const Finder *finder, guint index)
     if (isl_map_is_single_valued(read->relation) != isl_bool_true) {
         return false;
     }
-    for (guint i = 0; i < accesses->len && isl_set_plain_is_empty(open) == isl_bool_false; i++) { const Access *write = accesses->pdata[i];
+    for (guint i = 0; i < accesses->len && isl_set_plain_is_empty(open) == isl_bool_false; i++) {
+        const Access *write = accesses->pdata[i];
 
- if (write->is_write && write->is_certain) {
+        if (write->is_write && write->is_certain) {
             open = isl_set_subtract(
                 open, isl_map_range(earlier_meetings(finder->module, write, read, i < index)));
         }

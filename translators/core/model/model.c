@@ -84,6 +84,27 @@ static void add_strides(ArrayModel *array, const Terms *terms)
     }
 }
 
+static isl_stat take_piece(isl_set *domain, isl_aff *piece, void *taken)
+{
+    isl_set_free(domain);
+    *(isl_aff **)taken = piece;
+    return isl_stat_ok;
+}
+
+/* Most coordinates have one piece, which holds wherever the access is made. It is much quicker to
+ * restrict them all at once. */
+static isl_map *coordinate_map(isl_pw_aff *part, isl_set *domain)
+{
+    isl_aff *piece = NULL;
+
+    if (part == NULL) {
+        piece = isl_aff_zero_on_domain(isl_local_space_from_space(isl_set_get_space(domain)));
+    } else if (isl_pw_aff_n_piece(part) == 1) {
+        isl_pw_aff_foreach_piece(part, take_piece, (void *)&piece);
+    }
+    return piece != NULL ? isl_map_from_aff(piece) : isl_map_from_pw_aff(isl_pw_aff_copy(part));
+}
+
 static isl_map *relate(const ArrayModel *array, const Visit *visit)
 {
     isl_pw_aff *parts[AFFINE_MAX_TERMS] = { NULL };
@@ -96,16 +117,12 @@ static isl_map *relate(const ArrayModel *array, const Visit *visit)
         }
         parts[dim] = visit->terms.parts[i];
     }
-    isl_map *relation = isl_map_from_domain(isl_set_copy(visit->domain));
+    isl_map *relation = isl_map_from_domain(isl_set_universe(isl_set_get_space(visit->domain)));
 
     for (int dim = 0; dim < array->rank; dim++) {
-        isl_pw_aff *part = parts[dim] != NULL
-                               ? isl_pw_aff_copy(parts[dim])
-                               : isl_pw_aff_zero_on_domain(
-                                     isl_local_space_from_space(isl_set_get_space(visit->domain)));
-
-        relation = isl_map_flat_range_product(relation, isl_map_from_pw_aff(part));
+        relation = isl_map_flat_range_product(relation, coordinate_map(parts[dim], visit->domain));
     }
+    relation = isl_map_intersect_domain(relation, isl_set_copy(visit->domain));
     /* The dimensions after the counters stand for subscripts that are not affine. */
     int n_loose = isl_set_dim(visit->domain, isl_dim_set) - visit->access.depth;
     return isl_map_project_out(relation, isl_dim_in, (unsigned)visit->access.depth,

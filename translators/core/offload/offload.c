@@ -9,6 +9,9 @@
 #include "translators/core/passes/pipelines.h"
 #include "translators/core/polyhedral/shaping.h"
 
+/* OpenCL promises a buffer of this size. Slices for less would only lengthen the build. */
+#define LEAST_DEVICE_BYTES (32 << 20)
+
 void offload_describe(HostCode *code)
 {
     if (code->accesses == NULL) {
@@ -182,15 +185,18 @@ bool offload_slice(Offload *offload, const KernelGoal *goal, bool has_threads, G
 
 static bool may_outgrow_device(const HostCode *code)
 {
+    double total_bytes = 0;
+
     for (guint i = 0; i < code->footprints->len; i++) {
         const Var *array = ((const Footprint *)code->footprints->pdata[i])->array;
+        const Expr *count = array->extents[0] != NULL ? expr_count(code->module, array) : NULL;
 
-        if (array->extents[0] == NULL || expr_count(code->module, array)->kind != EXPR_CONSTANT ||
-            expr_count(code->module, array)->integer > 1) {
+        if (count == NULL || count->kind != EXPR_CONSTANT) {
             return true;
         }
+        total_bytes += (double)count->integer * (double)type_size(array->type);
     }
-    return false;
+    return total_bytes > LEAST_DEVICE_BYTES;
 }
 
 /* What is streamed waits for transfers, so it is not worth the optimiser's time. */

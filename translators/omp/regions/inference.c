@@ -1,10 +1,10 @@
 /* Scalar privatisation. A scalar that each iteration assigns before it reads it is private to that.
  */
 #include "translators/clang/usage.h"
+#include "translators/core/ir/effects.h"
 #include "translators/frontend/analysis/library.h"
 #include "translators/frontend/analysis/liveness.h"
 #include "translators/omp/regions/sharing.h"
-#include "translators/core/ir/effects.h"
 
 typedef struct {
     const Source *source;
@@ -48,20 +48,21 @@ static bool is_static_temporary(const Source *source, CXCursor variable)
     return is;
 }
 
-/* `target` works on a copy of each scalar that it does not map, and drops that at its end. A clause that
- * hands a value on maps it too, if it stands in the same directive. */
+/* `target` works on a copy of each scalar that it does not map, and drops that at its end. A clause
+ * that hands a value on maps it too, if it stands in the same directive. */
 static bool is_copied_by_target(const Construct *construct, CXCursor variable)
 {
     const Directive *target = construct->first->directive;
     g_autofree char *name = cursor_name(variable);
 
-    if (!g_str_has_prefix(target->name, "target") ||
-        directive_find(target, name, ~0U) != NULL) {
+    if (!g_str_has_prefix(target->name, "target") || directive_find(target, name, ~0U) != NULL) {
         return false;
     }
-    return g_regex_match_simple("defaultmap\\s*\\(\\s*firstprivate", target->text, G_REGEX_RAW, 0) ||
+    return g_regex_match_simple("defaultmap\\s*\\(\\s*firstprivate", target->text, G_REGEX_RAW,
+                                0) ||
            (!cursor_is_pointer(variable) && !cursor_is_record(variable) &&
-            !g_regex_match_simple("defaultmap\\s*\\(\\s*tofrom\\s*(:\\s*scalar\\s*)?\\)", target->text, G_REGEX_RAW, 0));
+            !g_regex_match_simple("defaultmap\\s*\\(\\s*tofrom\\s*(:\\s*scalar\\s*)?\\)",
+                                  target->text, G_REGEX_RAW, 0));
 }
 
 static bool is_live_after(const Source *source, const Construct *construct, CXCursor variable)
@@ -124,8 +125,11 @@ static enum CXChildVisitResult infer(CXCursor cursor, CXCursor parent G_GNUC_UNU
              : !liveness_reads_first(source->scopes, cursor_last_child(construct->statement),
                                      variable))) {
         directive_add(construct->directive, name,
-                      is_live_after(source, construct, variable) && !(is_copied_by_target(construct, variable) && clang_Cursor_hasVarDeclGlobalStorage(variable) != 1) ? SHARING_LASTPRIVATE
-                                                                 : SHARING_PRIVATE,
+                      is_live_after(source, construct, variable) &&
+                              !(is_copied_by_target(construct, variable) &&
+                                clang_Cursor_hasVarDeclGlobalStorage(variable) != 1)
+                          ? SHARING_LASTPRIVATE
+                          : SHARING_PRIVATE,
                       OP_ADD)
             ->is_inferred = true;
     }
@@ -161,11 +165,13 @@ const char *sharing_find_dropped(const Construct *construct, const Frame *frame)
 {
     for (guint i = 0; i < frame->captures->len; i++) {
         const Capture *capture = frame->captures->pdata[i];
-        bool is_own = capture->path.length == 0 && (capture->kind == CAPTURE_PLAIN || capture->kind == CAPTURE_RESULT) &&
+        bool is_own = capture->path.length == 0 &&
+                      (capture->kind == CAPTURE_PLAIN || capture->kind == CAPTURE_RESULT) &&
                       !declares_pointer(capture->path.variable);
 
         for (guint k = 0; is_own && k < capture->n_params; k++) {
-            if (block_writes(frame->function->body, frame->function->params->pdata[capture->first_param + k]) &&
+            if (block_writes(frame->function->body,
+                             frame->function->params->pdata[capture->first_param + k]) &&
                 is_copied_by_target(construct, capture->path.variable)) {
                 return capture->text;
             }

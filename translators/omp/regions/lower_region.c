@@ -52,12 +52,13 @@ static Region *try_lowering(Lowering *lowering, PointsTo *points_to, const Const
         extremes_reduce(&nests[i]);
         sharing_classify(&nests[i]);
     }
-    const char *dropped = lowering_is_sound(lowering) ? sharing_find_dropped(construct, frame) : NULL;
+    const char *dropped =
+        lowering_is_sound(lowering) ? sharing_find_dropped(construct, frame) : NULL;
 
-if (dropped != NULL) {
-refuse(frame, frame->body, "it writes '%s', which its 'target' does not map", dropped);
-}
-if (lowering_is_sound(lowering) && frame->function->body->len == 0) {
+    if (dropped != NULL) {
+        refuse(frame, frame->body, "it writes '%s', which its 'target' does not map", dropped);
+    }
+    if (lowering_is_sound(lowering) && frame->function->body->len == 0) {
         refuse(frame, frame->body, "it changes nothing");
     }
     const GPtrArray *rows = lowering_is_sound(lowering) ? rows_describe(frame, false) : NULL;

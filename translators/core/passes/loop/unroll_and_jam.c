@@ -30,7 +30,7 @@ typedef struct {
     Module *module;
     const Stmt *outer;
     const Stmt *inner;
-GPtrArray *tested; /* arrays that are no links */
+    GPtrArray *tested; /* arrays that are no links */
 } Nest;
 
 static bool is_link(Stmt *stmt, void *context)

@@ -1,0 +1,228 @@
+/*
+ * Generates, from patterns, the parts of C and OpenMP that the other languages lack. In a pattern,
+ * $a and $b are generated values, $r is the int that it works out, $u makes a name unique, $i
+ * counts the rows, and $for is the head of a loop over them.
+ */
+#include "harness/fuzz/writer.h"
+
+static const char *const sequential[] = {
+    "if ($a > $b) goto skip$u;\n"
+    "$r = $a - $b;\n"
+    "skip$u: $r += 1;\n",
+
+    "for (int k$u = 0; k$u < 4; k$u++) for (int l$u = 0; l$u < 3; l$u++) {\n"
+    "if (k$u * l$u > ($a & 7)) goto out$u;\n"
+    "$r += $b + k$u;\n"
+    "}\n"
+    "out$u: $r++;\n",
+
+    "double _Complex z$u = $a + $b * _Complex_I;\n"
+    "z$u = z$u * conj(z$u + 1) / 2;\n"
+    "$r = (int)(creal(z$u) - cimag(z$u)) % 997;\n",
+
+    "_Float16 half$u = (_Float16)($a * 7.25);\n"
+    "$r = (int)(float)half$u;\n",
+
+    "struct __attribute__((packed)) { char c; int i; short s; } packed$u = { 1, $a, 2 };\n"
+    "packed$u.s = (short)$b;\n"
+    "$r = packed$u.c + packed$u.i - packed$u.s;\n",
+
+    "union { float f; unsigned u; unsigned char b[4]; } pun$u = { (float)$a };\n"
+    "pun$u.b[0] = (unsigned char)$b;\n"
+    "$r = (int)(pun$u.u % 997);\n",
+
+    "struct { int low : 5; unsigned high : 9; } bits$u = { 0, 3 };\n"
+    "bits$u.low = $a % 16;\n"
+    "bits$u.high += (unsigned)$b;\n"
+    "$r = bits$u.low + bits$u.high;\n",
+
+    "double whole$u;\n"
+    "int power$u;\n"
+    "$r = (int)(8 * modf($a / 8.0, &whole$u)) + (int)(1024 * frexp($b, &power$u));\n"
+    "$r += (int)whole$u + power$u + (fpclassify((float)$a) == FP_ZERO);\n",
+
+    "assert($a < 5000);\n"
+    "$r = $b;\n"
+    "if ($r < -5000) {\n"
+    "printf(\"%d\", $r);\n"
+    "exit(1);\n"
+    "}\n",
+};
+
+static const char *const parallel[] = {
+    "int scratch$u[6], last$u = 0;\n"
+    "#pragma omp parallel private(scratch$u)\n"
+    "#pragma omp for reduction(+ : $r)\n"
+    "$for {\n"
+    "for (int k$u = 0; k$u < 6; k$u++) scratch$u[k$u] = $a + k$u;\n"
+    "$r += scratch$u[$b & 3] + last$u;\n"
+    "}\n",
+
+    "static int scratch$u[4];\n"
+    "#pragma omp threadprivate(scratch$u)\n"
+    "#pragma omp parallel for reduction(+ : $r)\n"
+    "$for {\n"
+    "for (int k$u = 0; k$u < 4; k$u++) scratch$u[k$u] = $a * k$u;\n"
+    "$r += scratch$u[$b & 3];\n"
+    "}\n",
+
+    "int parts$u[3] = { 0 };\n"
+    "#pragma omp parallel num_threads(3)\n"
+    "{\n"
+    "int id$u = omp_get_thread_num();\n"
+    "#pragma omp for\n"
+    "$for {\n"
+    "parts$u[id$u] += $a;\n"
+    "}\n"
+    "}\n"
+    "$r = parts$u[0] + parts$u[1] + parts$u[2];\n",
+
+    "int out$u[200] = { 0 };\n"
+    "#pragma omp parallel num_threads(2)\n"
+    "{\n"
+    "int from$u = n * omp_get_thread_num() / omp_get_num_threads();\n"
+    "int to$u = n * (omp_get_thread_num() + 1) / omp_get_num_threads();\n"
+    "for (int $i = from$u; $i < to$u; $i++) {\n"
+    "out$u[$i] = $a;\n"
+    "}\n"
+    "}\n"
+    "$for $r += out$u[$i] * ($i % 3);\n",
+
+    "int two$u[2][200] = { { 0 } };\n"
+    "#pragma omp parallel\n"
+    "{\n"
+    "int *from$u = two$u[0], *to$u = two$u[1];\n"
+    "for (int k$u = 0; k$u < 3; k$u++) {\n"
+    "#pragma omp for\n"
+    "$for {\n"
+    "to$u[$i] = from$u[n - 1 - $i] + $a;\n"
+    "}\n"
+    "int *held$u = from$u;\n"
+    "from$u = to$u;\n"
+    "to$u = held$u;\n"
+    "}\n"
+    "}\n"
+    "$for $r += two$u[1][$i] * ($i % 3);\n",
+
+    "int *rows$u[200];\n"
+    "$for rows$u[$i] = calloc(3 + (size_t)$i % 2, sizeof(int));\n"
+    "#pragma omp parallel for\n"
+    "$for {\n"
+    "rows$u[$i][2 + $i % 2] = $a;\n"
+    "rows$u[$i][$b & 1] += $i;\n"
+    "}\n"
+    "$for $r += rows$u[$i][2] + rows$u[$i][1], free(rows$u[$i]);\n",
+
+    "int block$u[400] = { 0 };\n"
+    "struct { int count; int *items; } lists$u[200];\n"
+    "$for lists$u[$i].count = 1 + $i % 2, lists$u[$i].items = block$u + 2 * (n - 1 - $i);\n"
+    "#pragma omp parallel for\n"
+    "$for {\n"
+    "for (int k$u = 0; k$u < lists$u[$i].count; k$u++) lists$u[$i].items[k$u] = $a + k$u;\n"
+    "}\n"
+    "$for $r += block$u[2 * $i] - block$u[2 * $i + 1] * ($i % 3);\n",
+
+    "int best$u = 5000;\n"
+    "#pragma omp parallel for\n"
+    "$for {\n"
+    "int own$u = $a * 200 + $i;\n"
+    "#pragma omp critical\n"
+    "if (own$u < best$u) {\n"
+    "best$u = own$u;\n"
+    "$r = $i;\n"
+    "}\n"
+    "}\n",
+
+    "int sums$u[200], sum$u = 0;\n"
+    "#pragma omp parallel for reduction(inscan, + : sum$u)\n"
+    "$for {\n"
+    "sum$u += $a;\n"
+    "#pragma omp scan inclusive(sum$u)\n"
+    "sums$u[$i] = sum$u;\n"
+    "}\n"
+    "$r = sums$u[n / 2] + sum$u;\n",
+
+    "#pragma omp declare reduction(either$u : int : omp_out |= omp_in) initializer(omp_priv = 0)\n"
+    "#pragma omp parallel for reduction(either$u : $r)\n"
+    "$for {\n"
+    "$r |= 1 << ($a & 15);\n"
+    "}\n",
+
+    "int tops$u[4] = { 0 };\n"
+    "_Pragma(\"omp parallel for\")\n"
+    "$for {\n"
+    "int own$u = $a, bin$u = $b & 3;\n"
+    "#pragma omp atomic compare\n"
+    "if (tops$u[bin$u] < own$u) { tops$u[bin$u] = own$u; }\n"
+    "}\n"
+    "$r = tops$u[0] + 2 * tops$u[1] + 3 * tops$u[2] - tops$u[3];\n",
+
+    "#pragma omp teams loop reduction(+ : $r)\n"
+    "$for {\n"
+    "$r += $a;\n"
+    "}\n",
+};
+
+const char idiom_headers[] =
+    "#include <assert.h>\n#include <complex.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
+    "#ifdef _OPENMP\n#include <omp.h>\n#else\n"
+    "#define omp_get_thread_num() 0\n#define omp_get_num_threads() 1\n#endif\n";
+
+bool idiom_is_due(Writer *writer, Gene gene)
+{
+    return writer->audience == LANGUAGE_C && gene != 0 && choose(writer, gene, 30, 7) == 1;
+}
+
+static const char *operand(Writer *writer, Gene gene, guint slot)
+{
+    return term_tame(writer, term_new(writer, gene, slot, SCALAR_I32, 1), TAME_BOUND).text;
+}
+
+static void write_pattern(Writer *writer, Gene gene, const char *pattern, const char *suffix)
+{
+    g_autoptr(GString) text = g_string_new(pattern);
+
+    g_string_prepend(text, "int $r = 0;\n");
+    g_string_replace(text, "$for", "for (int $i = 0; $i < n; $i++)", 0);
+    g_string_replace(text, "$i", "row$u", 0);
+    g_string_replace(text, "$r", "result$u", 0);
+    g_string_replace(text, "$u", suffix, 0);
+    g_string_replace(text, "$a", operand(writer, gene, 32), 0);
+    g_string_replace(text, "$b", operand(writer, gene, 33), 0);
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(text->str), "\n", -1);
+
+    for (char **line = lines; *line != NULL; line++) {
+        write_line(writer, "%s", *line);
+    }
+}
+
+void write_sequential_idiom(Writer *writer, Gene gene)
+{
+    const char *suffix = fresh_name(writer, "");
+    Variable result = { .name = text_of(writer, "result%s", suffix),
+                        .type = SCALAR_I32,
+                        .bound = ADDEND_BOUND };
+
+    write_pattern(writer, gene, sequential[choose(writer, gene, 31, G_N_ELEMENTS(sequential))],
+                  suffix);
+    g_array_append_val(writer->variables, result);
+}
+
+void write_parallel_idiom(Writer *writer, Gene gene)
+{
+    const char *suffix = fresh_name(writer, "");
+    Lines lines = { count_lines(writer->program->text), 0 };
+    Kernel kernel = { .n_outside = writer->variables->len };
+
+    writer->kernel = &kernel;
+    writer->counters[writer->n_counters++] =
+        (LoopCounter){ text_of(writer, "row%s", suffix), AXIS_ROWS, false };
+    write_line(writer, "{");
+    write_pattern(writer, gene, parallel[choose(writer, gene, 31, G_N_ELEMENTS(parallel))], suffix);
+    write_line(writer, "mask = mask * 31 + (unsigned)result%s;", suffix);
+    write_line(writer, "}");
+    writer->kernel = NULL;
+    writer->n_counters = 0;
+    lines.last = count_lines(writer->program->text) - 1;
+    g_array_append_val(writer->program->kernels, lines);
+}
