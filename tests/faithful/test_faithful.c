@@ -13,7 +13,8 @@ static const char script[] = "set -e\n"
                              "top=$PWD fixture=$2 variant=$3\n"
                              "cd \"$1\" && shift 3\n"
                              "cp \"$top\"/harness/recipes/fuzz/other.[ch] .\n"
-                             "case $variant in\n"
+                             "case $variant:$fixture in\n"
+                             "omp*.cpp) cc='c++ -fopenmp' suffix=cpp package=breakeven ;;\n"
                              "image*) cc=c++ suffix=cpp package=breakeven ;;\n"
                              "poly*) cc=cc suffix=c package=breakeven-poly ;;\n"
                              "*) cc='cc -fopenmp' suffix=c package=breakeven ;;\n"
@@ -86,6 +87,28 @@ static void test_results_reach_whoever_can_see_them(void)
     CU_ASSERT(agrees("seen.c", OFFLOADED, "", 0));
     CU_ASSERT(agrees("seen.c", "image", "", 0));
     CU_ASSERT(agrees("stream.c", "omp", "", 0));
+}
+
+static void test_rows_are_found_wherever_they_lie(void)
+{
+    CU_ASSERT(agrees("rows.c", "omp", "", 0));
+    CU_ASSERT(agrees("rows.c", "poly", "", 5));
+}
+
+static void test_an_error_path_does_what_it_does_in_the_plain_build(void)
+{
+    CU_ASSERT(agrees("errors.c", "omp", "-DBAD=-1", 1));
+    CU_ASSERT(agrees("errors.c", "omp", "-DBAD=8", 1));
+}
+
+static void test_threads_keep_their_numbers_and_their_own_variables(void)
+{
+    CU_ASSERT(agrees("threads.c", "omp", "", 1));
+}
+
+static void test_cpp_is_offloaded(void)
+{
+    CU_ASSERT(agrees("objects.cpp", "omp", "", 0));
 }
 
 static void test_the_process_stays_the_users(void)
@@ -182,7 +205,10 @@ static void test_a_long_function_is_translated(void)
 
 SUITE(faithful, TEST(test_footprints_reach_through_calls),
       TEST(test_declared_extents_bound_nothing), TEST(test_bytes_that_a_loop_skips_are_left_alone),
-      TEST(test_results_reach_whoever_can_see_them), TEST(test_the_process_stays_the_users),
+      TEST(test_results_reach_whoever_can_see_them), TEST(test_rows_are_found_wherever_they_lie),
+      TEST(test_an_error_path_does_what_it_does_in_the_plain_build),
+      TEST(test_threads_keep_their_numbers_and_their_own_variables), TEST(test_cpp_is_offloaded),
+      TEST(test_the_process_stays_the_users),
       TEST(test_reals_are_rounded_as_the_users_build_rounds_them),
       TEST(test_the_compilers_flags_may_allow_more),
       TEST(test_shaders_compute_as_c_does_over_each_whole_domain),
