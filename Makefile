@@ -233,7 +233,7 @@ shared = -shared -Wl,-soname,$(@F) $(if $(findstring -fsanitize,$(CFLAGS)),,-Wl$
 $(BUILD)/bin/breakeven: $(call objects,harness/commands/main.c) $(COMMON)
 	$(call link,$(CLANG_LIBS) -ljansson -lpng $(CSV_LIBS))
 
-$(BUILD)/libexec/breakeven-worker: $(call objects,harness/worker/main.c devices/meter/blindness.c) $(COMMON)
+$(BUILD)/libexec/breakeven-worker: $(call objects,harness/worker/main.c devices/meter/blindness.c devices/meter/resident.c) $(COMMON)
 	$(call link,-ldl $(if $(CONDA),-Wl$(comma)--no-as-needed -l:libstdc++.so.6 -Wl$(comma)--as-needed))
 
 $(BUILD)/libexec/breakeven-launcher: $(call objects,harness/launcher/main.c)

@@ -1,6 +1,7 @@
 /*
  * meter.h: what the meter has seen. The meter is an OpenCL loader layer: name it in OPENCL_LAYERS
- * before the first OpenCL call, and dlopen() it to find METER_READ.
+ * before the first OpenCL call, and dlopen() it to find METER_READ. It also sees the OpenMP of code
+ * that is loaded after it, if that is with RTLD_GLOBAL; and OpenACC, if ENV_ACC_TOOLS names it.
  */
 #pragma once
 
@@ -15,11 +16,15 @@ typedef enum {
     N_METER_PHASES,
 } MeterPhase;
 
-/* Where OpenGL's work ran. The name is empty if there was none. */
+/* Where work ran that was not OpenCL's. The name is empty if there was none. */
 typedef struct {
     char name[128];
     bool is_cpu;
-} MeterRenderer;
+    char target[8]; /* as a record has it */
+} MeterDevice;
+
+/* The run times that have agreed to call the meter. */
+enum { HEARS_OMPT = 1, HEARS_OPENACC = 2 };
 
 typedef struct {
     bool is_active;       /* the loader has called the layer */
@@ -27,12 +32,14 @@ typedef struct {
     bool misses_times;    /* the device did not time some command */
     bool is_unfinished;   /* a kernel or a download was still running */
     bool has_real_device; /* some queue is on a device other than Oclgrind */
+    unsigned hears;
     int64_t builds;
+    int64_t fallbacks;                /* regions that OpenMP or OpenACC ran on the host instead */
     int64_t peak_bytes;               /* of the memory that one device has had allocated at once */
     int64_t commands[N_METER_PHASES]; /* uploads, launches and downloads */
     int64_t bytes[N_METER_PHASES];
     int64_t elapsed_ns[N_METER_PHASES];
-    MeterRenderer renderer;
+    MeterDevice device;
 } MeterReading;
 
 /* What kept the meter from seeing a device's work. */
@@ -53,6 +60,7 @@ typedef struct {
     } kind;
     Blindness blindness;
     MeterReading reading;
+    int64_t resident_bytes; /* the most that the process had, once it has ended */
 } MeterRecord;
 
 /* Gives what happened since the last reading. */
@@ -65,7 +73,7 @@ typedef struct {
     bool is_build;
     int64_t size_bytes;
     int64_t elapsed_ns;
-    const MeterRenderer *renderer;
+    const MeterDevice *device;
 } MeterEntry;
 
 typedef void (*MeterAdd)(const MeterEntry *entry);

@@ -49,7 +49,7 @@ static Device device;
 static Renderer renderer = { .runtime = { .transport = &gl_transport, .device = &device } };
 static GError *failure;
 
-static MeterRenderer metered;
+static MeterDevice metered = { .target = "glsl" };
 
 static GMutex lock;
 static Binding ours;
@@ -229,7 +229,7 @@ bool context_finish(MeterEntry entry, const char *what, GError **error)
     int64_t end_ns = clock_ns();
 
     entry.elapsed_ns = end_ns - start_ns;
-    entry.renderer = &metered;
+    entry.device = &metered;
     start_ns = end_ns;
     metered_add(&entry);
     return status == GL_NO_ERROR ||

@@ -8,7 +8,7 @@
 
 typedef struct {
     GPtrArray *paths;
-    bool has_launched;
+    GPtrArray *entries; /* of run times, that the meter would not hear; or NULL */
     bool calls_run_time;
 } Libraries;
 
@@ -23,9 +23,8 @@ static bool names_any(const char *text, size_t length, const char *const *names)
 }
 
 /* GCC's run time for OpenMP and OpenACC is that of plain threads, so only the calls tell. */
-static bool calls_offloading_run_time(const struct dl_phdr_info *library)
+static bool calls_any(const struct dl_phdr_info *library, const char *const *entries)
 {
-    static const char *const entries[] = { "GOMP_target", "GOACC_", "__tgt_target", NULL };
     const ElfW(Dyn) *entry = NULL;
     ElfW(Addr) names = 0;
     size_t length = 0;
@@ -44,17 +43,17 @@ static bool calls_offloading_run_time(const struct dl_phdr_info *library)
     return length > 0 && names_any((const char *)names, length, entries);
 }
 
-/* Beside OpenCL kernels, such calls are what a translator keeps to fall back on. */
 static int note_library(struct dl_phdr_info *library, size_t size G_GNUC_UNUSED, void *context)
 {
-    static const char *const definers[] = { "/libgomp", "/libomp", "/libiomp", NULL };
+    static const char *const definers[] = { "/libgomp", "/libomp", "/libiomp",
+                                            "/libbreakeven-meter", NULL };
     Libraries *libraries = context;
 
     g_ptr_array_add(libraries->paths, (char *)library->dlpi_name);
     libraries->calls_run_time |=
-        !libraries->has_launched &&
+        libraries->entries != NULL &&
         !names_any(library->dlpi_name, strlen(library->dlpi_name), definers) &&
-        calls_offloading_run_time(library);
+        calls_any(library, (const char *const *)libraries->entries->pdata);
     return 0;
 }
 
@@ -68,14 +67,37 @@ static bool is_opencl(const char *path)
     return function != NULL && dladdr(function, &owner) != 0 && g_str_equal(owner.dli_fname, path);
 }
 
-Blindness blindness_find(bool is_active, bool has_launched)
+static GPtrArray *list_unheard_entries(unsigned hears)
 {
-    static const char *const run_times[] = { "/libomptarget.", "/libgomp-plugin-", NULL };
+    GPtrArray *entries = g_ptr_array_new();
+    Dl_info owner;
+
+    if (dladdr(dlsym(RTLD_DEFAULT, "GOMP_target_ext"), &owner) == 0 ||
+        strstr(owner.dli_fname, "libbreakeven-meter") == NULL) {
+        g_ptr_array_add(entries, "GOMP_target");
+    }
+    if (!(hears & HEARS_OMPT)) {
+        g_ptr_array_add(entries, "__tgt_target");
+        g_ptr_array_add(entries, "omp_target_memcpy");
+    }
+    if (!(hears & HEARS_OPENACC)) {
+        g_ptr_array_add(entries, "GOACC_");
+    }
+    g_ptr_array_add(entries, NULL);
+    return entries;
+}
+
+Blindness blindness_find(const MeterReading *reading, bool has_launched)
+{
     /* An OpenCL driver may load these too. */
     static const char *const interfaces[] = { "/libcuda.",   "/libamdhip64.", "/libze_loader.",
                                               "/libvulkan.", "/libEGL.",      NULL };
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    Libraries libraries = { paths, has_launched, false };
+    /* Beside our kernels, calls of a run time are what a translator keeps to fall back on. */
+    g_autoptr(GPtrArray) entries = has_launched && !g_str_has_prefix(reading->device.target, "open")
+                                       ? NULL
+                                       : list_unheard_entries(reading->hears);
+    Libraries libraries = { paths, entries, false };
     bool has_driver = false;
     int n_loaders = 0;
 
@@ -88,10 +110,11 @@ Blindness blindness_find(bool is_active, bool has_launched)
 
         n_loaders += is_loader;
         has_driver = has_driver || (!is_loader && is_opencl(path));
-        has_other = has_other || names_any(path, strlen(path), run_times) ||
+        has_other = has_other ||
+                    (!(reading->hears & HEARS_OMPT) && strstr(path, "/libomptarget.") != NULL) ||
                     (!has_launched && names_any(path, strlen(path), interfaces));
     }
-    return has_driver && (!is_active || n_loaders > 1) ? BLIND_TO_OPENCL
-           : has_other                                 ? BLIND_TO_INTERFACE
-                                                       : BLIND_NEVER;
+    return has_driver && (!reading->is_active || n_loaders > 1) ? BLIND_TO_OPENCL
+           : has_other                                          ? BLIND_TO_INTERFACE
+                                                                : BLIND_NEVER;
 }

@@ -4,4 +4,4 @@
 #include "devices/base/meter.h"
 
 /* Finds that out from the libraries in this process. */
-Blindness blindness_find(bool is_active, bool has_launched);
+Blindness blindness_find(const MeterReading *reading, bool has_launched);

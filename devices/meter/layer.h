@@ -46,7 +46,10 @@ bool memory_is_in_place(cl_mem memory);
 /* The ledger is thread-safe. */
 void ledger_activate(void);
 void ledger_add_build(void);
+void ledger_add_fallback(void);
+void ledger_hear(unsigned run_time);
 void ledger_miss_bytes(void);
+void ledger_miss_times(void);
 void ledger_note_real_device(void);
 
 /* Books host time, from `start_ns` until now. */

@@ -3,6 +3,7 @@
  * for when the meter is read, after the harness's clock has stopped.
  */
 #include "devices/meter/layer.h"
+#include "devices/meter/offloading.h"
 
 #include <time.h>
 
@@ -34,6 +35,27 @@ void ledger_add_build(void)
 {
     g_mutex_lock(&lock);
     totals.builds++;
+    g_mutex_unlock(&lock);
+}
+
+void ledger_add_fallback(void)
+{
+    g_mutex_lock(&lock);
+    totals.fallbacks++;
+    g_mutex_unlock(&lock);
+}
+
+void ledger_hear(unsigned run_time)
+{
+    g_mutex_lock(&lock);
+    totals.hears |= run_time;
+    g_mutex_unlock(&lock);
+}
+
+void ledger_miss_times(void)
+{
+    g_mutex_lock(&lock);
+    totals.misses_times = true;
     g_mutex_unlock(&lock);
 }
 
@@ -190,7 +212,7 @@ void breakeven_meter_add(const MeterEntry *entry)
     totals.bytes[entry->phase] += entry->size_bytes;
     totals.elapsed_ns[entry->phase] += entry->elapsed_ns;
     if (entry->phase == METER_KERNEL) {
-        totals.renderer = *entry->renderer;
+        totals.device = *entry->device;
     }
     g_mutex_unlock(&lock);
     if (entry->phase == METER_UPLOAD || entry->phase == METER_DOWNLOAD) {
@@ -208,12 +230,14 @@ void breakeven_meter_read(MeterReading *reading)
     }
     g_mutex_lock(&lock);
     *reading = totals;
-    reading->peak_bytes = (int64_t)capacity_peak_bytes();
+    reading->peak_bytes = (int64_t)MAX(capacity_peak_bytes(), offloading_peak_bytes());
     for (guint i = 0; totals.is_active && i < pending->len; i++) {
         reading->is_unfinished |= g_array_index(pending, Pending, i).phase != METER_UPLOAD;
     }
     totals = (MeterReading){ .is_active = totals.is_active,
                              .misses_bytes = totals.misses_bytes,
-                             .has_real_device = totals.has_real_device };
+                             .has_real_device = totals.has_real_device,
+                             .hears = totals.hears,
+                             .device = totals.device };
     g_mutex_unlock(&lock);
 }

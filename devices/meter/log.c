@@ -2,6 +2,7 @@
 #include "devices/base/protocol.h"
 #include "devices/meter/blindness.h"
 #include "devices/meter/layer.h"
+#include "devices/meter/resident.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -59,7 +60,8 @@ __attribute__((destructor)) static void end_log(void)
 
     if (path != NULL && (owner == 0 || owner == getpid())) {
         ledger_take_counts(&record.reading);
-        record.blindness = blindness_find(record.reading.is_active, has_launched);
+        record.blindness = blindness_find(&record.reading, has_launched);
+        record.resident_bytes = resident_peak_bytes(false);
         append(&record);
     }
 }

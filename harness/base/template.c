@@ -4,11 +4,12 @@
 #include <string.h>
 
 const char *const template_builtins[] = {
-    "source",        "host",         "dir",           "output",   "cc",
-    "cflags",        "cppflags",     "extra_sources", "libs",     "stem",
-    "source_suffix", "entry",        "root",          "prefix",   "threads",
-    "openblas_core", "manifest_dir", "clang",         "workload", "cxx",
-    "measured",      "arguments",    "user_cflags",   NULL,
+    "source",        "host",         "dir",           "output",       "cc",
+    "cflags",        "cppflags",     "extra_sources", "libs",         "stem",
+    "source_suffix", "entry",        "root",          "prefix",       "threads",
+    "openblas_core", "manifest_dir", "clang",         "workload",     "cxx",
+    "measured",      "arguments",    "user_cflags",   "clang_prefix", "clang_offload",
+    "gcc_offload",   NULL,
 };
 
 Bindings *bindings_new(void)

@@ -3,7 +3,7 @@
 
 #include "signature/entry.h"
 
-#define FOR_BOTH "^-(fopenmp|fopenacc|foffload|pthread)"
+#define FOR_BOTH "^-(fopenmp|fopenacc|foffload|-offload-arch|pthread)"
 #define FOR_LINKING "^-[lL].|^-Wl,(-rpath|--(no-)?as-needed|--(push|pop)-state)|^[^-].*\\.(a|so)$"
 #define FOR_COMPILING "^-([IDUO]|std=|m|f(?!PIC|pic))"
 #define WITH_VALUE "^-(Xlinker|[lL]|[IDU]|isystem|iquote|idirafter|include|mllvm|o)$"

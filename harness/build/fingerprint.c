@@ -109,6 +109,12 @@ static void add_tools(Digest *digest, const Recipe *recipe, const Bindings *bind
 
         add_file(digest, path != NULL ? path : "", false);
     }
+    if (*recipe->manifest->rewrites != NULL) {
+        g_autofree char *rewriter =
+            g_build_filename(recipe->manifest->prefix, "bin", "breakeven", NULL);
+
+        add_file(digest, rewriter, false);
+    }
 }
 
 /* A library that is linked statically becomes part of what is built. */

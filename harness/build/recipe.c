@@ -6,8 +6,12 @@
 #include "harness/base/paths.h"
 #include "harness/base/process.h"
 #include "harness/platform/machine.h"
+#include "harness/platform/offloaders.h"
 
+#include "harness/rewrite/rewrite.h"
+#include "signature/base/text.h"
 #include "signature/entry.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -27,8 +31,11 @@ void verdict_clear(Verdict *verdict)
 
 static char *source_path(const Recipe *recipe, const char *folder)
 {
+    g_autofree char *name = g_path_get_basename(recipe->path);
+
     if (recipe->files == NULL) {
-        return paths_absolute(recipe->path);
+        return *recipe->manifest->rewrites != NULL ? g_build_filename(folder, name, NULL)
+                                                   : paths_absolute(recipe->path);
     }
     return g_build_filename(folder, ((const Setting *)recipe->files->pdata[0])->key, NULL);
 }
@@ -87,6 +94,11 @@ Bindings *recipe_bind(const Recipe *recipe, const char *folder)
                recipe->workload != NULL ? g_build_filename(folder, recipe->workload, NULL)
                                         : source_path(recipe, folder));
     bindings_set(bindings, "clang", "clang-" BREAKEVEN_LLVM_VERSION);
+    bindings_set(bindings, "clang_prefix", offloaders_clang_prefix());
+    if (recipe->manifest->needs_offloaders) {
+        bindings_set(bindings, "clang_offload", offloaders_clang_flag());
+        bindings_set(bindings, "gcc_offload", offloaders_gcc_flag());
+    }
     bindings_set(bindings, "manifest_dir", manifest_dir);
     bindings_set(bindings, "stem", recipe->stem);
     bindings_set(bindings, "source_suffix", path_is_cpp(recipe->path) ? ".cpp" : ".c");
@@ -231,6 +243,37 @@ bool recipe_check_tools(const Recipe *recipe, const Bindings *bindings, Verdict 
     return true;
 }
 
+/* Overwrites {source}, which is a copy. */
+static bool rewrite_source(const Recipe *recipe, const char *folder, Verdict *verdict)
+{
+    g_autoptr(Bindings) bindings = recipe_bind(recipe, folder);
+    g_auto(GStrv) compiler = template_fill_command((char *[]){ "{cc}", NULL }, bindings);
+    g_auto(GStrv) cppflags = template_fill_command((char *[]){ "{cppflags}", NULL }, bindings);
+    g_autofree char *source = source_path(recipe, folder);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *given = text_load(recipe->files != NULL ? source : recipe->path, &error);
+    Rewriting job = { recipe->path, folder, recipe->is_measured ? recipe->entry : "", compiler,
+                      cppflags };
+    g_autofree char *text = given != NULL && !path_is_cpp(source)
+                                ? rewrite(&job, given, recipe->manifest->rewrites, &error)
+                                : NULL;
+    bool lacks_scop = text != NULL &&
+                      g_strv_contains((const char *const *)recipe->manifest->rewrites, "scop") &&
+                      !g_regex_match_simple("#\\s*pragma\\s+scop", text, G_REGEX_RAW, 0);
+
+    if (text != NULL && !lacks_scop && paths_write(source, text, &error)) {
+        return true;
+    }
+    verdict->status = text != NULL && !lacks_scop ? STATUS_ERROR : STATUS_UNSUPPORTED;
+    g_string_printf(verdict->reason, "%s: %s", recipe->path,
+                    error != NULL ? error->message
+                    : lacks_scop
+                        ? "it has no '#pragma scop', and no loop nest that could be marked as one"
+                        : "only C can be rewritten");
+    g_string_append_printf(verdict->log, "%s\n", verdict->reason->str);
+    return false;
+}
+
 bool recipe_write_files(const Recipe *recipe, const char *folder, Verdict *verdict)
 {
     for (guint i = 0; recipe->files != NULL && i < recipe->files->len; i++) {
@@ -244,7 +287,7 @@ bool recipe_write_files(const Recipe *recipe, const char *folder, Verdict *verdi
             return false;
         }
     }
-    return true;
+    return *recipe->manifest->rewrites == NULL || rewrite_source(recipe, folder, verdict);
 }
 
 static bool judge(const Recipe *recipe, const char *tool, const Outcome *outcome, const char *log,
@@ -284,6 +327,9 @@ bool recipe_run(const Recipe *recipe, Step step, const char *folder, Verdict *ve
     g_autoptr(GPtrArray) commands = recipe_commands(recipe, step, bindings);
     g_auto(GStrv) environment = recipe_environment(recipe, bindings);
     g_autofree char *source = source_path(recipe, folder);
+    /* A plain copy has the same line numbers. */
+    g_autofree char *shown =
+        g_strconcat(recipe->path, *recipe->manifest->rewrites != NULL ? " (rewritten)" : "", NULL);
     double total_ns = 0;
 
     for (guint i = 0; i < commands->len; i++) {
@@ -294,7 +340,7 @@ bool recipe_run(const Recipe *recipe, Step step, const char *folder, Verdict *ve
                                                             .timeout_s = recipe->timeout_s });
         g_autoptr(GString) log = g_string_new(*outcome->err != '\0' ? outcome->err : outcome->out);
 
-        g_string_replace(log, source, recipe->path, 0); /* the copy has the same line numbers */
+        g_string_replace(log, source, shown, 0);
         g_string_append(verdict->log, log->str);
         if (!judge(recipe, argv[0], outcome, log->str, verdict)) {
             return false;

@@ -86,7 +86,7 @@ static bool record(Build *build, const Site *site, const Callee *callee, const c
     g_auto(GStrv) environment =
         g_environ_setenv(g_strdupv(build->environment), ENV_RECORDING, draft, TRUE);
     /* Some sanitisers cannot cope with all that a newer kernel randomises. */
-    g_autoptr(Execution) run = execution_new(&(Start){ site, build, environment, true, NULL });
+    g_autoptr(Execution) run = execution_new(&(Start){ site, build, environment, true, NULL, 0 });
     bool ok = judge(run, draft, callee, MAX(build->workload->source->invocation, 1), error) &&
               (g_rename(draft, path) == 0 ||
                harness_fail(error, "cannot write the cache; set BREAKEVEN_CACHE_DIR"));

@@ -71,7 +71,7 @@ static bool check_keys(GKeyFile *file, char *const *keys, GError **error)
     static const char *const known[] = { "name",       "summary", "input",    "target",
                                          "requires",   "install", "depends",  "translate",
                                          "translated", "build",   "adaptive", "explain",
-                                         "run",        NULL };
+                                         "run",        "rewrite", NULL };
     g_auto(GStrv) present = g_key_file_get_groups(file, NULL);
 
     for (char **group = present; *group != NULL; group++) {
@@ -168,6 +168,17 @@ static bool read_input(Manifest *manifest, GKeyFile *file, GError **error)
     return harness_fail_unknown(error, "input", name, known);
 }
 
+static bool read_rewrites(Manifest *manifest, GKeyFile *file, GError **error)
+{
+    static const char *const known[] = { "serial", "scop", "expand", "c89", "cpp", NULL };
+    bool ok = read_words(file, "rewrite", &manifest->rewrites, error);
+
+    for (char **name = manifest->rewrites; ok && *name != NULL; name++) {
+        ok = harness_check_choice("rewrite", *name, known, error);
+    }
+    return ok;
+}
+
 static bool check_placeholders(Manifest *manifest, GKeyFile *file, const char *group,
                                GError **error)
 {
@@ -191,6 +202,8 @@ static bool check_placeholders(Manifest *manifest, GKeyFile *file, const char *g
                 return false;
             }
             manifest->needs_host |= index >= n_options && g_str_equal(names->pdata[k], "host");
+            manifest->needs_offloaders |=
+                index >= n_options && g_str_has_suffix(names->pdata[k], "_offload");
         }
     }
     return true;
@@ -208,6 +221,10 @@ static bool read_manifest(Manifest *manifest, GKeyFile *file, GError **error)
     manifest->translated = keys_value(file, GROUP, "translated", "{dir}/out.c");
     manifest->options = read_settings(file, "options");
     manifest->environment = read_settings(file, "environment");
+    for (guint i = 0; i < manifest->options->len; i++) {
+        manifest->needs_offloaders |=
+            strstr(((const Setting *)manifest->options->pdata[i])->value, "_offload}") != NULL;
+    }
     for (Step step = 0; step < N_STEPS; step++) {
         manifest->steps[step] = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
         if (!read_step(file, manifest_step_keys[step], manifest->steps[step], error)) {
@@ -217,7 +234,7 @@ static bool read_manifest(Manifest *manifest, GKeyFile *file, GError **error)
     if (!check_keys(file, keys, error) || !read_input(manifest, file, error) ||
         !read_words(file, "requires", &manifest->required, error) ||
         !read_words(file, "depends", &manifest->depends, error) ||
-        !read_words(file, "run", &manifest->run, error) ||
+        !read_rewrites(manifest, file, error) || !read_words(file, "run", &manifest->run, error) ||
         !check_no_shell("run", manifest->run, error)) {
         return false;
     }
@@ -263,6 +280,59 @@ Manifest *manifest_load_own(const char *name, GError **error)
     return manifest_load(path, error);
 }
 
+/* Returns `first`, and then the builder's `words` as they have to be in another manifest. */
+static GStrv adopt_words(char *const *first, char *const *words, const Manifest *manifest,
+                         const Manifest *builder)
+{
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    g_autofree char *folder = g_path_get_dirname(builder->path);
+
+    for (; first != NULL && *first != NULL; first++) {
+        g_strv_builder_add(all, *first);
+    }
+    for (; *words != NULL; words++) {
+        g_autoptr(GString) word = g_string_new(*words);
+
+        g_string_replace(word, "{source}", manifest->translated, 0);
+        g_string_replace(word, "{manifest_dir}", folder, 0);
+        if (g_str_has_prefix(word->str, "./") || g_str_has_prefix(word->str, "../")) {
+            g_string_prepend(g_string_prepend_c(word, '/'), folder);
+        }
+        g_strv_builder_add(all, word->str);
+    }
+    return g_strv_builder_end(all);
+}
+
+void settings_put_all(GPtrArray *settings, const GPtrArray *more)
+{
+    for (guint i = 0; i < more->len; i++) {
+        const Setting *setting = more->pdata[i];
+
+        settings_put(settings, setting->key, setting->value);
+    }
+}
+
+void manifest_take_build(Manifest *manifest, const Manifest *builder)
+{
+    g_auto(GStrv) required = manifest->required;
+    g_auto(GStrv) depends = manifest->depends;
+
+    g_ptr_array_set_size(manifest->steps[STEP_BUILD], 0);
+    for (guint i = 0; i < builder->steps[STEP_BUILD]->len; i++) {
+        g_ptr_array_add(manifest->steps[STEP_BUILD],
+                        adopt_words(NULL, builder->steps[STEP_BUILD]->pdata[i], manifest, builder));
+    }
+    manifest->required = adopt_words(required, builder->required, manifest, builder);
+    manifest->depends = adopt_words(depends, builder->depends, manifest, builder);
+    settings_put_all(manifest->options, builder->options);
+    settings_put_all(manifest->environment, builder->environment);
+    g_free(manifest->target);
+    g_free(manifest->install);
+    manifest->target = g_strdup(builder->target);
+    manifest->install = g_strdup(builder->install);
+    manifest->needs_offloaders |= builder->needs_offloaders;
+}
+
 bool manifest_takes(const Manifest *manifest, const char *path)
 {
     return !manifest->needs_host && (g_str_equal(manifest->input->suffix, ".c") ||
@@ -291,6 +361,7 @@ void manifest_free(Manifest *manifest)
     g_clear_pointer(&manifest->environment, g_ptr_array_unref);
     g_strfreev(manifest->required);
     g_strfreev(manifest->depends);
+    g_strfreev(manifest->rewrites);
     g_strfreev(manifest->run);
     g_free(manifest->translated);
     g_free(manifest->install);

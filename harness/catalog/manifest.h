@@ -37,11 +37,13 @@ typedef struct {
     char *translated; /* the file that the translate step writes */
     GStrv required;
     GStrv depends;
+    GStrv rewrites;            /* of {source} */
     GStrv run;                 /* how to start a program; it may be empty */
     GPtrArray *steps[N_STEPS]; /* of commands, each a GStrv */
     GPtrArray *options;        /* of Setting, with their defaults */
     GPtrArray *environment;    /* of Setting */
     bool needs_host;           /* it uses {host} */
+    bool needs_offloaders;     /* or {clang_offload} or {gcc_offload}, which take time to find */
 } Manifest;
 
 /* The caller frees the result with manifest_free(). */
@@ -49,6 +51,9 @@ Manifest *manifest_load(const char *path, GError **error);
 
 /* Likewise for one that comes with Breakeven, such as "recipes/link". */
 Manifest *manifest_load_own(const char *name, GError **error);
+
+/* Has it build what it translates by the build step of `builder`, whose needs it takes on. */
+void manifest_take_build(Manifest *manifest, const Manifest *builder);
 
 /* Whether it can be applied to that file of a program. C's compilers take C++ too. */
 bool manifest_takes(const Manifest *manifest, const char *path);
@@ -64,6 +69,8 @@ GPtrArray *settings_new(void);
 
 /* Adds a setting, or replaces the value of the one with that key. */
 void settings_put(GPtrArray *settings, const char *key, const char *value);
+
+void settings_put_all(GPtrArray *settings, const GPtrArray *more);
 
 /* Returns the keys, which belong to `settings`. */
 GPtrArray *settings_keys(const GPtrArray *settings);

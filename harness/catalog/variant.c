@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* Names the variant that builds what this one translates, unless it has an option of that name. */
+#define BUILD_SETTING "build"
+
 /* One item of the list, while its settings are being multiplied out. */
 typedef struct {
     const char *path;
@@ -43,21 +46,50 @@ static GStrv split(const char *text, char separator)
     return g_strv_builder_end(parts);
 }
 
-static void copy_settings(GPtrArray *to, const GPtrArray *from)
+static bool take_build(Manifest *manifest, const char *name, GError **error)
 {
-    for (guint i = 0; i < from->len; i++) {
-        const Setting *setting = from->pdata[i];
+    g_autofree char *found = catalog_find(CATALOG_VARIANT, name);
+    g_autoptr(Manifest) builder = manifest_load(found != NULL ? found : name, error);
 
-        settings_put(to, setting->key, setting->value);
+    if (builder == NULL) {
+        g_prefix_error(error, BUILD_SETTING "= takes a variant's name or a manifest: ");
+        return false;
     }
+    if (manifest->steps[STEP_TRANSLATE]->len == 0 || builder->steps[STEP_TRANSLATE]->len > 0) {
+        return harness_fail(error,
+                            "'%s:" BUILD_SETTING
+                            "=%s' needs a translate step in the first, and none in the second",
+                            manifest->name, name);
+    }
+    manifest_take_build(manifest, builder);
+    settings_put(manifest->options, BUILD_SETTING, name);
+    return true;
+}
+
+/* Loads it with any other manifest's build step that `settings` ask for. */
+static Manifest *load_manifest(const char *path, const GPtrArray *settings, GError **error)
+{
+    g_autoptr(Manifest) manifest = manifest_load(path, error);
+    g_autoptr(GPtrArray) keys = manifest != NULL ? settings_keys(manifest->options) : NULL;
+
+    for (guint i = 0; manifest != NULL && i < settings->len; i++) {
+        const Setting *setting = settings->pdata[i];
+
+        if (g_str_equal(setting->key, BUILD_SETTING) &&
+            !g_ptr_array_find_with_equal_func(keys, BUILD_SETTING, g_str_equal, NULL) &&
+            !take_build(manifest, setting->value, error)) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&manifest);
 }
 
 bool variant_reload(Variant *variant, const char *path, GError **error)
 {
-    Manifest *manifest = manifest_load(path, error);
+    Manifest *manifest = load_manifest(path, variant->settings, error);
 
     if (manifest != NULL) {
-        copy_settings(manifest->options, variant->settings);
+        settings_put_all(manifest->options, variant->settings);
         manifest_free(variant->manifest);
         variant->manifest = manifest;
     }
@@ -66,7 +98,7 @@ bool variant_reload(Variant *variant, const char *path, GError **error)
 
 static bool add_variant(const Item *item, const GPtrArray *chosen, GError **error)
 {
-    g_autoptr(Manifest) manifest = manifest_load(item->path, error);
+    g_autoptr(Manifest) manifest = load_manifest(item->path, chosen, error);
     g_autoptr(GString) suffix = g_string_new(NULL);
     g_autofree char *stem = g_path_get_basename(item->path);
 
@@ -93,7 +125,7 @@ static bool add_variant(const Item *item, const GPtrArray *chosen, GError **erro
     variant->word = g_strconcat(item->is_named ? stem : manifest->path, suffix->str, NULL);
     variant->manifest = g_steal_pointer(&manifest);
     variant->settings = settings_new();
-    copy_settings(variant->settings, chosen);
+    settings_put_all(variant->settings, chosen);
     g_ptr_array_add(item->variants, variant);
     return item->variants->len <= MAX_VARIANTS ||
            harness_fail(error, "a run is limited to %d variants", MAX_VARIANTS);

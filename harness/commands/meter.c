@@ -4,9 +4,11 @@
 #include "harness/base/error.h"
 #include "harness/base/paths.h"
 #include "harness/commands/commands.h"
+#include "harness/job/consumption.h"
 #include "harness/job/metering.h"
+#include "harness/measure/place.h"
 #include "harness/plan/provenance.h"
-#include "harness/platform/loader.h"
+
 #include "harness/platform/machine.h"
 #include "harness/program/meter_log.h"
 #include "results/base/quantity.h"
@@ -24,6 +26,7 @@ typedef struct {
     int wait_status;
     int64_t elapsed_ns;
     Metered metered;
+    Consumption consumption;
 } Ending;
 
 static void ignore_signal(int number G_GNUC_UNUSED)
@@ -37,9 +40,10 @@ static bool run_command(char **command, const Platform *platform, Ending *ending
     g_autofree char *log = g_build_filename(folder, "meter", NULL);
     g_auto(GStrv) environment =
         folder != NULL
-            ? meter_log_start(loader_preload(g_strdupv(platform->environment), platform->loader),
+            ? meter_log_start(platform_attach_meter(platform, g_strdupv(platform->environment)),
                               platform->meter, log)
             : NULL;
+    ConsumptionStart before = consumption_start(BY_CHILDREN, INFINITY);
     int64_t start_ns = clock_ns();
 
     signal(SIGXFSZ, SIG_DFL);
@@ -51,6 +55,7 @@ static bool run_command(char **command, const Platform *platform, Ending *ending
         return false;
     }
     ending->elapsed_ns = clock_ns() - start_ns;
+    ending->consumption = consumption_since(&before, (double)ending->elapsed_ns, 1);
     ending->metered = meter_log_read(log);
     return true;
 }
@@ -60,21 +65,17 @@ static void add_readings(Result *result, const Ending *ending, const Platform *p
     const MeterReading *reading = &ending->metered.reading;
     g_autofree Report *report = g_new0(Report, 1);
     Round round = metering_round(reading, ending->elapsed_ns, 1);
-    bool has_drawn = *reading->renderer.name != '\0';
+
     bool is_seen = ending->metered.blindness == BLIND_NEVER;
 
     metering_count(report, reading, 1, true);
-    result->target = g_strdup(has_drawn              ? "glsl"
-                              : report->has_launched ? "opencl"
-                              : is_seen              ? "cpu"
-                                                     : "unknown");
-    result->device = has_drawn
-                         ? g_strndup(reading->renderer.name, sizeof reading->renderer.name)
-                         : g_strdup(report->has_launched ? json_text_at(platform->device, "name")
-                                                         : machine_cpu_name());
-    result->device_kind = g_strdup(has_drawn ? (reading->renderer.is_cpu ? "cpu" : "gpu")
-                                   : report->has_launched ? json_text_at(platform->device, "kind")
-                                                          : "host");
+    if (!place_on_other_device(result, &reading->device)) {
+        result->target = g_strdup(report->has_launched ? "opencl" : is_seen ? "cpu" : "unknown");
+        result->device = g_strdup(report->has_launched ? json_text_at(platform->device, "name")
+                                                       : machine_cpu_name());
+        result->device_kind =
+            g_strdup(report->has_launched ? json_text_at(platform->device, "kind") : "host");
+    }
     for (int i = 0; is_seen && i < N_COUNTERS; i++) {
         result->counters[i] = reading->misses_bytes && i != COUNTER_BUILDS && i != COUNTER_LAUNCHES
                                   ? NAN
@@ -84,7 +85,14 @@ static void add_readings(Result *result, const Ending *ending, const Platform *p
         result->phases_ns[i] = round.phases_ns[i];
     }
     result->device_bytes =
-        is_seen && report->has_launched && !has_drawn ? report->device_bytes : NAN;
+        is_seen && report->device_bytes > 0 && !reading->misses_bytes ? report->device_bytes : NAN;
+    result->resident_bytes =
+        ending->metered.resident_bytes > 0 ? (double)ending->metered.resident_bytes : NAN;
+    result->consumption = ending->consumption;
+    result->partly_on_host = report->has_fallen_back;
+    if (report->has_fallen_back) {
+        json_append_text_once(result->warnings, place_fallback_reason);
+    }
     if (!is_seen) {
         json_append_text_once(result->warnings,
                               meter_log_explain(ending->metered.blindness, platform));
@@ -135,8 +143,12 @@ static void print_summary(const Result *result, const char *folder)
         fprintf(stderr, "%s%s %s", phase == 0 ? "\n  phases     " : ", ", phase_name(phase),
                 quantity_time(result->phases_ns[phase]).text);
     }
-    if (json_array_size(result->warnings) > 0) {
-        fprintf(stderr, "\n  %s", json_string_value(json_array_get(result->warnings, 0)));
+    fprintf(stderr, "\n  CPU time   %s", quantity_time(result->consumption.cpu_ns).text);
+    if (!isnan(result->resident_bytes)) {
+        fprintf(stderr, "\n  resident   %s", quantity_bytes(result->resident_bytes).text);
+    }
+    for (size_t i = 0; i < json_array_size(result->warnings); i++) {
+        fprintf(stderr, "\n  %s", json_string_value(json_array_get(result->warnings, i)));
     }
     fprintf(stderr, "\nresults in %s\n", folder);
 }

@@ -8,7 +8,7 @@
 #include "harness/base/paths.h"
 #include "harness/base/process.h"
 #include "harness/job/misses.h"
-#include "harness/platform/loader.h"
+
 #include "harness/platform/sanitizer.h"
 #include "results/base/groups.h"
 
@@ -56,6 +56,7 @@ Dispatch *dispatch_new(JobKind kind, const Site *site, const Size *size, const S
     }
     job->seed = (uint64_t)site->options->seed;
     job->cold = site->options->cold;
+    job->flushes = site->options->flush_cache;
     g_strlcpy(job->object, build->object, sizeof job->object);
     g_snprintf(job->caller, sizeof job->caller, "%s/breakeven-caller.so", reference->folder);
     g_strlcpy(job->entry, signature->entry, sizeof job->entry);
@@ -94,7 +95,7 @@ GStrv dispatch_environment(const Site *site, const Build *build, const char *emp
     environment = emulation_environment(&site->options->emulation, environment);
     environment = site->options->sanitize ? sanitizer_environment(environment) : environment;
     if (platform_meter(site->platform, environment) != NULL) {
-        environment = loader_preload(environment, site->platform->loader);
+        environment = platform_attach_meter(site->platform, environment);
     }
     if (build_splits(build) && site->platform->team != NULL) {
         environment = g_environ_setenv(environment, ENV_PINNED_TEAM, site->platform->team, TRUE);

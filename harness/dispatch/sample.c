@@ -23,6 +23,21 @@ static GArray *list_times(const Report *report, int left_out)
     return times_ns;
 }
 
+/* Of the double that lies `offset` bytes into each round's Consumption, where that is known. */
+static double mean_consumption(const Report *report, size_t offset)
+{
+    double sum = 0;
+    int count = 0;
+
+    for (int i = 0; i < report->schedule.rounds; i++) {
+        double value = G_STRUCT_MEMBER(double, &report->rounds[i].consumption, offset);
+
+        sum += isnan(value) ? 0 : value;
+        count += !isnan(value);
+    }
+    return count > 0 ? sum / count : NAN;
+}
+
 Sample sample_take(const Report *report)
 {
     Sample sample = { list_times(report, -1), report->first_ns, NAN, report->load_ns,
@@ -35,6 +50,10 @@ Sample sample_take(const Report *report)
             sample.typical = report->rounds[i];
         }
     }
+    sample.consumption =
+        (Consumption){ mean_consumption(report, offsetof(Consumption, cpu_ns)),
+                       mean_consumption(report, offsetof(Consumption, energy_j)),
+                       mean_consumption(report, offsetof(Consumption, gpu_energy_j)) };
     sample.fresh = sample.typical;
     if (report->fresh_round >= 0) {
         /* Only the first call of a batch had new data. */
@@ -65,6 +84,7 @@ void sample_keep_fresh(Sample *sample)
     g_array_set_size(sample->times_ns, 0);
     g_array_append_val(sample->times_ns, sample->fresh.elapsed_ns);
     sample->typical = sample->fresh;
+    sample->consumption = sample->fresh.consumption;
 }
 
 void sample_clear(void *sample)

@@ -8,8 +8,9 @@ typedef struct {
     double first_ns;
     double resized_ns; /* NAN unless it was asked for */
     double load_ns;
-    Round typical; /* the round nearest the median */
-    Round fresh;   /* the one on data that the variant had not seen; else the typical one */
+    Consumption consumption; /* the mean of the rounds, since its counters move in steps */
+    Round typical;           /* the round nearest the median */
+    Round fresh; /* the one on data that the variant had not seen; else the typical one */
 } Sample;
 
 /* The caller ends with sample_clear(). */

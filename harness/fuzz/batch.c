@@ -161,7 +161,7 @@ static bool check_program(const Plan *plan, const Program *program, guint number
                         cell->status == STATUS_OK
                             ? find_fallbacks(cell->reason->str, cell->build, program, number)
                             : g_strdup(result->reason),
-                        program->kernels->len, cell->has_launched || *cell->renderer.name != '\0' };
+                        program->kernels->len, cell->has_launched || *cell->device.name != '\0' };
 
     g_array_append_val(fates, fate);
     return true;

@@ -77,6 +77,7 @@ typedef struct {
     bool fits_schedule; /* this is the cell's first process: it fits the budget and the batch */
     double budget_ns;
     bool cold;
+    bool flushes;          /* the caches, before each call */
     unsigned fresh_number; /* from 1 on; 0 if there is no fresh set */
     bool calls_mixed;      /* one call on the mixed set follows the rounds */
     Task task;
@@ -87,6 +88,7 @@ typedef struct {
     double elapsed_ns;
     double phases_ns[N_PHASES];
     double marshal_ns; /* beside `elapsed_ns`; NAN without hooks */
+    Consumption consumption;
 } Round;
 
 typedef enum { STAGE_PREPARING, STAGE_LOADING, STAGE_INIT, STAGE_CALLING } Stage;
@@ -112,12 +114,14 @@ typedef struct {
     Blindness blindness;
 
     bool has_launched;
-    MeterRenderer renderer;
+    bool has_fallen_back; /* as in a MeterReading */
+    MeterDevice device;
     bool has_real_device; /* one that is not Oclgrind */
     bool misses_bytes;
     bool misses_times;
     double counters[N_COUNTERS]; /* the most in any warm call */
     double device_bytes;
+    double resident_bytes;
     MeterShares shares; /* of the last round */
     Round rounds[MAX_ROUNDS];
 } Report;

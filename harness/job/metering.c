@@ -16,7 +16,7 @@ static void read_no_shares(MeterShares *shares)
 
 static void *look_up(const char *path, const char *name)
 {
-    void *layer = *path != '\0' ? dlopen(path, RTLD_NOW) : NULL;
+    void *layer = *path != '\0' ? dlopen(path, RTLD_NOW | RTLD_GLOBAL) : NULL;
 
     return layer != NULL ? dlsym(layer, name) : NULL;
 }
@@ -66,10 +66,11 @@ void metering_count(Report *report, const MeterReading *reading, int calls, bool
     };
 
     report->has_launched |= counts[COUNTER_LAUNCHES] > 0;
+    report->has_fallen_back |= reading->fallbacks > 0;
     report->has_real_device |= reading->has_real_device;
     report->misses_bytes |= reading->misses_bytes;
     report->device_bytes = (double)reading->peak_bytes;
-    report->renderer = *reading->renderer.name != '\0' ? reading->renderer : report->renderer;
+    report->device = *reading->device.name != '\0' ? reading->device : report->device;
     report->misses_times |= reading->misses_times;
     for (int i = 0; is_warm && i < N_COUNTERS; i++) {
         report->counters[i] = fmax(report->counters[i], ceil((double)counts[i] / calls));

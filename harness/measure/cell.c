@@ -153,13 +153,15 @@ static void absorb(Cell *cell, const Report *report)
 {
     cell->has_report = true;
     cell->has_launched |= report->has_launched;
-    cell->renderer = *report->renderer.name != '\0' ? report->renderer : cell->renderer;
+    cell->has_fallen_back |= report->has_fallen_back;
+    cell->device = *report->device.name != '\0' ? report->device : cell->device;
     cell->blindness = cell->blindness != BLIND_NEVER ? cell->blindness : report->blindness;
     cell->misses_bytes |= report->misses_bytes;
     cell->misses_times |= report->misses_times;
     cell->max_error = fmax(cell->max_error, report->max_error);
     cell->compared = report->compared;
     cell->device_bytes = fmax(cell->device_bytes, report->device_bytes);
+    cell->resident_bytes = fmax(cell->resident_bytes, report->resident_bytes);
     json_decref(cell->shares);
     cell->shares = list_shares(&report->shares);
     for (int i = 0; i < N_COUNTERS; i++) {
@@ -344,8 +346,9 @@ bool cell_forgoes_meter(const Cell *cell)
     const char *layers = g_environ_getenv(cell->build->environment, ENV_LAYERS);
 
     return layers == NULL || strstr(layers, cell->plan->site.platform->meter) == NULL ||
-           !g_strv_contains((const char *[]){ "", "auto", "split", "cpu", "opencl", NULL },
-                            cell->build->target);
+           !g_strv_contains(
+               (const char *[]){ "", "auto", "split", "cpu", "opencl", "openmp", "openacc", NULL },
+               cell->build->target);
 }
 
 void cell_prolong(Cell *cell)

@@ -33,7 +33,8 @@ typedef struct {
     char *excuse;      /* NULL unless a value was excused */
     bool has_report;
     bool has_launched;
-    MeterRenderer renderer;
+    bool has_fallen_back;
+    MeterDevice device;
     Blindness blindness;
     bool misses_bytes;
     bool misses_times;
@@ -41,6 +42,7 @@ typedef struct {
     double compared;
     double counters[N_COUNTERS];
     double device_bytes;
+    double resident_bytes;
     json_t *shares; /* the last process's, as in a Result; or NULL */
 } Cell;
 

@@ -6,6 +6,7 @@
 #include "harness/base/log.h"
 #include "harness/base/paths.h"
 #include "harness/dispatch/dispatch.h"
+#include "harness/measure/place.h"
 #include "harness/plan/sizes.h"
 #include "harness/platform/machine.h"
 #include "harness/platform/sanitizer.h"
@@ -63,25 +64,24 @@ static char *reproducing_command(const Cell *cell)
     return g_string_free(command, FALSE);
 }
 
-static void describe_place(Result *result, const Cell *cell)
+static bool is_of_directives(const char *target)
+{
+    return g_str_equal(target, "openmp") || g_str_equal(target, "openacc");
+}
+
+static void place_on_host_or_opencl(Result *result, const Cell *cell)
 {
     const json_t *device = cell->plan->site.platform->device;
     const char *declared = cell->build->target != NULL ? cell->build->target : "";
     /* These leave the place open, and a record says what ran. */
-    bool is_open = g_strv_contains((const char *[]){ "", "auto", "split", NULL }, declared);
+    bool is_open = g_strv_contains((const char *[]){ "", "auto", "split", NULL }, declared) ||
+                   is_of_directives(declared);
 
-    const char *link = cell->plan->site.options->emulation.link;
-    bool has_drawn = *cell->renderer.name != '\0';
-
-    result->target = g_strdup(has_drawn                        ? "glsl"
-                              : cell->has_launched             ? "opencl"
+    result->target = g_strdup(cell->has_launched               ? "opencl"
                               : !is_open                       ? declared
                               : cell->blindness != BLIND_NEVER ? "unknown"
                                                                : "cpu");
-    if (has_drawn) {
-        result->device = g_strndup(cell->renderer.name, sizeof cell->renderer.name);
-        result->device_kind = g_strdup(cell->renderer.is_cpu ? "cpu" : "gpu");
-    } else if (g_str_equal(result->target, "opencl")) {
+    if (g_str_equal(result->target, "opencl")) {
         const char *team = build_splits(cell->build) ? cell->plan->site.platform->team_names : NULL;
 
         result->device = g_strdup(team != NULL ? team : json_text_at(device, "name"));
@@ -89,6 +89,15 @@ static void describe_place(Result *result, const Cell *cell)
     } else if (g_str_equal(result->target, "cpu")) {
         result->device = g_strdup(machine_cpu_name());
         result->device_kind = g_strdup("host");
+    }
+}
+
+static void describe_place(Result *result, const Cell *cell)
+{
+    const char *link = cell->plan->site.options->emulation.link;
+
+    if (!place_on_other_device(result, &cell->device)) {
+        place_on_host_or_opencl(result, cell);
     }
     result->memory = g_strdup(cell->plan->site.options->memory);
     result->emulated_link = g_strdup(link != NULL ? link : "");
@@ -100,7 +109,7 @@ static bool is_metered(const Result *result, const Cell *cell)
 {
     return cell->blindness == BLIND_NEVER &&
            (g_str_equal(result->target, "opencl") || g_str_equal(result->target, "cpu") ||
-            *cell->renderer.name != '\0');
+            *cell->device.name != '\0');
 }
 
 static void add_counters(Result *result, const Cell *cell)
@@ -112,7 +121,9 @@ static void add_counters(Result *result, const Cell *cell)
     }
     result->rebuilds = cell->counters[COUNTER_BUILDS] > 0 && cell->build->workload->files == NULL;
     result->device_bytes =
-        g_str_equal(result->target, "opencl") && !cell->misses_bytes ? cell->device_bytes : NAN;
+        (g_str_equal(result->target, "opencl") || cell->device_bytes > 0) && !cell->misses_bytes
+            ? cell->device_bytes
+            : NAN;
     json_array_extend(result->shares, cell->shares);
 }
 
@@ -123,6 +134,9 @@ static double median_at(const GArray *samples, size_t offset)
 
     for (guint i = 0; i < samples->len; i++) {
         values[i] = G_STRUCT_MEMBER(double, &g_array_index(samples, Sample, i), offset);
+        if (isnan(values[i])) {
+            return NAN;
+        }
     }
     return stats_median(values, samples->len);
 }
@@ -185,6 +199,10 @@ static void add_timing(Result *result, const Cell *cell)
     result->first_ns = median_at(samples, offsetof(Sample, first_ns));
     result->load_ns = median_at(samples, offsetof(Sample, load_ns));
     result->marshal_ns = median_at(samples, offsetof(Sample, typical.marshal_ns));
+    result->consumption =
+        (Consumption){ round(median_at(samples, offsetof(Sample, consumption.cpu_ns))),
+                       median_at(samples, offsetof(Sample, consumption.energy_j)),
+                       median_at(samples, offsetof(Sample, consumption.gpu_energy_j)) };
     result->batch = cell->schedule.batch;
     result->over_budget = ((int)samples->len < wanted->processes && !cell->is_open_ended) ||
                           cell->schedule.warmup < wanted->warmup ||
@@ -201,6 +219,7 @@ static void add_measurements(Result *result, const Cell *cell, GString *reason)
     result->warmup = cell->schedule.warmup;
     result->rounds = cell->schedule.rounds;
     result->excused = cell->excuse != NULL;
+    result->resident_bytes = cell->resident_bytes > 0 ? cell->resident_bytes : NAN;
     if (has_counters) {
         add_counters(result, cell);
     }
@@ -214,8 +233,12 @@ static void add_measurements(Result *result, const Cell *cell, GString *reason)
             add_phases(result, cell->samples);
         }
     }
-    if (has_counters && !cell->has_launched && reason->len == 0 &&
-        g_str_equal(result->target, "opencl")) {
+    const char *declared = cell->build->target != NULL ? cell->build->target : "";
+
+    if (cell->has_fallen_back && (*declared == '\0' || is_of_directives(declared))) {
+        log_append_line(reason, place_fallback_reason);
+    } else if (has_counters && !cell->has_launched && reason->len == 0 &&
+               (g_str_equal(result->target, "opencl") || is_of_directives(declared))) {
         log_append_line(reason, "it launched no kernel, so all of it ran on the host");
     }
     result->partly_on_host =
@@ -293,6 +316,7 @@ Result *cell_result(const Cell *cell)
             : (double)(instance->captured != NULL ? &instance->captured->size : size)->total_bytes;
     result->status = cell->status;
     result->cold = cell->plan->site.options->cold;
+    result->flushed = cell->plan->site.options->flush_cache;
     /* A cell that is wrong for a fence or an input has no value to blame. */
     result->max_error = cell->has_report && (cell->status == STATUS_OK || cell->max_error > 0)
                             ? cell->max_error

@@ -100,10 +100,12 @@ static void register_flags(Options *options, Invocation *invocation)
           "20)" },
         { ALL | FUZZ, G_OPTION_ARG_INT64, "seed", &options->seed, "N", "For inputs and order (1)" },
         { ALL, flag, "cold", &options->cold, NULL, "Start each process with empty program caches" },
+        { ALL, flag, "flush-cache", &options->flush_cache, NULL,
+          "Empty the processors' caches before each call" },
         { RUN, flag, "resized", &options->resized, NULL,
           "Time the first call after a change of size too, in processes of its own" },
         { ALL, flag, "no-meter", &options->no_meter, NULL,
-          "Leave OpenCL unmetered, and its counters null" },
+          "Leave devices unmetered, and their counters null" },
         { CHECK | FUZZ, flag, "sanitize", &options->sanitize, NULL,
           "Run kernels under Oclgrind, to find races and invalid accesses" },
         { RUN, flag, "roofline", &options->roofline, NULL,
@@ -355,7 +357,8 @@ void options_append_flags(const Options *options, const char *device, int thread
                       usual->processes);
     append_if_changed(command, "--warmup", options->schedule.warmup, usual->warmup);
     append_if_changed(command, "--rounds", options->schedule.rounds, usual->rounds);
-    g_string_append_printf(command, " --seed %" G_GINT64_FORMAT "%s%s%s", options->seed,
+    g_string_append_printf(command, " --seed %" G_GINT64_FORMAT "%s%s%s%s", options->seed,
+                           options->flush_cache ? " --flush-cache" : "",
                            options->cold ? " --cold" : "", options->resized ? " --resized" : "",
                            options->sanitize ? " --sanitize" : "");
 }

@@ -34,6 +34,7 @@ typedef struct {
     double build_timeout_s;
     gint64 seed;
     gboolean cold;
+    gboolean flush_cache;
     gboolean resized;
     gboolean strict;
     gboolean no_meter;

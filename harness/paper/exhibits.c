@@ -110,7 +110,7 @@ static bool add_summary(const Section *section, const View *view, const Summary 
         html_element(section->page, "p", "%s:", caption->str);
         html_table(section->page, columns);
         g_string_append_printf(caption, "; %s", conditions);
-        grid_append_renderer(part, caption);
+        grid_append_other_devices(part, caption);
         g_strdelimit(caption->str, "\n", ' ');
         latex_append_table(latex, columns,
                            summary->make == summary_of_times && summary_has_means(part, baseline),

@@ -187,6 +187,9 @@ json_t *provenance_describe(const Plan *plan)
                         json_pack("{si si si}", "processes", options->schedule.processes, "warmup",
                                   options->schedule.warmup, "rounds", options->schedule.rounds));
     json_object_set_new(run, "cold", json_boolean(options->cold));
+    if (options->flush_cache) {
+        json_object_set_new(run, "flushed", json_true());
+    }
     add_campaign(run, plan);
     return run;
 }

@@ -23,6 +23,15 @@ const char *platform_meter(const Platform *platform, char **environment)
                : NULL;
 }
 
+GStrv platform_attach_meter(const Platform *platform, GStrv environment)
+{
+    const char *given = g_environ_getenv(environment, ENV_ACC_TOOLS);
+    g_autofree char *tools = g_strconcat(platform->meter, given != NULL ? ";" : NULL, given, NULL);
+
+    return loader_preload(g_environ_setenv(environment, ENV_ACC_TOOLS, tools, TRUE),
+                          platform->loader);
+}
+
 static GStrv base_environment(const PlatformChoice *choice, const char *meter)
 {
     g_autofree char *threads = g_strdup_printf("%d", choice->threads);

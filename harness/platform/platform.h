@@ -40,5 +40,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Platform, platform_free)
 /* Returns the meter's path if a process with `environment` would be metered, and otherwise NULL. */
 const char *platform_meter(const Platform *platform, char **environment);
 
+/* Takes over `environment`, and returns it with what makes the run times call the meter. */
+GStrv platform_attach_meter(const Platform *platform, GStrv environment);
+
 /* Runs one of the probe's jobs. `words` ends with NULL. The error starts with a verb. */
 json_t *platform_ask(const char *const *words, char *const *environment, GError **error);

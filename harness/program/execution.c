@@ -8,6 +8,8 @@
 #include "harness/base/paths.h"
 #include "harness/base/process.h"
 #include "harness/build/fingerprint.h"
+#include "harness/job/consumption.h"
+#include "harness/job/flush.h"
 #include "results/base/quantity.h"
 
 #include <errno.h>
@@ -190,6 +192,11 @@ static void launch(Execution *run, const Start *start, const char *top, const ch
 
     environment =
         start->meter != NULL ? meter_log_start(environment, start->meter, log) : environment;
+    if (start->site->options->flush_cache) {
+        flush_caches();
+    }
+    ConsumptionStart before = consumption_start(BY_CHILDREN, start->expected_ns);
+
     watch->start_ns = clock_ns();
     g_autoptr(Outcome) outcome = process_run(&(Launch){ .argv = start->build->command,
                                                         .folder = folder,
@@ -198,6 +205,7 @@ static void launch(Execution *run, const Start *start, const char *top, const ch
                                                         .fixes_addresses = start->fixes_addresses,
                                                         .is_overdue = is_overdue,
                                                         .context = watch });
+    run->consumption = consumption_since(&before, (double)outcome->elapsed_ns, 1);
     process_kill_strays();
     run->code = outcome->code;
     run->elapsed_ns = (double)outcome->elapsed_ns;

@@ -16,6 +16,7 @@ typedef struct {
     double elapsed_ns;
     GPtrArray *outputs; /* of GBytes; NULL for a file that it did not write */
     Metered metered;
+    Consumption consumption;
 } Execution;
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     char *const *environment;
     bool fixes_addresses; /* as in a Launch */
     const char *meter;    /* NULL to run unmetered */
+    double expected_ns;   /* 0 if that is not known */
 } Start;
 
 /* Nothing of it outlives the call. The caller frees the result with execution_free(). */

@@ -59,7 +59,7 @@ static void run_take(Expected *expected, Take take, const Build *build)
                                        take == TAKE_ROUNDED_UP ? "up" : "down", TRUE);
     }
     g_autoptr(Execution) run =
-        execution_new(&(Start){ expected->site, build, environment, false, NULL });
+        execution_new(&(Start){ expected->site, build, environment, false, NULL, 0 });
 
     if (run->status == STATUS_OK) {
         expected->takes[take] = printout_new(run, build->workload->source);

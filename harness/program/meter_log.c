@@ -32,9 +32,10 @@ static void add_reading(MeterReading *sum, const MeterReading *reading)
     sum->misses_bytes |= reading->misses_bytes;
     sum->misses_times |= reading->misses_times || reading->is_unfinished;
     sum->has_real_device |= reading->has_real_device;
+    sum->fallbacks += reading->fallbacks;
     sum->builds += reading->builds;
     sum->peak_bytes = MAX(sum->peak_bytes, reading->peak_bytes);
-    sum->renderer = *reading->renderer.name != '\0' ? reading->renderer : sum->renderer;
+    sum->device = *reading->device.name != '\0' ? reading->device : sum->device;
     for (int i = 0; i < N_METER_PHASES; i++) {
         sum->commands[i] += reading->commands[i];
         sum->bytes[i] += reading->bytes[i];
@@ -53,6 +54,7 @@ Metered meter_log_read(const char *log)
     for (size_t i = 0; i < size_bytes / sizeof *records; i++) {
         n_open += (records[i].kind == METER_OPENED) - (records[i].kind == METER_CLOSED);
         metered.blindness = MAX(metered.blindness, records[i].blindness);
+        metered.resident_bytes = MAX(metered.resident_bytes, records[i].resident_bytes);
         add_reading(&metered.reading, &records[i].reading);
     }
     if (size_bytes == 0 || n_open > 0) {
@@ -64,7 +66,7 @@ Metered meter_log_read(const char *log)
 const char *meter_log_explain(Blindness blindness, const Platform *platform)
 {
     return blindness == BLIND_TO_INTERFACE
-               ? "not metered: it can offload by other means than OpenCL"
+               ? "not metered: it can offload by means that the meter does not see"
            : blindness == BLIND_TO_PROCESS
                ? "not metered: the program is linked statically, or ended without exit()"
            : platform->can_meter

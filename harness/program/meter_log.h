@@ -10,6 +10,7 @@
 typedef struct {
     MeterReading reading;
     Blindness blindness;
+    int64_t resident_bytes; /* of its largest process; 0 if none has said */
 } Metered;
 
 /* Takes over `environment`, and returns it with the meter preloaded, to write to the new file

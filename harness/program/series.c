@@ -24,7 +24,8 @@ typedef struct {
 
 static Start start_of(const Site *site, const Build *build, char **environment)
 {
-    return (Start){ site, build, environment, false, platform_meter(site->platform, environment) };
+    return (Start){ site, build, environment,
+                    .meter = platform_meter(site->platform, environment) };
 }
 
 static bool fail(const Series *series, Status status, const char *reason)
@@ -67,6 +68,8 @@ static void meter(const Series *series, const Execution *run, double time_ns, Ro
 
     *round = metering_round(&run->metered.reading, llround(time_ns), 1);
     round->marshal_ns = NAN;
+    round->consumption = run->consumption;
+    report->resident_bytes = fmax(report->resident_bytes, (double)run->metered.resident_bytes);
     metering_count(report, &run->metered.reading, 1, series->n_runs > 1);
     report->blindness =
         has_meter ? MAX(report->blindness, run->metered.blindness) : BLIND_TO_OPENCL;
@@ -83,7 +86,7 @@ static bool run_once(Series *series, Round *round)
     g_autoptr(Execution) run = execution_new(&series->start);
 
     series->n_runs++;
-    series->wall_ns = run->elapsed_ns;
+    series->wall_ns = series->start.expected_ns = run->elapsed_ns;
     dispatch->elapsed_ns += run->elapsed_ns;
     if (run->status != STATUS_OK) {
         return fail(series, run->status, run->reason->str);

@@ -2,6 +2,7 @@
 #include "devices/base/clock.h"
 #include "harness/base/process.h"
 #include "harness/job/caller.h"
+#include "harness/job/metering.h"
 #include "harness/worker/worker.h"
 
 #include <signal.h>
@@ -59,6 +60,7 @@ static bool run_job(void)
     if (worker.call == NULL) {
         return false;
     }
+    metering_open(job->kind == JOB_MEASURE ? job->meter : ""); /* before any run time of OpenMP */
     int64_t start_ns = clock_ns();
     worker.entry = worker_load(&worker, job->object, job->entry);
     worker.report->load_ns = clock_since_ns(start_ns);

@@ -1,6 +1,9 @@
 /* The job that calls a variant: a first call, warm-ups and timed rounds, every one checked. */
 #include "devices/base/clock.h"
 #include "devices/meter/blindness.h"
+#include "devices/meter/resident.h"
+#include "harness/job/consumption.h"
+#include "harness/job/flush.h"
 #include "harness/job/metering.h"
 #include "harness/job/misses.h"
 #include "harness/job/schedule.h"
@@ -39,6 +42,7 @@ typedef struct {
     MeterReading reading; /* of the last round */
     int rounds;           /* of any kind, so far */
     int copies;
+    double last_call_ns;
 } Series;
 
 /* Stands for the standing set whose turn it is. */
@@ -110,8 +114,15 @@ static bool run_round_on(Series *series, DataSet wanted, Round *round)
     }
     int64_t marshal_ns = worker_call_hook(worker, worker->marshal_in, series->copies);
 
+    if (worker->job->flushes) {
+        flush_caches();
+    }
     series->read_meter(&series->reading); /* discards what happened between calls */
+    ConsumptionStart start =
+        consumption_start(BY_THIS_PROCESS, series->last_call_ns * series->copies);
     int64_t elapsed_ns = worker_call(worker, series->copies);
+    Consumption consumption = consumption_since(&start, (double)elapsed_ns, series->copies);
+
     series->read_meter(&series->reading);
     if (wanted != SET_MIXED) {
         series->read_shares(&worker->report->shares);
@@ -120,6 +131,8 @@ static bool run_round_on(Series *series, DataSet wanted, Round *round)
     marshal_ns += worker_call_hook(worker, worker->marshal_out, series->copies);
     *round = metering_round(&series->reading, elapsed_ns, series->copies);
     round->marshal_ns = marshal_ns > 0 ? (double)marshal_ns / series->copies : NAN;
+    round->consumption = consumption;
+    series->last_call_ns = round->elapsed_ns;
     series->rounds++;
     return check_round(series, wanted, first_call);
 }
@@ -231,7 +244,7 @@ static bool run_warm_calls(Series *series)
         return false;
     }
     report->schedule.batch =
-        job->size.is_captured
+        job->size.is_captured || job->flushes
             ? 1
             : schedule_batch(fastest_ns, shortest_timable_ns(), job->size.total_bytes);
     /* The second call was the first warm-up or, where there are none, the first timed round. */
@@ -257,6 +270,12 @@ static bool play_prelude(const Series *series)
     return ok;
 }
 
+/* The data sets are shared memory, and more of them is resident later than at an early peak. */
+static void note_resident(Report *report)
+{
+    report->resident_bytes = fmax(report->resident_bytes, (double)resident_peak_bytes(true));
+}
+
 bool job_measure(Worker *worker)
 {
     Series series = { worker, metering_open(worker->job->meter),
@@ -273,8 +292,11 @@ bool job_measure(Worker *worker)
               worker_make_arena(worker, &worker->job->size, 1) && run_round(&series, &first);
     if (ok) {
         report->first_ns = first.elapsed_ns;
-        ok = run_warm_calls(&series) && (!worker->job->calls_mixed || call_on_mixed_data(&series));
+        note_resident(report);
+        ok = run_warm_calls(&series);
+        note_resident(report);
+        ok = ok && (!worker->job->calls_mixed || call_on_mixed_data(&series));
     }
-    report->blindness = blindness_find(series.reading.is_active, report->has_launched);
+    report->blindness = blindness_find(&series.reading, report->has_launched);
     return ok;
 }

@@ -234,7 +234,8 @@ bool translation_compile(const Wrapper *wrapper, const CompilerArgument *source,
     recipe.path = source->word;
     recipe.stem = stem;
     g_auto(Compilation) job = job_new(wrapper, &recipe, source, folder, object);
-    bool ok = recipe_run(&recipe, STEP_TRANSLATE, folder, &verdict);
+    bool ok = recipe_write_files(&recipe, folder, &verdict) &&
+              recipe_run(&recipe, STEP_TRANSLATE, folder, &verdict);
 
     if (!ok) {
         reason = explain_failure(&verdict);

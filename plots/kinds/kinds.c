@@ -86,7 +86,7 @@ void caption_append_conditions(GString *caption, const Grid *grid)
         g_free(last);
         last = conditions;
     }
-    grid_append_renderer(grid, caption);
+    grid_append_other_devices(grid, caption);
 }
 
 bool check_baseline(const Grid *grid, const char *baseline, GError **error)

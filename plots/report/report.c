@@ -183,8 +183,8 @@ static void append_cells(GString *page, const Grid *grid, const char *baseline)
     for (guint i = 0; i < grid->conditions->len; i++) {
         html_element(page, "p class=\"faint\"", "%s", (const char *)grid->conditions->pdata[i]);
     }
-    if (grid->renderer != NULL) {
-        html_element(page, "p class=\"faint\"", "GLSL renderer: %s", grid->renderer);
+    for (guint i = 0; i < grid->other_devices->len; i++) {
+        html_element(page, "p class=\"faint\"", "%s", (const char *)grid->other_devices->pdata[i]);
     }
     html_table(page, columns);
 }

@@ -5,14 +5,15 @@
 #include <math.h>
 
 static const char *const names[] = {
-    "workload",       "variant",        "size",      "status",    "median_ns",
-    "ci_low_ns",      "ci_high_ns",     "baseline",  "speedup",   "first_ns",
-    "translate_ns",   "setup_ns",       "upload_ns", "kernel_ns", "download_ns",
-    "host_ns",        "builds",         "launches",  "uploads",   "upload_bytes",
-    "downloads",      "download_bytes", "flops",     "max_error", "processes",
-    "partly_on_host", "cold",           "target",    "device",    "device_kind",
-    "memory",         "threads",        "machine",   "cpu",       "commit",
-    "reason",         "emulated_link",  "weak",      "busy",
+    "workload",       "variant",        "size",      "status",       "median_ns",
+    "ci_low_ns",      "ci_high_ns",     "baseline",  "speedup",      "first_ns",
+    "translate_ns",   "setup_ns",       "upload_ns", "kernel_ns",    "download_ns",
+    "host_ns",        "builds",         "launches",  "uploads",      "upload_bytes",
+    "downloads",      "download_bytes", "flops",     "max_error",    "processes",
+    "partly_on_host", "cold",           "target",    "device",       "device_kind",
+    "memory",         "threads",        "machine",   "cpu",          "commit",
+    "reason",         "emulated_link",  "weak",      "busy",         "device_bytes",
+    "resident_bytes", "cpu_ns",         "energy_j",  "gpu_energy_j", "flushed",
 };
 
 typedef struct {

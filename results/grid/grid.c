@@ -49,6 +49,23 @@ static bool is_selected(const Result *cell, Selection selection)
            (selection.workloads == NULL || texts_contain(selection.workloads, cell->workload));
 }
 
+/* Returns NULL unless it ran on a device that is not OpenCL's. */
+static const char *name_other_device(const Result *cell)
+{
+    return cell->device == NULL                      ? NULL
+           : g_strcmp0(cell->target, "glsl") == 0    ? "GLSL renderer"
+           : g_strcmp0(cell->target, "openmp") == 0  ? "OpenMP device"
+           : g_strcmp0(cell->target, "openacc") == 0 ? "OpenACC device"
+                                                     : NULL;
+}
+
+static void add_other_device(Grid *grid, const Result *cell)
+{
+    g_autofree char *line = g_strconcat(name_other_device(cell), ": ", cell->device, NULL);
+
+    texts_add_once(grid->other_devices, g_intern_string(line));
+}
+
 static void add_rows(Grid *grid, Selection selection)
 {
     g_autoptr(GHashTable) rows_by_key =
@@ -62,8 +79,8 @@ static void add_rows(Grid *grid, Selection selection)
 
             grid->n_replaced += !g_hash_table_insert(row->cells, cell->variant, cell);
             texts_add_once(grid->conditions, cell->origin->conditions);
-            if (g_strcmp0(cell->target, "glsl") == 0 && cell->device != NULL) {
-                grid->renderer = cell->device;
+            if (name_other_device(cell) != NULL) {
+                add_other_device(grid, cell);
             }
         }
     }
@@ -182,6 +199,7 @@ Grid *grid_select(const Results *results, Selection selection)
     grid->selection = selection;
     grid->rows = g_ptr_array_new_with_free_func(row_free);
     grid->conditions = g_ptr_array_new();
+    grid->other_devices = g_ptr_array_new();
     grid->variants = selection.variants != NULL ? g_ptr_array_ref((GPtrArray *)selection.variants)
                                                 : all_variants(grid);
     add_rows(grid, selection);
@@ -210,13 +228,14 @@ void grid_free(Grid *grid)
     g_ptr_array_unref(grid->rows);
     g_ptr_array_unref(grid->variants);
     g_ptr_array_unref(grid->conditions);
+    g_ptr_array_unref(grid->other_devices);
     g_free(grid);
 }
 
-void grid_append_renderer(const Grid *grid, GString *out)
+void grid_append_other_devices(const Grid *grid, GString *out)
 {
-    if (grid->renderer != NULL) {
-        g_string_append_printf(out, "\nGLSL renderer: %s", grid->renderer);
+    for (guint i = 0; i < grid->other_devices->len; i++) {
+        g_string_append_printf(out, "\n%s", (const char *)grid->other_devices->pdata[i]);
     }
 }
 
@@ -233,7 +252,7 @@ char *grid_describe_conditions(const Grid *grid, const char *conditions)
 
         if (has_run &&
             (g_strcmp0(cell->target, "opencl") == 0 || cell->counters[COUNTER_LAUNCHES] > 0) &&
-            g_strcmp0(cell->target, "glsl") != 0) {
+            name_other_device(cell) == NULL) {
             return g_strdup(conditions);
         }
         origin = cell->origin->conditions == conditions ? cell->origin : origin;

@@ -34,7 +34,8 @@ typedef struct {
     GPtrArray *rows;       /* of GridRow, in the order measured */
     GPtrArray *variants;   /* their labels, in the order given to the run */
     GPtrArray *conditions; /* the distinct ones among the rows' origins */
-    const char *renderer;  /* what ran the GLSL cells, which the conditions do not say; or NULL */
+    GPtrArray
+        *other_devices; /* a line for each that is not OpenCL's, and so not in the conditions */
     unsigned n_common;
     unsigned n_replaced; /* cells hidden by a later measurement of the same cell */
 } Grid;
@@ -53,8 +54,8 @@ Grid *grid_select(const Results *results, Selection selection);
 void grid_free(Grid *grid);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grid, grid_free)
 
-/* Appends a line break and the renderer's name, if the grid has GLSL cells. */
-void grid_append_renderer(const Grid *grid, GString *out);
+/* Appends its `other_devices`, each after a line break. */
+void grid_append_other_devices(const Grid *grid, GString *out);
 
 /* Returns one of its `conditions`, without a device that no selected cell used. The caller frees
  * it. */

@@ -21,10 +21,11 @@ static const char *describe_memory(const json_t *run)
     const char *link = json_text_at(run, "emulated_link");
     double limit_bytes = json_number_at(run, "device_memory_bytes");
 
-    return intern("memory: %s%s%s%s%s", json_text_at(run, "memory"),
+    return intern("memory: %s%s%s%s%s%s", json_text_at(run, "memory"),
                   limit_bytes > 0 ? " within " : "",
                   limit_bytes > 0 ? quantity_bytes(limit_bytes).text : "",
-                  *link != '\0' ? " over an emulated link of " : "", link);
+                  *link != '\0' ? " over an emulated link of " : "", link,
+                  json_is_true(json_object_get(run, "flushed")) ? " with flushed caches" : "");
 }
 
 Origin origin_of(const json_t *run)

@@ -45,6 +45,13 @@ typedef enum { MODE_WARM, MODE_FIRST, MODE_RESIZED } Mode;
 /* Those that a sweep answers for. */
 #define N_MODES 2
 
+/* Of one call. */
+typedef struct {
+    double cpu_ns;   /* of all threads */
+    double energy_j; /* of the processors and their memory */
+    double gpu_energy_j;
+} Consumption;
+
 /* One cell. It owns what it points to, but for `origin`. A number that is not known is NAN here,
  * and null in JSON. */
 typedef struct {
@@ -70,12 +77,15 @@ typedef struct {
     double resized_ns; /* the first call after one at another size */
     json_t *resized_samples_ns;
     bool cold;
+    bool flushed; /* the processors' caches were, before each call */
     double load_ns;
     double marshal_ns;
     double translate_ns;
     double phases_ns[N_PHASES];
     double counters[N_COUNTERS];
-    double device_bytes; /* the most that one device had allocated */
+    double device_bytes;   /* the most that one device had allocated */
+    double resident_bytes; /* the most that the process had */
+    Consumption consumption;
     json_t *shares; /* for each loop that was split: its place, and the offloaded shares by turn */
 
     double threads;

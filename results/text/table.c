@@ -49,7 +49,7 @@ static void append_cells(GString *out, const Grid *grid, Columns *columns, CellC
     }
     g_string_append_printf(out, "%s%s", out->len > 0 ? "\n" : "",
                            (const char *)grid->conditions->pdata[0]);
-    grid_append_renderer(grid, out);
+    grid_append_other_devices(grid, out);
     g_string_append(out, "\n\n");
     columns_render(columns, out);
 }

@@ -200,7 +200,7 @@ static void append_sweep(GString *out, const Grid *grid)
     g_string_append_printf(out, "\n%s, program caches: %s",
                            (const char *)grid->conditions->pdata[0],
                            ((const Result *)cells->pdata[0])->cold ? "empty" : "filled");
-    grid_append_renderer(grid, out);
+    grid_append_other_devices(grid, out);
     g_string_append(out, "\n\n");
     columns_render(verdicts, out);
     for (guint i = 0; i < notes->len; i++) {

@@ -208,18 +208,6 @@ static void test_the_khronos_loader_s_entry_installs_the_meter(void)
     CU_ASSERT(reading.is_active && layer->clCreateBufferWithProperties != NULL);
 }
 
-static void test_openmp_offloading_is_null_not_zero(void)
-{
-    scratch_write("target.c", "void target(int n, const float a[n], float b[n]) {\n"
-                              "#pragma omp target map(to: a[:n]) map(from: b[:n])\n"
-                              "    for (int i = 0; i < n; i++) b[i] = 2 * a[i];\n}");
-    g_autoptr(Run) run = breakeven("check @target.c --size 100 --variant serial,threads");
-
-    CU_ASSERT(counts(run_cell(run, "serial"), 0, 0, 0, 0, 0));
-    CU_ASSERT(isnan(run_cell(run, "threads")->counters[COUNTER_LAUNCHES]));
-    CU_ASSERT(isnan(run_cell(run, "threads")->counters[COUNTER_UPLOAD_BYTES]));
-}
-
 static void test_events_that_lag_are_not_work_still_running(void)
 {
     g_autoptr(Run) run = breakeven("RUSTICL_ENABLE=llvmpipe check blend --size mini --rounds 300 "
@@ -253,7 +241,7 @@ SUITE(meter, TEST(test_pinned_memory_is_counted_once),
       TEST(test_a_loader_without_layers_is_replaced),
       TEST(test_without_the_meter_nothing_that_needs_it_passes),
       TEST(test_the_khronos_loader_s_entry_installs_the_meter),
-      TEST(test_openmp_offloading_is_null_not_zero),
+
       TEST(test_events_that_lag_are_not_work_still_running),
       TEST(test_the_sanitizer_is_seen_to_run_the_kernels), TEST(test_a_foreign_host_is_metered),
       TEST(test_only_the_selected_device_is_shown),

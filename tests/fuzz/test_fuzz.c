@@ -38,7 +38,7 @@ static void test_our_translators_pass_a_slice(void)
 static void test_our_translators_pass_some_whole_programs(void)
 {
     g_autoptr(Run) checked = breakeven(
-        "fuzz --whole --programs 8 --sanitize --variant omp,cil,poly:target=opencl" CHEAPLY);
+        "fuzz --whole --programs 12 --sanitize --variant omp,cil,poly:target=opencl" CHEAPLY);
     g_autoptr(Run) drawn = breakeven("fuzz --whole --programs 6 --variant image" CHEAPLY);
 
     CU_ASSERT(checked->status == 0 || text_matches(checked->outcome->out, "", true));

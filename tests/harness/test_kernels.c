@@ -88,14 +88,6 @@ static void test_a_missing_compiler_names_its_package(void)
     ASSERT_CONTAINS(run_cell(run, "polly")->reason, "install the package clang-");
 }
 
-static void test_the_example_manifests_load(void)
-{
-    g_autoptr(Run) run = breakeven("BREAKEVEN_VARIANT_PATH=translators/examples check gemm --size "
-                                   "mini --dry-run --variant ppcg,pluto,ppcg-cuda");
-
-    CU_ASSERT_EQUAL(run->status, 0);
-}
-
 /* It sleeps, so a busy machine can only make it slower, and the size smaller. */
 static const char sleeper[] = "#include <unistd.h>\n"
                               "void sleeper(int n, int a[n]) { usleep(n * n * 10); a[0]++; }";
@@ -136,6 +128,6 @@ static void test_a_dry_run_lists_cells_and_records_nothing(void)
 SUITE(kernels, TEST(test_a_benchmark_file_runs_unedited),
       TEST(test_structs_are_filled_and_checked_by_field),
       TEST(test_helpers_come_from_further_files_and_libraries),
-      TEST(test_a_missing_compiler_names_its_package), TEST(test_the_example_manifests_load),
-      TEST(test_auto_size_stays_within_its_range), TEST(test_auto_size_says_when_there_is_none),
+      TEST(test_a_missing_compiler_names_its_package), TEST(test_auto_size_stays_within_its_range),
+      TEST(test_auto_size_says_when_there_is_none),
       TEST(test_a_dry_run_lists_cells_and_records_nothing));

@@ -135,8 +135,7 @@ static void test_without_a_useful_device_teams_keep_their_threads_and_opencl_is_
     CU_ASSERT(g_str_has_suffix(on_gpu->out, " 6 1"));
     /* On the host, its `target` regions are left to the compiler's own run time. */
     CU_ASSERT(run_all_are(forms, STATUS_OK, 1));
-    ASSERT_TEXT(run_cell(forms, AUTO)->reason,
-                "not metered: it can offload by other means than OpenCL");
+    CU_ASSERT_EQUAL(run_cell(forms, AUTO)->counters[COUNTER_LAUNCHES], 0);
 }
 
 static void test_directives_cannot_choose(void)

@@ -2,7 +2,7 @@
  * uses. */
 #include "translators/omp/codelet.h"
 
-#include "translators/clang/edits.h"
+#include "signature/clang/edits.h"
 #include "translators/clang/usage.h"
 
 #include <string.h>

@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "signature/clang/edits.h"
 #include "translators/c/transfers/flow.h"
-#include "translators/clang/edits.h"
 #include "translators/omp/regions/constructs.h"
 #include "translators/omp/write.h"
 

@@ -4,8 +4,8 @@
  */
 #include "translators/poly/scop.h"
 
+#include "signature/clang/edits.h"
 #include "signature/entry.h"
-#include "translators/clang/edits.h"
 #include "translators/clang/usage.h"
 #include "translators/core/analysis/loops.h"
 #include "translators/core/ir/walk.h"

@@ -1,8 +1,8 @@
 /* hooks.h: the calls that tell the run time what the host does between offloaded loops. */
 #pragma once
 
+#include "signature/clang/edits.h"
 #include "translators/c/transfers/flow.h"
-#include "translators/clang/edits.h"
 
 /* What is being put into a file. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* write.h: what the translator puts out. The caller frees each text. */
 #pragma once
 
-#include "translators/clang/edits.h"
+#include "signature/clang/edits.h"
 #include "translators/core/emit/host.h"
 #include "translators/image/regions/retrieval.h"
 

@@ -1,7 +1,7 @@
 /* Lowers every loop of a file, and then decides the teams, whose loops may be in other functions.
  */
+#include "signature/clang/edits.h"
 #include "translators/clang/ast/functions.h"
-#include "translators/clang/edits.h"
 #include "translators/frontend/analysis/library.h"
 #include "translators/omp/regions/constructs.h"
 #include "translators/omp/regions/team.h"

@@ -1,5 +1,5 @@
 /* Collects changes to a text, and makes them. */
-#include "translators/clang/edits.h"
+#include "signature/clang/edits.h"
 
 #include <string.h>
 
