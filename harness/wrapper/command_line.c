@@ -22,7 +22,8 @@
     "f(no-)?((un)?signed-char|short-(enums|wchar)|pack-struct|fast-math|finite-math-only|"         \
     "exceptions|rtti|ms-extensions|gnu89-inline|PI[CE]|pi[ce])\\b)"
 #define UNLIKE_KERNELS                                                                             \
-    "^-(m32|mx32|mfpmath=.*387.*|f(wrapv|trapv|no-strict-overflow|single-precision-constant|"      \
+    "^-(m32|mx32|mfpmath=.*387.*|acc(=.*)?|f(openacc|wrapv|trapv|no-strict-overflow|single-"       \
+    "precision-constant|"                                                                          \
     "unsigned-bitfields|sso-struct=.*|cx-.*))$"
 
 static bool matches(const char *pattern, const char *word)

@@ -288,20 +288,67 @@ static DirectiveKind kind_of(const char *name)
     return DIRECTIVE_OTHER;
 }
 
+static Directive *directive_new(const char *text)
+{
+    Directive *directive = g_new(Directive, 1);
+
+    *directive = (Directive){ .text = g_strdup(text),
+                              .collapse = 1,
+                              .clauses = g_ptr_array_new_with_free_func(clause_unref),
+                              .rest = g_string_new(NULL) };
+    return directive;
+}
+
+static void read_openacc_clause(Directive *directive, const char *name, const char *argument)
+{
+    g_string_append_printf(directive->rest, " %s", name);
+    if (g_regex_match_simple("^((p|present_or_)?(copy(in|out)?|create)|present)$", name,
+                             G_REGEX_RAW, 0)) {
+        scan_variables(directive, after_modifiers(argument), SHARING_MAP, OP_ADD);
+    } else if (g_str_equal(name, "private")) {
+        scan_variables(directive, argument, SHARING_PRIVATE, OP_ADD);
+    } else if (g_str_equal(name, "reduction")) {
+        read_reduction(directive, argument);
+    } else if (g_str_equal(name, "collapse") && g_ascii_isdigit(*argument)) {
+        read_collapse(directive, argument);
+    }
+}
+
+Directive *directive_parse_openacc(const char *text)
+{
+    Directive *directive = directive_new(text);
+    g_autofree char *first = formula_scan_name(&text);
+
+    directive->name = g_strdup(first != NULL ? first : "");
+    directive->kind = DIRECTIVE_HINT;
+    for (char *name = NULL; (name = formula_scan_name(&text)) != NULL; g_free(name)) {
+        text += *text == '[' ? strspn(text, "[]" G_CSET_DIGITS) : 0; /* as in gang[1] */
+        g_autofree char *argument = scan_argument(&text);
+
+        read_openacc_clause(directive, name, argument);
+        formula_scan_symbol(&text, ",");
+    }
+    return directive;
+}
+
+bool directive_says(const Directive *directive, const char *words)
+{
+    g_autofree char *pattern = g_strdup_printf("\\b(%s)\\b", words);
+    g_autofree char *all = g_strconcat(directive->name, directive->rest->str, NULL);
+
+    return g_regex_match_simple(pattern, all, G_REGEX_RAW, 0);
+}
+
 Directive *directive_parse(const char *text)
 {
-    Directive *directive = g_new0(Directive, 1);
+    Directive *directive = directive_new(text);
 
-    directive->text = g_strdup(text);
     directive->name = scan_directive_name(&text);
     directive->kind = kind_of(directive->name);
     directive->is_standalone =
         directive->kind == DIRECTIVE_BARRIER || directive->kind == DIRECTIVE_FLUSH ||
         directive->kind == DIRECTIVE_SCAN || directive->kind == DIRECTIVE_THREADPRIVATE ||
         (directive->kind == DIRECTIVE_DATA && !g_str_equal(directive->name, "target data"));
-    directive->collapse = 1;
-    directive->clauses = g_ptr_array_new_with_free_func(clause_unref);
-    directive->rest = g_string_new(NULL);
 
     g_autofree char *own_argument = scan_argument(&text);
     if (directive->kind == DIRECTIVE_THREADPRIVATE) {

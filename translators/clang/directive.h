@@ -1,4 +1,4 @@
-/* directive.h: one `#pragma omp`, taken apart. */
+/* directive.h: one `#pragma omp` or `#pragma acc`, taken apart. */
 #pragma once
 
 #include "signature/base/formula.h"
@@ -68,7 +68,12 @@ typedef struct {
 
 /* `text` follows "omp". The caller frees the result with directive_free(). */
 Directive *directive_parse(const char *text);
+/* Likewise after "acc". Its name is the first word, and `rest` the others, without arguments. */
+Directive *directive_parse_openacc(const char *text);
 void directive_free(Directive *directive);
+
+/* Whether OpenACC's directive has one of `words`, which have '|' between them. */
+bool directive_says(const Directive *directive, const char *words);
 
 /* Returns a clause about `name` with one of the Sharings in `mask`, or NULL. */
 const Clause *directive_find(const Directive *directive, const char *name, unsigned mask);

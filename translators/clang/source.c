@@ -19,6 +19,7 @@ typedef enum { OPENMP_NONE, OPENMP_MACRO_ONLY, OPENMP_FULL } Openmp;
 static void mark_free(void *mark)
 {
     directive_free(((Mark *)mark)->directive);
+    directive_free(((Mark *)mark)->openacc);
     wording_free(((Mark *)mark)->wording);
     g_free(mark);
 }
@@ -77,6 +78,9 @@ static void add_marks(Source *source, const Macros *macros, CXFile file)
         mark->pragma.text = NULL;
         mark->directive =
             source->has_openmp && g_strcmp0(owner, "omp") == 0 ? directive_parse(text) : NULL;
+        mark->openacc = source->has_openmp && g_strcmp0(owner, "acc") == 0
+                            ? directive_parse_openacc(text)
+                            : NULL;
         g_autofree char *keyword =
             g_strcmp0(owner, "breakeven") == 0 ? formula_scan_name(&text) : NULL;
 
@@ -220,6 +224,27 @@ static void read_directives(Source *source, const Macros *macros, const char *co
     }
 }
 
+/*
+ * OpenACC's directives stay in the output, where the compiler ignores them, so they bind nothing.
+ * Only `atomic` means something to the lowering. Beside OpenMP's, they are pragmas like any other.
+ */
+static void read_openacc(Source *source)
+{
+    bool has_other = source->kinds != 0;
+
+    for (guint i = 0; i < source->marks->len; i++) {
+        Mark *mark = source->marks->pdata[i];
+
+        if (has_other) {
+            g_clear_pointer(&mark->openacc, directive_free);
+        } else if (mark->openacc != NULL) {
+            source->has_openacc = true;
+            mark->binds_next = g_str_equal(mark->openacc->name, "atomic");
+            mark->directive = mark->binds_next ? directive_parse(mark->openacc->text) : NULL;
+        }
+    }
+}
+
 /* Returns the first mark after the one at `index` that is no annotation, or NULL. */
 static const Mark *mark_after(const Source *source, guint index)
 {
@@ -243,8 +268,10 @@ static bool check_markers(Source *source, GError **error)
         const Mark *next = mark_after(source, i);
 
         if (mark->marker != MARKER_NONE &&
-            (next == NULL || next->directive == NULL || next->pragma.next != mark->pragma.next)) {
-            return mark_fail(source, mark, "this marker must stand right before a '#pragma omp'",
+            (next == NULL || (next->directive == NULL && next->openacc == NULL) ||
+             next->pragma.next != mark->pragma.next)) {
+            return mark_fail(source, mark,
+                             "this marker must stand right before a '#pragma omp' or '#pragma acc'",
                              error);
         }
     }
@@ -338,6 +365,7 @@ Source *source_read(const char *path, const char *entry, const char *const *give
     clang_getInclusions(unit->clang, add_marks_of_file, &(Reading){ source, macros });
     if (has_openmp) {
         read_directives(source, macros, flags);
+        read_openacc(source);
     }
     return check_markers(source, error) && read_notes(source, entry, error)
                ? g_steal_pointer(&source)

@@ -20,6 +20,7 @@ typedef struct {
     guint file_end;       /* the index after the last Mark of that file */
     Pragma pragma;        /* without its text */
     Directive *directive; /* NULL if it is not OpenMP's */
+    Directive *openacc;   /* NULL unless the file is read for OpenACC, and it is of that */
     bool binds_next;      /* nothing may come between it and its statement */
     Marker marker;
     Wording *wording; /* of a `#pragma breakeven access`; else NULL */
@@ -41,6 +42,7 @@ typedef struct {
     CXCursor entry;   /* which they are about; a null cursor if there are none */
     bool has_chosen;  /* some construct is marked to be offloaded, so the rest are not */
     bool has_openmp;
+    bool has_openacc; /* and no directive of OpenMP's */
     bool is_cpp;
     GError *bad_wording; /* the first */
     Arguments *arguments;

@@ -67,3 +67,38 @@ GArray *atomic_updates_find(const Source *source, CXCursor loop, CXCursor variab
     clang_visitChildren(loop, visit, &search);
     return search.n_uses == updates->len ? g_steal_pointer(&updates) : NULL;
 }
+
+void atomic_updates_mark(const Source *source, CXCursor loop, CXCursor variable,
+                         const char *sentinel, Edits *edits)
+{
+    g_autoptr(GArray) updates = atomic_updates_find(source, loop, variable);
+
+    for (guint i = 0; i < updates->len; i++) {
+        CXCursor update = g_array_index(updates, CXCursor, i);
+
+        if (source_directive_on(source, update, DIRECTIVE_ATOMIC) == NULL) {
+            edits_add_line(edits, cursor_span(update).start, RANK_WITHIN, "#pragma %s atomic",
+                           sentinel);
+        }
+    }
+}
+
+void atomic_updates_respell(const Source *source, CXCursor loop, const char *sentinel, Edits *edits)
+{
+    g_autoptr(GPtrArray) marks = source_marks_of(source, cursor_last_child(loop));
+    g_autoptr(GRegex) form = g_regex_new("\\b(read|write|capture)\\b", G_REGEX_RAW, 0, NULL);
+
+    for (guint i = 0; source->has_openacc != g_str_equal(sentinel, "acc") && i < marks->len; i++) {
+        const Mark *mark = marks->pdata[i];
+        g_auto(GStrv) parts =
+            mark->directive != NULL ? g_regex_split(form, mark->directive->text, 0) : NULL;
+
+        if (parts != NULL && mark->directive->kind == DIRECTIVE_ATOMIC) {
+            edits_add_line(edits, mark->pragma.start, RANK_WITHIN, "#pragma %s atomic %s", sentinel,
+                           parts[1] != NULL ? parts[1] : "update");
+        }
+        if (parts != NULL) {
+            edits_remove(edits, mark->pragma.start, mark->pragma.end);
+        }
+    }
+}

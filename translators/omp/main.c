@@ -18,9 +18,15 @@ typedef enum {
     N_OPTIONS
 } Option;
 
+typedef struct {
+    const char *name;
+    RegionCheck check;
+    char *(*write)(const Program *program, const WriteOptions *options);
+} DirectiveForm;
+
 static const Choice options[N_OPTIONS] = {
     [OPTION_TARGET] = { "target", "Where loops run", "opencl|cpu|auto|split" },
-    [OPTION_EMIT] = { "emit", "What to write", "opencl|hmpp|target" },
+    [OPTION_EMIT] = { "emit", "What to write", "opencl|hmpp|target|acc" },
     [OPTION_TRANSFERS] = { "transfers", "Whether arrays stay on the device", "planned|naive" },
     [OPTION_SHAPE] = { "shape", "What kernels are shaped for", "auto|cpu|gpu" },
     [OPTION_LOCALITY] = { "locality", "Let the polyhedral optimiser tile loops", "yes|no" },
@@ -29,7 +35,6 @@ static const Choice options[N_OPTIONS] = {
     [OPTION_TRACE] = { "trace", "Print the IR after each pass", "no|yes" },
 };
 
-/* Says what is left to the host. Returns whether there is any OpenMP to speak of. */
 static void report_construct(const Source *source, const Construct *construct, bool lists_loops)
 {
     g_autoptr(GPtrArray) marks = source_marks_of(source, construct->statement);
@@ -58,7 +63,11 @@ static void report_construct(const Source *source, const Construct *construct, b
 static bool report(const Program *program, const Command *command)
 {
     const Source *source = program->source;
-    bool has_any = false;
+    bool has_any = program->outer_loops->len > 0 && !command->lists_loops;
+
+    for (guint i = 0; !command->explains && i < program->outer_loops->len; i++) {
+        report_construct(source, program->outer_loops->pdata[i], command->lists_loops);
+    }
 
     for (guint i = 0; i < program->routines->len; i++) {
         const Routine *routine = program->routines->pdata[i];
@@ -84,6 +93,21 @@ static bool report(const Program *program, const Command *command)
     return has_any;
 }
 
+/* Returns NULL for OpenCL. */
+static const DirectiveForm *find_form(const Command *command)
+{
+    static const DirectiveForm forms[] = { { "hmpp", check_for_hmpp, write_hmpp },
+                                           { "target", check_for_target, write_target },
+                                           { "acc", check_for_acc, write_acc } };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
+        if (command_chose(command, OPTION_EMIT, forms[i].name)) {
+            return &forms[i];
+        }
+    }
+    return NULL;
+}
+
 static char *translate(const Command *command, const Source *source, int *status, GError **error)
 {
     Distribution distribution;
@@ -97,24 +121,21 @@ static char *translate(const Command *command, const Source *source, int *status
                             ? "With target=cpu, every loop is left to OpenMP's threads.\n"
                             : source->unit->text);
     }
-    bool is_hmpp = command_chose(command, OPTION_EMIT, "hmpp");
-    bool is_target = command_chose(command, OPTION_EMIT, "target");
+    const DirectiveForm *form = find_form(command);
     bool is_scheduled = command_chose(command, OPTION_TARGET, "auto");
 
-    if ((is_scheduled || distribution.splits) && (is_hmpp || is_target)) {
+    if ((is_scheduled || distribution.splits) && form != NULL) {
         signature_fail(error, "target=%s needs emit=opencl: directives cannot ask the scheduler",
                        command->values[OPTION_TARGET]);
         *status = EXIT_BAD_INPUT;
         return NULL;
     }
-    if (command->lists_loops && source->kinds == 0 &&
+    if (command->lists_loops && source->kinds == 0 && !source->has_openacc &&
         source->unsure->len == 0) { /* as most files of a build */
         *status = EXIT_REFUSED;
         return NULL;
     }
-    g_autoptr(Program) program = program_of_openmp(source, is_hmpp     ? check_for_hmpp
-                                                           : is_target ? check_for_target
-                                                                       : NULL);
+    g_autoptr(Program) program = program_of_openmp(source, form != NULL ? form->check : NULL);
     g_autoptr(GString) trace = g_string_new(NULL);
     WriteOptions how = { !command_chose(command, OPTION_TRANSFERS, "naive"),
                          is_scheduled,
@@ -130,14 +151,15 @@ static char *translate(const Command *command, const Source *source, int *status
     }
 
     if (!report(program, command)) {
-        signature_fail(command->lists_loops ? NULL : error,
-                       "%s: it has no '#pragma omp parallel for' to translate", source->unit->path);
+        signature_fail(
+            command->lists_loops ? NULL : error,
+            "%s: it has no '#pragma omp parallel for', and no loop of OpenACC's, to translate",
+            source->unit->path);
         *status = EXIT_REFUSED;
         return NULL;
     }
-    char *text = command->explains ? write_explanation(program, &how, is_hmpp || is_target)
-                 : is_hmpp         ? write_hmpp(program, &how)
-                 : is_target       ? write_target(program, &how)
+    char *text = command->explains ? write_explanation(program, &how, form != NULL)
+                 : form != NULL    ? form->write(program, &how)
                                    : write_opencl(program, &how, error);
 
     fputs(trace->str, stderr);

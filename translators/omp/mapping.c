@@ -343,7 +343,7 @@ static void remove_directives(const Program *program, const Routine *routine, Ed
         for (guint k = 0; k < routine->constructs->len; k++) {
             const Construct *construct = routine->constructs->pdata[k];
 
-            goes |= (construct->region != NULL || construct->is_serial) &&
+            goes |= (construct->region != NULL || construct->is_serial) && !construct->is_openacc &&
                     mark->pragma.start >= construct->first->pragma.start &&
                     mark->pragma.start <= construct->last->pragma.start;
         }

@@ -54,8 +54,24 @@ bool mapping_manages(const Mapping *mapping, const Capture *capture);
 /* Sets the first row that has to move, and their number, as C. The caller frees both. */
 void mapping_rows(const Named *array, char **first, char **count);
 
+/* Each is as a clause has it. The caller frees the list of the arrays that the plan manages. */
+void mapping_append_section(GString *out, const Named *array);
+void mapping_append_reduction(GString *out, const Named *array);
+char *mapping_all_sections(const Mapping *mapping);
+
+/* Returns the Routines that a loop may run. Some may come twice. */
+GPtrArray *mapping_all_callees(const Program *program, const Construct *construct);
+
+/* Whether one of those has a directive that is more than a hint. */
+bool mapping_callee_has_directive(const Program *program, const Construct *construct);
+
 /* Whether the device needs what the array holds before the region. */
 bool mapping_needs_input(const Named *array);
+
+/* Returns what neither OpenMP's nor OpenACC's clauses can say of a capture, or NULL. The caller
+ * frees it. */
+char *mapping_check_capture(const Program *program, const Construct *construct,
+                            const Capture *capture, bool needs_atomics);
 
 /* A RegionCheck for what no form of directives can do. */
 char *mapping_check(const Program *program, const Construct *construct);

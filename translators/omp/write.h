@@ -23,5 +23,8 @@ char *check_for_hmpp(const Program *program, const Construct *construct);
 char *write_target(const Program *program, const WriteOptions *options);
 char *check_for_target(const Program *program, const Construct *construct);
 
+char *write_acc(const Program *program, const WriteOptions *options);
+char *check_for_acc(const Program *program, const Construct *construct);
+
 /* Returns each construct's fate and footprints, and each function's transfers, for people. */
 char *write_explanation(const Program *program, const WriteOptions *options, bool is_static);

@@ -249,6 +249,27 @@ static void append_plan(GString *out, const Flow *flow)
     g_string_append(out, out->len == length ? "    none but of scalars\n" : "");
 }
 
+static int compare_places(const void *a, const void *b)
+{
+    return (int)(*(const Construct *const *)a)->first->pragma.line -
+           (int)(*(const Construct *const *)b)->first->pragma.line;
+}
+
+static GPtrArray *list_constructs(const Program *program, const Routine *routine)
+{
+    GPtrArray *constructs = g_ptr_array_new();
+
+    for (guint i = 0; i < program->outer_loops->len; i++) {
+        if (clang_equalCursors(((const Construct *)program->outer_loops->pdata[i])->function,
+                               routine->definition)) {
+            g_ptr_array_add(constructs, program->outer_loops->pdata[i]);
+        }
+    }
+    g_ptr_array_extend(constructs, routine->constructs, NULL, NULL);
+    g_ptr_array_sort(constructs, compare_places);
+    return constructs;
+}
+
 char *write_explanation(const Program *program, const WriteOptions *options, bool is_static)
 {
     g_autoptr(ModRefAnalysis) analysis = program_mod_ref(program);
@@ -267,12 +288,14 @@ char *write_explanation(const Program *program, const WriteOptions *options, boo
             string_take(clang_getFileName(cursor_span(routine->definition).file));
         g_autofree char *file = g_path_get_basename(path);
 
-        if (routine->constructs->len > 0 || routine->offloads) {
+        g_autoptr(GPtrArray) constructs = list_constructs(program, routine);
+
+        if (constructs->len > 0 || routine->offloads) {
             g_string_append_printf(out, "%s%s:%u: in %s():\n", out->len > 0 ? "\n" : "", file,
                                    cursor_span(routine->definition).line, name);
         }
-        for (guint k = 0; k < routine->constructs->len; k++) {
-            const Construct *construct = routine->constructs->pdata[k];
+        for (guint k = 0; k < constructs->len; k++) {
+            const Construct *construct = constructs->pdata[k];
 
             append_construct(out, program, construct);
             int runs_before = optimiser_runs;

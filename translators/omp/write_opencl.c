@@ -294,6 +294,10 @@ static char *assemble(const Writer *writer)
         g_string_append(out,
                         "#ifndef _OPENMP\n#error \"compile this file with -fopenmp\"\n#endif\n");
     }
+    if (writer->program->source->has_openacc) {
+        g_string_append(
+            out, "#ifdef _OPENACC\n#error \"compile this file without -fopenacc\"\n#endif\n");
+    }
     g_string_append(out, writer->needs_heap ? heap_names : "");
     for (guint i = 0; writer->needs_statics && i < writer->program->routines->len; i++) {
         const Routine *routine = writer->program->routines->pdata[i];

@@ -23,8 +23,11 @@ struct Construct {
     bool is_by_chunks; /* those that a static schedule gives it */
     bool is_by_hand;   /* or those of a plain loop, whose bounds it has worked out itself; it owns
                           `first` */
-    char *reason;      /* why neither; NULL if its team's says it all */
-    char *why_threads; /* NULL, or why a team keeps them, though its loops may be offloaded */
+    /* A loop of OpenACC's owns `first` too, and has to give what it would in order. */
+    bool is_openacc;
+    bool is_vouched_for; /* its directive says that its iterations are independent */
+    char *reason;        /* why it is not offloaded; NULL if its team's says it all */
+    char *why_threads;   /* NULL, or why a team keeps them, though its loops may be offloaded */
     CXSourceLocation reason_at;
     bool is_by_choice; /* the user's marker keeps it on the host */
 };

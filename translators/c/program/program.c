@@ -251,6 +251,7 @@ Program *program_new(const Source *source)
                    .routines = g_ptr_array_new_with_free_func(routine_free),
                    .by_definition = cursor_table_new(NULL),
                    .constructs = g_ptr_array_new_with_free_func((GDestroyNotify)construct_free),
+                   .outer_loops = g_ptr_array_new_with_free_func((GDestroyNotify)construct_free),
                    .resident = g_hash_table_new(NULL, NULL),
                    .may_lend_out =
                        g_hash_table_find(source->uses, is_addressed_external, NULL) == NULL };
@@ -331,6 +332,7 @@ void program_free(Program *program)
         return;
     }
     g_hash_table_unref(program->resident);
+    g_ptr_array_unref(program->outer_loops);
     g_ptr_array_unref(program->constructs);
     g_hash_table_unref(program->by_definition);
     g_ptr_array_unref(program->routines);

@@ -18,11 +18,12 @@ typedef struct {
     GPtrArray *routines;
     GHashTable *by_definition;
     GPtrArray *constructs;
-    GHashTable *resident; /* the alias classes that regions leave on the device */
-    bool has_outside;     /* one of those may be reached from outside the file */
-    bool has_foreign;     /* or have been mapped from a file */
-    bool has_streamed;    /* or be the buffer of a FILE */
-    bool may_lend_out;    /* data may stay on the device across calls into and out of the file */
+    GPtrArray *outer_loops; /* of Construct: OpenACC's that stay on the host, around others */
+    GHashTable *resident;   /* the alias classes that regions leave on the device */
+    bool has_outside;       /* one of those may be reached from outside the file */
+    bool has_foreign;       /* or have been mapped from a file */
+    bool has_streamed;      /* or be the buffer of a FILE */
+    bool may_lend_out;      /* data may stay on the device across calls into and out of the file */
 } Program;
 
 /* It has no constructs yet. The caller frees the result with program_free(). */

@@ -235,7 +235,7 @@ void construct_free(Construct *construct)
 {
     region_free(construct->region);
     directive_free(construct->directive);
-    if (construct->is_by_hand) {
+    if (construct->is_by_hand || construct->is_openacc) {
         directive_free(construct->first->directive);
         g_free((Mark *)construct->first);
     }

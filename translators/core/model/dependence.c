@@ -19,6 +19,11 @@ static bool may_meet_across(const Stmt *loop, const Access *write, const Access 
     return isl_map_is_subset(meetings, within) != isl_bool_true;
 }
 
+static bool is_affine(const Access *access)
+{
+    return access->relation != NULL && isl_map_is_single_valued(access->relation) == isl_bool_true;
+}
+
 static bool access_is_like(const Access *a, const Access *b)
 {
     return a->depth == b->depth && (a->depth == 0 || a->loops[0] == b->loops[0]) &&
@@ -73,6 +78,25 @@ bool loop_conflicts_on(Module *module, const Stmt *loop, const Var *array)
     g_autoptr(Model) model = model_new(module, block_of(module, loop));
 
     return conflicts(model, loop, model_find(model, array));
+}
+
+bool loop_shows_conflict_on(Module *module, const Stmt *loop, const Var *array)
+{
+    g_autoptr(Model) model = model_new(module, block_of(module, loop));
+    const ArrayModel *known = model_find(model, array);
+    bool found = false;
+
+    for (guint i = 0; known != NULL && !found && i < known->accesses->len; i++) {
+        const Access *write = known->accesses->pdata[i];
+
+        for (guint k = 0; !found && write->is_write && is_affine(write) && k < known->accesses->len;
+             k++) {
+            model_renew(model);
+            found = is_affine(known->accesses->pdata[k]) &&
+                    may_meet_across(loop, write, known->accesses->pdata[k]);
+        }
+    }
+    return found;
 }
 
 bool loop_has_parallel_form(Module *module, const Stmt *loop)

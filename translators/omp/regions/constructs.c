@@ -103,22 +103,27 @@ static void take_from_team(const Source *source, Construct *construct)
     }
 }
 
+const char *construct_find_obstacle(const Source *source, const Construct *construct)
+{
+    if (construct->directive->obstacle != NULL) {
+        return construct->directive->obstacle;
+    }
+    if (!clang_File_isEqual(construct->first->file, source->unit->file)) {
+        return "it is in a header, which is not rewritten";
+    }
+    if (source_is_unsure(source, construct->function)) {
+        return "a macro makes an OpenMP directive, with other code, in this function";
+    }
+    return source->is_cpp ? hooks_obstacle(construct->function) : NULL;
+}
+
 static const char *find_obstacle(const Search *search, const Construct *construct,
                                  bool is_last_mark)
 {
     const Directive *directive = construct->directive;
 
-    if (directive->obstacle != NULL) {
-        return directive->obstacle;
-    }
-    if (!clang_File_isEqual(construct->first->file, search->source->unit->file)) {
-        return "it is in a header, which is not rewritten";
-    }
-    if (source_is_unsure(search->source, search->function)) {
-        return "a macro makes an OpenMP directive, with other code, in this function";
-    }
-    if (search->source->is_cpp && hooks_obstacle(search->function) != NULL) {
-        return hooks_obstacle(search->function);
+    if (construct_find_obstacle(search->source, construct) != NULL) {
+        return construct_find_obstacle(search->source, construct);
     }
     if (construct_is_loop(construct)) {
         return (construct->statement.kind != CXCursor_ForStmt &&
@@ -134,6 +139,17 @@ static const char *find_obstacle(const Search *search, const Construct *construc
     return search->team != NULL ? "it stands in another parallel region" : NULL;
 }
 
+void construct_obey_marker(const Source *source, Construct *construct, Marker marker)
+{
+    if (marker == MARKER_HOST || marker == MARKER_UNCHOSEN) {
+        construct->is_by_choice = true;
+        construct_refuse(construct, mark_location(source, construct->first),
+                         g_strdup(marker == MARKER_HOST
+                                      ? "it is marked 'breakeven host'"
+                                      : "it is not marked 'breakeven offload', as others are"));
+    }
+}
+
 static void apply_markers(const Search *search, Construct *construct, const GPtrArray *marks)
 {
     Marker marker = search->team != NULL         ? MARKER_OFFLOAD
@@ -145,13 +161,7 @@ static void apply_markers(const Search *search, Construct *construct, const GPtr
 
         marker = own != MARKER_NONE ? own : marker;
     }
-    if (marker == MARKER_HOST || marker == MARKER_UNCHOSEN) {
-        construct->is_by_choice = true;
-        construct_refuse(construct, mark_location(search->source, construct->first),
-                         g_strdup(marker == MARKER_HOST
-                                      ? "it is marked 'breakeven host'"
-                                      : "it is not marked 'breakeven offload', as others are"));
-    }
+    construct_obey_marker(search->source, construct, marker);
 }
 
 /* Returns NULL if no construct starts at `statement`. */
@@ -298,7 +308,7 @@ void constructs_find(const Source *source, CXCursor function, GPtrArray *constru
 
 char *construct_describe(const Construct *construct)
 {
-    return construct->is_by_hand
+    return construct->is_by_hand || construct->is_openacc
                ? g_strdup_printf("the loop of line %u", construct->last->pragma.line)
                : g_strdup_printf("'omp %s' of line %u", construct->last->directive->name,
                                  construct->last->pragma.line);

@@ -8,6 +8,10 @@
 /* Appends the Constructs of `function`, in order. Those that cannot be tried have their reason. */
 void constructs_find(const Source *source, CXCursor function, GPtrArray *constructs);
 
+/* Returns what keeps a construct of any kind on the host, before it is lowered; or NULL. */
+const char *construct_find_obstacle(const Source *source, const Construct *construct);
+void construct_obey_marker(const Source *source, Construct *construct, Marker marker);
+
 /* Whether `variable` is used anywhere but in the loops of its team or, without one, in the loop
  * itself. */
 bool construct_shows_outside_loops(const Source *source, const Construct *construct,
@@ -18,6 +22,11 @@ char *construct_describe(const Construct *construct);
 
 /* Returns the diagnostic for a construct with a reason. The caller frees it. */
 char *construct_warning(const Source *source, const Construct *construct);
+
+/* openacc.c: adds the function's loops to the program, as `attempt` gives each a region or a
+ * reason. */
+typedef void (*LoopAttempt)(const void *data, Construct *loop);
+void openacc_decide(Program *program, Routine *routine, LoopAttempt attempt, const void *data);
 
 /* lower_region.c */
 

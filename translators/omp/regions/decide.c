@@ -64,8 +64,9 @@ typedef struct {
     RegionCheck check;
 } Decision;
 
-static void lower_loop_at(const Decision *decision, Construct *construct)
+static void lower_loop_at(const void *data, Construct *construct)
 {
+    const Decision *decision = data;
     const Program *program = decision->program;
     guint index = 0;
 
@@ -285,10 +286,16 @@ Program *program_of_openmp(const Source *source, RegionCheck check)
     for (guint i = 0; i < program->routines->len; i++) {
         Routine *routine = program->routines->pdata[i];
 
-        constructs_find(source, routine->definition, routine->constructs);
-        g_ptr_array_extend(program->constructs, routine->constructs, NULL, NULL);
+        if (source->has_openacc) {
+            openacc_decide(program, routine, lower_loop_at, &(Decision){ program, check });
+        } else {
+            constructs_find(source, routine->definition, routine->constructs);
+            g_ptr_array_extend(program->constructs, routine->constructs, NULL, NULL);
+        }
     }
-    decide_constructs(program, check);
+    if (!source->has_openacc) {
+        decide_constructs(program, check);
+    }
     program_finish(program);
     return program;
 }

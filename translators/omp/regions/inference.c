@@ -93,7 +93,7 @@ static bool may_be_private(const Inference *inference, CXCursor variable)
     const Construct *construct = inference->construct;
     unsigned uses = usage_of(inference->uses, variable);
 
-    return construct_gives_each_thread(construct, variable)
+    return construct_gives_each_thread(construct, variable) || construct->is_openacc
                ? uses != 0
                : uses == USE_ASSIGNED && g_hash_table_contains(inference->reads, &variable) &&
                      !source_is_threadprivate(inference->source, variable);
@@ -121,7 +121,7 @@ static enum CXChildVisitResult infer(CXCursor cursor, CXCursor parent G_GNUC_UNU
     if (is_value &&
         directive_find(construct->directive, name, SHARING_COPIED | SHARING_REDUCTION) == NULL &&
         (is_counter(construct, variable)
-             ? construct->is_by_hand
+             ? construct->is_by_hand || construct->is_openacc
              : !liveness_reads_first(source->scopes, cursor_last_child(construct->statement),
                                      variable))) {
         directive_add(construct->directive, name,

@@ -22,8 +22,8 @@ static void lower_plain_nest(Frame *frame, const Construct *construct, Nest *nes
     declared_end(nest, declared);
 }
 
-/* Nobody has vouched for a loop without a directive. */
-static void check_by_hand(const Nest *nest)
+/* No compiler has checked the form of such a loop. */
+static void check_form(const Nest *nest)
 {
     if (block_leaves_by(nest->loop->body, STMT_BREAK) ||
         !loop_can_be_cut(nest->frame->module, nest->loop)) {
@@ -46,8 +46,8 @@ static Region *try_lowering(Lowering *lowering, PointsTo *points_to, const Const
     for (size_t i = 0; i < G_N_ELEMENTS(nests) && nests[i].loop != NULL &&
                        lowering_is_sound(lowering) && is_in_function(&nests[i]);
          i++) {
-        if (construct->is_by_hand) {
-            check_by_hand(&nests[i]);
+        if (construct->is_by_hand || construct->is_openacc) {
+            check_form(&nests[i]);
         }
         extremes_reduce(&nests[i]);
         sharing_classify(&nests[i]);

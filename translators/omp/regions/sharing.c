@@ -5,6 +5,7 @@
  */
 #include "translators/omp/regions/sharing.h"
 #include "translators/clang/usage.h"
+#include "translators/core/analysis/loops.h"
 #include "translators/core/analysis/updates.h"
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
@@ -15,6 +16,8 @@
 
 /* A copy for each work-item of anything larger would cost more than atomic updates do. */
 #define MAX_REDUCED_ELEMENTS 4096
+
+#define NEEDS_OTHERS "one of its iterations may need what another does to '%s'"
 
 /* `clause` is NULL for the whole array. */
 static void add_reduction(Frame *frame, Stmt *loop, Capture *capture, const Clause *clause, Op op)
@@ -201,6 +204,28 @@ static bool may_be_scratch(const Nest *nest, const Var *array)
     return may;
 }
 
+/* OpenACC's `loop` is often put on one that has dependences, so it is believed only where the
+ * subscripts cannot tell. */
+static void classify_in_order(const Nest *nest, Capture *capture, Var *array)
+{
+    Module *module = nest->frame->module;
+    g_autoptr(GPtrArray) band = loop_parallel_band(nest->loop);
+    bool is_believed = nest->construct->is_vouched_for && capture->binding.kind != BINDING_BOXED &&
+                       !may_be_scratch(nest, array);
+    bool conflicts = band->len < (guint)nest->frame->directive->collapse;
+
+    if (nest->construct->is_vouched_for && !walk_stmts(nest->loop->body, writes_plainly, array)) {
+        return; /* all its updates are atomic */
+    }
+    for (guint i = 0; !conflicts && i < band->len; i++) {
+        conflicts = (is_believed ? loop_shows_conflict_on
+                                 : loop_conflicts_on)(module, band->pdata[i], array);
+    }
+    if (conflicts && !(may_be_scratch(nest, array) && privatise_array(nest, capture, array))) {
+        refuse(nest->frame, nest->frame->body, NEEDS_OTHERS, capture->text);
+    }
+}
+
 static void classify_array(const Nest *nest, Capture *capture, Var *array)
 {
     Frame *frame = nest->frame;
@@ -216,8 +241,9 @@ static void classify_array(const Nest *nest, Capture *capture, Var *array)
     } else if (may_be_own(frame, construct, loop, capture, array)) {
         classify_own(nest, capture, array);
     } else if (construct->is_by_hand && loop_conflicts_on(frame->module, loop, array)) {
-        refuse(frame, frame->body, "one of its iterations may need what another does to '%s'",
-               capture->text);
+        refuse(frame, frame->body, NEEDS_OTHERS, capture->text);
+    } else if (construct->is_openacc) {
+        classify_in_order(nest, capture, array);
     } else if (may_be_scratch(nest, array)) {
         privatise_array(nest, capture, array);
     }
