@@ -3,6 +3,7 @@
 #include "harness/commands/commands.h"
 #include "harness/present/view.h"
 #include "results/grid/comparison.h"
+#include "results/text/code.h"
 
 #include <stdio.h>
 
@@ -27,7 +28,8 @@ static char *compare_folders(char *const *folders, const ViewOptions *options, G
     return text;
 }
 
-static char *compare_variants(char *const *words, ViewOptions *options, GError **error)
+static char *compare_variants(char *const *words, ViewOptions *options, bool shows_code,
+                              GError **error)
 {
     if (words[1] != NULL && options->variant_texts == NULL) {
         options->variant_texts = g_strdupv((char **)words + 1);
@@ -40,21 +42,39 @@ static char *compare_variants(char *const *words, ViewOptions *options, GError *
         harness_fail(error, "with one folder, name two variants, as in 'compare DIR threads omp'");
         return NULL;
     }
-    return view != NULL ? comparison_of_variants(view->grid, view->variants->pdata[0],
-                                                 view->variants->pdata[1])
-                        : NULL;
+    if (view == NULL) {
+        return NULL;
+    }
+    char *const *names = (char *const *)view->variants->pdata;
+    g_autofree char *times = comparison_of_variants(view->grid, names[0], names[1]);
+    g_autofree char *code =
+        shows_code ? code_side_by_side(words[0], view->grid, names[0], names[1]) : NULL;
+
+    return g_strconcat(times, code, NULL);
 }
 
 ExitStatus cmd_compare(Invocation *invocation, GError **error)
 {
     g_auto(ViewOptions) options = { 0 };
+    gboolean shows_code = FALSE;
+    const GOptionEntry entries[] = {
+        { "code", 0, 0, G_OPTION_ARG_NONE, &shows_code,
+          "Set two variants' generated code side by side, with their launches and bytes", NULL },
+        { NULL, 0, 0, 0, NULL, NULL, NULL },
+    };
 
+    invocation_add_flags(invocation, entries);
     view_options_register(&options, VIEW_SELECTION, invocation);
     if (!invocation_parse(invocation, 1, 3, error)) {
         return EXIT_USAGE;
     }
+    if (shows_code && g_strv_length(invocation->words) == 2) {
+        harness_fail(
+            error, "--code is for two variants of one folder, as in 'compare DIR omp poly --code'");
+        return EXIT_USAGE;
+    }
     g_autofree char *text = g_strv_length(invocation->words) == 2
                                 ? compare_folders(invocation->words, &options, error)
-                                : compare_variants(invocation->words, &options, error);
+                                : compare_variants(invocation->words, &options, shows_code, error);
     return text != NULL && fputs(text, stdout) >= 0 ? EXIT_FINE : EXIT_USAGE;
 }

@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static void describe_formats(Invocation *invocation)
 {
@@ -65,12 +66,47 @@ static bool check_timings(const ExportFormat *format, const Grid *grid, GError *
     return true;
 }
 
-static char *export(const char *folder, const ViewOptions *options, const char *name,
+/* Takes the --label that names no variant out of `options`. */
+static char *take_latex_label(ViewOptions *options)
+{
+    char **kept = options->label_texts;
+    char *label = NULL;
+
+    for (char **text = kept; text != NULL && *text != NULL; text++) {
+        if (label == NULL && strchr(*text, '=') == NULL) {
+            label = *text;
+        } else {
+            *kept++ = *text;
+        }
+    }
+    if (kept != NULL) {
+        *kept = NULL;
+    }
+    return label;
+}
+
+static bool check_latex(const ExportFormat *format, const char *caption, const char *label,
+                        GError **error)
+{
+    if (format->write != export_latex && (caption != NULL || label != NULL)) {
+        return harness_fail(error, "--caption, and a --label without '=', are for --format latex");
+    }
+    return label == NULL ||
+           g_regex_match_simple("^[A-Za-z0-9:._/-]+$", label, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY,
+                                0) ||
+           harness_fail(error,
+                        "a table's --label may have letters, digits and any of :._/-, unlike '%s'",
+                        label);
+}
+
+static char *export(const char *folder, ViewOptions *options, const char *name, const char *caption,
                     char *const *column_texts, GError **error)
 {
     g_autoptr(GPtrArray) columns = options_split(column_texts);
     const ExportFormat *format = find_format(name, error);
-    g_autoptr(View) view = format != NULL && check_columns(format, columns, error)
+    g_autofree char *label = take_latex_label(options);
+    g_autoptr(View) view = format != NULL && check_latex(format, caption, label, error) &&
+                                   check_columns(format, columns, error)
                                ? view_open(folder, options, OPEN_ALONE, error)
                                : NULL;
 
@@ -78,7 +114,8 @@ static char *export(const char *folder, const ViewOptions *options, const char *
         return NULL;
     }
     GString *out = g_string_new(NULL);
-    format->write(out, &(Export){ view->grid, view->look.baseline, columns });
+    format->write(out, &(Export){ view->grid, view->look.baseline, columns, view->look.labels,
+                                  caption, label });
     return g_string_free(out, FALSE);
 }
 
@@ -87,25 +124,29 @@ ExitStatus cmd_export(Invocation *invocation, GError **error)
     g_auto(ViewOptions) options = { 0 };
     g_autofree char *format = NULL;
     g_autofree char *output = NULL;
+    g_autofree char *caption = NULL;
     g_auto(GStrv) columns = NULL;
     const GOptionEntry entries[] = {
         { "format", 0, 0, G_OPTION_ARG_FILENAME, (void *)&format, "One of those below (csv)",
           "FORMAT" },
         { "columns", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&columns,
           "Keep only these columns of a CSV file, in this order", "LIST" },
+        { "caption", 0, 0, G_OPTION_ARG_FILENAME, (void *)&caption,
+          "Make a LaTeX table a float, with this caption; a --label without '=' is its key",
+          "TEXT" },
         { "output", 'o', 0, G_OPTION_ARG_FILENAME, (void *)&output,
           "Write to this file (standard output)", "FILE" },
         { NULL, 0, 0, 0, NULL, NULL, NULL },
     };
 
     invocation_add_flags(invocation, entries);
-    view_options_register(&options, VIEW_SELECTION | VIEW_BASELINE, invocation);
+    view_options_register(&options, VIEW_SELECTION | VIEW_BASELINE | VIEW_LABELS, invocation);
     describe_formats(invocation);
     if (!invocation_parse(invocation, 1, 1, error)) {
         return EXIT_USAGE;
     }
-    g_autofree char *text =
-        export(invocation->words[0], &options, format != NULL ? format : "csv", columns, error);
+    g_autofree char *text = export(invocation->words[0], &options, format != NULL ? format : "csv",
+                                   caption, columns, error);
     return text != NULL &&
                    (output != NULL ? paths_write(output, text, error) : fputs(text, stdout) >= 0)
                ? EXIT_FINE

@@ -7,6 +7,7 @@
 #include "harness/present/view.h"
 #include "plots/report/html.h"
 #include "results/base/markup.h"
+#include "results/export/export.h"
 #include "results/text/table.h"
 
 typedef struct {
@@ -87,16 +88,15 @@ static bool write_latex(const Section *section, const char *suffix, const GStrin
 {
     g_autofree char *path =
         g_strconcat(section->replica->folder, "/", section->exhibit->name, suffix, ".tex", NULL);
-    g_autofree char *text = g_strconcat("% Needs \\usepackage{booktabs}.\n", tables->str, NULL);
 
-    return paths_write(path, text, error) && puts(path) >= 0;
+    return paths_write(path, tables->str, error) && puts(path) >= 0;
 }
 
 static bool add_summary(const Section *section, const View *view, const Summary *summary,
                         GError **error)
 {
     g_autoptr(GPtrArray) parts = grid_split(view->grid);
-    g_autoptr(GString) latex = g_string_new(NULL);
+    g_autoptr(GString) latex = g_string_new(LATEX_NEEDS);
     g_autofree char *suffix = g_strconcat("-", summary->name, NULL);
     const char *baseline = view->look.baseline;
 
@@ -106,15 +106,19 @@ static bool add_summary(const Section *section, const View *view, const Summary 
         g_autoptr(GString) caption = g_string_new(summary->caption);
         g_autofree char *conditions = grid_describe_conditions(part, part->conditions->pdata[0]);
 
-        g_string_replace(caption, "the baseline", baseline, 0);
+        summary_rename_variants(columns, view->look.labels);
+        g_string_replace(caption, "the baseline", look_label(&view->look, baseline), 0);
         html_element(section->page, "p", "%s:", caption->str);
         html_table(section->page, columns);
         g_string_append_printf(caption, "; %s", conditions);
         grid_append_other_devices(part, caption);
         g_strdelimit(caption->str, "\n", ' ');
-        latex_append_table(latex, columns,
-                           summary->make == summary_of_times && summary_has_means(part, baseline),
-                           caption->str);
+        latex_append_table(latex, columns, caption->str);
+    }
+    if (summary->make == summary_of_times) {
+        export_latex(
+            g_string_truncate(latex, 0),
+            &(Export){ .grid = view->grid, .baseline = baseline, .names = view->look.labels });
     }
     return write_latex(section, suffix, latex, error);
 }
@@ -197,7 +201,7 @@ static bool add_figure(const Section *section, GError **error)
 static bool add_accesses(const Section *section, GError **error)
 {
     g_autoptr(Columns) columns = accesses_tabulate(section->exhibit->workloads, error);
-    g_autoptr(GString) latex = g_string_new(NULL);
+    g_autoptr(GString) latex = g_string_new(LATEX_NEEDS);
 
     open_comparison(section);
     close_comparison(section);
@@ -205,7 +209,7 @@ static bool add_accesses(const Section *section, GError **error)
         return false;
     }
     html_table(section->page, columns);
-    latex_append_table(latex, columns, 0, "Access descriptions, derived from the code");
+    latex_append_table(latex, columns, "Access descriptions, derived from the code");
     return write_latex(section, "", latex, error);
 }
 

@@ -51,7 +51,6 @@ static bool check_run(const json_t *then, const json_t *now, GError **error)
                        "the device's driver", error) &&
            check_field(then, now, "seed", "--seed", error) &&
            check_field(then, now, "cold", "--cold", error) &&
-           check_field(then, now, "flushed", "--flush-cache", error) &&
            check_field(then, now, "shard", "--shard", error) && check_sources(then, now, error);
 }
 

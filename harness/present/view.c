@@ -28,7 +28,7 @@ void view_options_register(ViewOptions *options, ViewFlags which, Invocation *in
               "Show only these workloads and suites, in this order", "LIST" } } },
         { VIEW_LABELS,
           { { "label", 0, 0, list, (void *)&options->label_texts,
-              "Call a variant by this text in figures", "VARIANT=TEXT" } } },
+              "Call a variant by this text in figures and tables", "VARIANT=TEXT" } } },
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {

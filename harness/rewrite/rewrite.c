@@ -61,7 +61,7 @@ static bool expand_scops(const Rewriting *job, const Unit *unit, Edits *edits, G
     for (guint i = 0; i < scops->len; i++) {
         Span scop = g_array_index(scops, Span, i);
 
-        edits_add_text(edits, scop.start, pieces[2 * i + 1]);
+        edits_add_line(edits, scop.start, RANK_WITHIN, "%s", pieces[2 * i + 1]);
         edits_remove(edits, scop.start, scop.end);
     }
     return true;

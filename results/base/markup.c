@@ -20,7 +20,7 @@ void markdown_append_text(GString *out, const char *text)
 }
 
 /* Some of these would only turn into other signs, or join with a neighbour. */
-static void latex_append_text(GString *out, const char *text)
+void latex_append_text(GString *out, const char *text)
 {
     static const char *const spelt[128] = {
         ['\\'] = "\\textbackslash{}",
@@ -95,7 +95,7 @@ void markdown_append_table(GString *out, const Columns *columns)
     }
 }
 
-void latex_append_table(GString *out, const Columns *columns, guint n_summary, const char *note)
+void latex_append_table(GString *out, const Columns *columns, const char *note)
 {
     g_autoptr(GArray) shown = columns_shown(columns);
     guint n_rows = columns_rows(columns);
@@ -106,7 +106,7 @@ void latex_append_table(GString *out, const Columns *columns, guint n_summary, c
     }
     g_string_append(out, "}\n\\toprule\n");
     for (guint row = 0; row < n_rows; row++) {
-        g_string_append(out, row == 1 || row + n_summary == n_rows ? "\\midrule\n" : "");
+        g_string_append(out, row == 1 ? "\\midrule\n" : "");
         append_row(out, columns, shown, row, " & ", latex_append_text);
         g_string_append(out, " \\\\\n");
     }

@@ -3,12 +3,16 @@
 
 #include "results/base/columns.h"
 
+#define LATEX_NEEDS "% Needs \\usepackage{booktabs}.\n"
+
 /* Each appends to `out`. */
 void markdown_append_text(GString *out, const char *text);
 void markdown_append_table(GString *out, const Columns *columns);
 
-/* The last `n_summary` rows stand below a rule, and `note` below the table. It needs booktabs. */
-void latex_append_table(GString *out, const Columns *columns, guint n_summary, const char *note);
+void latex_append_text(GString *out, const char *text);
+
+/* `note` stands below the table. It needs booktabs. */
+void latex_append_table(GString *out, const Columns *columns, const char *note);
 
 /* Unlike the others, it keeps columns that are empty. */
 void csv_append_table(GString *out, const Columns *columns);

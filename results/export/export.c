@@ -24,3 +24,10 @@ void export_visit(const Grid *grid, VisitCell visit, void *context)
         }
     }
 }
+
+const char *export_name(const Export *export, const char *variant)
+{
+    const char *name = export->names != NULL ? g_hash_table_lookup(export->names, variant) : NULL;
+
+    return name != NULL ? name : variant;
+}

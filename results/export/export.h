@@ -7,6 +7,9 @@ typedef struct {
     const Grid *grid;
     const char *baseline;
     const GPtrArray *columns; /* of a CSV file; empty for all */
+    GHashTable *names;        /* what to call a variant; may be NULL */
+    const char *caption;      /* of a LaTeX table, or NULL */
+    const char *label;        /* likewise */
 } Export;
 
 typedef struct {
@@ -30,6 +33,8 @@ void export_gbench(GString *out, const Export *export);
 void export_github(GString *out, const Export *export);
 void export_bencher(GString *out, const Export *export);
 void export_junit(GString *out, const Export *export);
+
+const char *export_name(const Export *export, const char *variant);
 
 typedef void (*VisitCell)(const GridRow *row, const Result *cell, void *context);
 

@@ -126,6 +126,24 @@ static Columns *of_calls(const Grid *grid, const char *baseline G_GNUC_UNUSED)
     return by_cell(grid, "first|after a change of size|later", fill_calls);
 }
 
+void summary_rename_variants(Columns *columns, GHashTable *names)
+{
+    guint width = (guint)columns->alignments->len;
+
+    for (guint i = 0; names != NULL && i < columns->entries->len; i++) {
+        Entry *entry = &g_array_index(columns->entries, Entry, i);
+        const char *name = g_hash_table_lookup(names, entry->text);
+        bool is_variant = i < width
+                              ? columns->alignments->str[i] == 'r'
+                              : g_str_equal(columns_at(columns, 0, i % width)->text, "variant");
+
+        if (is_variant && name != NULL) {
+            g_free(entry->text);
+            entry->text = g_strdelimit(g_strdup(name), "\r\n", ' ');
+        }
+    }
+}
+
 const Summary summaries[] = {
     { "times", "Time of a call, and speedup over the baseline", summary_of_times },
     { "means", "Geometric means of the speedups", table_of_means },

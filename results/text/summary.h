@@ -16,3 +16,6 @@ extern const Summary summaries[];
 /* Cases by variants. Its last row is the geometric mean, if there are means. */
 Columns *summary_of_times(const Grid *grid, const char *baseline);
 bool summary_has_means(const Grid *grid, const char *baseline);
+
+/* Gives the variants of any of these tables the `names` that they have there. Accepts NULL. */
+void summary_rename_variants(Columns *columns, GHashTable *names);

@@ -78,7 +78,8 @@ static void test_a_bad_paper_is_refused_before_anything_is_measured(void)
     g_autoptr(Run) unknown = breakeven("paper turing");
 
     CU_ASSERT_EQUAL(unknown->status, 2);
-    ASSERT_CONTAINS(unknown->outcome->err, "cornwall, distribution, hybrid, lebedev, omp2hmpp");
+    ASSERT_CONTAINS(unknown->outcome->err,
+                    "cornwall, distribution, hybrid, lebedev, omp2hmpp, peers");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text = g_strconcat(
             "[paper]\ntitle = T\n[experiment e]\ncommand = run dot\n", cases[i][0], NULL);
@@ -93,7 +94,7 @@ static void test_our_papers_name_only_what_exists(void)
 {
     g_autoptr(GPtrArray) names = catalog_names(CATALOG_PAPER);
 
-    CU_ASSERT_EQUAL(names->len, 5);
+    CU_ASSERT_EQUAL(names->len, 6);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = catalog_find(CATALOG_PAPER, names->pdata[i]);
         g_autoptr(Paper) paper = paper_load(path, NULL);

@@ -54,5 +54,24 @@ static void test_two_variants_are_compared_within_one_machine(void)
     CU_ASSERT_EQUAL(lonely->status, 2);
 }
 
-SUITE(comparison, TEST(test_folders_are_matched_cell_by_cell),
+static void test_generated_code_stands_side_by_side(void)
+{
+    g_autoptr(Run) run = breakeven(
+        "check heat --set n=20,steps=4 --size mini --variant serial,omp,omp:transfers=naive");
+    g_autoptr(Run) code = breakeven("compare '%s' omp omp:transfers=naive --code", run->out);
+    g_autoptr(Run) plain = breakeven("compare '%s' serial omp --code", run->out);
+    g_autoptr(Run) report = breakeven("PATH=/nonexistent report '%s' -o @beside.html", run->out);
+    g_autofree char *page = read_text(scratch_path("beside.html"));
+
+    CU_ASSERT(has_row(code, "^omp: 8 launches, 4.36 KiB up, 1.40 KiB down +\\| "
+                            "omp:transfers=naive: 8 launches, 31.2 KiB up"));
+    CU_ASSERT(
+        has_row(code, "^#include <breakeven-steps.h> {50} \\| #include <breakeven-steps.h>$"));
+    CU_ASSERT(has_row(plain, "^\\(it generates no code\\) +\\| --- breakeven-omp.c$"));
+    ASSERT_CONTAINS(page, "heat, omp beside omp:transfers=naive");
+    ASSERT_CONTAINS(page, "omp:transfers=naive: 8 launches, 31.2 KiB up");
+}
+
+SUITE(comparison, TEST(test_generated_code_stands_side_by_side),
+      TEST(test_folders_are_matched_cell_by_cell),
       TEST(test_two_variants_are_compared_within_one_machine));

@@ -40,6 +40,23 @@ static const Directive *find_around(const Context *context, const char *words)
     return context != NULL ? find_on(context, words) : NULL;
 }
 
+/* A `parallel` region that marks none of its loops leaves the choice to us, as `kernels` does. */
+static bool is_offered(const Source *source, const Context *context)
+{
+    const Context *region = context;
+
+    while (region != NULL && find_on(region, "parallel|kernels") == NULL) {
+        region = region->outer;
+    }
+    if (region == NULL || find_on(context, "seq") != NULL) {
+        return false;
+    }
+    g_autoptr(GPtrArray) marks = source_marks_of(source, region->statement);
+
+    bool marks_loops = find_on(&(Context){ .marks = marks }, "loop") != NULL;
+    return !marks_loops || find_on(region, "kernels") != NULL || find_on(context, "loop") != NULL;
+}
+
 static Marker find_marker(const Source *source, const Context *context)
 {
     for (; context != NULL; context = context->outer) {
@@ -176,9 +193,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     Context context = { search->context, cursor, marks };
     Search inside = { search->program, search->routine, search->attempt, search->data, &context };
     bool is_candidate =
-        cursor.kind == CXCursor_ForStmt && find_on(&context, "seq") == NULL &&
-        (find_around(&context, "kernels") != NULL ||
-         (find_around(&context, "parallel") != NULL && find_on(&context, "loop") != NULL));
+        cursor.kind == CXCursor_ForStmt && is_offered(search->program->source, &context);
     Construct *loop = is_candidate ? try_loop(search, &context, parent, true) : NULL;
     guint n_before = search->program->constructs->len;
 
