@@ -546,6 +546,7 @@ void be_leave(const BeScope *scope);
 
 /* A planned function has a marker, by which other files know that it can join their calls. Before a
  * call of one that has none, all comes back. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define BE_MARKER(name) extern const char name __attribute__((__weak__))
 void be_lend_if(BeCall *call, const char *marker);
 

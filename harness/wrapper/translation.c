@@ -154,7 +154,7 @@ static bool compile_for_user(const Compilation *job, char **complaint)
         ok = ok || compile(job, true, &log) == 0;
     }
     if (ok) {
-        fputs(plain_log != NULL ? plain_log : log, stderr);
+        fprintf(stderr, "%s", plain_log != NULL ? plain_log : log);
     } else {
         const char *error = strstr(log, "error");
 

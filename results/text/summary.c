@@ -130,7 +130,7 @@ void summary_rename_variants(Columns *columns, GHashTable *names)
 {
     guint width = (guint)columns->alignments->len;
 
-    for (guint i = 0; names != NULL && i < columns->entries->len; i++) {
+    for (guint i = 0; names != NULL && width > 0 && i < columns->entries->len; i++) {
         Entry *entry = &g_array_index(columns->entries, Entry, i);
         const char *name = g_hash_table_lookup(names, entry->text);
         bool is_variant = i < width

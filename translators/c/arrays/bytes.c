@@ -43,13 +43,13 @@ const Expr *bytes_load(Frame *frame, const View *view, Type type)
     Module *module = frame->module;
     Bits bits = locate(frame, view, type);
     int width = 8 * (int)type_size(bits.word);
-    const Expr *word = NULL;
+    const Expr *word = expr_cast(module, bits.word, byte_at(frame, view, &bits, 0));
 
-    for (int i = 0; 8 * i < bits.first_bit + MAX(bits.count, 1); i++) {
+    for (int i = 1; 8 * i < bits.first_bit + bits.count; i++) {
         const Expr *part = shifted(
             module, OP_SHL, expr_cast(module, bits.word, byte_at(frame, view, &bits, i)), 8 * i);
 
-        word = word != NULL ? expr_binary(module, OP_BIT_OR, word, part) : part;
+        word = expr_binary(module, OP_BIT_OR, word, part);
     }
     if (type_is_real(type)) {
         return expr_op(module, OP_REINTERPRET, word, NULL, NULL);

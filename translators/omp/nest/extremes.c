@@ -44,7 +44,8 @@ static bool is_update(Search *search, Stmt *branch)
     for (guint i = 0; is && i < branch->body->len; i++) {
         const Stmt *store = branch->body->pdata[i];
 
-        is = store->kind == STMT_ASSIGN && capture_at(search->nest->frame, store->target) != NULL;
+        is = store != NULL && store->kind == STMT_ASSIGN &&
+             capture_at(search->nest->frame, store->target) != NULL;
         for (int side = 0; is && side < 2; side++) {
             if (expr_equal(store->target, test->operands[side]) &&
                 expr_equal(store->value, test->operands[1 - side])) {
