@@ -71,7 +71,7 @@ HARNESS := $(BUILD)/bin/breakeven $(addprefix $(BUILD)/libexec/breakeven-,worker
     $(BUILD)/include/breakeven-image.h $(BUILD)/include/breakeven-steps.h \
     $(BUILD)/lib/pkgconfig/breakeven.pc $(BUILD)/share/man/man1/breakeven.1
 JIT := $(BUILD)/lib/libbreakeven-poly.so
-TRANSLATORS := $(addprefix $(BUILD)/libexec/breakeven-,omp poly image) $(CORE) $(JIT) \
+TRANSLATORS := $(addprefix $(BUILD)/libexec/breakeven-,omp poly poly-background image) $(CORE) $(JIT) \
     $(BUILD)/lib/libbreakeven-poly-compiler.so $(BUILD)/include/breakeven-poly.h \
     $(BUILD)/lib/pkgconfig/breakeven-poly.pc
 CIL := $(BUILD)/lib/libbreakeven-cil.so
@@ -251,6 +251,9 @@ $(BUILD)/libexec/breakeven-omp: $(call objects_under,translators/omp) $(C_PROGRA
 $(BUILD)/libexec/breakeven-poly: $(call objects,translators/poly/*.c) $(C_PROGRAMS) $(FRONT_END) \
     $(call objects,devices/model/calibration.c devices/base/error.c) $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
+
+$(BUILD)/libexec/breakeven-poly-background: $(call objects,translators/poly/background/main.c)
+	$(call link,-ldl)
 
 $(BUILD)/libexec/breakeven-image: $(call objects_under,translators/image) $(FRONT_END) $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))

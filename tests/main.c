@@ -21,7 +21,7 @@
     SLOW(image) SLOW(omp) SLOW(cil) SLOW(faithful) SLOW(omp_programs) \
     SLOW(omp_auto) SLOW(verdicts) SLOW(fuzz) SLOW(split) SLOW(gpu) SLOW(omp_flows) SLOW(poly_random) \
     SLOW(poly_programs) SLOW(access) SLOW(nodes) SLOW(omp_random) SLOW(answers) SLOW(plot) SLOW(frontend) \
-    SLOW(whole_programs) SLOW(capture) SLOW(wrapper) SLOW(offloading) SLOW(openacc) SLOW(peers) SLOW(consumption) \
+    SLOW(whole_programs) SLOW(capture) SLOW(wrapper) SLOW(offloading) SLOW(openacc) SLOW(peers) SLOW(poly_background) SLOW(consumption) \
     QUICK(cil_random) QUICK(install) QUICK(report) QUICK(paper) QUICK(scheduler) QUICK(omp_refusals) \
     QUICK(runtime) QUICK(cil_malformed) QUICK(data) QUICK(limits) QUICK(ir) QUICK(store) QUICK(export) \
     QUICK(learning) QUICK(passes) QUICK(layers) QUICK(plan) QUICK(estimate) QUICK(balance) QUICK(ranges) \

@@ -82,6 +82,7 @@ void support_start(void)
     g_setenv("BREAKEVEN_CACHE_DIR", cache, TRUE);
     g_setenv("POCL_CACHE_DIR", kernels, TRUE);
     g_setenv("BREAKEVEN_DEVICE", "pocl", TRUE);
+    g_setenv("BREAKEVEN_WAIT", "yes", TRUE); /* or brief programs would only run as written */
     g_unsetenv("BREAKEVEN_CALIBRATION");
     g_unsetenv("BREAKEVEN_VARIANT_PATH");
     g_unsetenv("BREAKEVEN_WORKLOAD_PATH");

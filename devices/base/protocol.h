@@ -19,6 +19,13 @@
 
 #define ENV_LAYERS "OPENCL_LAYERS"
 #define ENV_ACC_TOOLS "ACC_PROFLIB"
+/* With "yes", a just-in-time compiler has every call wait for its code. */
+#define ENV_WAIT "BREAKEVEN_WAIT"
+
+/* A variant may export a function of this name, which is called between the first call and the
+ * rest. */
+#define WARM_UP_HOOK "breakeven_warm_up"
+
 #define ENV_DEVICE "BREAKEVEN_DEVICE"
 #define ENV_MEMORY "BREAKEVEN_MEMORY"
 #define ENV_DEVICE_MEMORY "BREAKEVEN_DEVICE_MEMORY"

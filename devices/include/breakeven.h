@@ -533,6 +533,10 @@ void be_chosen_done(const BeKernel *kernel);
 /* Whether the device is faster than the host's threads. It is the same all through a process. */
 int be_device_may_pay(void);
 
+/* Whether a process with so much work would repay reading or measuring the machine's calibration.
+ */
+int be_choice_may_pay(double spent_ns);
+
 /* A function's hold on a call. It joins its caller's if be_lend() came just before. One that shares
  * its work with other threads is not alone, and gets no call; all below accept that. */
 typedef struct {

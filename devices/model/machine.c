@@ -145,6 +145,21 @@ static void read_given(Calibration *calibration, const char *path)
     }
 }
 
+static char *path_in_cache(void)
+{
+    g_autofree char *key = machine_key();
+    g_autofree char *folder = cache_folder(CACHE_CALIBRATIONS);
+
+    return g_build_filename(folder, key, NULL);
+}
+
+bool machine_is_calibrated(void)
+{
+    g_autofree char *path = path_in_cache();
+
+    return access(path, F_OK) == 0;
+}
+
 static Calibration find_calibration(void)
 {
     unsigned threads = calibration_threads();
@@ -155,9 +170,7 @@ static Calibration find_calibration(void)
         read_given(&calibration, given);
         return calibration;
     }
-    g_autofree char *key = machine_key();
-    g_autofree char *folder = cache_folder(CACHE_CALIBRATIONS);
-    g_autofree char *path = g_build_filename(folder, key, NULL);
+    g_autofree char *path = path_in_cache();
     g_autofree char *text = NULL;
 
     if (access(path, F_OK) != 0) {

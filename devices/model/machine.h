@@ -9,6 +9,9 @@
  */
 Calibration machine_calibration(void);
 
+/* Whether the cache has one. */
+bool machine_is_calibrated(void);
+
 /* Digests the processor, threads, memory mode and all that shows, without OpenCL, which device a
  * process would get. The caller frees it. */
 char *machine_key(void);

@@ -1,4 +1,5 @@
 /* The scheduler: gathers what a prediction needs, at as little cost as the work allows. */
+#include "devices/base/protocol.h"
 #include "devices/model/machine.h"
 #include "devices/model/predict.h"
 #include "devices/offload/overlap.h"
@@ -13,6 +14,10 @@
 
 /* A kernel that comes back so often is taken to go on, and to be worth setting OpenCL up for. */
 #define REGULAR_TURNS 2
+
+/* No driver is set up sooner than the first. The second is ten times what a calibration takes. */
+#define LEAST_SETUP_NS 3e7
+#define WORTH_CALIBRATING_NS 4e9
 
 static Calibration assumed;
 static Calibration measured;
@@ -42,6 +47,20 @@ int be_device_may_pay(void)
 
     pthread_once(&once, measure);
     return may_pay;
+}
+
+int be_choice_may_pay(double spent_ns)
+{
+    static atomic_int is_calibrated = -1;
+    const char *given = g_getenv(ENV_CALIBRATION);
+
+    if (spent_ns >= LEAST_SETUP_NS && is_calibrated < 0) {
+        KEEP_ERRNO;
+
+        is_calibrated = machine_is_calibrated();
+    }
+    return (given != NULL && *given != '\0') || is_calibrated > 0 ||
+           spent_ns >= WORTH_CALIBRATING_NS;
 }
 
 static double bytes_within(const Ranges *ranges, Range range)

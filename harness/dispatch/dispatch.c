@@ -92,6 +92,12 @@ GStrv dispatch_environment(const Site *site, const Build *build, const char *emp
     GStrv environment = g_strdupv(build->environment);
 
     environment = g_environ_setenv(environment, ENV_MEMORY, site->options->memory, TRUE);
+    /* Else a program's rounds would differ, and a check might see only the source as it is written.
+     */
+    if (build->workload->files != NULL || site->options->purpose == PURPOSE_CHECK ||
+        site->options->purpose == PURPOSE_FUZZ) {
+        environment = g_environ_setenv(environment, ENV_WAIT, "yes", TRUE);
+    }
     environment = emulation_environment(&site->options->emulation, environment);
     environment = site->options->sanitize ? sanitizer_environment(environment) : environment;
     if (platform_meter(site->platform, environment) != NULL) {

@@ -293,6 +293,7 @@ bool job_measure(Worker *worker)
     if (ok) {
         report->first_ns = first.elapsed_ns;
         note_resident(report);
+        worker_warm_up(worker);
         ok = run_warm_calls(&series);
         note_resident(report);
         ok = ok && (!worker->job->calls_mixed || call_on_mixed_data(&series));

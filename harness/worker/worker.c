@@ -2,6 +2,7 @@
 #include "harness/worker/worker.h"
 
 #include "devices/base/clock.h"
+#include "devices/base/protocol.h"
 #include "harness/job/caller.h"
 #include "harness/job/compare.h"
 
@@ -51,6 +52,18 @@ void *worker_find_hook(const Worker *worker, const char *suffix)
     g_autofree char *name = g_strconcat(worker->job->entry, suffix, NULL);
 
     return dlsym(dlopen(worker->job->object, RTLD_LAZY | RTLD_NOLOAD), name);
+}
+
+void worker_warm_up(Worker *worker)
+{
+    void (*warm_up)(void) =
+        (void (*)(void))dlsym(dlopen(worker->job->object, RTLD_LAZY | RTLD_NOLOAD), WARM_UP_HOOK);
+
+    if (warm_up != NULL) {
+        worker_enter(worker, STAGE_LOADING);
+        warm_up();
+        worker_enter(worker, STAGE_PREPARING);
+    }
 }
 
 bool worker_bind_capture(Worker *worker)

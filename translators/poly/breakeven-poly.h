@@ -1,7 +1,7 @@
 /*
  * breakeven-poly.h: the just-in-time compiler that code translated by `poly` links.
  *
- * It reads BREAKEVEN_CC, the C compiler to run, and what <breakeven.h> reads.
+ * It reads BREAKEVEN_CC, the C compiler to run; BREAKEVEN_WAIT; and what <breakeven.h> reads.
  */
 #ifndef BREAKEVEN_POLY_H
 #define BREAKEVEN_POLY_H
@@ -44,11 +44,15 @@ typedef struct {
 
 /*
  * Runs the nest, in a version for these sizes. A result of 0 means that the caller has to run it as
- * it was written; unless that is the scheduler's choice, the library has said why, once. `call` is
- * as for be_region(), and is NULL unless the target is a device.
+ * it was written; unless that is the scheduler's choice, or the version is yet to come, the library
+ * has said why, once. `call` is as for be_region(), and is NULL unless the target is a device.
  */
 int be_nest_run(BeCall *call, BeNest *nest, const BeWork *work, const BeArray *arrays,
                 const long long *sizes, const void *const *scalars);
+
+/* Waits for the versions of all nests that have run as written so far, and has later ones wait too.
+ */
+void breakeven_warm_up(void);
 
 #ifdef __cplusplus
 }
