@@ -50,6 +50,25 @@ static const char *const sequential[] = {
 };
 
 static const char *const parallel[] = {
+    "float signal$u[256] = { 0 }, filtered$u[192];\n"
+    "$for signal$u[$i + 3] = (float)($a & 15);\n"
+    "#pragma omp parallel for\n"
+    "$for {\n"
+    "float sum$u = (float)($i & 3);\n"
+    "for (int k$u = 0; k$u < n / 3; k$u++) sum$u += signal$u[$i + k$u] * signal$u[k$u];\n"
+    "filtered$u[$i] = sum$u;\n"
+    "}\n"
+    "$for $r += (int)filtered$u[$i] % 97;\n",
+
+    "double tree$u[192][24];\n"
+    "#pragma omp parallel for\n"
+    "$for {\n"
+    "for (int k$u = 0; k$u < 24; k$u++) tree$u[$i][k$u] = ($a + k$u) & 7;\n"
+    "for (int t$u = 23; t$u > 3; t$u--)\n"
+    "for (int k$u = 0; k$u < t$u; k$u++) tree$u[$i][k$u] += tree$u[$i][k$u + 1];\n"
+    "}\n"
+    "$for $r += (int)tree$u[$i][$i & 3] % 97;\n",
+
     "int scratch$u[6], last$u = 0;\n"
     "#pragma omp parallel private(scratch$u)\n"
     "#pragma omp for reduction(+ : $r)\n"

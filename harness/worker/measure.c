@@ -42,6 +42,7 @@ typedef struct {
     MeterReading reading; /* of the last round */
     int rounds;           /* of any kind, so far */
     int copies;
+    bool is_warm; /* all of its code has had its first call */
     double last_call_ns;
 } Series;
 
@@ -126,7 +127,7 @@ static bool run_round_on(Series *series, DataSet wanted, Round *round)
     series->read_meter(&series->reading);
     if (wanted != SET_MIXED) {
         series->read_shares(&worker->report->shares);
-        metering_count(worker->report, &series->reading, series->copies, series->rounds > 0);
+        metering_count(worker->report, &series->reading, series->copies, series->is_warm);
     }
     marshal_ns += worker_call_hook(worker, worker->marshal_out, series->copies);
     *round = metering_round(&series->reading, elapsed_ns, series->copies);
@@ -293,8 +294,9 @@ bool job_measure(Worker *worker)
     if (ok) {
         report->first_ns = first.elapsed_ns;
         note_resident(report);
-        worker_warm_up(worker);
-        ok = run_warm_calls(&series);
+        ok = !worker_warm_up(worker) || run_round(&series, &(Round){ 0 });
+        series.is_warm = true;
+        ok = ok && run_warm_calls(&series);
         note_resident(report);
         ok = ok && (!worker->job->calls_mixed || call_on_mixed_data(&series));
     }

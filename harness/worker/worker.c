@@ -54,16 +54,16 @@ void *worker_find_hook(const Worker *worker, const char *suffix)
     return dlsym(dlopen(worker->job->object, RTLD_LAZY | RTLD_NOLOAD), name);
 }
 
-void worker_warm_up(Worker *worker)
+bool worker_warm_up(Worker *worker)
 {
-    void (*warm_up)(void) =
-        (void (*)(void))dlsym(dlopen(worker->job->object, RTLD_LAZY | RTLD_NOLOAD), WARM_UP_HOOK);
+    int (*warm_up)(void) =
+        (int (*)(void))dlsym(dlopen(worker->job->object, RTLD_LAZY | RTLD_NOLOAD), WARM_UP_HOOK);
 
-    if (warm_up != NULL) {
-        worker_enter(worker, STAGE_LOADING);
-        warm_up();
-        worker_enter(worker, STAGE_PREPARING);
-    }
+    worker_enter(worker, STAGE_LOADING);
+    bool has_changed = warm_up != NULL && warm_up() != 0;
+
+    worker_enter(worker, STAGE_PREPARING);
+    return has_changed;
 }
 
 bool worker_bind_capture(Worker *worker)

@@ -27,8 +27,9 @@ typedef struct {
     void (*collect)(void **arguments);
 } Worker;
 
-/* Lets the variant finish what its first call has left to the background. */
-void worker_warm_up(Worker *worker);
+/* Lets the variant finish what its first call has left to the background. Returns whether it has
+ * new code, which has yet to have a first call. */
+bool worker_warm_up(Worker *worker);
 
 /* Each does one kind of job. It returns false after worker_fail(). */
 bool job_reference(Worker *worker);

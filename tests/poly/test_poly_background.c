@@ -77,7 +77,7 @@ static void test_the_harness_measures_and_checks_the_version(void)
         breakeven("BREAKEVEN_WAIT= BREAKEVEN_CC=@bad-cc check gemm --size small --variant poly");
 
     CU_ASSERT(outcome_succeeded(made) && run_all_are(run, STATUS_WRONG, 1));
-    ASSERT_CONTAINS(run_cell(run, "poly")->reason, "in call 2");
+    CU_ASSERT_PTR_NULL(strstr(run_cell(run, "poly")->reason, "in call 1"));
     ASSERT_CONTAINS(run_cell(checked, "poly")->reason, "in call 1");
 }
 

@@ -258,12 +258,25 @@ static void test_omp_tiles_its_regions_too(void)
     CU_ASSERT(strstr(without, "is offloaded") != NULL && strstr(without, "tiled") == NULL);
 }
 
-SUITE(poly_schedules, TEST(test_polybench_on_threads), TEST(test_kernels_of_each_kind_on_a_device),
-      TEST(test_large_stencils_and_factorisations), TEST(test_arrays_on_the_stack_are_aligned),
-      TEST(test_contractions_of_every_shape), TEST(test_local_tiles_have_no_race),
-      TEST(test_ordinary_forms), TEST(test_updates_that_only_look_like_reductions),
-      TEST(test_products_written_in_other_ways), TEST(test_each_optimisation_is_an_option),
-      TEST(test_without_reassociation_a_sum_is_exact),
+static void test_kernels_of_other_fields(void)
+{
+    g_autoptr(Run) host = breakeven("check fields held-out --size small --variant poly:target=cpu");
+    g_autoptr(Run) device = breakeven(
+        "check fields held-out --size mini --variant omp:shape=cpu --rounds 1 --sanitize");
+    g_autofree char *filter = explanation("omp", "workloads/fields/fir.c");
+    g_autofree char *tree = explanation("poly", "workloads/fields/binomial.c");
+
+    CU_ASSERT(run_all_are(host, STATUS_OK, 20) && run_is_offloaded(device));
+    ASSERT_CONTAINS(filter, "| is tiled for a CPU\n      | on a GPU");
+    CU_ASSERT(g_regex_match_simple("for j\\n +S2", tree, 0, 0));
+}
+
+SUITE(poly_schedules, TEST(test_kernels_of_other_fields), TEST(test_polybench_on_threads),
+      TEST(test_kernels_of_each_kind_on_a_device), TEST(test_large_stencils_and_factorisations),
+      TEST(test_arrays_on_the_stack_are_aligned), TEST(test_contractions_of_every_shape),
+      TEST(test_local_tiles_have_no_race), TEST(test_ordinary_forms),
+      TEST(test_updates_that_only_look_like_reductions), TEST(test_products_written_in_other_ways),
+      TEST(test_each_optimisation_is_an_option), TEST(test_without_reassociation_a_sum_is_exact),
       TEST(test_explain_uses_the_names_of_the_source), TEST(test_what_is_not_affine_stays_in_place),
       TEST(test_arrays_stay_on_the_device_between_nests), TEST(test_isl_gives_up_in_any_phase),
       TEST(test_the_scheduler_may_choose_the_device), TEST(test_omp_tiles_its_regions_too));

@@ -51,8 +51,8 @@ int be_nest_run(BeCall *call, BeNest *nest, const BeWork *work, const BeArray *a
                 const long long *sizes, const void *const *scalars);
 
 /* Waits for the versions of all nests that have run as written so far, and has later ones wait too.
- */
-void breakeven_warm_up(void);
+ * Returns whether there were any. */
+int breakeven_warm_up(void);
 
 #ifdef __cplusplus
 }

@@ -30,7 +30,8 @@ static const Pass for_gpu[] = {
 };
 
 static const Pass optimised_for_cpu[] = {
-    PASS(single), PASS(flatten), PASS(inline), OUTLINE_FOR_CPU, PASS(spill), PASS(map_blocked_pairs),
+    PASS(unroll_inner), PASS(single), PASS(flatten), PASS(inline), OUTLINE_FOR_CPU, PASS(spill), PASS(map_blocked_pairs),
+    PASS(vectorise_calls),
     PASS(split_index_set), PASS(scalar_replace), END_OF_PASSES,
 };
 

@@ -2,13 +2,16 @@
  * Offers a region to the polyhedral optimiser, and else keeps the user's loops. Running the
  * iterations in order is one of the things that a parallel loop allows, so the optimiser starts
  * from that. It knows no sizes here, and takes them all to be large. Its result is kept only if it
- * has a packed product: elsewhere the passes, which keep each iteration whole, do as well or
- * better.
+ * has a packed product or, for a CPU, has turned chains of additions into vectors: elsewhere the
+ * passes, which keep each iteration whole, do as well or better.
  */
 #include "translators/core/polyhedral/shaping.h"
 
 #include "translators/core/analysis/loops.h"
+#include "translators/core/analysis/work.h"
 #include "translators/core/ir/build.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/fold.h"
 #include "translators/core/ir/text.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/polyhedral/optimise.h"
@@ -16,6 +19,9 @@
 /* The device is not known yet. Tiles for this many threads suit fewer too. */
 #define SOME_THREADS 4
 #define LEAST_SHARED 0.99
+
+/* A vector that is gathered element by element pays only for so much arithmetic. */
+#define OPERATIONS_A_LEAP 8
 
 typedef struct {
     Module *module;
@@ -52,6 +58,50 @@ static bool guess_start(Stmt *stmt, void *context)
     return false;
 }
 
+static bool accumulates(Stmt *stmt, void *loop)
+{
+    return stmt_accumulates(stmt, loop);
+}
+
+static bool is_chain(Stmt *stmt, void *unused G_GNUC_UNUSED)
+{
+    return stmt->kind == STMT_FOR && loop_is_innermost(stmt) &&
+           walk_stmts(stmt->body, accumulates, stmt);
+}
+
+static bool is_no_cheap_vector(Stmt *stmt, void *module)
+{
+    if (stmt->kind != STMT_FOR || !loop_is_innermost(stmt)) {
+        return false;
+    }
+    const Expr *operations = expr_fold(module, work_estimate(module, stmt->body).operations, NULL);
+
+    return !stmt->is_simd || operations->kind != EXPR_CONSTANT ||
+           operations->real < OPERATIONS_A_LEAP * loop_count_leaps(stmt->body, stmt->var);
+}
+
+static bool updates_real(Stmt *stmt, void *unused G_GNUC_UNUSED)
+{
+    return stmt->kind == STMT_ASSIGN && type_is_real(stmt->target->type) &&
+           expr_uses(stmt->value, stmt->target->var);
+}
+
+/* The loops that only begin or end the sums do not count. */
+static bool holds_poor_update(Stmt *stmt, void *module)
+{
+    return is_no_cheap_vector(stmt, module) && walk_stmts(stmt->body, updates_real, NULL);
+}
+
+static bool has_vectorised_chains(const Module *region, Module *optimised)
+{
+    static const Pass unrolling[] = { PASS(unroll_inner), END_OF_PASSES };
+    const Block *body = module_entry(optimised)->body;
+
+    return walk_stmts(module_entry(region)->body, is_chain, NULL) &&
+           passes_run(optimised, unrolling, NULL, NULL) && !walk_stmts(body, is_chain, NULL) &&
+           !walk_stmts(body, holds_poor_update, optimised);
+}
+
 static bool is_worth_trying(const Module *region)
 {
     for (guint i = 0; i < region->functions->len; i++) {
@@ -84,7 +134,9 @@ Module *shaping_tile(const Module *region, Shape shape, bool is_for_device, int 
     goal.hardware.is_device = is_for_device;
     goal.may[MAY_REASSOCIATE] = false;
     walk_stmts(function->body, make_sequential, NULL);
-    return optimise(copy, function, &goal, &optimised, NULL) && optimised.has_product &&
+    return optimise(copy, function, &goal, &optimised, NULL) &&
+                   (optimised.has_product || (shape == SHAPE_CPU && optimised.launches <= 1 &&
+                                              has_vectorised_chains(region, copy))) &&
                    optimised.guard == NULL && optimised.shared >= LEAST_SHARED
                ? g_steal_pointer(&copy)
                : NULL;

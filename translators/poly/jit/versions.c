@@ -251,9 +251,10 @@ const Version *versions_obtain(const Call *call, Site site)
     return found->is_deferred ? &as_written : found;
 }
 
-void breakeven_warm_up(void)
+int breakeven_warm_up(void)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    bool has_changed = false;
 
     is_warm = true;
     if (deferred != NULL) {
@@ -268,8 +269,10 @@ void breakeven_warm_up(void)
             fill_in(&(Call){ .nest = deferred->nest, .state = versions_of(deferred->nest) },
                     deferred);
             deferred->is_deferred = false;
+            has_changed = true;
         }
     }
+    return has_changed;
 }
 
 /* What a brief program has asked for is there for its next run. */

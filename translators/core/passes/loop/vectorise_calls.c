@@ -49,6 +49,7 @@ static bool is_slow(const Expr *expr)
         [OP_EXP2] = true,  [OP_EXPM1] = true, [OP_HYPOT] = true, [OP_LOG] = true,
         [OP_LOG10] = true, [OP_LOG1P] = true, [OP_LOG2] = true,  [OP_POW] = true,
         [OP_SIN] = true,   [OP_SINH] = true,  [OP_TAN] = true,   [OP_TANH] = true,
+        [OP_ERF] = true,   [OP_ERFC] = true,
     };
 
     return expr->kind == EXPR_OP && slow[expr->op];

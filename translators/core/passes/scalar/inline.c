@@ -34,13 +34,32 @@ typedef struct {
     bool has_failed;
 } Call;
 
+/* A helper's `a > b ? a : b` would hold each argument twice, and compilers then make it a branch.
+ */
+static const Expr *fold_choice(Module *module, const Expr *expr)
+{
+    const Expr *test = expr->kind == EXPR_OP && expr->op == OP_SELECT ? expr->operands[0] : NULL;
+    bool compares = test != NULL && test->kind == EXPR_OP && test->op >= OP_LT &&
+                    test->op <= OP_GE && type_is_integer(expr->type);
+
+    for (int side = 0; compares && side < 2; side++) {
+        if (expr_equal(test->operands[0], expr->operands[1 + side]) &&
+            expr_equal(test->operands[1], expr->operands[2 - side])) {
+            return expr_binary(
+                module, (test->op == OP_LT || test->op == OP_LE) == (side == 0) ? OP_MIN : OP_MAX,
+                test->operands[0], test->operands[1]);
+        }
+    }
+    return expr_fold_node(module, expr);
+}
+
 static const Expr *bind_node(Module *module, const Expr *expr, void *context)
 {
     Call *call = context;
     const Expr *value = g_hash_table_lookup(call->values, expr->var);
 
     if (value == NULL || expr->kind == EXPR_VAR) {
-        return value != NULL ? value : expr_fold_node(module, expr);
+        return value != NULL ? value : fold_choice(module, expr);
     }
     const Expr *index = expr_binary(module, OP_ADD, expr_cast(module, TYPE_I64, value->operands[0]),
                                     expr_cast(module, TYPE_I64, expr->operands[0]));
@@ -64,8 +83,8 @@ static const Expr *bound(Call *call, const Expr *expr)
 static const Expr *choose(const Call *call, const Expr *test, const Expr *then, const Expr *other)
 {
     return test != NULL && then != NULL && other != NULL
-               ? if_small(expr_fold_node(call->module,
-                                         expr_op(call->module, OP_SELECT, test, then, other)))
+               ? if_small(
+                     fold_choice(call->module, expr_op(call->module, OP_SELECT, test, then, other)))
                : NULL;
 }
 

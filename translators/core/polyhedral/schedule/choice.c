@@ -42,6 +42,13 @@ static int count_leaps(const Group *group, const Member *member, int dim)
     return leaps;
 }
 
+/* Nothing waits for such a read, and a vector makes all of its loads before its stores. */
+static bool reads_ahead(const Dependence *dependence)
+{
+    return dependence->kind == DEPENDENCE_ANTI && dependence->from == dependence->to &&
+           !dependence->is_own;
+}
+
 /* What the dependences would cost that only that counter carries. */
 static double recurrence_cost(const Group *group, const Member *member, int dim)
 {
@@ -63,7 +70,7 @@ static double recurrence_cost(const Group *group, const Member *member, int dim)
         along = (member->statement->directions[dim] > 0 ? isl_map_order_lt : isl_map_order_gt)(
             along, isl_dim_in, dim, isl_dim_out, dim);
         if (isl_map_is_empty(along) != isl_bool_true) {
-            cost = fmax(cost, dependence->op != N_OPS                 ? REDUCTION_COST
+            cost = fmax(cost, dependence->op != N_OPS || reads_ahead(dependence) ? REDUCTION_COST
                               : type_is_real(dependence->array->type) ? REAL_RECURRENCE_COST
                                                                       : INTEGER_RECURRENCE_COST);
         }
