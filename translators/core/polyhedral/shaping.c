@@ -92,14 +92,24 @@ static bool holds_poor_update(Stmt *stmt, void *module)
     return is_no_cheap_vector(stmt, module) && walk_stmts(stmt->body, updates_real, NULL);
 }
 
+/* They take one launch, where the optimiser may take more to begin and end the sums. */
+static bool passes_leave_chain(const Module *region)
+{
+    static const Pass arranging[] = { PASS(inline), PASS(unroll_inner), PASS(interchange),
+                                      END_OF_PASSES };
+    g_autoptr(Module) copy = module_copy(region, NULL);
+
+    return copy != NULL && passes_run(copy, arranging, NULL, NULL) &&
+           walk_stmts(module_entry(copy)->body, is_chain, NULL);
+}
+
 static bool has_vectorised_chains(const Module *region, Module *optimised)
 {
     static const Pass unrolling[] = { PASS(unroll_inner), END_OF_PASSES };
     const Block *body = module_entry(optimised)->body;
 
-    return walk_stmts(module_entry(region)->body, is_chain, NULL) &&
-           passes_run(optimised, unrolling, NULL, NULL) && !walk_stmts(body, is_chain, NULL) &&
-           !walk_stmts(body, holds_poor_update, optimised);
+    return passes_leave_chain(region) && passes_run(optimised, unrolling, NULL, NULL) &&
+           !walk_stmts(body, is_chain, NULL) && !walk_stmts(body, holds_poor_update, optimised);
 }
 
 static bool is_worth_trying(const Module *region)
@@ -135,8 +145,8 @@ Module *shaping_tile(const Module *region, Shape shape, bool is_for_device, int 
     goal.may[MAY_REASSOCIATE] = false;
     walk_stmts(function->body, make_sequential, NULL);
     return optimise(copy, function, &goal, &optimised, NULL) &&
-                   (optimised.has_product || (shape == SHAPE_CPU && optimised.launches <= 1 &&
-                                              has_vectorised_chains(region, copy))) &&
+                   (optimised.has_product ||
+                    (shape == SHAPE_CPU && has_vectorised_chains(region, copy))) &&
                    optimised.guard == NULL && optimised.shared >= LEAST_SHARED
                ? g_steal_pointer(&copy)
                : NULL;
