@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* Those of `fields` and `held-out` are files, which have no names. */
+#define N_OF_OTHER_FIELDS 20
+
 /* Whether the run passed, and a cell is not `ok` only where its workload has nothing for the
  * variant. */
 static bool passes(const Run *run)
@@ -29,7 +32,7 @@ static unsigned count_workloads(void)
 {
     g_autoptr(GPtrArray) names = catalog_names(CATALOG_WORKLOAD);
 
-    return names->len;
+    return names->len + N_OF_OTHER_FIELDS;
 }
 
 static void test_all_are_right_on_the_host(void)

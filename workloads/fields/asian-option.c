@@ -4,6 +4,9 @@
 // clang-format off
 #pragma breakeven size mini paths=9 days=6
 #pragma breakeven size small paths=200 days=50
+#pragma breakeven size medium paths=2800 days=110
+#pragma breakeven size large paths=40000 days=252
+#pragma breakeven size xlarge paths=80000 days=252
 #pragma breakeven size bench paths=40000 days=252
 #pragma breakeven range shock=-2:2
 // clang-format on

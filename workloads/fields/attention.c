@@ -4,6 +4,9 @@
 // clang-format off
 #pragma breakeven size mini heads=2 n=7 d=4
 #pragma breakeven size small heads=2 n=40 d=16
+#pragma breakeven size medium heads=4 n=140 d=32
+#pragma breakeven size large heads=8 n=512 d=64
+#pragma breakeven size xlarge heads=8 n=1024 d=64
 #pragma breakeven size bench heads=8 n=512 d=64
 #pragma breakeven scratch p
 #pragma breakeven range q=-1:1 k=-1:1

@@ -3,6 +3,9 @@
 // clang-format off
 #pragma breakeven size mini frames=3 n=20 lags=5
 #pragma breakeven size small frames=16 n=160 lags=11
+#pragma breakeven size medium frames=360 n=290 lags=19
+#pragma breakeven size large frames=8000 n=512 lags=33
+#pragma breakeven size xlarge frames=16000 n=512 lags=33
 #pragma breakeven size bench frames=8000 n=512 lags=33
 // clang-format on
 

@@ -3,6 +3,9 @@
 // clang-format off
 #pragma breakeven size mini beams=3 antennas=5 n=11
 #pragma breakeven size small beams=8 antennas=16 n=200
+#pragma breakeven size medium beams=23 antennas=32 n=1800
+#pragma breakeven size large beams=64 antennas=64 n=16384
+#pragma breakeven size xlarge beams=64 antennas=64 n=32768
 #pragma breakeven size bench beams=64 antennas=64 n=16384
 // clang-format on
 

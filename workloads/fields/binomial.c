@@ -4,6 +4,9 @@
 // clang-format off
 #pragma breakeven size mini options=4 steps=9
 #pragma breakeven size small options=16 steps=100
+#pragma breakeven size medium options=64 steps=320
+#pragma breakeven size large options=256 steps=1000
+#pragma breakeven size xlarge options=256 steps=2000
 #pragma breakeven size bench options=256 steps=1000
 #pragma breakeven range strike=90:110 spot=80:120
 #pragma breakeven scratch value

@@ -3,6 +3,9 @@
 // clang-format off
 #pragma breakeven size mini channels=5 n=30
 #pragma breakeven size small channels=16 n=1000
+#pragma breakeven size medium channels=64 n=6900
+#pragma breakeven size large channels=256 n=48000
+#pragma breakeven size xlarge channels=256 n=96000
 #pragma breakeven size bench channels=256 n=48000
 // clang-format on
 

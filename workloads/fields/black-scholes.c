@@ -4,6 +4,9 @@
 // clang-format off
 #pragma breakeven size mini n=30
 #pragma breakeven size small n=3000
+#pragma breakeven size medium n=77000
+#pragma breakeven size large n=2000000
+#pragma breakeven size xlarge n=4000000
 #pragma breakeven size bench n=2000000
 #pragma breakeven range spot=80:120 strike=80:120 years=0.5:3
 // clang-format on

@@ -3,6 +3,9 @@
 // clang-format off
 #pragma breakeven size mini in=3 out=4 n=7
 #pragma breakeven size small in=8 out=8 n=20
+#pragma breakeven size medium in=23 out=23 n=47
+#pragma breakeven size large in=64 out=64 n=112
+#pragma breakeven size xlarge in=64 out=64 n=224
 #pragma breakeven size bench in=64 out=64 n=112
 // clang-format on
 

@@ -3,6 +3,9 @@
 // clang-format off
 #pragma breakeven size mini n=50 taps=7
 #pragma breakeven size small n=2000 taps=31
+#pragma breakeven size medium n=63000 taps=63
+#pragma breakeven size large n=2000000 taps=127
+#pragma breakeven size xlarge n=4000000 taps=127
 #pragma breakeven size bench n=2000000 taps=127
 // clang-format on
 

@@ -4,6 +4,9 @@
 // clang-format off
 #pragma breakeven size mini n=20
 #pragma breakeven size small n=300
+#pragma breakeven size medium n=1500
+#pragma breakeven size large n=8000
+#pragma breakeven size xlarge n=16000
 #pragma breakeven size bench n=8000
 // clang-format on
 

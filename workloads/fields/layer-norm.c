@@ -4,6 +4,9 @@
 // clang-format off
 #pragma breakeven size mini rows=6 n=20
 #pragma breakeven size small rows=64 n=128
+#pragma breakeven size medium rows=720 n=310
+#pragma breakeven size large rows=8192 n=768
+#pragma breakeven size xlarge rows=16384 n=768
 #pragma breakeven size bench rows=8192 n=768
 // clang-format on
 

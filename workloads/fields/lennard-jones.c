@@ -3,6 +3,9 @@
 // clang-format off
 #pragma breakeven size mini n=20 listed=4
 #pragma breakeven size small n=500 listed=16
+#pragma breakeven size medium n=10000 listed=32
+#pragma breakeven size large n=200000 listed=64
+#pragma breakeven size xlarge n=400000 listed=64
 #pragma breakeven size bench n=200000 listed=64
 #pragma breakeven range x=0:4 y=0:4 neighbour=0:n-1
 // clang-format on

@@ -3,6 +3,9 @@
 // clang-format off
 #pragma breakeven size mini reads=3 m=9 n=20
 #pragma breakeven size small reads=4 m=50 n=200
+#pragma breakeven size medium reads=8 m=120 n=770
+#pragma breakeven size large reads=16 m=300 n=3000
+#pragma breakeven size xlarge reads=16 m=300 n=6000
 #pragma breakeven size bench reads=16 m=300 n=3000
 #pragma breakeven range read=0:3 genome=0:3 score=0:0
 // clang-format on

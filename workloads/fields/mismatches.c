@@ -3,6 +3,9 @@
 // clang-format off
 #pragma breakeven size mini n=6 sites=19
 #pragma breakeven size small n=30 sites=300
+#pragma breakeven size medium n=130 sites=1700
+#pragma breakeven size large n=600 sites=10000
+#pragma breakeven size xlarge n=600 sites=20000
 #pragma breakeven size bench n=600 sites=10000
 #pragma breakeven range base=0:3
 // clang-format on

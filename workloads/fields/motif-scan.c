@@ -3,6 +3,9 @@
 // clang-format off
 #pragma breakeven size mini motifs=3 width=4 n=30
 #pragma breakeven size small motifs=8 width=12 n=2000
+#pragma breakeven size medium motifs=16 width=14 n=24000
+#pragma breakeven size large motifs=32 width=16 n=300000
+#pragma breakeven size xlarge motifs=32 width=16 n=600000
 #pragma breakeven size bench motifs=32 width=16 n=300000
 #pragma breakeven range bases=0:3
 // clang-format on

@@ -3,6 +3,9 @@
 // clang-format off
 #pragma breakeven size mini n=20 k=3 d=4
 #pragma breakeven size small n=500 k=8 d=16
+#pragma breakeven size medium n=7100 k=23 d=23
+#pragma breakeven size large n=100000 k=64 d=32
+#pragma breakeven size xlarge n=200000 k=64 d=32
 #pragma breakeven size bench n=100000 k=64 d=32
 #pragma breakeven range point=0:255 centre=0:255
 // clang-format on

@@ -3,6 +3,9 @@
 // clang-format off
 #pragma breakeven size mini steps=3 n=9
 #pragma breakeven size small steps=10 n=60
+#pragma breakeven size medium steps=22 n=250
+#pragma breakeven size large steps=50 n=1024
+#pragma breakeven size xlarge steps=50 n=2048
 #pragma breakeven size bench steps=50 n=1024
 #pragma breakeven range u=0.4:0.6 v=0.2:0.3
 #pragma breakeven scratch next_u next_v

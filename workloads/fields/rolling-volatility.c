@@ -4,6 +4,9 @@
 // clang-format off
 #pragma breakeven size mini days=12 assets=5 window=4
 #pragma breakeven size small days=100 assets=30 window=10
+#pragma breakeven size medium days=500 assets=170 window=24
+#pragma breakeven size large days=2500 assets=1000 window=60
+#pragma breakeven size xlarge days=5000 assets=1000 window=60
 #pragma breakeven size bench days=2500 assets=1000 window=60
 // clang-format on
 

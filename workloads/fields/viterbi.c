@@ -3,6 +3,9 @@
 // clang-format off
 #pragma breakeven size mini n=9 states=5
 #pragma breakeven size small n=50 states=24
+#pragma breakeven size medium n=220 states=98
+#pragma breakeven size large n=1000 states=400
+#pragma breakeven size xlarge n=2000 states=400
 #pragma breakeven size bench n=1000 states=400
 #pragma breakeven range symbol=0:3
 // clang-format on

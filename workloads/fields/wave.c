@@ -3,6 +3,9 @@
 // clang-format off
 #pragma breakeven size mini steps=4 n=7
 #pragma breakeven size small steps=6 n=24
+#pragma breakeven size medium steps=11 n=69
+#pragma breakeven size large steps=20 n=200
+#pragma breakeven size xlarge steps=20 n=400
 #pragma breakeven size bench steps=20 n=200
 #pragma breakeven shape speed[n][n][n]
 #pragma breakeven shape now[n][n][n]
