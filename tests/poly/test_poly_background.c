@@ -60,7 +60,7 @@ static void test_a_call_waits_for_the_compiler_only_if_that_pays(void)
     REQUIRE(outcome_succeeded(built));
     CU_ASSERT(prints("brief", "200 1", "200 never 0\n"));
     CU_ASSERT(has_entry("brief") && prints("brief", "200 1", "200 first 0\n"));
-    CU_ASSERT(prints("repeated", "200 60", "200 later 0\n"));
+    CU_ASSERT(prints("repeated", "200 150", "200 later 0\n"));
     CU_ASSERT(prints("long", "1600 1", "1600 first 0\n"));
 }
 

@@ -11,10 +11,11 @@
 
 int main(int argc, char **argv)
 {
+    setsid(); /* while the parent still waits, for its group may be killed as it ends */
     if (argc != 2 || fork() != 0) {
         return EXIT_SUCCESS;
     }
-    setsid();
+
     setpriority(PRIO_PROCESS, 0, NICENESS);
     void *library = dlopen(argv[1], RTLD_NOW);
     void (*serve)(const char *) =
