@@ -139,7 +139,7 @@ static Request request_for(const Version *version, const BeDevice *device)
 
 static void fill_in(const Call *call, Version *version)
 {
-    BeDevice device;
+    BeDevice device = { 0 };
     Request request = request_for(version, &device);
     g_autoptr(GError) error = NULL;
     g_autoptr(Artefact) artefact =
