@@ -44,8 +44,7 @@ static bool is_update(Search *search, Stmt *branch)
     for (guint i = 0; is && i < branch->body->len; i++) {
         const Stmt *store = branch->body->pdata[i];
 
-        is = store != NULL && store->kind == STMT_ASSIGN &&
-             capture_at(search->nest->frame, store->target) != NULL;
+        is = store->kind == STMT_ASSIGN && capture_at(search->nest->frame, store->target) != NULL;
         for (int side = 0; is && side < 2; side++) {
             if (expr_equal(store->target, test->operands[side]) &&
                 expr_equal(store->value, test->operands[1 - side])) {
@@ -63,12 +62,10 @@ static bool find_update(Stmt *stmt, void *context)
     Search *search = context;
     Stmt *inner = stmt->kind == STMT_IF && stmt->body->len == 1 && stmt->otherwise->len == 0
                       ? stmt->body->pdata[0]
-                      : NULL;
+                      : stmt;
 
     search->whole = stmt;
-    search->update =
-        inner != NULL && inner->kind == STMT_IF && expr_equal(inner->value, stmt->value) ? inner
-                                                                                         : stmt;
+    search->update = inner->kind == STMT_IF && expr_equal(inner->value, stmt->value) ? inner : stmt;
     return is_update(search, search->update);
 }
 
