@@ -384,3 +384,17 @@ void mapping_free(Mapping *mapping)
     g_array_unref(mapping->events);
     g_free(mapping);
 }
+
+void mapping_write_events(const Program *program, bool plans, EventWriter write, Edits *edits)
+{
+    g_autoptr(ModRefAnalysis) analysis = program_mod_ref(program);
+
+    for (guint i = 0; i < program->routines->len; i++) {
+        g_autoptr(Mapping) mapping =
+            mapping_new(analysis, program, program->routines->pdata[i], plans, edits);
+
+        for (guint k = 0; k < mapping->events->len; k++) {
+            write(program->source, mapping, &g_array_index(mapping->events, Event, k), edits);
+        }
+    }
+}

@@ -49,6 +49,11 @@ Mapping *mapping_new(ModRefAnalysis *analysis, const Program *program, const Rou
 void mapping_free(Mapping *mapping);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mapping, mapping_free)
 
+/* Maps each function of the program, and has `write` add each of its events to `edits`. */
+typedef void (*EventWriter)(const Source *source, const Mapping *mapping, const Event *event,
+                            Edits *edits);
+void mapping_write_events(const Program *program, bool plans, EventWriter write, Edits *edits);
+
 bool mapping_manages(const Mapping *mapping, const Capture *capture);
 
 /* Sets the first row that has to move, and their number, as C. The caller frees both. */
@@ -59,10 +64,7 @@ void mapping_append_section(GString *out, const Named *array);
 void mapping_append_reduction(GString *out, const Named *array);
 char *mapping_all_sections(const Mapping *mapping);
 
-/* Returns the Routines that a loop may run. Some may come twice. */
-GPtrArray *mapping_all_callees(const Program *program, const Construct *construct);
-
-/* Whether one of those has a directive that is more than a hint. */
+/* Whether a function that the loop may run has a directive that is more than a hint. */
 bool mapping_callee_has_directive(const Program *program, const Construct *construct);
 
 /* Whether the device needs what the array holds before the region. */

@@ -87,20 +87,9 @@ void mapping_append_reduction(GString *out, const Named *array)
     g_string_append_c(out, ')');
 }
 
-GPtrArray *mapping_all_callees(const Program *program, const Construct *construct)
-{
-    g_autoptr(GPtrArray) direct = program_callees(program, construct->statement);
-    GPtrArray *all = g_ptr_array_new();
-
-    for (guint i = 0; i < direct->len; i++) {
-        g_ptr_array_extend(all, ((const Routine *)direct->pdata[i])->reach, NULL, NULL);
-    }
-    return all;
-}
-
 bool mapping_callee_has_directive(const Program *program, const Construct *construct)
 {
-    g_autoptr(GPtrArray) callees = mapping_all_callees(program, construct);
+    g_autoptr(GPtrArray) callees = program_reach(program, construct->statement);
     bool has = false;
 
     for (guint i = 0; i < callees->len; i++) {

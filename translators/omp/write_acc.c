@@ -151,7 +151,7 @@ static void write_routines(const Program *program, Edits *edits)
 
     for (guint i = 0; i < program->constructs->len; i++) {
         const Construct *construct = program->constructs->pdata[i];
-        g_autoptr(GPtrArray) callees = mapping_all_callees(program, construct);
+        g_autoptr(GPtrArray) callees = program_reach(program, construct->statement);
 
         for (guint k = 0; construct->region != NULL && k < callees->len; k++) {
             CXCursor definition = ((const Routine *)callees->pdata[k])->definition;
@@ -197,7 +197,7 @@ static char *check_body(const Program *program, const Construct *construct)
 {
     const Source *source = program->source;
     g_autoptr(GPtrArray) marks = source_marks_of(source, cursor_last_child(construct->statement));
-    g_autoptr(GPtrArray) callees = mapping_all_callees(program, construct);
+    g_autoptr(GPtrArray) callees = program_reach(program, construct->statement);
 
     for (guint i = 0; i < marks->len; i++) {
         const Directive *directive = ((const Mark *)marks->pdata[i])->directive;
@@ -236,7 +236,6 @@ char *check_for_acc(const Program *program, const Construct *construct)
 
 char *write_acc(const Program *program, const WriteOptions *options)
 {
-    g_autoptr(ModRefAnalysis) analysis = program_mod_ref(program);
     g_autoptr(GArray) edits = edits_new();
 
     if (strstr(program->source->unit->text, "_OPENMP") != NULL) {
@@ -244,13 +243,6 @@ char *write_acc(const Program *program, const WriteOptions *options)
                        "#ifndef _OPENMP\n#error \"compile this file with -fopenmp too\"\n#endif");
     }
     write_routines(program, edits);
-    for (guint i = 0; i < program->routines->len; i++) {
-        g_autoptr(Mapping) mapping = mapping_new(analysis, program, program->routines->pdata[i],
-                                                 options->plans_transfers, edits);
-
-        for (guint k = 0; k < mapping->events->len; k++) {
-            write_event(program->source, mapping, &g_array_index(mapping->events, Event, k), edits);
-        }
-    }
+    mapping_write_events(program, options->plans_transfers, write_event, edits);
     return mapping_assemble(program, edits, "OpenACC");
 }

@@ -125,16 +125,8 @@ char *check_for_target(const Program *program, const Construct *construct)
 
 char *write_target(const Program *program, const WriteOptions *options)
 {
-    g_autoptr(ModRefAnalysis) analysis = program_mod_ref(program);
     g_autoptr(GArray) edits = edits_new();
 
-    for (guint i = 0; i < program->routines->len; i++) {
-        g_autoptr(Mapping) mapping = mapping_new(analysis, program, program->routines->pdata[i],
-                                                 options->plans_transfers, edits);
-
-        for (guint k = 0; k < mapping->events->len; k++) {
-            write_event(program->source, mapping, &g_array_index(mapping->events, Event, k), edits);
-        }
-    }
+    mapping_write_events(program, options->plans_transfers, write_event, edits);
     return mapping_assemble(program, edits, "OpenMP offloading");
 }

@@ -86,6 +86,17 @@ static void find_reaches(const Program *program)
     }
 }
 
+GPtrArray *program_reach(const Program *program, CXCursor code)
+{
+    g_autoptr(GPtrArray) direct = program_callees(program, code);
+    GPtrArray *all = g_ptr_array_new();
+
+    for (guint i = 0; i < direct->len; i++) {
+        g_ptr_array_extend(all, ((const Routine *)direct->pdata[i])->reach, NULL, NULL);
+    }
+    return all;
+}
+
 static Span span_at(const Routine *routine, guint index)
 {
     return cursor_span(((const Construct *)routine->constructs->pdata[index])->statement);

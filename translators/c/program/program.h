@@ -44,6 +44,9 @@ Routine *program_callee(const Program *program, CXCursor call);
 /* Returns the Routines that `code` calls by name. */
 GPtrArray *program_callees(const Program *program, CXCursor code);
 
+/* Returns those, and all that they may call in turn. Some may come twice. */
+GPtrArray *program_reach(const Program *program, CXCursor code);
+
 /* Returns the index of its first construct that starts at `offset` or later, or else their number.
  */
 guint routine_construct_from(const Routine *routine, unsigned offset);

@@ -121,9 +121,10 @@ static const char *find_obstacle(const Search *search, const Construct *construc
                                  bool is_last_mark)
 {
     const Directive *directive = construct->directive;
+    const char *obstacle = construct_find_obstacle(search->source, construct);
 
-    if (construct_find_obstacle(search->source, construct) != NULL) {
-        return construct_find_obstacle(search->source, construct);
+    if (obstacle != NULL) {
+        return obstacle;
     }
     if (construct_is_loop(construct)) {
         return (construct->statement.kind != CXCursor_ForStmt &&

@@ -11,13 +11,11 @@ bool program_calls_in_parallel(const Program *program, CXCursor function)
     const Routine *wanted = g_hash_table_lookup(program->by_definition, &function);
 
     for (guint i = 0; i < program->constructs->len; i++) {
-        g_autoptr(GPtrArray) callees =
-            program_callees(program, ((const Construct *)program->constructs->pdata[i])->statement);
+        g_autoptr(GPtrArray) reach =
+            program_reach(program, ((const Construct *)program->constructs->pdata[i])->statement);
 
-        for (guint k = 0; k < callees->len; k++) {
-            if (g_ptr_array_find(((const Routine *)callees->pdata[k])->reach, wanted, NULL)) {
-                return true;
-            }
+        if (g_ptr_array_find(reach, wanted, NULL)) {
+            return true;
         }
     }
     return false;
@@ -38,16 +36,11 @@ static enum CXChildVisitResult check_call(CXCursor cursor, CXCursor parent G_GNU
 
 static void check_callees(const Program *program, Construct *team)
 {
-    g_autoptr(GPtrArray) callees = program_callees(program, team->statement);
+    g_autoptr(GPtrArray) reach = program_reach(program, team->statement);
 
     clang_visitChildren(team->statement, check_call, team);
-    for (guint i = 0; i < callees->len; i++) {
-        const Routine *callee = callees->pdata[i];
-
-        for (guint k = 0; k < callee->reach->len; k++) {
-            clang_visitChildren(((const Routine *)callee->reach->pdata[k])->definition, check_call,
-                                team);
-        }
+    for (guint i = 0; i < reach->len; i++) {
+        clang_visitChildren(((const Routine *)reach->pdata[i])->definition, check_call, team);
     }
 }
 
@@ -160,20 +153,16 @@ static void lower_by_chunks(const Decision *decision, Construct *loop)
 /* Returns the orphans of all that a team calls. */
 static GPtrArray *orphans_of(const Program *program, const Construct *team)
 {
-    g_autoptr(GPtrArray) callees = program_callees(program, team->statement);
+    g_autoptr(GPtrArray) reach = program_reach(program, team->statement);
     GPtrArray *orphans = g_ptr_array_new();
 
-    for (guint i = 0; i < callees->len; i++) {
-        const GPtrArray *reach = ((const Routine *)callees->pdata[i])->reach;
+    for (guint i = 0; i < reach->len; i++) {
+        const GPtrArray *constructs = ((const Routine *)reach->pdata[i])->constructs;
 
-        for (guint k = 0; k < reach->len; k++) {
-            const GPtrArray *constructs = ((const Routine *)reach->pdata[k])->constructs;
-
-            for (guint n = 0; n < constructs->len; n++) {
-                if (construct_is_orphan(constructs->pdata[n]) &&
-                    !g_ptr_array_find(orphans, constructs->pdata[n], NULL)) {
-                    g_ptr_array_add(orphans, constructs->pdata[n]);
-                }
+        for (guint k = 0; k < constructs->len; k++) {
+            if (construct_is_orphan(constructs->pdata[k]) &&
+                !g_ptr_array_find(orphans, constructs->pdata[k], NULL)) {
+                g_ptr_array_add(orphans, constructs->pdata[k]);
             }
         }
     }
