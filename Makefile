@@ -289,8 +289,9 @@ $(ASSEMBLIES):
 
 # EGL is loaded when it is first used. Without its headers, OpenGL is only ever unavailable.
 OPENGL := $(if $(shell $(PKG_CONFIG) --exists egl gl 2>/dev/null && echo yes),devices/gl/egl_*.c,devices/gl/absent.c)
+# Its threads may be running when the code that needs it is unloaded, so it stays.
 $(RUNTIME): $(DEVICES) $(call objects,devices/gl/frame.c $(OPENGL)) devices/exports.map
-	$(call link,$(shared) -lOpenCL -ldl)
+	$(call link,$(shared) -z nodelete -lOpenCL -ldl)
 
 $(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
 	$(call link,$(shared) -ldl)

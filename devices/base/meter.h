@@ -79,6 +79,10 @@ typedef struct {
 typedef void (*MeterAdd)(const MeterEntry *entry);
 #define METER_ADD "breakeven_meter_add"
 
+/* Says that this thread's next transfer is a further chunk of its last one. */
+typedef void (*MeterContinue)(void);
+#define METER_CONTINUE "breakeven_meter_continue"
+
 #define METER_MAX_LOOPS 16
 #define METER_MAX_SHARES 512
 

@@ -10,6 +10,7 @@
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static MeterAdd add;
 static MeterAddShare add_share;
+static MeterContinue continue_transfer;
 
 static void find_meter(void)
 {
@@ -21,6 +22,7 @@ static void find_meter(void)
 
         add = layer != NULL ? (MeterAdd)dlsym(layer, METER_ADD) : NULL;
         add_share = layer != NULL ? (MeterAddShare)dlsym(layer, METER_ADD_SHARE) : NULL;
+        continue_transfer = layer != NULL ? (MeterContinue)dlsym(layer, METER_CONTINUE) : NULL;
     }
 }
 
@@ -37,5 +39,13 @@ void metered_share(const char *place, double share)
     pthread_once(&once, find_meter);
     if (add_share != NULL) {
         add_share(place, share);
+    }
+}
+
+void metered_continue_transfer(void)
+{
+    pthread_once(&once, find_meter);
+    if (continue_transfer != NULL) {
+        continue_transfer();
     }
 }

@@ -152,6 +152,8 @@ static void describe(void)
     renderer.max_side = (long long)MIN(limit_of(GL_MAX_TEXTURE_SIZE), MAX_SIDE);
     renderer.max_trips = metered.is_cpu ? LLVMPIPE_TRIPS : INFINITY;
     renderer.is_cpu = metered.is_cpu;
+    staging_mode_read(!metered.is_cpu, &renderer.runtime.staging,
+                      failure == NULL ? &failure : NULL);
 }
 
 /* A driver's threads do not survive fork(), so a child that used it would hang. */

@@ -17,6 +17,8 @@
     X(CreateVertexArrays, CREATEVERTEXARRAYS) X(DeleteBuffers, DELETEBUFFERS) \
     X(DeleteProgram, DELETEPROGRAM) X(DeleteShader, DELETESHADER) X(DeleteTextures, DELETETEXTURES) \
     X(DispatchCompute, DISPATCHCOMPUTE) X(DrawArrays, DRAWARRAYS) X(DrawBuffers, DRAWBUFFERS) \
+    X(Flush, FLUSH) X(MapNamedBufferRange, MAPNAMEDBUFFERRANGE) \
+    X(NamedBufferStorage, NAMEDBUFFERSTORAGE) \
     X(Finish, FINISH) X(GetError, GETERROR) X(GetIntegerv, GETINTEGERV) \
     X(GetNamedBufferSubData, GETNAMEDBUFFERSUBDATA) X(GetProgramInfoLog, GETPROGRAMINFOLOG) \
     X(GetProgramiv, GETPROGRAMIV) X(GetShaderInfoLog, GETSHADERINFOLOG) X(GetShaderiv, GETSHADERIV) \
@@ -47,6 +49,10 @@ void context_leave(void);
  * timers cannot be trusted, and tells the meter. Fails, naming `what`, if one of them did.
  */
 bool context_finish(MeterEntry entry, const char *what, GError **error);
+
+/* egl_staged.c: moves bytes between a buffer and the host, within the context. */
+void staged_move(StagingMode mode, GLuint buffer, size_t at, size_t size_bytes, char *host,
+                 bool is_upload);
 
 /* programs.c: returns a program that suits the drawing, and builds one if need be; or 0. */
 GLuint program_for(const Drawing *drawing, GError **error);

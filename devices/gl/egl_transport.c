@@ -36,23 +36,23 @@ static void *allocate(const Runtime *runtime G_GNUC_UNUSED, size_t size_bytes, G
     return GUINT_TO_POINTER(buffer);
 }
 
-static bool write_to(const Runtime *runtime G_GNUC_UNUSED, void *memory, size_t at,
-                     size_t size_bytes, const void *host, GError **error)
+static bool write_to(const Runtime *runtime, void *memory, size_t at, size_t size_bytes,
+                     const void *host, GError **error)
 {
     if (!context_enter(error)) {
         return false;
     }
-    gl.NamedBufferSubData(GPOINTER_TO_UINT(memory), (GLintptr)at, (GLsizeiptr)size_bytes, host);
+    staged_move(runtime->staging, GPOINTER_TO_UINT(memory), at, size_bytes, (char *)host, true);
     return end(METER_UPLOAD, size_bytes, "upload", error);
 }
 
-static bool read_from(const Runtime *runtime G_GNUC_UNUSED, void *memory, size_t at,
-                      size_t size_bytes, void *host, GError **error)
+static bool read_from(const Runtime *runtime, void *memory, size_t at, size_t size_bytes,
+                      void *host, GError **error)
 {
     if (!context_enter(error)) {
         return false;
     }
-    gl.GetNamedBufferSubData(GPOINTER_TO_UINT(memory), (GLintptr)at, (GLsizeiptr)size_bytes, host);
+    staged_move(runtime->staging, GPOINTER_TO_UINT(memory), at, size_bytes, host, false);
     return end(METER_DOWNLOAD, size_bytes, "download", error);
 }
 

@@ -224,16 +224,6 @@ static bool synchronise(const Buffer *buffer, Range part, GError **error)
                         "clEnqueueUnmapMemObject", error);
 }
 
-/* `base` is a twin, or else the host's own memory, which no other thread can have changed. */
-static void merge(const Buffer *buffer, const Ranges *set, const char *fresh, uintptr_t base)
-{
-    for (guint i = 0; i < set->len; i++) {
-        size_t at = ranges_at(set, i).start - buffer->origin;
-
-        twin_merge(ranges_at(set, i), fresh + at, pointer_to(base + at), buffer->element_bytes);
-    }
-}
-
 static bool download_changes(const Buffer *buffer, const Ranges *set, GError **error)
 {
     BE_BORROWED(char, fresh, (long long)buffer->size_bytes);
@@ -245,8 +235,10 @@ static bool download_changes(const Buffer *buffer, const Ranges *set, GError **e
     g_autoptr(Ranges) twinned = ranges_common(set, buffer->twinned);
     g_autoptr(Ranges) others = ranges_without(set, buffer->twinned);
 
-    merge(buffer, twinned, fresh, (uintptr_t)buffer->twin);
-    merge(buffer, others, fresh, buffer->origin);
+    twin_merge_all(twinned, buffer->origin, fresh, buffer->twin, buffer->element_bytes);
+    /* No other thread can have changed these, so they are their own twin. */
+    twin_merge_all(others, buffer->origin, fresh, pointer_to(buffer->origin),
+                   buffer->element_bytes);
     return true;
 }
 

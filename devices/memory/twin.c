@@ -1,6 +1,8 @@
 /* Copies memory that may not be there, and stores only what has changed. */
 #include "devices/memory/twin.h"
 
+#include "devices/staging/copiers.h"
+
 #include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -42,25 +44,58 @@ static bool batch_add(Batch *batch, void *to, uintptr_t from, size_t size_bytes,
     return ++batch->count < MAX_VECTORS || batch_flush(batch, error);
 }
 
-bool twin_take(char *twin, uintptr_t origin, const Ranges *set, Range object, GError **error)
+/* Returns the next range of `set` within `*rest`, which then begins behind it. */
+static Range next_inside(const Ranges *set, Range *rest)
 {
+    Range range = ranges_first_inside(set, *rest);
+
+    rest->start = range_size(range) > 0 ? range.end : rest->end;
+    return range;
+}
+
+typedef struct {
+    char *twin;
+    uintptr_t origin;
+    const Ranges *set;
+    Range object;
+    GError *failure; /* the first */
+} Taking;
+
+static void take_part(void *context, Range part)
+{
+    Taking *taking = context;
+    g_autoptr(GError) error = NULL;
     Batch batch;
     bool ok = true;
 
     batch.count = batch.size_bytes = 0;
-    for (guint i = 0; ok && i < set->len; i++) {
-        Range range = ranges_at(set, i);
-
-        if (range.start >= object.start && range.end <= object.end) {
-            memcpy(twin + (range.start - origin), (const void *)range.start, range_size(range));
+    for (Range range; ok && range_size(range = next_inside(taking->set, &part)) > 0;) {
+        if (range.start >= taking->object.start && range.end <= taking->object.end) {
+            memcpy(taking->twin + (range.start - taking->origin), (const void *)range.start,
+                   range_size(range));
             continue;
         }
         for (uintptr_t at = range.start; ok && at < range.end; at += MAX_VECTOR_BYTES) {
-            ok = batch_add(&batch, twin + (at - origin), at, MIN(range.end - at, MAX_VECTOR_BYTES),
-                           error);
+            ok = batch_add(&batch, taking->twin + (at - taking->origin), at,
+                           MIN(range.end - at, MAX_VECTOR_BYTES), &error);
         }
     }
-    return ok && batch_flush(&batch, error);
+    if (!(ok && batch_flush(&batch, &error)) &&
+        g_atomic_pointer_compare_and_exchange(&taking->failure, NULL, error)) {
+        error = NULL;
+    }
+}
+
+bool twin_take(char *twin, uintptr_t origin, const Ranges *set, Range object, GError **error)
+{
+    Taking taking = { twin, origin, set, object, NULL };
+
+    copiers_divide(ranges_hull(set), ranges_size(set), take_part, &taking);
+    if (taking.failure == NULL) {
+        return true;
+    }
+    g_propagate_error(error, taking.failure);
+    return false;
 }
 
 bool twin_probe(Range range, GError **error)
@@ -105,7 +140,7 @@ DEFINE_MERGE(merge_2, uint16_t)
 DEFINE_MERGE(merge_4, uint32_t)
 DEFINE_MERGE(merge_8, uint64_t)
 
-void twin_merge(Range range, const char *fresh, char *twin, size_t element_bytes)
+static void merge_range(Range range, const char *fresh, char *twin, size_t element_bytes)
 {
     size_t size_bytes = range_size(range);
     size_t widths = element_bytes | range.start | size_bytes;
@@ -123,4 +158,37 @@ void twin_merge(Range range, const char *fresh, char *twin, size_t element_bytes
             memcpy(twin + at, fresh + at, twin != host ? block_bytes : 0);
         }
     }
+}
+
+typedef struct {
+    const Ranges *set;
+    uintptr_t origin;
+    const char *fresh;
+    char *twin;
+    size_t element_bytes;
+} Merging;
+
+static void merge_part(void *context, Range part)
+{
+    const Merging *merging = context;
+
+    for (Range range; range_size(range = next_inside(merging->set, &part)) > 0;) {
+        size_t at = range.start - merging->origin;
+
+        merge_range(range, merging->fresh + at, merging->twin + at, merging->element_bytes);
+    }
+}
+
+void twin_merge_all(const Ranges *set, uintptr_t origin, const char *fresh, char *twin,
+                    size_t element_bytes)
+{
+    copiers_divide(ranges_hull(set), ranges_size(set), merge_part,
+                   &(Merging){ set, origin, fresh, twin, element_bytes });
+}
+
+void twin_merge(Range range, const char *fresh, char *twin, size_t element_bytes)
+{
+    g_autoptr(Ranges) set = ranges_of(range);
+
+    twin_merge_all(set, range.start, fresh, twin, element_bytes);
 }

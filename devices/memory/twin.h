@@ -23,3 +23,7 @@ bool twin_probe(Range range, GError **error);
  * Both begin where `range` does. `twin` may be the host's memory itself.
  */
 void twin_merge(Range range, const char *fresh, char *twin, size_t element_bytes);
+
+/* Likewise for each range of `set`. Here `fresh` and `twin` stand for the address `origin`. */
+void twin_merge_all(const Ranges *set, uintptr_t origin, const char *fresh, char *twin,
+                    size_t element_bytes);

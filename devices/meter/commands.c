@@ -13,6 +13,12 @@ typedef struct {
 
 static GMutex lock;
 static GSList *written_mappings;
+static _Thread_local bool continues_transfer;
+
+void breakeven_meter_continue(void)
+{
+    continues_transfer = true;
+}
 
 bool memory_is_in_place(cl_mem memory)
 {
@@ -35,25 +41,34 @@ bool memory_is_in_place(cl_mem memory)
 }
 
 /* Books the time of the command behind `own`, and shares that event if the caller wants one. */
-static cl_int timed(cl_int status, MeterPhase phase, cl_event own, cl_event *event)
+static size_t book_event(MeterPhase phase, cl_event own, cl_event *event)
 {
-    if (status != CL_SUCCESS) {
-        return status;
-    }
     if (event != NULL) {
         next->clRetainEvent(own);
         *event = own;
     }
-    ledger_add_event(phase, own);
+    return ledger_add_event(phase, own);
+}
+
+static cl_int timed(cl_int status, MeterPhase phase, cl_event own, cl_event *event)
+{
+    if (status == CL_SUCCESS) {
+        book_event(phase, own, event);
+    }
     return status;
 }
 
-static cl_int launched(cl_int status, cl_event own, cl_event *event)
+/* `own` is NULL if the launch is not timed. */
+static cl_int launched(cl_int status, cl_command_queue queue, cl_kernel kernel, cl_event own,
+                       cl_event *event)
 {
     if (status == CL_SUCCESS) {
         ledger_add_command(METER_KERNEL, 0);
     }
-    return timed(status, METER_KERNEL, own, event);
+    if (status == CL_SUCCESS && own != NULL) {
+        sampling_note_timed(queue, kernel, book_event(METER_KERNEL, own, event));
+    }
+    return status;
 }
 
 /* A transfer, as it began. */
@@ -61,16 +76,23 @@ typedef struct {
     cl_command_queue queue;
     cl_mem memory; /* on the device's side */
     int64_t start_ns;
+    bool is_further_chunk;
 } Crossing;
 
 static Crossing cross(cl_command_queue queue, cl_mem memory)
 {
-    return (Crossing){ queue, memory, link_begin(queue) };
+    Crossing crossing = { queue, memory, link_begin(queue), continues_transfer };
+
+    continues_transfer = false;
+    return crossing;
 }
 
 static void count_crossing(Crossing crossing, MeterPhase phase, size_t size_bytes)
 {
-    if (!staging_defer(crossing.memory, phase, size_bytes)) {
+    if (crossing.is_further_chunk) {
+        link_end_chunk(crossing.queue, phase, size_bytes, crossing.start_ns);
+        ledger_add_bytes(phase, size_bytes);
+    } else if (!staging_defer(crossing.memory, phase, size_bytes)) {
         link_end(crossing.queue, phase, size_bytes, crossing.start_ns);
         ledger_add_command(phase, size_bytes);
     }
@@ -102,10 +124,11 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, con
                      const size_t *global, const size_t *local, WAITS)
 {
     cl_event own = NULL;
-    cl_int status =
-        next->clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local, PASS_WAITS);
+    bool is_timed = event != NULL || !sampling_skips(kernel);
+    cl_int status = next->clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local,
+                                                 n_waits, waits, is_timed ? &own : NULL);
 
-    return launched(status, own, event);
+    return launched(status, queue, kernel, own, event);
 }
 
 static cl_int launch_task(cl_command_queue queue, cl_kernel kernel, WAITS)
@@ -113,7 +136,7 @@ static cl_int launch_task(cl_command_queue queue, cl_kernel kernel, WAITS)
     cl_event own = NULL;
     cl_int status = next->clEnqueueTask(queue, kernel, PASS_WAITS);
 
-    return launched(status, own, event);
+    return launched(status, queue, kernel, own, event);
 }
 
 static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,

@@ -36,9 +36,16 @@ void capacity_release(cl_mem memory);
 void capacity_count(cl_mem memory);
 size_t capacity_peak_bytes(void);
 
+/* Whether a launch goes untimed. If not, sampling_note_timed() is given its event's number. */
+bool sampling_skips(cl_kernel kernel);
+void sampling_note_timed(cl_command_queue queue, cl_kernel kernel, size_t number);
+
 /* These bracket a transfer, and do nothing unless a link is emulated. `queue` may be NULL. */
 int64_t link_begin(cl_command_queue queue);
 void link_end(cl_command_queue queue, MeterPhase phase, size_t size_bytes, int64_t start_ns);
+
+/* Ends a further chunk of a transfer, which has had its latency. */
+void link_end_chunk(cl_command_queue queue, MeterPhase phase, size_t size_bytes, int64_t start_ns);
 
 /* Whether the device works on the host's own memory, so that nothing is ever transferred. */
 bool memory_is_in_place(cl_mem memory);
@@ -56,9 +63,15 @@ void ledger_note_real_device(void);
 void ledger_add_time(MeterPhase phase, int64_t start_ns);
 
 void ledger_add_command(MeterPhase phase, size_t size_bytes);
+void ledger_add_bytes(MeterPhase phase, size_t size_bytes);
 
-/* Takes over a reference to `event`, whose time is booked once it is complete. */
-void ledger_add_event(MeterPhase phase, cl_event event);
+/* Takes over a reference to `event`, whose time is booked once it is complete. Returns its number.
+ */
+size_t ledger_add_event(MeterPhase phase, cl_event event);
+
+/* Whether that event has yet to be booked. If so, its time can be made to count once more. */
+bool ledger_is_pending(size_t number);
+void ledger_repeat(size_t number);
 
 /* Counts the events that it has taken over so far. */
 size_t ledger_count_commands(void);
@@ -77,5 +90,6 @@ void log_open(void);
 
 void breakeven_meter_read(MeterReading *reading);
 void breakeven_meter_add(const MeterEntry *entry);
+void breakeven_meter_continue(void);
 void breakeven_meter_add_share(const char *place, double share);
 void breakeven_meter_read_shares(MeterShares *shares);

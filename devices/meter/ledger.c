@@ -5,6 +5,7 @@
 #include "devices/meter/layer.h"
 #include "devices/meter/offloading.h"
 
+#include <stdlib.h>
 #include <time.h>
 
 /* Beyond this many, events are collected on the way, so that memory stays bounded. */
@@ -13,7 +14,8 @@
 typedef struct {
     MeterPhase phase;
     cl_event event;
-    size_t number; /* counts all commands, from 1 on */
+    size_t number;  /* counts all commands, from 1 on */
+    int64_t weight; /* how many commands it stands for */
 } Pending;
 
 static GMutex lock;
@@ -90,15 +92,55 @@ void ledger_add_command(MeterPhase phase, size_t size_bytes)
     g_mutex_unlock(&lock);
 }
 
-void ledger_add_event(MeterPhase phase, cl_event event)
+void ledger_add_bytes(MeterPhase phase, size_t size_bytes)
 {
     g_mutex_lock(&lock);
-    Pending entry = { phase, event, ++n_commands };
+    totals.bytes[phase] += (int64_t)size_bytes;
+    g_mutex_unlock(&lock);
+}
+
+size_t ledger_add_event(MeterPhase phase, cl_event event)
+{
+    g_mutex_lock(&lock);
+    Pending entry = { phase, event, ++n_commands, 1 };
     g_array_append_val(pending, entry);
     bool is_due = pending->len % COLLECT_EVERY == 0;
     g_mutex_unlock(&lock);
     if (is_due) {
         ledger_collect();
+    }
+    return entry.number;
+}
+
+static int compare_numbers(const void *wanted, const void *entry)
+{
+    size_t a = *(const size_t *)wanted;
+    size_t b = ((const Pending *)entry)->number;
+
+    return (a > b) - (a < b);
+}
+
+static Pending *find_pending(size_t number)
+{
+    return pending->len > 0
+               ? bsearch(&number, pending->data, pending->len, sizeof(Pending), compare_numbers)
+               : NULL;
+}
+
+bool ledger_is_pending(size_t number)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+    return find_pending(number) != NULL;
+}
+
+void ledger_repeat(size_t number)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    Pending *entry = find_pending(number);
+
+    if (entry != NULL) {
+        entry->weight++;
     }
 }
 
@@ -176,7 +218,7 @@ static bool book(const Pending *entry)
     if (read_time(entry->event, CL_PROFILING_COMMAND_START, &start_ns) &&
         read_time(entry->event, CL_PROFILING_COMMAND_END, &end_ns) && start_ns > 1000 &&
         end_ns >= start_ns) {
-        totals.elapsed_ns[entry->phase] += (int64_t)(end_ns - start_ns);
+        totals.elapsed_ns[entry->phase] += entry->weight * (int64_t)(end_ns - start_ns);
     } else {
         totals.misses_times = true;
     }

@@ -40,12 +40,14 @@ int64_t link_begin(cl_command_queue queue)
     return clock_ns();
 }
 
-void link_end(cl_command_queue queue, MeterPhase phase, size_t size_bytes, int64_t start_ns)
+static void hold_up(cl_command_queue queue, MeterPhase phase, size_t size_bytes, int64_t start_ns,
+                    bool has_latency)
 {
     if (!is_emulated()) {
         return;
     }
-    int64_t end_ns = start_ns + (int64_t)(latency_ns + ns_per_byte * (double)size_bytes);
+    int64_t end_ns =
+        start_ns + (int64_t)((has_latency ? latency_ns : 0) + ns_per_byte * (double)size_bytes);
     int64_t arrived_ns = link_begin(queue);
 
     for (int64_t left_ns = 0; (left_ns = end_ns - clock_ns()) > 0;) {
@@ -54,4 +56,14 @@ void link_end(cl_command_queue queue, MeterPhase phase, size_t size_bytes, int64
         }
     }
     ledger_add_time(phase, arrived_ns);
+}
+
+void link_end(cl_command_queue queue, MeterPhase phase, size_t size_bytes, int64_t start_ns)
+{
+    hold_up(queue, phase, size_bytes, start_ns, true);
+}
+
+void link_end_chunk(cl_command_queue queue, MeterPhase phase, size_t size_bytes, int64_t start_ns)
+{
+    hold_up(queue, phase, size_bytes, start_ns, false);
 }

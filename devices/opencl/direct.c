@@ -14,20 +14,49 @@ static void release(void *memory)
     clReleaseMemObject(memory);
 }
 
+bool opencl_enqueue_rows(cl_command_queue queue, void *memory, Rows rows, void *host,
+                         size_t host_pitch, bool is_upload, cl_event *event, GError **error)
+{
+    const size_t there[] = { rows.at, 0, 0 };
+    const size_t here[] = { 0, 0, 0 };
+    const size_t region[] = { rows.size_bytes, rows.count, 1 };
+
+    if (rows.count == 1) {
+        return is_upload ? opencl_check(clEnqueueWriteBuffer(queue, memory, CL_FALSE, rows.at,
+                                                             rows.size_bytes, host, 0, NULL, event),
+                                        "clEnqueueWriteBuffer", error)
+                         : opencl_check(clEnqueueReadBuffer(queue, memory, CL_FALSE, rows.at,
+                                                            rows.size_bytes, host, 0, NULL, event),
+                                        "clEnqueueReadBuffer", error);
+    }
+    return is_upload ? opencl_check(clEnqueueWriteBufferRect(queue, memory, CL_FALSE, there, here,
+                                                             region, rows.pitch_bytes, 0,
+                                                             host_pitch, 0, host, 0, NULL, event),
+                                    "clEnqueueWriteBufferRect", error)
+                     : opencl_check(clEnqueueReadBufferRect(queue, memory, CL_FALSE, there, here,
+                                                            region, rows.pitch_bytes, 0, host_pitch,
+                                                            0, host, 0, NULL, event),
+                                    "clEnqueueReadBufferRect", error);
+}
+
+static bool move_rows(const Runtime *runtime, void *memory, Rows rows, void *host, bool is_upload,
+                      GError **error)
+{
+    return opencl_enqueue_rows(runtime->queue, memory, rows, host, rows.pitch_bytes, is_upload,
+                               NULL, error);
+}
+
 static bool write_to(const Runtime *runtime, void *memory, size_t at, size_t size_bytes,
                      const void *host, GError **error)
 {
-    return opencl_check(
-        clEnqueueWriteBuffer(runtime->queue, memory, CL_FALSE, at, size_bytes, host, 0, NULL, NULL),
-        "clEnqueueWriteBuffer", error);
+    return move_rows(runtime, memory, (Rows){ at, size_bytes, 1, size_bytes }, (void *)host, true,
+                     error);
 }
 
 static bool read_from(const Runtime *runtime, void *memory, size_t at, size_t size_bytes,
                       void *host, GError **error)
 {
-    return opencl_check(
-        clEnqueueReadBuffer(runtime->queue, memory, CL_FALSE, at, size_bytes, host, 0, NULL, NULL),
-        "clEnqueueReadBuffer", error);
+    return move_rows(runtime, memory, (Rows){ at, size_bytes, 1, size_bytes }, host, false, error);
 }
 
 static bool copy(const Runtime *runtime, void *to, size_t to_at, void *from, size_t from_at,
@@ -46,24 +75,6 @@ static void flush(const Runtime *runtime)
 static bool finish(const Runtime *runtime, GError **error)
 {
     return opencl_check(clFinish(runtime->queue), "clFinish", error);
-}
-
-static bool move_rows(const Runtime *runtime, void *memory, Rows rows, void *host, bool is_upload,
-                      GError **error)
-{
-    const size_t pitch = rows.pitch_bytes;
-    const size_t there[] = { rows.at, 0, 0 };
-    const size_t here[] = { 0, 0, 0 };
-    const size_t region[] = { rows.size_bytes, rows.count, 1 };
-
-    return is_upload ? opencl_check(clEnqueueWriteBufferRect(runtime->queue, memory, CL_FALSE,
-                                                             there, here, region, pitch, 0, pitch,
-                                                             0, host, 0, NULL, NULL),
-                                    "clEnqueueWriteBufferRect", error)
-                     : opencl_check(clEnqueueReadBufferRect(runtime->queue, memory, CL_FALSE, there,
-                                                            here, region, pitch, 0, pitch, 0, host,
-                                                            0, NULL, NULL),
-                                    "clEnqueueReadBufferRect", error);
 }
 
 const Transport opencl_transport = { allocate, release, write_to,  read_from, copy,

@@ -2,6 +2,7 @@
 #include "devices/opencl/runtime.h"
 
 #include "devices/base/protocol.h"
+#include "devices/base/setting.h"
 #include "devices/process/driver.h"
 
 #include <pthread.h>
@@ -17,24 +18,6 @@ static size_t team_size;
 static GPtrArray *devices;
 static GError *failure;
 static gint is_set_up;
-
-/* Returns the value of the variable `name`, which is `choices[0]` if it is not set. */
-static const char *read_setting(const char *name, const char *const *choices, GError **error)
-{
-    const char *value = g_getenv(name);
-
-    if (value == NULL || *value == '\0') {
-        return choices[0];
-    }
-    if (!g_strv_contains(choices, value)) {
-        g_autofree char *list = g_strjoinv(", ", (char **)choices);
-
-        device_fail(error, DEVICE_ERROR_FAILED, "%s is '%s'; the choices are %s", name, value,
-                    list);
-        return NULL;
-    }
-    return value;
-}
 
 static const char *wanted_device(void)
 {
@@ -96,41 +79,37 @@ static void give_up_in_child(void)
     failure = &forked;
 }
 
-static const Transport *transport_for(const Device *device, const char *staging)
-{
-    bool stages =
-        g_str_equal(staging, "auto") ? !device->shares_memory : !g_str_equal(staging, "never");
-
-    return stages ? &staged_transport : &opencl_transport;
-}
-
 static void set_up(void)
 {
     GUARD_DRIVER;
     static const char *const memories[] = { "copy", "shared", NULL };
     static const char *const shapes[] = { "auto", "cpu", "gpu", NULL };
-    static const char *const stagings[] = { "auto", "measured", "always", "never", NULL };
-    const char *memory = read_setting(ENV_MEMORY, memories, &failure);
-    const char *shape = memory != NULL ? read_setting(ENV_SHAPE, shapes, &failure) : NULL;
-    const char *staging = shape != NULL ? read_setting(ENV_STAGING, stagings, &failure) : NULL;
+
+    const char *memory = setting_read(ENV_MEMORY, memories, &failure);
+    const char *shape = memory != NULL ? setting_read(ENV_SHAPE, shapes, &failure) : NULL;
+
     guint64 limit_bytes = 0;
     int indices[MAX_DEVICES];
 
-    if (staging == NULL || !read_memory_limit(&limit_bytes, &failure)) {
+    if (shape == NULL || !read_memory_limit(&limit_bytes, &failure)) {
         return;
     }
     devices = devices_list();
     team_size = devices_choose_team(devices, wanted_device(), indices, &failure);
     for (size_t i = 0; i < team_size; i++) {
         Device *device = devices->pdata[indices[i]];
+        StagingMode staging = STAGING_NEVER;
 
+        if (!staging_mode_read(!device->shares_memory, &staging, &failure)) {
+            return;
+        }
         device->memory_bytes = MIN(device->memory_bytes, limit_bytes);
         device->max_buffer_bytes = MIN(device->max_buffer_bytes, limit_bytes);
         team[i].runtime = (Runtime){
-            .transport = transport_for(device, staging),
+            .transport = staging != STAGING_NEVER ? &staged_transport : &opencl_transport,
             .device = device,
             .shares_memory = g_str_equal(memory, "shared") && device->shares_memory,
-            .always_stages = g_str_equal(staging, "always"),
+            .staging = staging,
             .cpu_shape = g_str_equal(g_str_equal(shape, "auto") ? device->kind : shape, "cpu"),
             .index = i,
         };

@@ -3,6 +3,7 @@
 
 #include "devices/opencl/device.h"
 #include "devices/opencl/transport.h"
+#include "devices/staging/policy.h"
 
 /* OpenGL has one too, without a context or a queue. */
 struct Runtime {
@@ -11,7 +12,7 @@ struct Runtime {
     cl_context context;
     cl_command_queue queue; /* in order, so a buffer can be reused while commands are pending */
     bool shares_memory;     /* the user asked for it, and the device can */
-    bool always_stages;     /* every transfer goes through pinned memory */
+    StagingMode staging;
     bool cpu_shape;
     size_t index; /* in the team */
 };
@@ -26,3 +27,7 @@ const Runtime *runtime_at(size_t index, GError **error);
 /* Whether runtime_get() has succeeded, and whether it has failed. Neither sets anything up. */
 bool runtime_is_set_up(void);
 bool runtime_has_failed(void);
+
+/* direct.c: queues a transfer of rows that are `host_pitch` bytes apart on the host. */
+bool opencl_enqueue_rows(cl_command_queue queue, void *memory, Rows rows, void *host,
+                         size_t host_pitch, bool is_upload, cl_event *event, GError **error);

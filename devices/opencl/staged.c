@@ -1,49 +1,25 @@
 /*
- * Moves large arrays through pinned memory, where that proves faster than leaving it to the driver.
- * Such an upload need not be waited for, so one that no queued command is concerned with goes on a
- * second queue, beside the kernels. Each transfer is still one command, so the counters stay exact.
+ * Moves arrays through pinned memory, where that proves faster than leaving it to the driver. Such
+ * an upload need not be waited for, so a large one that no queued command is concerned with goes on
+ * a second queue, beside the kernels.
  */
 #include "devices/base/clock.h"
-#include "devices/base/contest.h"
 #include "devices/base/ranges.h"
-#include "devices/opencl/pinned.h"
+#include "devices/opencl/ring.h"
 #include "devices/process/driver.h"
 
-#include <math.h>
-
-#define LEAST_BYTES ((size_t)1 << 20)
-
-/* Pinning a block costs about as much as moving it so many times. */
-#define MOVES_TO_REPAY 4
-
-typedef struct {
-    size_t moved_bytes;
-    Contest contest; /* staging is the challenger */
-} Direction;
-
-typedef struct {
-    Range host;
-    const PinnedBlock *block;
-} Delivery;
+#define LEAST_BESIDE_BYTES ((size_t)1 << 20)
 
 typedef struct {
     GMutex lock;
-    cl_command_queue uploads; /* NULL until it is needed */
-    GPtrArray *blocks;
-    Direction directions[2]; /* down, and up */
+    cl_command_queue uploads;
+    Ring *ring;          /* NULL if there can be none */
+    Contest contests[2]; /* down, and up; staging is the challenger */
 
     /* What has been queued since the last wait. */
-    GHashTable *used;   /* the device's memory */
-    Ranges *filling;    /* the host's, by the driver */
-    GArray *deliveries; /* of Delivery: the host's, by us */
+    GHashTable *used; /* the device's memory */
+    Ranges *filling;  /* the host's */
 } Staging;
-
-typedef struct {
-    void *memory;
-    size_t at;
-    Range host;
-    bool is_upload;
-} Transfer;
 
 static Staging stagings[MAX_DEVICES];
 
@@ -52,11 +28,13 @@ static Staging *enter(const Runtime *runtime)
     Staging *staging = &stagings[runtime->index];
 
     g_mutex_lock(&staging->lock);
-    if (staging->blocks == NULL) {
-        staging->blocks = g_ptr_array_new();
+    if (staging->used == NULL) {
+        GUARD_DRIVER;
+
+        staging->uploads = clCreateCommandQueue(runtime->context, runtime->device->id, 0, NULL);
+        staging->ring = staging->uploads != NULL ? ring_new(runtime, staging->uploads) : NULL;
         staging->used = g_hash_table_new(NULL, NULL);
         staging->filling = ranges_new();
-        staging->deliveries = g_array_new(FALSE, FALSE, sizeof(Delivery));
     }
     return staging;
 }
@@ -67,133 +45,80 @@ static void leave(Staging *staging)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Staging, leave)
 
-/* The main queue waits for each upload on the other, so this is the end of both. */
 static bool drain(Staging *staging, const Runtime *runtime, GError **error)
 {
-    bool ok = opencl_transport.finish(runtime, error);
+    bool ok = staging->ring == NULL || ring_drain(staging->ring, error);
 
-    for (guint i = 0; ok && i < staging->deliveries->len; i++) {
-        const Delivery *delivery = &g_array_index(staging->deliveries, Delivery, i);
-
-        pinned_copy((void *)delivery->host.start, delivery->block->host,
-                    range_size(delivery->host));
-    }
-    for (guint i = 0; i < staging->blocks->len; i++) {
-        ((PinnedBlock *)staging->blocks->pdata[i])->is_busy = false;
-    }
-    g_array_set_size(staging->deliveries, 0);
     g_array_set_size(staging->filling, 0);
     g_hash_table_remove_all(staging->used);
-    return ok;
+    return opencl_transport.finish(runtime, ok ? error : NULL) && ok;
+}
+
+static size_t bytes_of(const Transfer *transfer)
+{
+    return transfer->rows.size_bytes * transfer->rows.count;
+}
+
+static Range hull_of(const Transfer *transfer)
+{
+    const Rows *rows = &transfer->rows;
+
+    return range_of(transfer->host, (rows->count - 1) * rows->pitch_bytes + rows->size_bytes);
+}
+
+static bool upload_beside(const Staging *staging, const Runtime *runtime, const Transfer *transfer,
+                          GError **error)
+{
+    clFlush(runtime->queue); /* its kernels run during the copy */
+    if (!ring_move(staging->ring, staging->uploads, transfer, error)) {
+        return false;
+    }
+    cl_event done = ring_last_event(staging->ring);
+
+    clFlush(staging->uploads);
+    return opencl_check(clEnqueueBarrierWithWaitList(runtime->queue, 1, &done, NULL),
+                        "clEnqueueBarrierWithWaitList", error);
+}
+
+static bool start(Staging *staging, const Runtime *runtime, const Transfer *transfer, bool stages,
+                  GError **error)
+{
+    bool is_unused = g_hash_table_add(staging->used, transfer->memory);
+
+    if (!transfer->is_upload) {
+        ranges_add(staging->filling, hull_of(transfer));
+    }
+    if (!stages) {
+        return opencl_transport.move_rows(runtime, transfer->memory, transfer->rows, transfer->host,
+                                          transfer->is_upload, error);
+    }
+    return transfer->is_upload && is_unused && bytes_of(transfer) >= LEAST_BESIDE_BYTES
+               ? upload_beside(staging, runtime, transfer, error)
+               : ring_move(staging->ring, runtime->queue, transfer, error);
 }
 
 /* Our copies do not wait their turn in the queue, so a transfer of the same bytes waits for them.
  */
-static bool keep_order(Staging *staging, const Runtime *runtime, Range host, bool is_copied_now,
-                       GError **error)
-{
-    bool must_wait = is_copied_now && ranges_overlap(staging->filling, host);
-
-    for (guint i = 0; i < staging->deliveries->len; i++) {
-        must_wait |= range_overlaps(g_array_index(staging->deliveries, Delivery, i).host, host);
-    }
-    return !must_wait || drain(staging, runtime, error);
-}
-
-static PinnedBlock *take_block(Staging *staging, const Runtime *runtime, size_t size_bytes)
-{
-    if (staging->uploads == NULL) {
-        GUARD_DRIVER;
-
-        staging->uploads = clCreateCommandQueue(runtime->context, runtime->device->id, 0, NULL);
-    }
-    return staging->uploads != NULL
-               ? pinned_take(staging->blocks, runtime, staging->uploads, size_bytes)
-               : NULL;
-}
-
-static bool upload_beside(const Staging *staging, const Runtime *runtime, const Transfer *transfer,
-                          const void *pinned, GError **error)
-{
-    cl_event done = NULL;
-
-    if (!opencl_check(clEnqueueWriteBuffer(staging->uploads, transfer->memory, CL_FALSE,
-                                           transfer->at, range_size(transfer->host), pinned, 0,
-                                           NULL, &done),
-                      "clEnqueueWriteBuffer", error)) {
-        return false;
-    }
-    clFlush(staging->uploads);
-    bool ok = opencl_check(clEnqueueBarrierWithWaitList(runtime->queue, 1, &done, NULL),
-                           "clEnqueueBarrierWithWaitList", error);
-
-    clReleaseEvent(done);
-    return ok;
-}
-
-/* `block` is NULL to leave it to the driver. */
-static bool start(Staging *staging, const Runtime *runtime, const Transfer *transfer,
-                  const PinnedBlock *block, GError **error)
-{
-    size_t size_bytes = range_size(transfer->host);
-    void *host = block != NULL ? block->host : (void *)transfer->host.start;
-    bool is_unused = g_hash_table_add(staging->used, transfer->memory);
-
-    if (!transfer->is_upload) {
-        if (block != NULL) {
-            g_array_append_vals(staging->deliveries, (&(Delivery){ transfer->host, block }), 1);
-        } else {
-            ranges_add(staging->filling, transfer->host);
-        }
-        return opencl_transport.read(runtime, transfer->memory, transfer->at, size_bytes, host,
-                                     error);
-    }
-    if (block != NULL) {
-        clFlush(runtime->queue); /* its kernels run during the copy */
-        pinned_copy(host, (const void *)transfer->host.start, size_bytes);
-    }
-    return block != NULL && is_unused
-               ? upload_beside(staging, runtime, transfer, host, error)
-               : opencl_transport.write(runtime, transfer->memory, transfer->at, size_bytes, host,
-                                        error);
-}
-
-/* Times a transfer by itself. The two ways take turns. */
-static bool take_turn(Staging *staging, const Runtime *runtime, const Transfer *transfer,
-                      GError **error)
-{
-    Direction *direction = &staging->directions[transfer->is_upload];
-    size_t size_bytes = range_size(transfer->host);
-    bool ok = drain(staging, runtime, error);
-    bool stages = contest_takes_challenger(&direction->contest);
-    const PinnedBlock *block = stages ? take_block(staging, runtime, size_bytes) : NULL;
-    int64_t start_ns = clock_ns();
-
-    ok = ok && start(staging, runtime, transfer, block, error) && drain(staging, runtime, error);
-    contest_record(&direction->contest, stages && block == NULL
-                                            ? INFINITY
-                                            : clock_since_ns(start_ns) / (double)size_bytes);
-    return ok;
-}
-
 static bool move(const Runtime *runtime, const Transfer *transfer, GError **error)
 {
     g_autoptr(Staging) staging = enter(runtime);
-    Direction *direction = &staging->directions[transfer->is_upload];
-    size_t size_bytes = range_size(transfer->host);
-    bool may_stage =
-        size_bytes >= LEAST_BYTES && direction->moved_bytes >= MOVES_TO_REPAY * size_bytes;
+    StagingMode mode = staging->ring != NULL ? runtime->staging : STAGING_NEVER;
+    Contest *contest = &staging->contests[transfer->is_upload];
+    bool is_trial = staging_is_trial(mode, contest, bytes_of(transfer));
 
-    direction->moved_bytes += size_bytes;
-    if (may_stage && !runtime->always_stages && !contest_is_over(&direction->contest)) {
-        return take_turn(staging, runtime, transfer, error);
+    if ((is_trial || ranges_overlap(staging->filling, hull_of(transfer))) &&
+        !drain(staging, runtime, error)) {
+        return false;
     }
-    bool stages =
-        runtime->always_stages || (may_stage && contest_takes_challenger(&direction->contest));
+    int64_t start_ns = clock_ns();
+    bool ok = start(staging, runtime, transfer,
+                    staging_is_chosen(mode, contest, bytes_of(transfer)), error);
 
-    return keep_order(staging, runtime, transfer->host, stages && transfer->is_upload, error) &&
-           start(staging, runtime, transfer,
-                 stages ? take_block(staging, runtime, size_bytes) : NULL, error);
+    if (ok && is_trial) {
+        ok = drain(staging, runtime, error);
+        contest_record(contest, clock_since_ns(start_ns) / (double)bytes_of(transfer));
+    }
+    return ok;
 }
 
 static void *allocate(const Runtime *runtime, size_t size_bytes, GError **error)
@@ -209,13 +134,16 @@ static void release(void *memory)
 static bool write_to(const Runtime *runtime, void *memory, size_t at, size_t size_bytes,
                      const void *host, GError **error)
 {
-    return move(runtime, &(Transfer){ memory, at, range_of(host, size_bytes), true }, error);
+    return move(runtime,
+                &(Transfer){ memory, { at, size_bytes, 1, size_bytes }, (char *)host, true },
+                error);
 }
 
 static bool read_from(const Runtime *runtime, void *memory, size_t at, size_t size_bytes,
                       void *host, GError **error)
 {
-    return move(runtime, &(Transfer){ memory, at, range_of(host, size_bytes), false }, error);
+    return move(runtime, &(Transfer){ memory, { at, size_bytes, 1, size_bytes }, host, false },
+                error);
 }
 
 static void note_use(const Runtime *runtime, void *memory)
@@ -250,15 +178,7 @@ static bool finish(const Runtime *runtime, GError **error)
 static bool move_rows(const Runtime *runtime, void *memory, Rows rows, void *host, bool is_upload,
                       GError **error)
 {
-    g_autoptr(Staging) staging = enter(runtime);
-    Range hull = range_of(host, rows.count * rows.pitch_bytes);
-    bool ok = keep_order(staging, runtime, hull, false, error);
-
-    g_hash_table_add(staging->used, memory);
-    if (!is_upload) {
-        ranges_add(staging->filling, hull);
-    }
-    return ok && opencl_transport.move_rows(runtime, memory, rows, host, is_upload, error);
+    return move(runtime, &(Transfer){ memory, rows, host, is_upload }, error);
 }
 
 const Transport staged_transport = { allocate, release, write_to,  read_from, copy,

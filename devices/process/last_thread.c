@@ -15,7 +15,6 @@
 #define TELLING (BIT(SIGHUP) | BIT(SIGTERM) | BIT(SIGABRT) | BIT(SIGWINCH) | BIT(SIGXFSZ))
 
 static pthread_key_t key;
-static bool has_key;
 
 static bool is_users_thread(const char *id)
 {
@@ -62,16 +61,7 @@ static void watch_the_rest(void *unused G_GNUC_UNUSED)
 /* A key's destructor runs at pthread_exit(), and not at exit(). */
 __attribute__((constructor)) static void await_main_thread(void)
 {
-    has_key = gettid() == getpid() && pthread_key_create(&key, watch_the_rest) == 0;
-    if (has_key) {
+    if (gettid() == getpid() && pthread_key_create(&key, watch_the_rest) == 0) {
         pthread_setspecific(key, &key);
-    }
-}
-
-/* The library may be unloaded before that. */
-__attribute__((destructor)) static void stop_waiting(void)
-{
-    if (has_key) {
-        pthread_key_delete(key);
     }
 }
