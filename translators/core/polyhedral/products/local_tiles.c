@@ -17,6 +17,7 @@
 #define EDGE ((int64_t)OWN * ACROSS)
 #define LOCAL_BYTES (16 << 10)
 #define MAX_STRIP 16
+#define BATCH 4 /* loads of an operand that a work-item has under way at once */
 #define MAX_ITEMS (INT64_C(1) << 30)
 
 typedef struct {
@@ -94,45 +95,96 @@ static void move_part(const Writer *writer, bool is_store, Block *block)
         is_store ? target : total, is_store ? total : target);
 }
 
-static void fetch(const Writer *writer, Role side, const Expr *start, Block *block)
+/* Which element of a side's tile a work-item copies, as the `u`th of a batch. */
+typedef struct {
+    Block *body;
+    const Expr *u;
+    const Expr *exists;
+    const Expr *step;
+    const Expr *at;
+} Turn;
+
+static const Expr *count_elements(const Writer *writer, const Expr *across)
+{
+    return expr_binary(writer->module, OP_MUL, across,
+                       expr_i64(writer->module, OWN * writer->strip));
+}
+
+static Turn add_turns(const Writer *writer, Role side, const Expr *first, Block *block)
 {
     Module *module = writer->module;
-    const GPtrArray *operands = writer->contraction->operands[side];
     const Expr *edge = expr_binary(module, OP_MUL, writer->across[side], expr_i64(module, OWN));
     const Expr *strip = expr_i64(module, writer->strip);
-    Stmt *loop = block_count_by_lanes(module, block, "e", expr_binary(module, OP_MUL, edge, strip));
-    const Expr *e = expr_var(module, loop->var);
+    Stmt *loop = block_count(module, block, "u", expr_i64(module, 0), expr_i64(module, BATCH));
+    Turn turn = { loop->body, .u = expr_var(module, loop->var) };
+    const Expr *e =
+        block_let(module, loop->body, "e",
+                  scale_and_add(module, turn.u, expr_launch_value(module, OP_LANES), first));
 
     /* Neighbouring work-items are to read neighbouring elements. */
     bool along_depth = contraction_steps_along_depth(module, writer->contraction, side);
-    const Expr *step = block_let(
+
+    turn.exists = expr_binary(module, OP_LT, e, count_elements(writer, writer->across[side]));
+    turn.step = block_let(
         module, loop->body, "step",
         expr_divide_32(module, along_depth ? OP_REM : OP_DIV, e, along_depth ? strip : edge));
-    const Expr *at = block_let(
+    turn.at = block_let(
         module, loop->body, "at",
         expr_divide_32(module, along_depth ? OP_DIV : OP_REM, e, along_depth ? strip : edge));
-    const Expr *own = expr_binary(module, OP_ADD, writer->origins[side], at);
-    const Expr *point[] = { own, own, expr_binary(module, OP_ADD, start, step) };
+    return turn;
+}
+
+/* Appends the loads of a batch to `loads`, and its stores into local memory to `stores`. */
+static void fetch_side(const Writer *writer, Role side, const Expr *start, const Expr *first,
+                       Block *loads, Block *stores)
+{
+    Module *module = writer->module;
+    const GPtrArray *operands = writer->contraction->operands[side];
 
     for (guint i = 0; i < operands->len; i++) {
-        const Expr *value = contraction_at(module, writer->contraction,
-                                           ((const Operand *)operands->pdata[i])->value, point);
+        const Operand *operand = operands->pdata[i];
+        Var *fetched =
+            var_new_array(module, "fetched", operand->var->type, expr_i64(module, BATCH));
+
+        block_declare(module, loads, fetched, NULL);
+        Turn load = add_turns(writer, side, first, loads);
+        Turn store = add_turns(writer, side, first, stores);
+        const Expr *own = expr_binary(module, OP_ADD, writer->origins[side], load.at);
+        const Expr *point[] = { own, own, expr_binary(module, OP_ADD, start, load.step) };
+        const Expr *value = contraction_at(module, writer->contraction, operand->value, point);
+        const Expr *is_read = expr_binary(
+            module, OP_AND, load.exists,
+            contraction_has(module, writer->contraction, &writer->bounds, !side, point));
 
         block_assign(
-            module, loop->body, tile_element(writer, side, i, step, at),
-            expr_op(module, OP_SELECT,
-                    contraction_has(module, writer->contraction, &writer->bounds, !side, point),
-                    value, expr_integer(module, value->type, 0)));
+            module, load.body, expr_element(module, fetched, load.u),
+            expr_op(module, OP_SELECT, is_read, value, expr_integer(module, value->type, 0)));
+        block_assign(module, block_if(module, store.body, store.exists)->body,
+                     tile_element(writer, side, i, store.step, store.at),
+                     expr_element(module, fetched, store.u));
     }
 }
 
-static void update(const Writer *writer, const Expr *start, Block *block)
+/* A load that is stored at once is waited for, so a batch of them comes before its stores. */
+static void fetch(const Writer *writer, const Expr *start, Block *block)
 {
     Module *module = writer->module;
-    Stmt *loop = block_count(
-        module, block, "step", expr_i64(module, 0),
-        expr_binary(module, OP_MIN, expr_i64(module, writer->strip),
-                    expr_binary(module, OP_SUB, writer->bounds.end[ROLE_DEPTH], start)));
+    Block *stores = module_list(module);
+    Stmt *loop = block_count_by_lanes(
+        module, block, "batch",
+        count_elements(writer, expr_binary(module, OP_MAX, writer->across[ROLE_ROW],
+                                           writer->across[ROLE_COLUMN])));
+
+    loop->step = expr_binary(module, OP_MUL, loop->step, expr_i64(module, BATCH));
+    fetch_side(writer, ROLE_ROW, start, expr_var(module, loop->var), loop->body, stores);
+    fetch_side(writer, ROLE_COLUMN, start, expr_var(module, loop->var), loop->body, stores);
+    g_ptr_array_extend(loop->body, stores, NULL, NULL);
+}
+
+static void update(const Writer *writer, const Expr *start, const Expr *n_steps, Block *block)
+{
+    Module *module = writer->module;
+    Stmt *loop = block_count(module, block, "step", expr_i64(module, 0), n_steps);
     const Expr *step = expr_var(module, loop->var);
     const Expr *within[2];
     const Expr *point[N_ROLES] = { [ROLE_DEPTH] = expr_binary(module, OP_ADD, start, step) };
@@ -169,10 +221,17 @@ static void write_tile(Writer *writer, Block *block)
                              writer->bounds.end[ROLE_DEPTH]);
 
     loop->step = expr_i64(module, writer->strip);
-    fetch(writer, ROLE_ROW, expr_var(module, loop->var), loop->body);
-    fetch(writer, ROLE_COLUMN, expr_var(module, loop->var), loop->body);
+    const Expr *start = expr_var(module, loop->var);
+    const Expr *rest = expr_binary(module, OP_SUB, loop->limit, start);
+
+    fetch(writer, start, loop->body);
     block_add(module, loop->body, STMT_BARRIER);
-    update(writer, expr_var(module, loop->var), loop->body);
+
+    /* A constant count lets the compiler unroll it. */
+    Stmt *choice = block_if(module, loop->body, expr_binary(module, OP_GE, rest, loop->step));
+
+    update(writer, start, loop->step, choice->body);
+    update(writer, start, rest, choice->otherwise);
     block_add(module, loop->body, STMT_BARRIER);
     move_part(writer, true, block);
 }

@@ -134,10 +134,24 @@ static bool loses_nothing(const Part *fused, const Part *a, const Part *b)
              !(vectorises(a) || vectorises(b))));
 }
 
+static bool shares_further(const Part *part)
+{
+    g_autoptr(Group) inside = group_enter(part->group, part->row);
+
+    return group_width(inside) > 1;
+}
+
+/* On a GPU, a statement beside a parallel loop would keep that loop within one work-item. */
+static bool would_narrow(const Part *a, const Part *b)
+{
+    return a->group->nest->goal.hardware.shape == SHAPE_GPU &&
+           shares_further(a) != shares_further(b);
+}
+
 /* Returns both parts as one, without a group unless that pays. */
 static Part fuse_as_planned(const Group *whole, const Part *a, const Part *b)
 {
-    if (!are_alike(a, b)) {
+    if (!are_alike(a, b) || would_narrow(a, b)) {
         return (Part){ 0 };
     }
     Row *row = row_new(whole->nest);

@@ -303,6 +303,36 @@ static const Row *parallel_row(const Group *group, const Row *inner)
                : NULL;
 }
 
+/* Whether the source's own next loop leaves work to share, as the time loop of most stencils does.
+ */
+static bool has_parallel_steps(const Group *group)
+{
+    g_autoptr(Group) inside = group_enter(group, original_row(group));
+    g_autoptr(GPtrArray) parts = group_split(inside);
+    const Statement *deepest = group_deepest(inside)->statement;
+
+    for (guint i = 0; i < parts->len; i++) {
+        if (group_deepest(parts->pdata[i])->statement == deepest) {
+            return group_width(parts->pdata[i]) > 1;
+        }
+    }
+    return false;
+}
+
+static const Row *row_for_gpu(const Group *group, const Row *inner)
+{
+    const Row *parallel = parallel_row(group, inner);
+    const Row *steps =
+        parallel == NULL && group->n_shared == 0 && member_n_open(group_deepest(group)) > 1
+            ? group_step_row(group)
+            : NULL;
+    const Row *wavefront = steps == NULL && (parallel != NULL || !has_parallel_steps(group))
+                               ? group_wavefront_row(group)
+                               : steps;
+
+    return wavefront != NULL ? wavefront : parallel;
+}
+
 const Row *group_choose_row(const Group *group)
 {
     const Goal *goal = &group->nest->goal;
@@ -315,11 +345,7 @@ const Row *group_choose_row(const Group *group)
     }
     find_preferred(group, &outer, &inner);
     if (goal->hardware.shape == SHAPE_GPU) {
-        row = group_wants_threads(group) ? parallel_row(group, inner) : NULL;
-        if (row == NULL && group_wants_threads(group) && group->n_shared == 0 &&
-            member_n_open(group_deepest(group)) > 1) {
-            row = group_step_row(group);
-        }
+        row = group_wants_threads(group) ? row_for_gpu(group, inner) : NULL;
         return row != NULL ? row : original_row(group);
     }
     if (inner != NULL && goal->may[MAY_TILE]) {

@@ -84,6 +84,12 @@ Node *tile_products(const Group *group);
 /* steps.c: returns a row that leaves only parallel loops inside it, or NULL. */
 const Row *group_step_row(const Group *group);
 
+/* wavefront.c: returns a guess at the iterations that parallel loops could run at once. */
+double group_width(const Group *group);
+
+/* For a GPU: returns a row whose steps, a launch each, would beat that width; or NULL. */
+const Row *group_wavefront_row(const Group *group);
+
 /* pivot.c: returns NULL unless `row` is parallel but for one iteration. */
 Node *split_at_pivot(const Group *group, const Row *row);
 
