@@ -105,10 +105,12 @@ static GLuint build(const Drawing *drawing, guint32 zeros, GError **error)
         return 0;
     }
     GLuint program = gl.CreateProgram();
-    g_autofree char *heading = g_strdup_printf(
-        "#version 450\n#define BE_GROUP_X %d\n#define BE_GROUP_Y %d\n"
-        "#define BE_IS_ALIGNED %d\n#define BE_ZEROS %uu\n#define BE_IS_IEEE %d\n#line 1\n",
-        GROUP_X, group_rows(drawing), drawing->is_aligned, zeros, is_ieee(shader));
+    g_autofree char *heading =
+        g_strdup_printf("#version 450\n#define BE_GROUP_X %d\n#define BE_GROUP_Y %d\n"
+                        "#define BE_IS_ALIGNED %d\n#define BE_ZEROS %uu\n#define BE_IS_IEEE %d\n"
+                        "#define BE_IS_GPU %d\n#line 1\n",
+                        GROUP_X, group_rows(drawing), drawing->is_aligned, zeros, is_ieee(shader),
+                        !gl_renderer(NULL)->is_cpu);
     bool ok =
         attach(program, shader->is_fragment ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER, heading,
                shader->program->source, error) &&

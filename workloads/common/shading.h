@@ -28,7 +28,8 @@ static inline void shade(BeRegion *region, const BeShader *shader, int height, i
                                    .host = planes[i].pixels,
                                    .size_bytes = -1,
                                    .flags = BE_IN_BOUNDS,
-                                   .is_filled = 1 };
+                                   .is_filled = 1,
+                                   .uses_pieces = 1 };
             (shader->views[i].is_stored ? be_writes : be_reads)(
                 &arrays[i], (first > 0 ? first : 0) * width, (end < height ? end : height) * width,
                 shader->views[i].components * sizeof(float));

@@ -105,9 +105,11 @@ static bool print_function(Emitter *emitter, const Expr *expr)
                                      : type == TYPE_I64 ? "64"
                                                         : "_");
 
-    if (info->sort == SORT_COMPARISON && type == TYPE_F32) {
-        printer_write(printer, "(be_compared(%e) %s be_compared(%e))", expr->operands[0],
-                      info->symbol, expr->operands[1]);
+    if (info->sort == SORT_COMPARISON && type_is_real(type)) {
+        printer_write(printer,
+                      type == TYPE_F32 ? "(be_left(be_compared(%e)) %s be_right(be_compared(%e)))"
+                                       : "(be_left(%e) %s be_right(%e))",
+                      expr->operands[0], info->symbol, expr->operands[1]);
     } else if (glsl_library_has(name) || expr->op == OP_MIN || expr->op == OP_MAX) {
         printer_write(printer, "%s", glsl_library_has(name) ? name : info->name);
         printer_arguments(printer, expr);
@@ -343,6 +345,7 @@ static void print_main(Printer *printer, const Shader *shader)
     printer_write(printer, shader->is_fragment
                                ? ""
                                : "if (be_at.x >= be_tile.z || be_at.y >= be_tile.w) return;\n");
+    printer_write(printer, "be_zeros = uvec2(be_tile.zw >> 31);\n");
     printer_write(printer, "int %v = be_at.y, %v = be_at.x;\n", shader->counters[0],
                   shader->counters[1]);
     for (guint i = 0; i < shader->uniforms->len; i++) {

@@ -21,7 +21,7 @@ static const Library *library_get(void)
         g_autoptr(GRegex) comment = g_regex_new("^//.*\\n?", G_REGEX_MULTILINE, 0, NULL);
         g_auto(GStrv) paragraphs = g_strsplit(glsl_library, "\n\n", -1);
         Library made = { g_ptr_array_new(), g_ptr_array_new(),
-                         g_regex_new("\\b(be|BE)_(?!IS_IEEE)\\w+", 0, 0, NULL) };
+                         g_regex_new("\\b(be|BE)_(?!IS_)\\w+", 0, 0, NULL) };
 
         for (char **paragraph = paragraphs; *paragraph != NULL; paragraph++) {
             g_autofree char *text = g_regex_replace(comment, *paragraph, -1, 0, "", 0, NULL);

@@ -13,11 +13,39 @@
 
 #define BE_PI 3.141592653589793lf
 
-// A driver may rewrite arithmetic as if nothing were rounded and nothing were NaN, unless the result
-// goes into a variable that is `precise`. That does not reach back to a branch's condition.
-float be_exact(float a) { precise float b = a; return b; }
-double be_exact(double a) { precise double b = a; return b; }
-bool be_exact(bool a) { precise bool b = a; return b; }
+// Both are 0, which only the run time knows.
+uvec2 be_zeros;
+
+// A driver may rewrite arithmetic as if nothing were rounded and nothing were NaN: NVIDIA's takes
+// `b - b` for 0, and `!(a < b)` for `a >= b`. It cannot where a value has passed through an integer sum.
+#if BE_IS_IEEE
+#define be_hide(a, zero) (a)
+#else
+float be_hide(float a, uint zero) { return uintBitsToFloat(floatBitsToUint(a) + zero); }
+double be_hide(double a, uint zero) { return packDouble2x32(unpackDouble2x32(a) + uvec2(zero, 0)); }
+bool be_hide(bool a, uint zero) { return uint(a) + zero != 0u; }
+#endif
+
+#define be_left(a) be_hide(a, be_zeros.x)
+
+#define be_right(a) be_hide(a, be_zeros.y)
+
+// Mesa leaves alone all that goes into a `precise` variable, but for a branch's condition.
+float be_exact(float a) { precise float b = a; return be_left(b); }
+double be_exact(double a) { precise double b = a; return be_left(b); }
+bool be_exact(bool a) { precise bool b = a; return be_left(b); }
+
+float be_add(float a, float b) { precise float c = be_left(a) + be_right(b); return c; }
+double be_add(double a, double b) { precise double c = be_left(a) + be_right(b); return c; }
+
+float be_sub(float a, float b) { precise float c = be_left(a) - be_right(b); return c; }
+double be_sub(double a, double b) { precise double c = be_left(a) - be_right(b); return c; }
+
+float be_mul(float a, float b) { precise float c = be_left(a) * be_right(b); return c; }
+double be_mul(double a, double b) { precise double c = be_left(a) * be_right(b); return c; }
+
+float be_div(float a, float b) { precise float c = be_left(a) / be_right(b); return c; }
+double be_div(double a, double b) { precise double c = be_left(a) / be_right(b); return c; }
 
 // Each sign is -1 or 0. With abs() and a test, Mesa 22 loses the sign of a widened int.
 int be_div32(int a, int b)
@@ -105,22 +133,47 @@ bool be_stands(float a) { return BE_IS_IEEE != 0 || be_exact(abs(a) >= 1e-30); }
 
 float be_addf(float a, float b)
 {
-    return be_stands(a + b) ? a + b : be_narrow(be_widen(a) + be_widen(b));
+    float plain = be_add(a, b);
+    return be_stands(plain) ? plain : be_narrow(be_add(be_widen(a), be_widen(b)));
 }
 
 float be_subf(float a, float b)
 {
-    return be_stands(a - b) ? a - b : be_narrow(be_widen(a) - be_widen(b));
+    float plain = be_sub(a, b);
+    return be_stands(plain) ? plain : be_narrow(be_sub(be_widen(a), be_widen(b)));
 }
 
 float be_mulf(float a, float b)
 {
-    return be_stands(a * b) ? a * b : be_narrow(be_widen(a) * be_widen(b));
+    float plain = be_mul(a, b);
+    return be_stands(plain) ? plain : be_narrow(be_mul(be_widen(a), be_widen(b)));
 }
 
-float be_divf(float a, float b) { return BE_IS_IEEE != 0 ? a / b : be_narrow(be_widen(a) / be_widen(b)); }
+float be_divf(float a, float b)
+{
+    return BE_IS_IEEE != 0 ? be_div(a, b) : be_narrow(be_div(be_widen(a), be_widen(b)));
+}
 
-double be_sqrt(double a) { return be_exact(a < 0.0lf) ? double(BE_NAN) : sqrt(a); }
+double be_two_to(int n) { return packDouble2x32(uvec2(0, n + 1023 << 20)); }
+
+// A GPU's root may be a unit off. Tuckerman's test says which way, by fused products.
+double be_sqrt(double a)
+{
+#if BE_IS_GPU
+    if (be_exact(a > 0.0lf) && !isinf(a)) {
+        bool is_tiny = be_exact(a < 1e-200lf);
+        precise double x = is_tiny ? be_mul(a, be_two_to(400)) : a, rough = be_left(sqrt(x));
+        precise double root = be_left(fma(fma(-rough, rough, x), 0.5lf / rough, rough));
+        uvec2 bits = unpackDouble2x32(root);
+        double above = packDouble2x32(uvec2(bits.x + 1u, bits.y + uint(bits.x == 0xffffffffu)));
+        double below = packDouble2x32(uvec2(bits.x - 1u, bits.y - uint(bits.x == 0u)));
+        precise double over = fma(root, above, -x), under = fma(root, below, -x);
+        root = be_exact(over < 0.0lf) ? above : be_exact(under >= 0.0lf) ? below : root;
+        return is_tiny ? be_mul(root, be_two_to(-200)) : root;
+    }
+#endif
+    return be_exact(a < 0.0lf) ? double(BE_NAN) : sqrt(a);
+}
 
 float be_sqrtf(float a) { return BE_IS_IEEE != 0 ? sqrt(a) : be_narrow(be_sqrt(be_widen(a))); }
 
@@ -170,7 +223,7 @@ float be_fmaxf(float a, float b)
     return isnan(a) || be_exact(be_compared(b) > be_compared(a)) ? b : a;
 }
 
-double be_fdim(double a, double b) { return be_exact(a <= b) ? 0.0lf : a - b; }
+double be_fdim(double a, double b) { return be_exact(a <= b) ? 0.0lf : be_sub(a, b); }
 
 // Each step takes off 28 bits of the quotient, and is exact.
 float be_fmodf(float a, float b)
@@ -203,15 +256,13 @@ float be_fmaf(float a, float b, float c)
     return be_narrow(be_widen(a) * be_widen(b) + be_widen(c));
 }
 
-double be_two_to(int n) { return packDouble2x32(uvec2(0, n + 1023 << 20)); }
-
 double be_hypot(double a, double b)
 {
     double large = max(abs(a), abs(b));
     double scale = be_exact(large > 1e100lf) ? be_two_to(-600)
                  : be_exact(large < 1e-100lf) ? be_two_to(600) : 1.0lf;
-    double x = a * scale, y = b * scale;
-    return isinf(a) || isinf(b) ? double(BE_INFINITY) : sqrt(x * x + y * y) / scale;
+    double x = be_exact(a * scale), y = be_exact(b * scale);
+    return isinf(a) || isinf(b) ? double(BE_INFINITY) : be_div(be_sqrt(x * x + y * y), scale);
 }
 
 // The logarithm of 2. Any small multiple of its first part is exact.
@@ -236,7 +287,7 @@ double be_exp_of_sum(dvec2 a, int shift)
     dvec2 start = be_sum(1.0lf, r.x);
     double near_1 = start.x + (start.y + (be_exp_rest(r.x) + r.y * start.x));
     int power = int(n) + shift;
-    return isnan(a.x) ? a.x : near_1 * be_two_to(power >> 1) * be_two_to(power - (power >> 1));
+    return isnan(a.x) ? a.x : be_exact(near_1 * be_two_to(power >> 1)) * be_two_to(power - (power >> 1));
 }
 
 double be_exp(double a) { return be_exp_of_sum(dvec2(a, 0.0lf), 0); }
@@ -372,8 +423,8 @@ dvec2 be_reduce_far(double a)
 dvec2 be_sine_and_cosine(double a)
 {
     double size = abs(a), n = roundEven(size * 0.6366197723675814lf);
-    dvec2 reduced = dvec2(size - n * 1.5707963267341256lf - n * 6.077100506303966e-11lf -
-                          n * 2.0222662487111665e-21lf - n * 8.4784276603689e-32lf, n);
+    double rest = be_exact(be_exact(size - n * 1.5707963267341256lf) - n * 6.077100506303966e-11lf);
+    dvec2 reduced = dvec2(be_exact(rest - n * 2.0222662487111665e-21lf) - n * 8.4784276603689e-32lf, n);
     if (be_exact(size > 1e6lf)) reduced = be_reduce_far(size);
     double square = reduced.x * reduced.x, odd = 1.0lf, even = 1.0lf;
 #define TERM(k) odd = 1.0lf - odd * square * (1.0lf / (k * (k + 1))); even = 1.0lf - even * square * (1.0lf / (k * (k - 1)));

@@ -12,7 +12,7 @@
 /* Rough figures for a large card. An iteration alone waits for memory, and in a crowd does not. */
 #define RESIDENT_ITEMS 65536
 #define LONE_ITERATION_NS 100
-#define CROWDED_ITERATION_NS 0.05
+#define CROWDED_ITERATION_NS 0.02
 #define LAUNCH_NS 6000
 #define LEAST_GAIN 2
 
