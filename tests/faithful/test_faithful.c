@@ -146,6 +146,11 @@ static void test_shaders_compute_as_c_does_over_each_whole_domain(void)
     CU_ASSERT(agrees("mathematics.cpp", "image", "-DREAL=double", 2));
 }
 
+static void test_kernels_for_a_gpu_keep_whole_results_exact(void)
+{
+    CU_ASSERT(agrees("whole.c", "omp:shape=gpu", "", 0));
+}
+
 static void test_teams_and_declared_reductions_are_kept(void)
 {
     CU_ASSERT(agrees("teams.c", "omp", "", 1));
@@ -212,6 +217,7 @@ SUITE(faithful, TEST(test_footprints_reach_through_calls),
       TEST(test_reals_are_rounded_as_the_users_build_rounds_them),
       TEST(test_the_compilers_flags_may_allow_more),
       TEST(test_shaders_compute_as_c_does_over_each_whole_domain),
+      TEST(test_kernels_for_a_gpu_keep_whole_results_exact),
       TEST(test_teams_and_declared_reductions_are_kept), TEST(test_awkward_cpp_gives_valid_output),
       TEST(test_a_cache_that_cannot_be_written_is_named),
       TEST(test_a_few_iterations_are_never_a_launch),

@@ -33,8 +33,11 @@ static bool print_whole(Printer *printer, const Expr *expr)
 {
     const LanePrinter *lanes = (const LanePrinter *)printer;
 
-    if (expr->kind != EXPR_ELEMENT || !expr_uses(expr, lanes->loop->var)) {
+    if (!expr_uses(expr, lanes->loop->var)) {
         return lanes->scalar->print_expr(lanes->outer, expr);
+    }
+    if (expr->kind != EXPR_ELEMENT) {
+        return false;
     }
     if (expr->var->is_vector) {
         printer_write(printer, "%v", expr->var);

@@ -5,6 +5,7 @@
 #include "translators/core/analysis/latency.h"
 #include "translators/core/analysis/loops.h"
 #include "translators/core/emit/cfamily.h"
+#include "translators/core/emit/opencl_math.h"
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/effects.h"
 #include "translators/core/offload/placement.h"
@@ -81,6 +82,21 @@ static void print_call(Emitter *emitter, const Expr *call)
     printer_arguments(&emitter->printer, call);
 }
 
+static bool print_math(Emitter *emitter, const Expr *call)
+{
+    g_autofree char *name = opencl_math_name(call->op, call->type);
+
+    if (name == NULL) {
+        return false;
+    }
+    if (g_hash_table_add(emitter->emitted, g_strdup(name))) {
+        opencl_math_define(call->op, call->type, emitter->program);
+    }
+    printer_write(&emitter->printer, "%s", name);
+    printer_arguments(&emitter->printer, call);
+    return true;
+}
+
 static bool print_expr(Printer *printer, const Expr *expr)
 {
     static const char *const queries[N_OPS] = { [OP_ITEM] = "get_global_id",
@@ -97,7 +113,7 @@ static bool print_expr(Printer *printer, const Expr *expr)
     } else if (expr->kind == EXPR_OP && op_info(expr->op)->sort == SORT_LAUNCH) {
         printer_write(printer, "(long)%s(0)", queries[expr->op]);
     } else {
-        return false;
+        return expr->kind == EXPR_OP && print_math((Emitter *)printer, expr);
     }
     return true;
 }

@@ -7,14 +7,21 @@
 // without the latter, a float goes through the former, and so is rounded correctly. Series are
 // written out, since a loop would count towards a driver's limit.
 
+// Both are 0, which only the run time knows.
+uvec2 be_zeros;
+
+// NVIDIA's compiler reads a double's digits a unit off, or worse. So each long one comes with its bits.
+#if BE_IS_IEEE
+#define BE_DOUBLE(digits, high, low) digits
+#else
+#define BE_DOUBLE(digits, high, low) packDouble2x32(uvec2(low + be_zeros.x, high))
+#endif
+
 #define BE_INFINITY uintBitsToFloat(0x7f800000u)
 
 #define BE_NAN uintBitsToFloat(0x7fc00000u)
 
 #define BE_PI 3.141592653589793lf
-
-// Both are 0, which only the run time knows.
-uvec2 be_zeros;
 
 // A driver may rewrite arithmetic as if nothing were rounded and nothing were NaN: NVIDIA's takes
 // `b - b` for 0, and `!(a < b)` for `a >= b`. It cannot where a value has passed through an integer sum.
@@ -154,7 +161,7 @@ float be_divf(float a, float b)
     return BE_IS_IEEE != 0 ? be_div(a, b) : be_narrow(be_div(be_widen(a), be_widen(b)));
 }
 
-double be_two_to(int n) { return packDouble2x32(uvec2(0, n + 1023 << 20)); }
+double be_two_to(int n) { return be_left(packDouble2x32(uvec2(0, n + 1023 << 20))); }
 
 // A GPU's root may be a unit off. Tuckerman's test says which way, by fused products.
 double be_sqrt(double a)
