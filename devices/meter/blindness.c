@@ -67,6 +67,42 @@ static bool is_opencl(const char *path)
     return function != NULL && dladdr(function, &owner) != 0 && g_str_equal(owner.dli_fname, path);
 }
 
+/* Each call fails, and starts nothing, unless the process has called cuInit(). */
+static bool has_cuda_context(const char *path)
+{
+    void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    int (*get_current)(void **) = (int (*)(void **))dlsym(library, "cuCtxGetCurrent");
+    int (*get_state)(int, unsigned *, int *) =
+        (int (*)(int, unsigned *, int *))dlsym(library, "cuDevicePrimaryCtxGetState");
+    void *context = NULL;
+    unsigned flags = 0;
+    int is_active = false;
+
+    if (get_current == NULL || get_state == NULL) {
+        return true;
+    }
+    for (int device = 0; !is_active && get_state(device, &flags, &is_active) == 0;) {
+        device++;
+    }
+    return is_active || (get_current(&context) == 0 && context != NULL);
+}
+
+/* NVIDIA's OpenCL loads CUDA's driver too, and so does NVML, from which energy is read. */
+static bool uses_cuda(const GPtrArray *paths)
+{
+    static const char *const loaders[] = { "/libnvidia-ml.", "/libnvidia-opencl.", NULL };
+    const char *driver = NULL;
+    bool is_explained = false;
+
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+
+        driver = strstr(path, "/libcuda.") != NULL ? path : driver;
+        is_explained |= names_any(path, strlen(path), loaders);
+    }
+    return driver != NULL && (!is_explained || has_cuda_context(driver));
+}
+
 static GPtrArray *list_unheard_entries(unsigned hears)
 {
     GPtrArray *entries = g_ptr_array_new();
@@ -90,8 +126,8 @@ static GPtrArray *list_unheard_entries(unsigned hears)
 Blindness blindness_find(const MeterReading *reading, bool has_launched)
 {
     /* An OpenCL driver may load these too. */
-    static const char *const interfaces[] = { "/libcuda.",   "/libamdhip64.", "/libze_loader.",
-                                              "/libvulkan.", "/libEGL.",      NULL };
+    static const char *const interfaces[] = { "/libamdhip64.", "/libze_loader.", "/libvulkan.",
+                                              "/libEGL.", NULL };
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     /* Beside our kernels, calls of a run time are what a translator keeps to fall back on. */
     g_autoptr(GPtrArray) entries = has_launched && !g_str_has_prefix(reading->device.target, "open")
@@ -102,7 +138,7 @@ Blindness blindness_find(const MeterReading *reading, bool has_launched)
     int n_loaders = 0;
 
     dl_iterate_phdr(note_library, &libraries);
-    bool has_other = libraries.calls_run_time;
+    bool has_other = libraries.calls_run_time || (!has_launched && uses_cuda(paths));
 
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];

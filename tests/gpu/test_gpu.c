@@ -157,6 +157,52 @@ static void test_staged_transfers_give_the_same_values_and_counters(void)
     CU_ASSERT(run_is_offloaded(mixed));
 }
 
+/* The arrays are several times the ring. Rows that are apart go as rectangles. */
+static void test_chunks_count_as_one_transfer(void)
+{
+    static const char *const ways[] = { "never", "always" };
+    static const char *const work[] = {
+        "vector-sum --size 5000011 --variant omp",
+        "heat --set n=1201,steps=2 --variant omp:target=split:balance=0.5",
+        "blend --size 701 --variant image"
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(work); i++) {
+        double counters[G_N_ELEMENTS(ways)][N_COUNTERS];
+
+        for (size_t k = 0; k < G_N_ELEMENTS(ways); k++) {
+            g_autoptr(Run) run =
+                breakeven("BREAKEVEN_STAGING=%s check %s --rounds 1", ways[k], work[i]);
+
+            CU_ASSERT_FATAL(run_all_are(run, STATUS_OK, 1));
+            memcpy(counters[k], ((const Result *)run->results->cells->pdata[0])->counters,
+                   sizeof counters[k]);
+        }
+        for (int counter = 0; counter < N_COUNTERS; counter++) {
+            CU_ASSERT_EQUAL(counters[0][counter], counters[1][counter]);
+        }
+    }
+}
+
+static void test_launches_that_go_untimed_are_counted(void)
+{
+    g_autoptr(Run) run = breakeven(
+        AS_GPU
+        "check life --device rusticl --set height=9,width=16,steps=300 --rounds 1 --variant omp");
+
+    CU_ASSERT(run_is_offloaded(run) && run_cell(run, "omp")->counters[COUNTER_LAUNCHES] == 600);
+}
+
+static void test_long_recurrences_run_as_wavefronts(void)
+{
+    g_autoptr(Run) run = breakeven(
+        "check seidel-2d --set tsteps=9,n=150 --rounds 1 --variant poly:target=opencl:shape=gpu");
+
+    CU_ASSERT_FATAL(run_all_are(run, STATUS_OK, 1));
+    CU_ASSERT_EQUAL(((const Result *)run->results->cells->pdata[0])->counters[COUNTER_LAUNCHES],
+                    4 * 8 + 3 * 147 + 1);
+}
+
 static void test_a_gpu_without_doubles_costs_only_their_cells(void)
 {
     g_autoptr(Run) run = breakeven(AS_GPU "check life gemm --device rusticl --size mini --rounds 1 "
@@ -179,4 +225,6 @@ SUITE(gpu, TEST(test_rows_that_a_group_fetches_keep_their_order),
       TEST(test_a_long_line_of_pixels_is_one_dispatch),
       TEST(test_a_section_of_variable_length_compiles_for_a_gpu),
       TEST(test_staged_transfers_give_the_same_values_and_counters),
+      TEST(test_chunks_count_as_one_transfer), TEST(test_launches_that_go_untimed_are_counted),
+      TEST(test_long_recurrences_run_as_wavefronts),
       TEST(test_a_gpu_without_doubles_costs_only_their_cells));
