@@ -450,6 +450,25 @@ int be_is_placed(const BeCall *call);
  */
 int be_fits(size_t n_arrays, const BeArray *arrays);
 
+/* Whether they also keep apart, and have known sizes, so that be_region() will take them. */
+int be_can_place(size_t n_arrays, const BeArray *arrays);
+
+/* Weighs a whole nest, as tiled for a CPU, against the launches of the parallel loops in it. */
+typedef struct {
+    double operations;
+    double own_launches; /* of those loops */
+    int has_product;
+    long long units;   /* be_begin_census() sets this, and be_count_launch() the rest */
+    double launches;
+    double iterations;
+    double slots;      /* for iterations, used or idle */
+} BeCensus;
+
+/* Returns 0, and says nothing, unless there is a device with a CPU's shape for the program. */
+int be_begin_census(BeCensus *census, const BeProgram *program);
+void be_count_launch(BeCensus *census, long long iterations);
+int be_census_favours_nest(const BeCensus *census);
+
 /*
  * Starts a call whose regions neither print nor end the process when they fail. be_finish() says
  * why, and be_has_launched() whether the last region may have changed anything.

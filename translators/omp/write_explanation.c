@@ -6,6 +6,7 @@
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/polyhedral/shaping.h"
+#include "translators/omp/regions/enclosing.h"
 #include "translators/omp/write.h"
 
 #include <inttypes.h>
@@ -270,6 +271,16 @@ static GPtrArray *list_constructs(const Program *program, const Routine *routine
     return constructs;
 }
 
+static void append_enclosing(GString *out, const Program *program, const Routine *routine, int *optimiser_runs)
+{
+    g_autoptr(GPtrArray) nests = enclosing_find(program, routine, &(KernelGoal){ .optimiser_runs = optimiser_runs }, NULL);
+
+    for (guint i = 0; nests != NULL && i < nests->len; i++) {
+        g_string_append_printf(out, "  On a CPU, the loop of line %u is tiled as one nest, at sizes where that pays\n",
+            cursor_span(((const Enclosing *)nests->pdata[i])->scop->construct->statement).line);
+    }
+}
+
 char *write_explanation(const Program *program, const WriteOptions *options, bool is_static)
 {
     g_autoptr(ModRefAnalysis) analysis = program_mod_ref(program);
@@ -307,7 +318,8 @@ char *write_explanation(const Program *program, const WriteOptions *options, boo
                 append_kernels(out, program->source, construct->region, options, runs_before);
             }
         }
-        if (routine->is_planned && options->plans_transfers) {
+        if (options_tile_nests(options)) { append_enclosing(out, program, routine, &optimiser_runs); }
+if (routine->is_planned && options->plans_transfers) {
             g_autoptr(Flow) flow = flow_new(analysis, program, routine, is_static);
 
             append_plan(out, flow);

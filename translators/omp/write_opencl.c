@@ -12,6 +12,7 @@
 #include "translators/c/transfers/hooks.h"
 #include "translators/clang/usage.h"
 #include "translators/core/polyhedral/shaping.h"
+#include "translators/omp/regions/enclosing.h"
 #include "translators/omp/write.h"
 
 #include <string.h>
@@ -234,6 +235,32 @@ static bool write_constructs(Writer *writer, const Routine *routine, GError **er
     return true;
 }
 
+/* Where such a nest is not taken, its loops are tried one by one. */
+static bool write_enclosing(Writer *writer, const Routine *routine, GError **error)
+{
+    KernelGoal goal = { .optimiser_runs = &writer->optimiser_runs, .trace = writer->options->trace };
+    g_autoptr(GPtrArray) nests = enclosing_find(writer->program, routine, &goal, error);
+    g_autoptr(GPtrArray) offloads = g_ptr_array_new();
+    Hooks *hooks = writer->hooks;
+
+    for (guint i = 0; nests != NULL && i < nests->len; i++) {
+        Enclosing *nest = nests->pdata[i];
+
+        if (g_hash_table_contains(hooks->in_scope, nest->first)) {
+            g_hash_table_add(hooks->in_scope, nest->scop->construct);
+        }
+        g_autofree char *attempt = hooks_attempt(hooks, nest->scop->construct);
+
+        g_hash_table_remove(hooks->in_scope, nest->scop->construct);
+        edits_add_line(hooks->edits, nest->scop->start, RANK_WITHIN, "if (%s) {} else", attempt);
+        g_ptr_array_add(offloads, &nest->offload);
+    }
+    g_autofree char *code = emit_offloads(offloads);
+
+    g_string_append(hooks->prologue, code);
+    return nests != NULL;
+}
+
 static bool is_static_array(const Program *program, CXCursor variable)
 {
     return variable.kind == CXCursor_VarDecl &&
@@ -332,7 +359,7 @@ char *write_opencl(const Program *program, const WriteOptions *options, GError *
         if (routine->is_planned && options->plans_transfers) {
             hooks_write(&hooks, routine);
         }
-        if (!write_constructs(&writer, routine, error)) {
+        if (!write_constructs(&writer, routine, error) || (options_tile_nests(options) && !write_enclosing(&writer, routine, error))) {
             return NULL;
         }
     }

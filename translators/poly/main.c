@@ -1,7 +1,7 @@
 /* breakeven-poly: the program behind the manifest poly.ini. */
 #include "devices/base/protocol.h"
 #include "translators/clang/command.h"
-#include "translators/poly/scop.h"
+#include "translators/poly/candidates.h"
 #include "translators/poly/settings.h"
 
 #include <stdio.h>

@@ -6,7 +6,7 @@
  *     for (...) ...
  *     }
  */
-#include "translators/poly/scop.h"
+#include "translators/poly/candidates.h"
 
 #include "translators/c/transfers/hooks.h"
 #include "translators/core/emit/host.h"

@@ -170,7 +170,7 @@ static Work work_of(const Estimator *estimator, double operations, double slow_o
 {
     return (Work){ number(estimator, operations), number(estimator, slow_operations),
                    number(estimator, 0),          number(estimator, accessed_bytes),
-                   number(estimator, 0),          0 };
+                   number(estimator, 0), number(estimator, 0), 0 };
 }
 
 static Work both(const Estimator *estimator, Work a, Work b)
@@ -183,7 +183,7 @@ static Work both(const Estimator *estimator, Work a, Work b)
                    : is_number(b.iterations, 0) || unless_large(a.iterations) == NULL
                        ? a.iterations
                        : pick(estimator, OP_GT, a.iterations, b.iterations),
-                   a.private_bytes + b.private_bytes };
+                   apply(estimator, OP_ADD, a.launches, b.launches), a.private_bytes + b.private_bytes };
 }
 
 static Work repeated(const Estimator *estimator, Work work, const Expr *times)
@@ -192,8 +192,7 @@ static Work repeated(const Estimator *estimator, Work work, const Expr *times)
                    apply(estimator, OP_MUL, times, work.slow_operations),
                    apply(estimator, OP_MUL, times, work.branches),
                    apply(estimator, OP_MUL, times, work.accessed_bytes),
-                   work.iterations,
-                   work.private_bytes };
+                   work.iterations, apply(estimator, OP_MUL, times, work.launches), work.private_bytes };
 }
 
 static bool is_slow(const Expr *expr)
@@ -282,7 +281,7 @@ static Work loop_work(Estimator *estimator, const Stmt *loop)
     Work own = work_of(estimator, 0, 0, 0);
 
     assume(estimator, loop->var, NULL);
-    own.iterations = loop->is_parallel ? trips : own.iterations;
+    if (loop->is_parallel) { own.iterations = trips; own.launches = number(estimator, 1); trip.launches = number(estimator, 0); }
     return both(estimator, repeated(estimator, trip, trips), own);
 }
 

@@ -52,6 +52,9 @@ void host_print_chunk(HostEmitter *emitter);
 void host_print_rows(HostEmitter *emitter, const char *place);
 void host_print_scout(HostEmitter *emitter, const Offload *offload);
 
+/* alternative.c: prints a return from the function unless its nest is to run whole. */
+void host_print_census(HostEmitter *emitter, const Offload *offload, const char *program);
+
 /* steps.c: prints the slice of an Offload as a BeStep, and a function of its name that runs
  * it. */
 void host_print_step(GString *out, const Offload *offload, const char *program);

@@ -91,9 +91,17 @@ typedef struct {
     bool is_apart;
 } Slice;
 
+/* Of a loop around other Offloads, which the run time takes in their place if that pays. */
+typedef struct {
+    bool is_offered;
+    bool has_product;
+    const Expr *guard; /* NULL, or what has to hold; it belongs to the kernels' module */
+} Alternative;
+
 typedef struct {
     HostCode code;
-    Kernels kernels;      /* for all of it at once; there are none if it always goes by slices */
+    Alternative alternative;
+    Kernels kernels; /* for all of it at once; there are none if it always goes by slices */
     Slice *slice;         /* may be NULL */
     const char *place;    /* "file:line" */
     const char *scout;    /* NULL, or a function like its own that only sets `failed` */

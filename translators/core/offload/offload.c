@@ -220,6 +220,23 @@ bool offload_shape(Offload *offload, const KernelGoal *goal, GError **error)
     return ok;
 }
 
+bool offload_shape_alternative(Offload *offload, const KernelGoal *goal, GError **error)
+{
+    Optimised optimised = { 0 };
+    Module *tiled = offload->kernels.shaped[SHAPE_CPU] =
+        shaping_tile_nest(offload->code.module, goal->optimiser_runs, &optimised);
+
+    if (tiled == NULL) {
+        return true;
+    }
+    offload->alternative = (Alternative){ true, optimised.has_product, optimised.guard };
+    if (!passes_run(tiled, passes_after_optimising[SHAPE_CPU], goal->trace, error)) {
+        g_prefix_error(error, "%s: a fault in the translator: ", offload->place);
+        return false;
+    }
+    return true;
+}
+
 void kernels_clear(Kernels *kernels)
 {
     forget_places(kernels);

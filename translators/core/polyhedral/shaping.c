@@ -19,6 +19,10 @@
 /* The device is not known yet. Tiles for this many threads suit fewer too. */
 #define SOME_THREADS 4
 #define LEAST_SHARED 0.99
+#define LEAST_SHARED_OF_NEST 0.9
+
+/* A nest is worth a second set of kernels if it takes so many times fewer launches. */
+#define LEAST_SAVING 2
 
 /* A vector that is gathered element by element pays only for so much arithmetic. */
 #define OPERATIONS_A_LEAP 8
@@ -123,14 +127,15 @@ static bool is_worth_trying(const Module *region)
     return walk_stmts(module_entry(region)->body, holds_loop, NULL);
 }
 
-Module *shaping_tile(const Module *region, Shape shape, bool is_for_device, int *allowance)
+/* `size` is what the integers are taken to be; 0 leaves that to the optimiser. */
+static Module *optimise_copy(const Module *region, Shape shape, bool is_for_device, int64_t size,
+                             int *allowance, Optimised *optimised, double *launches_before)
 {
     g_autoptr(Module) copy = allowance != NULL && *allowance > 0 && is_worth_trying(region)
                                  ? module_copy(region, NULL)
                                  : NULL;
     Goal goal = goal_for_host(SOME_THREADS);
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
-    Optimised optimised;
 
     if (copy == NULL) {
         return NULL;
@@ -139,15 +144,56 @@ Module *shaping_tile(const Module *region, Shape shape, bool is_for_device, int 
 
     --*allowance;
     goal.values = values;
+    for (guint i = 0; size > 0 && i < function->params->len; i++) {
+        Var *param = function->params->pdata[i];
+
+        if (param->rank == 0 && type_is_integer(param->type) && type_size(param->type) >= 4) {
+            g_hash_table_insert(values, param, (Expr *)expr_integer(copy, param->type, size));
+        }
+    }
     walk_stmts(function->body, guess_start, &(Guesses){ copy, values });
     goal.hardware.shape = shape;
     goal.hardware.is_device = is_for_device;
     goal.may[MAY_REASSOCIATE] = false;
+    *launches_before = expr_fold(copy, work_estimate(copy, function->body).launches, values)->real;
     walk_stmts(function->body, make_sequential, NULL);
-    return optimise(copy, function, &goal, &optimised, NULL) &&
+    return optimise(copy, function, &goal, optimised, NULL) ? g_steal_pointer(&copy) : NULL;
+}
+
+Module *shaping_tile(const Module *region, Shape shape, bool is_for_device, int *allowance)
+{
+    Optimised optimised;
+    g_autoptr(Module) copy = optimise_copy(region, shape, is_for_device, 0, allowance, &optimised, &(double){ 0 });
+
+    return copy != NULL &&
                    (optimised.has_product ||
                     (shape == SHAPE_CPU && has_vectorised_chains(region, copy))) &&
                    optimised.guard == NULL && optimised.shared >= LEAST_SHARED
+               ? g_steal_pointer(&copy)
+               : NULL;
+}
+
+static int count_depth(const Block *block)
+{
+    int depth = 0;
+
+    for (guint i = 0; i < block->len; i++) {
+        const Stmt *stmt = block->pdata[i];
+
+        depth = MAX(depth, (stmt->kind == STMT_FOR && stmt->limit->kind != EXPR_CONSTANT) + MAX(count_depth(stmt->body), count_depth(stmt->otherwise)));
+    }
+    return depth;
+}
+
+Module *shaping_tile_nest(const Module *nest, int *allowance, Optimised *optimised)
+{
+    /* By the number of loops: with these, one step's data is well beyond the caches. */
+    static const int64_t sizes[] = { 1000, 1000, 4000000, 3000, 200, 60 };
+    int depth = MIN(count_depth(module_entry(nest)->body), (int)G_N_ELEMENTS(sizes) - 1);
+    double launches = 0;
+    g_autoptr(Module) copy = optimise_copy(nest, SHAPE_CPU, true, sizes[depth], allowance, optimised, &launches);
+
+    return copy != NULL && optimised->shared >= LEAST_SHARED_OF_NEST && optimised->launches * LEAST_SAVING <= launches
                ? g_steal_pointer(&copy)
                : NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "translators/core/passes/pipelines.h"
+#include "translators/core/polyhedral/nest/goal.h"
 
 /* How often the optimiser is run for one file. Each run takes up to a tenth of a second. */
 #define MAX_OPTIMISER_RUNS 48
@@ -11,3 +12,9 @@
  * taken from `*allowance`, which may be NULL for none. The caller frees the result.
  */
 Module *shaping_tile(const Module *region, Shape shape, bool is_for_device, int *allowance);
+
+/*
+ * Likewise for a CPU device, and a sequential loop around parallel ones. It returns NULL unless the
+ * result saves most of their launches. The guard in `optimised` belongs to the result.
+ */
+Module *shaping_tile_nest(const Module *nest, int *allowance, Optimised *optimised);

@@ -51,9 +51,8 @@ static isl_union_pw_aff *add_values(isl_union_pw_aff *values, const Row *row, co
 }
 
 /* One loop for all statements keeps a parallel loop whole, and the code within a tile single. */
-static isl_schedule *add_loop(const Nest *nest, isl_schedule *inner, const Node *loop)
+static isl_schedule *add_loop(const Nest *nest, isl_schedule *inner, const Node *loop, isl_union_pw_aff *values)
 {
-    isl_union_pw_aff *values = add_values(isl_union_pw_aff_empty_ctx(nest->isl), loop->row, loop);
     isl_schedule *schedule = isl_schedule_insert_partial_schedule(
         inner, isl_multi_union_pw_aff_from_union_pw_aff(values));
     isl_schedule_node *band = isl_schedule_node_child(isl_schedule_get_root(schedule), 0);
@@ -70,21 +69,78 @@ static isl_schedule *add_loop(const Nest *nest, isl_schedule *inner, const Node 
     return schedule;
 }
 
-static isl_schedule *to_isl(const Nest *nest, const Node *node)
+static isl_union_pw_aff *values_of(const Nest *nest, const Row *row, const Node *node)
+{
+    return add_values(isl_union_pw_aff_empty_ctx(nest->isl), row, node);
+}
+
+static isl_schedule *to_isl(const Nest *nest, const Node *node, bool is_in_loop);
+
+static isl_schedule *children_to_isl(const Nest *nest, const Node *node, bool is_in_loop)
 {
     isl_schedule *schedule = NULL;
 
+    for (guint i = 0; i < node->children->len; i++) {
+        isl_schedule *next = to_isl(nest, node->children->pdata[i], is_in_loop);
+
+        schedule = i > 0 ? isl_schedule_sequence(schedule, next) : next;
+    }
+    return schedule;
+}
+
+static bool holds_product(const Node *node)
+{
+    bool holds = node->kind == NODE_PRODUCT;
+
+    for (guint i = 0; i < node->children->len; i++) {
+        holds |= holds_product(node->children->pdata[i]);
+    }
+    return holds;
+}
+
+/*
+ * Just which tiles a wavefront has takes isl seconds to work out. So its two loops go over a convex
+ * hull of them, in which a few may be empty. Returns NULL if that has no bounds.
+ */
+static isl_schedule *wavefront_to_isl(const Nest *nest, const Node *wave)
+{
+    const Node *across = wave->children->pdata[0];
+    isl_schedule *inner = children_to_isl(nest, across, true);
+    isl_union_pw_multi_aff *to_tile = isl_union_pw_multi_aff_from_multi_union_pw_aff(
+        isl_multi_union_pw_aff_set_tuple_id(
+            isl_multi_union_pw_aff_flat_range_product(
+                isl_multi_union_pw_aff_from_union_pw_aff(values_of(nest, across->row, wave)),
+                isl_multi_union_pw_aff_from_union_pw_aff(values_of(nest, wave->row->plus, wave))),
+            isl_dim_set, isl_id_alloc(nest->isl, "tile", (Node *)wave)));
+    isl_union_set *used = isl_union_set_apply(isl_schedule_get_domain(inner), isl_union_map_from_union_pw_multi_aff(isl_union_pw_multi_aff_copy(to_tile)));
+    isl_set *tiles = isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(isl_union_set_as_set(used))));
+
+    if (isl_set_is_bounded(tiles) != isl_bool_true) {
+        isl_set_free(tiles);
+        isl_union_pw_multi_aff_free(to_tile);
+        return isl_schedule_free(inner);
+    }
+    isl_local_space *space = isl_local_space_from_space(isl_set_get_space(tiles));
+    isl_aff *first = isl_aff_var_on_domain(isl_local_space_copy(space), isl_dim_set, 0);
+    isl_aff *sum = isl_aff_add(isl_aff_copy(first), isl_aff_var_on_domain(space, isl_dim_set, 1));
+    isl_schedule *outer = add_loop(nest, isl_schedule_from_domain(isl_union_set_from_set(tiles)), across, isl_union_pw_aff_from_aff(first));
+
+    return isl_schedule_expand(add_loop(nest, outer, wave, isl_union_pw_aff_from_aff(sum)), to_tile, inner);
+}
+
+static isl_schedule *to_isl(const Nest *nest, const Node *node, bool is_in_loop)
+{
     if (node->children->len == 0) {
         return isl_schedule_from_domain(node->domain != NULL
                                             ? isl_union_set_from_set(isl_set_copy(node->domain))
                                             : isl_union_set_empty_ctx(nest->isl));
     }
-    for (guint i = 0; i < node->children->len; i++) {
-        isl_schedule *next = to_isl(nest, node->children->pdata[i]);
-
-        schedule = i > 0 ? isl_schedule_sequence(schedule, next) : next;
+    if (node->kind != NODE_LOOP) {
+        return children_to_isl(nest, node, is_in_loop);
     }
-    return node->kind == NODE_LOOP ? add_loop(nest, schedule, node) : schedule;
+    isl_schedule *wavefront = node->row->plus != NULL && !is_in_loop && !holds_product(node) ? wavefront_to_isl(nest, node) : NULL;
+
+    return wavefront != NULL ? wavefront : add_loop(nest, children_to_isl(nest, node, true), node, values_of(nest, node->row, node));
 }
 
 static const Expr *read_expr(Reader *reader, isl_ast_expr *ast)
@@ -305,7 +361,7 @@ Block *tree_generate(const Nest *nest, const Node *root, const Function *host)
     }
     g_autoptr(isl_ast_build) build =
         isl_ast_build_set_iterators(isl_ast_build_alloc(nest->isl), ids);
-    isl_ast_node *ast = isl_ast_build_node_from_schedule(build, to_isl(nest, root));
+    isl_ast_node *ast = isl_ast_build_node_from_schedule(build, to_isl(nest, root, false));
 
     if (nest_has_failed(nest)) {
         isl_ast_node_free(ast);

@@ -1,4 +1,4 @@
-/* scop.h: the ranges of a C file that are worth handing to the optimiser, lowered to the IR. */
+/* scop.h: a range of a C file that is worth handing to the optimiser, lowered to the IR. */
 #pragma once
 
 #include "translators/c/program/program.h"
@@ -21,14 +21,7 @@ typedef struct {
     bool is_trifle;   /* so nothing is lost */
 } Leftover;
 
-typedef struct {
-    const Source *source;
-    Program *program; /* which owns the constructs */
-    GPtrArray *scops;
-    GPtrArray *leftovers;
-} Candidates;
-
-/* lower_scop.c: on failure it returns NULL, and fills in where and why. */
+/* On failure it returns NULL, and fills in where and why. */
 Scop *scop_lower(const Program *program, CXCursor function, const GArray *statements,
                  Leftover *refusal);
 
@@ -38,13 +31,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scop, scop_free)
 
 /* Returns "file:line". The caller frees it. */
 char *scop_place(const Source *source, const Scop *scop);
-
-/* candidates.c: looks at `entry` and what it calls or, if that is NULL, at all that other files can
- * reach. */
-Candidates *candidates_new(const Source *source, const char *entry);
-void candidates_free(Candidates *candidates);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Candidates, candidates_free)
-
-/* write.c and explain.c: the caller frees each result. `settings` is from settings_to_text(). */
-char *candidates_write(const Candidates *candidates, const char *settings);
-char *candidates_explain(const Candidates *candidates, const char *settings);

@@ -1,5 +1,5 @@
 /* Lowers a run of statements to the IR, and refuses it unless the optimiser could do something. */
-#include "translators/poly/scop.h"
+#include "translators/c/program/scop.h"
 
 #include "translators/clang/ast/functions.h"
 #include "translators/clang/usage.h"
