@@ -252,7 +252,7 @@ static bool write_enclosing(Writer *writer, const Routine *routine, GError **err
         g_autofree char *attempt = hooks_attempt(hooks, nest->scop->construct);
 
         g_hash_table_remove(hooks->in_scope, nest->scop->construct);
-        edits_add_line(hooks->edits, nest->scop->start, RANK_WITHIN, "if (%s) {} else", attempt);
+        edits_add_line(hooks->edits, nest->scop->start, RANK_WITHIN, "if (%s) {%s} else", attempt, nest->scop->afterwards);
         g_ptr_array_add(offloads, &nest->offload);
     }
     g_autofree char *code = emit_offloads(offloads);

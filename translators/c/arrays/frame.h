@@ -12,6 +12,7 @@
 typedef struct Frame Frame;
 typedef struct Binding Binding;
 typedef struct Capture Capture;
+typedef struct Rotation Rotation;
 
 /* What a translator lets lowering do, beyond what all of them can use. */
 typedef enum {
@@ -153,6 +154,8 @@ struct Frame {
     int loop_depth;   /* within the iteration */
     Capture *failed;  /* NULL until there is an error path */
     GArray *failures; /* of Failure */
+Rotation *rotation; /* NULL, or the one that `body` is */
+bool has_rotated; /* that has been lowered as a counted loop */
 };
 
 /* An error path, which is a store to `failed`. */

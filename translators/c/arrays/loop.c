@@ -1,5 +1,6 @@
 /* Lowers a `for` that counts to a counted loop, which analyses can read. */
 #include "translators/c/arrays/frame.h"
+#include "translators/c/arrays/rotation.h"
 #include "translators/clang/usage.h"
 #include "translators/core/ir/effects.h"
 
@@ -247,7 +248,7 @@ static bool lower_counted(Frame *frame, const ForParts *parts)
         return false;
     }
     g_ptr_array_add(frame->lowerer->block, loop);
-    lower_into(frame->lowerer, loop->body, parts->body);
+    if (!rotation_lower_body(frame, parts->body, loop)) { lower_into(frame->lowerer, loop->body, parts->body); }
     if (frame->lowering->inlines &&
         (block_writes(loop->body, loop->var) ||
          binding->number == 0)) { /* through a reference, or it is from outside */

@@ -1,4 +1,5 @@
 /* Gives the front end its variables, and the statements that are lowered in a way of our own. */
+#include "translators/c/arrays/rotation.h"
 #include "translators/c/arrays/pointer.h"
 #include "translators/clang/usage.h"
 
@@ -42,7 +43,9 @@ static Value make_again(Lowerer *lowerer, CXCursor variable)
 static Value find(Lowerer *lowerer, CXCursor reference G_GNUC_UNUSED, CXCursor variable)
 {
     Frame *frame = frame_of(lowerer);
-    Value place = place_of_variable(address_of(frame, variable), variable);
+    
+variable = rotation_resolve(frame->rotation, variable);
+Value place = place_of_variable(address_of(frame, variable), variable);
     Value constant;
 
     variable = clang_getCanonicalCursor(variable);

@@ -17,8 +17,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_ast_node_list, isl_ast_node_list_free)
 /* Tiles double the loops, and strips and wavefronts add a few. */
 #define MAX_LOOPS (3 * AFFINE_MAX_DEPTH)
 
+#define TILE_NAME "tile"
+
 typedef struct {
-    const Nest *nest;
+const Nest *nest;
     Module *module;
     const Function *host;
     const Expr *counters[MAX_LOOPS];
@@ -111,7 +113,7 @@ static isl_schedule *wavefront_to_isl(const Nest *nest, const Node *wave)
             isl_multi_union_pw_aff_flat_range_product(
                 isl_multi_union_pw_aff_from_union_pw_aff(values_of(nest, across->row, wave)),
                 isl_multi_union_pw_aff_from_union_pw_aff(values_of(nest, wave->row->plus, wave))),
-            isl_dim_set, isl_id_alloc(nest->isl, "tile", (Node *)wave)));
+            isl_dim_set, isl_id_alloc(nest->isl, TILE_NAME, (Node *)wave)));
     isl_union_set *used = isl_union_set_apply(isl_schedule_get_domain(inner), isl_union_map_from_union_pw_multi_aff(isl_union_pw_multi_aff_copy(to_tile)));
     isl_set *tiles = isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(isl_union_set_as_set(used))));
 
@@ -233,7 +235,11 @@ static void read_call(Reader *reader, isl_ast_node *ast, Block *block)
     g_autoptr(isl_ast_expr) call = isl_ast_node_user_get_expr(ast);
     g_autoptr(isl_ast_expr) callee = isl_ast_expr_op_get_arg(call, 0);
     g_autoptr(isl_id) id = isl_ast_expr_id_get_id(callee);
-    const Node *product = *isl_id_get_name(id) == 'P' ? isl_id_get_user(id) : NULL;
+
+if (g_str_equal(isl_id_get_name(id), TILE_NAME)) { /* one that is empty */
+return;
+}
+const Node *product = *isl_id_get_name(id) == 'P' ? isl_id_get_user(id) : NULL;
     const Statement *statement = product != NULL ? product->statement : isl_id_get_user(id);
     Var *counters[AFFINE_MAX_DEPTH];
     const Expr *values[AFFINE_MAX_DEPTH];
