@@ -533,7 +533,8 @@ typedef struct {
     double private_bytes; /* of one iteration's variables */
     double used_bytes;    /* of memory that no BeArray describes */
     double moved_bytes;   /* of that, up and down together */
-    BeKernel *kernel;     /* NULL if nothing is to be learnt */
+    BeKernel *kernel; /* NULL if nothing is to be learnt */
+double chained; /* iterations that wait for the one before, to add to its real sum */
 } BeWork;
 
 typedef enum { BE_ON_ONE_CORE, BE_ON_THREADS, BE_ON_DEVICE } BeTarget;

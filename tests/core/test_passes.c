@@ -37,7 +37,7 @@ static void test_each_pass_gives_its_golden_file(void)
                                    PASS(induction),
                                    PASS(interchange),
                                    PASS(licm),
-                                   PASS(scalar_replace),
+                                   PASS(scalar_replace), PASS(predictive_commoning), PASS(widen_subscripts),
                                    PASS(skip_idle_strips),
                                    PASS(speculate),
                                    PASS(split_index_set),

@@ -264,6 +264,16 @@ bool stmt_accumulates(const Stmt *stmt, const Stmt *loop)
            !expr_uses(stmt->target, loop->var) && expr_uses(stmt->value, stmt->target->var);
 }
 
+static bool accumulates(Stmt *stmt, void *loop)
+{
+    return stmt_accumulates(stmt, loop) && !block_declares(((const Stmt *)loop)->body, stmt->target->var);
+}
+
+bool loop_is_chain(const Stmt *loop)
+{
+    return loop->kind == STMT_FOR && loop_is_innermost(loop) && walk_stmts(loop->body, accumulates, (Stmt *)loop);
+}
+
 bool loop_can_be_cut(Module *module, const Stmt *loop)
 {
     return loop->relation != OP_NE && loop_constant_step(module, loop) != 0 &&

@@ -66,3 +66,6 @@ const Expr *loop_unit_offset(Module *module, const Stmt *loop, const Expr *expr)
 /* Whether `stmt` updates a real scalar, or a real element whose subscripts do not name the loop's
  * counter. */
 bool stmt_accumulates(const Stmt *stmt, const Stmt *loop);
+
+/* Whether it is an innermost loop in which some statement does that. */
+bool loop_is_chain(const Stmt *loop);

@@ -311,11 +311,11 @@ void host_print_work(HostEmitter *emitter)
     printer_write(&emitter->printer,
                   "BeWork be_work = {\n.operations = %e,\n.slow_operations = %e,\n"
                   ".accessed_bytes = %e,\n.iterations = %e,\n.launches = 1,\n.needs = %s%s,\n"
-                  ".branches = %e,\n.private_bytes = %e,\n};\n",
+                  ".branches = %e,\n.private_bytes = %e,\n.chained = %e,\n};\n",
                   work.operations, work.slow_operations, work.accessed_bytes, work.iterations,
                   module_uses_type(module, TYPE_F64) ? "BE_NEEDS_FP64" : "0",
                   module_has_wide_atomics(module) ? " | BE_NEEDS_ATOMICS64" : "", work.branches,
-                  expr_real(emitter->printer.module, TYPE_F64, work.private_bytes));
+                  expr_real(emitter->printer.module, TYPE_F64, work.private_bytes), work.chained);
 }
 
 typedef struct {

@@ -8,6 +8,7 @@
 #include "translators/core/emit/opencl_math.h"
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/effects.h"
+#include "translators/core/ir/walk.h"
 #include "translators/core/offload/placement.h"
 
 typedef struct {
@@ -183,6 +184,33 @@ static void print_atomic(Emitter *emitter, const Stmt *stmt)
     }
 }
 
+static bool note_width(const Expr *expr, void *widest)
+{
+    if (expr->kind == EXPR_ELEMENT || type_is_real(expr->type)) {
+        *(size_t *)widest = MAX(*(size_t *)widest, type_size(expr->type));
+    }
+    return false;
+}
+
+/* LLVM does not mask these, but branches around each lane's. */
+static bool is_slow(const Expr *expr, void *unused G_GNUC_UNUSED)
+{
+    return expr->kind == EXPR_CALL || (expr->kind == EXPR_OP && (expr->op == OP_DIV || expr->op == OP_REM || op_info(expr->op)->sort == SORT_MATH));
+}
+
+/* By itself LLVM takes half a register, and leaves up to four vectors' iterations to scalars. */
+static void print_simd(Printer *printer, const Stmt *loop)
+{
+    size_t widest = 0;
+
+    walk_exprs(loop->body, note_width, &widest);
+    printer_write(printer, "#ifdef __clang__\n#pragma clang loop vectorize(assume_safety)\n");
+    if (widest >= 4 && loop_count_leaps(loop->body, loop->var) == 0 && !walk_exprs(loop->body, is_slow, NULL)) {
+        printer_write(printer, "#ifdef __AVX512F__\n#pragma clang loop vectorize_width(%s) vectorize_predicate(enable) interleave_count(1)\n#endif\n", widest == 4 ? "16" : "8");
+    }
+    printer_write(printer, "#endif\n");
+}
+
 static bool print_stmt(Printer *printer, const Stmt *stmt)
 {
     if (stmt->kind == STMT_ATOMIC) {
@@ -197,8 +225,7 @@ static bool print_stmt(Printer *printer, const Stmt *stmt)
                                "#elif defined(__clang__) && defined(__AVX2__)\n"
                                "#pragma clang loop interleave_count(4)\n#endif\n");
     } else if (stmt->is_simd && !stmt->may_reorder && loop_is_innermost(stmt)) {
-        printer_write(printer,
-                      "#ifdef __clang__\n#pragma clang loop vectorize(assume_safety)\n#endif\n");
+        print_simd(printer, stmt);
     } else if (loop_counts_into_table(stmt)) {
         printer_write(printer, "#ifdef __clang__\n#pragma clang loop unroll_count(8)\n#endif\n");
     } else if (stmt->may_reorder && loop_is_innermost(stmt)) {

@@ -17,7 +17,8 @@ const Pass passes_for_cleaning[] = {
 
 static const Pass for_cpu[] = {
     ARRANGE_FOR_CPU, OUTLINE_FOR_CPU, PASS(spill), PASS(map_blocked_pairs),
-    PASS(unswitch), PASS(vectorise_calls), PASS(split_index_set), PASS(speculate), PASS(licm), PASS(skip_idle_strips), END_OF_PASSES,
+    PASS(unswitch), PASS(vectorise_calls), PASS(split_index_set), PASS(speculate), PASS(licm), PASS(skip_idle_strips),
+    PASS(predictive_commoning), PASS(widen_subscripts), END_OF_PASSES,
 };
 
 const Pass passes_for_own_loops_on_threads[] = {
@@ -26,13 +27,13 @@ const Pass passes_for_own_loops_on_threads[] = {
 
 static const Pass for_gpu[] = {
     PASS(fission), PASS(deepen_bands), PASS(flatten), PASS(coalesce), OUTLINE_FOR_GPU, PASS(spill),
-    PASS(map_cyclic), END_OF_PASSES,
+    PASS(map_cyclic), PASS(predictive_commoning), END_OF_PASSES,
 };
 
 static const Pass optimised_for_cpu[] = {
     PASS(unroll_inner), PASS(single), PASS(flatten), PASS(inline), OUTLINE_FOR_CPU, PASS(spill), PASS(map_blocked_pairs),
     PASS(vectorise_calls),
-    PASS(split_index_set), PASS(scalar_replace), END_OF_PASSES,
+    PASS(split_index_set), PASS(scalar_replace), PASS(licm), PASS(predictive_commoning), PASS(widen_subscripts), END_OF_PASSES,
 };
 
 const Pass passes_for_threads[] = {
@@ -42,7 +43,7 @@ const Pass passes_for_threads[] = {
 
 static const Pass optimised_for_gpu[] = {
     PASS(deepen_bands), PASS(single), PASS(flatten), PASS(coalesce), OUTLINE_FOR_GPU, PASS(spill),
-    PASS(map_cyclic), PASS(scalar_replace), END_OF_PASSES,
+    PASS(map_cyclic), PASS(scalar_replace), PASS(predictive_commoning), END_OF_PASSES,
 };
 // clang-format on
 

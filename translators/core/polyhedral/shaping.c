@@ -62,15 +62,9 @@ static bool guess_start(Stmt *stmt, void *context)
     return false;
 }
 
-static bool accumulates(Stmt *stmt, void *loop)
-{
-    return stmt_accumulates(stmt, loop);
-}
-
 static bool is_chain(Stmt *stmt, void *unused G_GNUC_UNUSED)
 {
-    return stmt->kind == STMT_FOR && loop_is_innermost(stmt) &&
-           walk_stmts(stmt->body, accumulates, stmt);
+return loop_is_chain(stmt);
 }
 
 static bool is_no_cheap_vector(Stmt *stmt, void *module)
@@ -188,7 +182,7 @@ static int count_depth(const Block *block)
 Module *shaping_tile_nest(const Module *nest, int *allowance, Optimised *optimised)
 {
     /* By the number of loops: with these, one step's data is well beyond the caches. */
-    static const int64_t sizes[] = { 1000, 1000, 4000000, 3000, 200, 60 };
+    static const int64_t sizes[] = { 1000, 1000, 4000000, 1200, 200, 60 };
     int depth = MIN(count_depth(module_entry(nest)->body), (int)G_N_ELEMENTS(sizes) - 1);
     double launches = 0;
     g_autoptr(Module) copy = optimise_copy(nest, SHAPE_CPU, true, sizes[depth], allowance, optimised, &launches);

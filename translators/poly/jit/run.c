@@ -18,6 +18,7 @@
 #define OPERATIONS_PER_NS 40.0
 #define SLOW_OPERATIONS_PER_NS 2.0
 #define BYTES_PER_NS 32.0
+#define CHAINED_PER_NS 2.0
 
 static bool may_ask_scheduler(const Call *call)
 {
@@ -101,7 +102,7 @@ static double estimate_least_ns(const BeNest *nest, const BeWork *work, const Be
     }
     return fmax(work->operations / OPERATIONS_PER_NS +
                     work->slow_operations / SLOW_OPERATIONS_PER_NS,
-                fmin(size_bytes, work->accessed_bytes) / BYTES_PER_NS);
+                fmax(work->chained / CHAINED_PER_NS, fmin(size_bytes, work->accessed_bytes) / BYTES_PER_NS));
 }
 
 int be_nest_run(BeCall *call, BeNest *nest, const BeWork *work, const BeArray *arrays,

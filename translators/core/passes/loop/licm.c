@@ -100,11 +100,29 @@ static void gather_reads(Hoist *hoist, const Expr *expr)
     }
 }
 
+/* The optimiser's loops count an i64. */
+static bool find_range(Hoist *hoist)
+{
+    const Stmt *loop = hoist->loop;
+
+    if (!loop->is_simd || loop->var->type != TYPE_I64) {
+        return loop_unit_range(hoist->module, loop, &hoist->first, &hoist->end);
+    }
+    hoist->first = loop->value;
+    hoist->end = loop->limit;
+    return loop->relation == OP_LT && loop_counts_up(hoist->module, loop) && loop_keeps(loop, loop->limit);
+}
+
+static bool is_vector(const Expr *expr, void *unused G_GNUC_UNUSED)
+{
+    return expr->var != NULL && expr->var->is_vector;
+}
+
 static Block *hoist_from_loop(Module *module, Stmt *loop)
 {
     Hoist hoist = { .module = module, .loop = loop };
 
-    if (!loop_unit_range(module, loop, &hoist.first, &hoist.end) || !is_straight(loop->body)) {
+    if (!find_range(&hoist) || !is_straight(loop->body) || walk_exprs(loop->body, is_vector, NULL)) {
         return NULL;
     }
     Block *block = module_list(module);

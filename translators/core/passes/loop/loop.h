@@ -9,6 +9,7 @@ bool pass_fission(Module *module);
 bool pass_induction(Module *module);
 bool pass_interchange(Module *module);
 bool pass_licm(Module *module);
+bool pass_predictive_commoning(Module *module);
 bool pass_scalar_replace(Module *module);
 bool pass_skip_idle_strips(Module *module);
 bool pass_speculate(Module *module);

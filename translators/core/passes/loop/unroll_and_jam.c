@@ -43,7 +43,7 @@ static bool is_link(Stmt *stmt, void *context)
     }
     g_ptr_array_add(nest->tested, var);
     return !loop_reduces(nest->outer, var) && !block_declares(nest->inner->body, var) &&
-           (var->rank == 0 || loop_conflicts_on(nest->module, nest->inner, var));
+           (var->rank == 0 || loop_shows_conflict_on(nest->module, nest->inner, var));
 }
 
 static bool is_reduction(Stmt *stmt, void *outer)

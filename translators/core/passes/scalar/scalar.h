@@ -13,6 +13,7 @@ bool pass_if_convert(Module *module);
 bool pass_inline(Module *module);
 bool pass_sink(Module *module);
 bool pass_sroa(Module *module);
+bool pass_widen_subscripts(Module *module);
 
 /* What two of them do, to a block. After that of block_dce(), no scalar is needed. */
 bool block_flatten(Module *module, Block *block);

@@ -3,6 +3,7 @@
  * the counter that steps through memory and carries no recurrence, and the others keep their order.
  */
 #include "translators/core/analysis/loops.h"
+#include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
 #include "translators/core/polyhedral/schedule/tree.h"
 
@@ -15,6 +16,7 @@
 #define IDLE_COST 20
 #define SHORT_COST 1.5
 #define SHORT_TRIPS 8
+#define OVERLAPPED_TRIPS 32
 
 /* A cache line holds so many floats. */
 #define LINE_ELEMENTS 16
@@ -100,11 +102,35 @@ static bool passes_array(Stmt *stmt, void *unused)
     return walk_own_exprs(stmt, is_slice, unused);
 }
 
+static bool is_element(const Expr *expr, void *unused G_GNUC_UNUSED)
+{
+    return expr->kind == EXPR_ELEMENT;
+}
+
+static bool is_indirect(const Expr *expr, void *counter)
+{
+    for (int i = 0; expr->kind == EXPR_ELEMENT && i < expr->n_operands; i++) {
+        if (walk_expr(expr->operands[i], is_element, NULL) && expr_uses(expr->operands[i], counter)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A core overlaps short chains by itself, and vectors gain nothing if they have to be gathered. */
+static bool gathers_briefly(const Member *member)
+{
+    const Statement *statement = member->statement;
+    bool does = statement->trips[statement->depth - 1] <= OVERLAPPED_TRIPS && (member->open >> (statement->depth - 1) & 1);
+
+    return does && walk_exprs(statement->code, is_indirect, statement->loops[statement->depth - 1]->var);
+}
+
 int group_inner_dim(const Group *group, const Member *member)
 {
     bool has_choice = group->nest->goal.may[MAY_INTERCHANGE] && member_n_open(member) > 1 &&
-                      !walk_stmts(member->statement->code, passes_array, NULL);
-    double least = INFINITY;
+                      !walk_stmts(member->statement->code, passes_array, NULL) && !gathers_briefly(member);
+double least = INFINITY;
     int best = -1;
 
     for (int dim = member->statement->depth; dim-- > 0 && least > 0;) {
