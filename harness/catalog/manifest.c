@@ -20,6 +20,7 @@ const Input manifest_inputs[] = {
     { "csharp", ".cs", HOST_SUFFIX },
     { "cpp", ".cpp", HOST_SUFFIX },
     { "blas", ".blas.c", HOST_SUFFIX },
+    { "halide", ".halide.cpp", HOST_SUFFIX },
     { "glsl", ".comp", ".glsl.c" },
     { NULL, NULL, NULL },
 };
