@@ -109,6 +109,7 @@ check: all $(TESTS)
 	ci/with-packages $(TESTS) --quick
 
 test-workloads:
+	@ci/install-packages halide
 	@$(MAKE) --no-print-directory test ONLY=--long
 
 test-slurm:

@@ -17,6 +17,7 @@ static void look_for_lack(const char *text)
     static const char *const signs[][2] = {
         { "--sanitize needs Oclgrind", "Oclgrind" },
         { "built without libcsv", "libcsv" },
+        { "libHalide14.so", "Halide" },
         { "Unknown command line argument '-polly'", "Polly" },
         { "no device matches 'rusticl'", "Rusticl" },
         { "/usr/share/benchmark/compare.py': [Errno 2]", "Google Benchmark's compare.py" },

@@ -458,10 +458,10 @@ typedef struct {
     double operations;
     double own_launches; /* of those loops */
     int has_product;
-    long long units;   /* be_begin_census() sets this, and be_count_launch() the rest */
+    long long units; /* be_begin_census() sets this, and be_count_launch() the rest */
     double launches;
     double iterations;
-    double slots;      /* for iterations, used or idle */
+    double slots; /* for iterations, used or idle */
 } BeCensus;
 
 /* Returns 0, and says nothing, unless there is a device with a CPU's shape for the program. */
@@ -533,8 +533,8 @@ typedef struct {
     double private_bytes; /* of one iteration's variables */
     double used_bytes;    /* of memory that no BeArray describes */
     double moved_bytes;   /* of that, up and down together */
-    BeKernel *kernel; /* NULL if nothing is to be learnt */
-double chained; /* iterations that wait for the one before, to add to its real sum */
+    BeKernel *kernel;     /* NULL if nothing is to be learnt */
+    double chained;       /* iterations that wait for the one before, to add to its real sum */
 } BeWork;
 
 typedef enum { BE_ON_ONE_CORE, BE_ON_THREADS, BE_ON_DEVICE } BeTarget;

@@ -20,7 +20,8 @@ int be_begin_census(BeCensus *census, const BeProgram *program)
     KEEP_ERRNO;
     const Runtime *runtime = process_is_exiting() ? NULL : runtime_get(NULL);
 
-    if (runtime == NULL || !runtime->cpu_shape || !device_meets(runtime->device, program->needs, NULL)) {
+    if (runtime == NULL || !runtime->cpu_shape ||
+        !device_meets(runtime->device, program->needs, NULL)) {
         return false;
     }
     census->units = runtime->device->units;

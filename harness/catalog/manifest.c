@@ -15,14 +15,10 @@
 #define MAX_COMMANDS 99
 
 const Input manifest_inputs[] = {
-    { "c", ".c", HOST_SUFFIX },
-    { "opencl", ".cl", HOST_SUFFIX },
-    { "csharp", ".cs", HOST_SUFFIX },
-    { "cpp", ".cpp", HOST_SUFFIX },
-    { "blas", ".blas.c", HOST_SUFFIX },
-    { "halide", ".halide.cpp", HOST_SUFFIX },
-    { "glsl", ".comp", ".glsl.c" },
-    { NULL, NULL, NULL },
+    { "c", ".c", HOST_SUFFIX },         { "opencl", ".cl", HOST_SUFFIX },
+    { "csharp", ".cs", HOST_SUFFIX },   { "cpp", ".cpp", HOST_SUFFIX },
+    { "blas", ".blas.c", HOST_SUFFIX }, { "halide", ".halide.cpp", HOST_SUFFIX },
+    { "glsl", ".comp", ".glsl.c" },     { NULL, NULL, NULL },
 };
 
 const char *const manifest_step_keys[N_STEPS] = { "translate", "build", "explain" };

@@ -49,6 +49,71 @@ static const char *const sequential[] = {
     "}\n",
 };
 
+/* These are large enough to be tiled, or to run as wavefronts, at the greater extents. */
+static const char *const nests[] = {
+    "int size$u = n * n * n / 8 + 3;\n"
+    "unsigned *now$u = calloc((size_t)size$u, 4), *then$u = calloc((size_t)size$u, 4);\n"
+    "$for now$u[$i * 977 % size$u] = (unsigned)$a;\n"
+    "for (int t$u = 0; t$u < 9 + m % 4; t$u++) {\n"
+    "#pragma omp parallel for\n"
+    "for (int x$u = 1; x$u < size$u - 1; x$u++) then$u[x$u] = now$u[x$u - 1] + 3 * now$u[x$u "
+    "+ 1] - then$u[x$u] + (unsigned)t$u;\n"
+    "unsigned *held$u = now$u;\n"
+    "now$u = then$u;\n"
+    "then$u = held$u;\n"
+    "}\n"
+    "for (int x$u = 0; x$u < size$u; x$u++) $r = ($r * 3 + (int)(now$u[x$u] % 97)) % 997;\n"
+    "free(now$u), free(then$u);\n",
+
+    "int wide$u = n * n / 8 + 3;\n"
+    "unsigned *all$u = calloc(3 * (size_t)(n + 1) * (size_t)wide$u, 4);\n"
+    "unsigned *past$u = all$u, *now$u = past$u + (n + 1) * wide$u, *next$u = now$u + (n + 1) "
+    "* wide$u, *held$u;\n"
+    "$for now$u[$i * wide$u + $i % 3] = (unsigned)$a;\n"
+    "for (int t$u = 1; t$u <= 8 + m % 3; t$u++) {\n"
+    "#pragma omp parallel for\n"
+    "for (int y$u = 1; y$u < n; y$u++) for (int x$u = 1; x$u < wide$u; x$u++)\n"
+    "next$u[y$u * wide$u + x$u] = now$u[(y$u + 1) * wide$u + x$u] + now$u[(y$u - 1) * wide$u "
+    "+ x$u - 1] - past$u[y$u * wide$u + x$u];\n"
+    "held$u = past$u, past$u = now$u, now$u = next$u, next$u = held$u;\n"
+    "}\n"
+    "for (int x$u = 0; x$u < n * wide$u; x$u++) $r = ($r * 3 + (int)(now$u[x$u] % 97)) % 997;\n"
+    "free(all$u);\n",
+
+    "static unsigned grid$u[182][182], next$u[182][182];\n"
+    "$for for (int x$u = 0; x$u < n; x$u++) grid$u[$i][x$u] = (unsigned)($a + x$u);\n"
+    "#pragma omp parallel\n"
+    "for (int t$u = 0; t$u < m % 23; t$u++) {\n"
+    "#pragma omp for\n"
+    "for (int y$u = 1; y$u < n - 1; y$u++) for (int x$u = 1; x$u < n - 1; x$u++)\n"
+    "next$u[y$u][x$u] = grid$u[y$u - 1][x$u] + 2 * grid$u[y$u + 1][x$u + 1] - "
+    "grid$u[y$u][x$u - 1];\n"
+    "#pragma omp for\n"
+    "for (int y$u = 1; y$u < n - 1; y$u++) for (int x$u = 1; x$u < n - 1; x$u++) "
+    "grid$u[y$u][x$u] = next$u[y$u][x$u];\n"
+    "}\n"
+    "$for $r += (int)(grid$u[$i][n / 2] % 97);\n",
+
+    "static unsigned square$u[182][182];\n"
+    "$for for (int x$u = 0; x$u < n; x$u++) square$u[$i][x$u] = (unsigned)($a + x$u * x$u);\n"
+    "for (int k$u = 0; k$u < n; k$u++) {\n"
+    "for (int y$u = k$u + 1; y$u < n; y$u++) square$u[y$u][k$u] += square$u[k$u][k$u];\n"
+    "#pragma omp parallel for\n"
+    "for (int y$u = k$u + 1; y$u < n; y$u++) for (int x$u = k$u + 1; x$u < n; x$u++)\n"
+    "square$u[y$u][x$u] -= square$u[y$u][k$u] * square$u[k$u][x$u];\n"
+    "}\n"
+    "$for $r += (int)(square$u[$i][n - 1 - $i] % 97);\n",
+
+    "static unsigned table$u[2][182][1100];\n"
+    "$for table$u[$i & 1][$i + 1][0] = (unsigned)$a;\n"
+    "#pragma omp parallel for\n"
+    "for (int k$u = 0; k$u < 2; k$u++) for (int y$u = 1; y$u <= n; y$u++) for (int x$u = 1; "
+    "x$u < 6 * n; x$u++)\n"
+    "table$u[k$u][y$u][x$u] = 3 * table$u[k$u][y$u][x$u - 1] + table$u[k$u][y$u - 1][x$u] - "
+    "table$u[k$u][y$u - 1][x$u - 1] + 1;\n"
+    "$for $r += (int)(table$u[$i & 1][$i + 1][5 * $i] % 97);\n",
+};
+
 static const char *const parallel[] = {
     "float signal$u[256] = { 0 }, filtered$u[192];\n"
     "$for signal$u[$i + 3] = (float)($a & 15);\n"
@@ -237,7 +302,11 @@ void write_parallel_idiom(Writer *writer, Gene gene)
     writer->counters[writer->n_counters++] =
         (LoopCounter){ text_of(writer, "row%s", suffix), AXIS_ROWS, false };
     write_line(writer, "{");
-    write_pattern(writer, gene, parallel[choose(writer, gene, 31, G_N_ELEMENTS(parallel))], suffix);
+    write_pattern(writer, gene,
+                  choose(writer, gene, 34, 3) == 1
+                      ? nests[choose(writer, gene, 31, G_N_ELEMENTS(nests))]
+                      : parallel[choose(writer, gene, 31, G_N_ELEMENTS(parallel))],
+                  suffix);
     write_line(writer, "mask = mask * 31 + (unsigned)result%s;", suffix);
     write_line(writer, "}");
     writer->kernel = NULL;

@@ -76,10 +76,10 @@ static void test_shared_memory_moves_nothing(void)
     CU_ASSERT(counts(run_cell(copy, "opencl"), 4, 2, 2 * 1600, 1, 1600));
     /* From the first cell of a footprint to its last: 358 for the interior, and 399 with its
      * border. */
-    CU_ASSERT(counts(run_cell(copy, "omp"), 8, 3, 4 * (399 + 2 * 358), 1, 4 * 358));
+    CU_ASSERT(counts(run_cell(copy, "omp"), 1, 3, 4 * (399 + 2 * 358), 1, 4 * 358));
     CU_ASSERT(counts(run_cell(copy, "omp:transfers=naive"), 8, 20, 20 * 1600, 8, 8 * 1600));
     CU_ASSERT(counts(run_cell(shared, "opencl"), 4, 0, 0, 0, 0));
-    CU_ASSERT(counts(run_cell(shared, "omp"), 8, 0, 0, 0, 0));
+    CU_ASSERT(counts(run_cell(shared, "omp"), 1, 0, 0, 0, 0));
 }
 
 static void test_what_is_not_metered_is_null(void)

@@ -151,6 +151,16 @@ static void test_kernels_for_a_gpu_keep_whole_results_exact(void)
     CU_ASSERT(agrees("whole.c", "omp:shape=gpu", "", 0));
 }
 
+static void test_pointers_that_a_time_loop_moves_end_where_they_should(void)
+{
+    g_autoptr(Run) run = breakeven("explain --variant poly tests/faithful/fixtures/rotations.c");
+
+    ASSERT_CONTAINS(run->outcome->out, "in swap_globals(), if steps");
+    ASSERT_CONTAINS(run->outcome->out, "in rotate_three(), if steps");
+    CU_ASSERT(agrees("rotations.c", "omp", "", 0));
+    CU_ASSERT(agrees("rotations.c", THREADED, "", 1));
+}
+
 static void test_teams_and_declared_reductions_are_kept(void)
 {
     CU_ASSERT(agrees("teams.c", "omp", "", 1));
@@ -218,6 +228,7 @@ SUITE(faithful, TEST(test_footprints_reach_through_calls),
       TEST(test_the_compilers_flags_may_allow_more),
       TEST(test_shaders_compute_as_c_does_over_each_whole_domain),
       TEST(test_kernels_for_a_gpu_keep_whole_results_exact),
+      TEST(test_pointers_that_a_time_loop_moves_end_where_they_should),
       TEST(test_teams_and_declared_reductions_are_kept), TEST(test_awkward_cpp_gives_valid_output),
       TEST(test_a_cache_that_cannot_be_written_is_named),
       TEST(test_a_few_iterations_are_never_a_launch),

@@ -203,6 +203,20 @@ static void test_long_recurrences_run_as_wavefronts(void)
                     4 * 8 + 3 * 147 + 1);
 }
 
+/* On a CPU the whole loop is tiled, unless the arrays do not fit. */
+static void test_only_a_cpu_takes_a_time_loop_whole(void)
+{
+    g_autoptr(Run) run = breakeven("check jacobi-1d --set tsteps=64,n=900 --rounds 1 --variant "
+                                   "omp,omp:shape=gpu,omp:locality=no");
+    g_autoptr(Run) cramped = breakeven(
+        "check jacobi-1d --set tsteps=3,n=90000 --rounds 1 --variant omp --device-memory 1M");
+
+    CU_ASSERT(run_is_offloaded(run) && run_is_offloaded(cramped));
+    CU_ASSERT(run_cell(run, "omp")->counters[COUNTER_LAUNCHES] <= 6);
+    CU_ASSERT_EQUAL(run_cell(run, "omp:shape=gpu")->counters[COUNTER_LAUNCHES], 128);
+    CU_ASSERT_EQUAL(run_cell(run, "omp:locality=no")->counters[COUNTER_LAUNCHES], 128);
+}
+
 static void test_a_gpu_without_doubles_costs_only_their_cells(void)
 {
     g_autoptr(Run) run = breakeven(AS_GPU "check life gemm --device rusticl --size mini --rounds 1 "
@@ -226,5 +240,5 @@ SUITE(gpu, TEST(test_rows_that_a_group_fetches_keep_their_order),
       TEST(test_a_section_of_variable_length_compiles_for_a_gpu),
       TEST(test_staged_transfers_give_the_same_values_and_counters),
       TEST(test_chunks_count_as_one_transfer), TEST(test_launches_that_go_untimed_are_counted),
-      TEST(test_long_recurrences_run_as_wavefronts),
+      TEST(test_long_recurrences_run_as_wavefronts), TEST(test_only_a_cpu_takes_a_time_loop_whole),
       TEST(test_a_gpu_without_doubles_costs_only_their_cells));

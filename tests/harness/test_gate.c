@@ -81,9 +81,9 @@ static void test_an_open_verdict_exits_as_asked(void)
 
 static void test_extra_transfers_fail_and_are_written_up(void)
 {
-    g_autoptr(Run) run =
-        breakeven("gate heat --size mini --base omp --candidate omp:transfers=naive --time-limit 6 "
-                  "--junit @gate/extra.xml" QUICK);
+    g_autoptr(Run) run = breakeven("gate heat --size mini --base omp:locality=no --candidate "
+                                   "omp:transfers=naive --time-limit 6 "
+                                   "--junit @gate/extra.xml" QUICK);
     g_autoptr(Outcome) failures =
         run_program("xmllint --xpath 'count(//testcase/failure)' @gate/extra.xml");
     g_autofree char *markdown = read_output(run, "gate.md");

@@ -63,7 +63,7 @@ static void test_generated_code_stands_side_by_side(void)
     g_autoptr(Run) report = breakeven("PATH=/nonexistent report '%s' -o @beside.html", run->out);
     g_autofree char *page = read_text(scratch_path("beside.html"));
 
-    CU_ASSERT(has_row(code, "^omp: 8 launches, 4.36 KiB up, 1.40 KiB down +\\| "
+    CU_ASSERT(has_row(code, "^omp: 1 launch, 4.36 KiB up, 1.40 KiB down +\\| "
                             "omp:transfers=naive: 8 launches, 31.2 KiB up"));
     CU_ASSERT(
         has_row(code, "^#include <breakeven-steps.h> {50} \\| #include <breakeven-steps.h>$"));

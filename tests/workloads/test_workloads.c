@@ -53,6 +53,14 @@ static void test_other_compilers_and_blas_agree(void)
     CU_ASSERT(passes(blas));
 }
 
+static void test_halide_agrees_under_both_schedules(void)
+{
+    g_autoptr(Run) run =
+        breakeven("check images heat jacobi-2d heat-3d --variant halide,halide:schedule=hand");
+
+    CU_ASSERT(run_all_are(run, STATUS_OK, 2 * 7 * 2));
+}
+
 static void test_core_is_offloaded_in_both_shapes_and_memory_modes(void)
 {
     g_autoptr(Run) copy =
@@ -122,5 +130,6 @@ SUITE(all_kernels, TEST(test_the_other_suites_are_right_on_the_device),
       TEST(test_native_kernels_are_right_at_the_smallest_sizes));
 
 SUITE(all_checks, TEST(test_other_compilers_and_blas_agree),
+      TEST(test_halide_agrees_under_both_schedules),
       TEST(test_native_kernels_are_clean_under_the_sanitizer),
       TEST(test_doing_nothing_is_wrong_on_every_workload));

@@ -17,8 +17,9 @@ typedef struct {
 /* Whether the loops around parallel ones are offered to the optimiser with them. */
 static inline bool options_tile_nests(const WriteOptions *options)
 {
-    return options->optimises && options->plans_transfers && options->shapes[SHAPE_CPU] && !options->is_scheduled &&
-           !options->distribution.splits && (options->distribution.chooses_places || options->distribution.space == SPACE_GLOBAL);
+    return options->optimises && options->plans_transfers && options->shapes[SHAPE_CPU] &&
+           !options->is_scheduled && !options->distribution.splits &&
+           (options->distribution.chooses_places || options->distribution.space == SPACE_GLOBAL);
 }
 
 /* Returns the kernels, then the source with calls put in. It fails only on a fault of our own. */

@@ -271,12 +271,15 @@ static GPtrArray *list_constructs(const Program *program, const Routine *routine
     return constructs;
 }
 
-static void append_enclosing(GString *out, const Program *program, const Routine *routine, int *optimiser_runs)
+static void append_enclosing(GString *out, const Program *program, const Routine *routine,
+                             int *optimiser_runs)
 {
-    g_autoptr(GPtrArray) nests = enclosing_find(program, routine, &(KernelGoal){ .optimiser_runs = optimiser_runs }, NULL);
+    g_autoptr(GPtrArray) nests =
+        enclosing_find(program, routine, &(KernelGoal){ .optimiser_runs = optimiser_runs }, NULL);
 
     for (guint i = 0; nests != NULL && i < nests->len; i++) {
-        g_string_append_printf(out, "  On a CPU, the loop of line %u is tiled as one nest, at sizes where that pays\n",
+        g_string_append_printf(
+            out, "  On a CPU, the loop of line %u is tiled as one nest, at sizes where that pays\n",
             cursor_span(((const Enclosing *)nests->pdata[i])->scop->construct->statement).line);
     }
 }
@@ -318,8 +321,10 @@ char *write_explanation(const Program *program, const WriteOptions *options, boo
                 append_kernels(out, program->source, construct->region, options, runs_before);
             }
         }
-        if (options_tile_nests(options)) { append_enclosing(out, program, routine, &optimiser_runs); }
-if (routine->is_planned && options->plans_transfers) {
+        if (options_tile_nests(options)) {
+            append_enclosing(out, program, routine, &optimiser_runs);
+        }
+        if (routine->is_planned && options->plans_transfers) {
             g_autoptr(Flow) flow = flow_new(analysis, program, routine, is_static);
 
             append_plan(out, flow);

@@ -238,7 +238,8 @@ static bool write_constructs(Writer *writer, const Routine *routine, GError **er
 /* Where such a nest is not taken, its loops are tried one by one. */
 static bool write_enclosing(Writer *writer, const Routine *routine, GError **error)
 {
-    KernelGoal goal = { .optimiser_runs = &writer->optimiser_runs, .trace = writer->options->trace };
+    KernelGoal goal = { .optimiser_runs = &writer->optimiser_runs,
+                        .trace = writer->options->trace };
     g_autoptr(GPtrArray) nests = enclosing_find(writer->program, routine, &goal, error);
     g_autoptr(GPtrArray) offloads = g_ptr_array_new();
     Hooks *hooks = writer->hooks;
@@ -252,7 +253,8 @@ static bool write_enclosing(Writer *writer, const Routine *routine, GError **err
         g_autofree char *attempt = hooks_attempt(hooks, nest->scop->construct);
 
         g_hash_table_remove(hooks->in_scope, nest->scop->construct);
-        edits_add_line(hooks->edits, nest->scop->start, RANK_WITHIN, "if (%s) {%s} else", attempt, nest->scop->afterwards);
+        edits_add_line(hooks->edits, nest->scop->start, RANK_WITHIN, "if (%s) {%s} else", attempt,
+                       nest->scop->afterwards);
         g_ptr_array_add(offloads, &nest->offload);
     }
     g_autofree char *code = emit_offloads(offloads);
@@ -359,7 +361,8 @@ char *write_opencl(const Program *program, const WriteOptions *options, GError *
         if (routine->is_planned && options->plans_transfers) {
             hooks_write(&hooks, routine);
         }
-        if (!write_constructs(&writer, routine, error) || (options_tile_nests(options) && !write_enclosing(&writer, routine, error))) {
+        if (!write_constructs(&writer, routine, error) ||
+            (options_tile_nests(options) && !write_enclosing(&writer, routine, error))) {
             return NULL;
         }
     }

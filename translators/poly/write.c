@@ -124,7 +124,8 @@ static void add_call(Hooks *hooks, const Scop *scop)
 {
     g_autofree char *attempt = hooks_attempt(hooks, scop->construct);
 
-    edits_add_line(hooks->edits, scop->start, RANK_WITHIN, "if (%s) {%s} else {", attempt, scop->afterwards);
+    edits_add_line(hooks->edits, scop->start, RANK_WITHIN, "if (%s) {%s} else {", attempt,
+                   scop->afterwards);
     edits_add_line(hooks->edits, scop->construct->end, RANK_CLOSING, "}");
 }
 

@@ -1,6 +1,7 @@
 #include "modes.hpp"
 
-extern "C" void blend(int height, int width, int mode, const float *base, const float *layer, float *out)
+extern "C" void blend(int height, int width, int mode, const float *base, const float *layer,
+                      float *out)
 {
     const Shape shape = { 4, width, height };
     auto define = [&] {
@@ -9,7 +10,9 @@ extern "C" void blend(int height, int width, int mode, const float *base, const 
         Var c, x, y;
         Func result = lay_over(mode, under, over, c, x, y);
 
-        return Filter{ { under, over }, result, [=] { share_rows(Func(result).bound(c, 0, 4).unroll(c), x, y, 16); } };
+        return Filter{ { under, over }, result, [=] {
+                          share_rows(Func(result).bound(c, 0, 4).unroll(c), x, y, 16);
+                      } };
     };
 
     apply<float>(define, shape, mode, 0, { base, layer }, out);

@@ -28,6 +28,7 @@ inline Func lay_over(int mode, Func base, Func layer, Var c, Var x, Var y)
     Expr under = base(c, x, y);
     Func out;
 
-    out(c, x, y) = select(c == 3, alpha + under * (1 - alpha), under + alpha * (blend_colour(mode, under, layer(c, x, y)) - under));
+    out(c, x, y) = select(c == 3, alpha + under * (1 - alpha),
+                          under + alpha * (blend_colour(mode, under, layer(c, x, y)) - under));
     return out;
 }

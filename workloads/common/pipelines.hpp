@@ -21,7 +21,10 @@ constexpr TailStrategy guarded = TailStrategy::GuardWithIf;
 inline void fix_layout(OutputImageParam buffer, const Shape &shape, int margin)
 {
     for (int dim = 0, stride = 1; dim < (int)shape.size(); stride *= shape[dim++]) {
-        buffer.dim(dim).set_bounds(margin, shape[dim] - 2 * margin).set_stride(stride).set_estimate(margin, shape[dim] - 2 * margin);
+        buffer.dim(dim)
+            .set_bounds(margin, shape[dim] - 2 * margin)
+            .set_stride(stride)
+            .set_estimate(margin, shape[dim] - 2 * margin);
     }
 }
 
@@ -40,7 +43,8 @@ inline void load_autoscheduler(std::string name)
 
     dladdr((void *)&load_plugin, &library);
     name[0] = (char)tolower(name[0]);
-    load_plugin(std::filesystem::path(library.dli_fname).parent_path() / "halide14" / ("libautoschedule_" + name + ".so"));
+    load_plugin(std::filesystem::path(library.dli_fname).parent_path() / "halide14" /
+                ("libautoschedule_" + name + ".so"));
 }
 
 struct Filter {
@@ -78,7 +82,8 @@ inline Pipeline compile(Filter &filter, const Shape &shape, int margin)
 
 // Writes all of `out` but a margin. `define` is called once for each shape and mode.
 template <class T, class Define>
-void apply(Define define, const Shape &shape, int mode, int margin, const std::vector<const T *> &in, T *out)
+void apply(Define define, const Shape &shape, int mode, int margin,
+           const std::vector<const T *> &in, T *out)
 {
     static std::map<std::pair<Shape, int>, std::pair<Filter, Pipeline>> compiled;
     Buffer<T> result(out, shape);
@@ -96,7 +101,8 @@ void apply(Define define, const Shape &shape, int mode, int margin, const std::v
         Shape own;
 
         for (int dim = 0; dim < filter.inputs[i].dimensions(); dim++) {
-            own.push_back((int)*Internal::as_const_int(filter.inputs[i].parameter().extent_constraint(dim)));
+            own.push_back(
+                (int)*Internal::as_const_int(filter.inputs[i].parameter().extent_constraint(dim)));
         }
         filter.inputs[i].set(Buffer<T>(const_cast<T *>(in[i]), own));
     }
@@ -111,6 +117,8 @@ inline Var share_rows(Func f, Var x, Var y, int rows)
 {
     Var strip;
 
-    f.split(y, strip, y, rows, guarded).parallel(strip).vectorize(x, faithful_target().natural_vector_size(f.output_types()[0]), guarded);
+    f.split(y, strip, y, rows, guarded)
+        .parallel(strip)
+        .vectorize(x, faithful_target().natural_vector_size(f.output_types()[0]), guarded);
     return strip;
 }

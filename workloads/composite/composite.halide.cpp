@@ -8,7 +8,8 @@ static Filter define(int height, int width, int mode)
     Func blended = lay_over(mode, base, layer, c, x, y);
     Func blurred, result;
     auto near = [&](Func image, int dx, int dy) {
-        return Expr(image(c, clamp(likely(x + dx), 0, width - 1), clamp(likely(y + dy), 0, height - 1)));
+        return Expr(
+            image(c, clamp(likely(x + dx), 0, width - 1), clamp(likely(y + dy), 0, height - 1)));
     };
     Expr sum = 0.0F;
 
@@ -25,15 +26,21 @@ static Filter define(int height, int width, int mode)
 
     // Each strip makes the rows that it needs of both earlier images, which are kept as planes.
     return { { base, layer }, result, [=]() mutable {
-        Var strip = share_rows(result.bound(c, 0, 4).unroll(c), x, y, 16);
+                Var strip = share_rows(result.bound(c, 0, 4).unroll(c), x, y, 16);
 
-        for (Func image : { blended, blurred }) {
-            image.compute_at(result, strip).reorder_storage(x, c, y).bound(c, 0, 4).unroll(c).vectorize(x, 16, guarded);
-        }
-    } };
+                for (Func image : { blended, blurred }) {
+                    image.compute_at(result, strip)
+                        .reorder_storage(x, c, y)
+                        .bound(c, 0, 4)
+                        .unroll(c)
+                        .vectorize(x, 16, guarded);
+                }
+            } };
 }
 
-extern "C" void composite(int height, int width, int mode, const float *base, const float *layer, float *out)
+extern "C" void composite(int height, int width, int mode, const float *base, const float *layer,
+                          float *out)
 {
-    apply<float>([&] { return define(height, width, mode); }, { 4, width, height }, mode, 0, { base, layer }, out);
+    apply<float>([&] { return define(height, width, mode); }, { 4, width, height }, mode, 0,
+                 { base, layer }, out);
 }

@@ -1,6 +1,7 @@
 #include "../common/pipelines.hpp"
 
-extern "C" void convolution(int height, int width, const float *weights, const float *in, float *out)
+extern "C" void convolution(int height, int width, const float *weights, const float *in,
+                            float *out)
 {
     const Shape shape = { width, height };
     auto define = [&] {
@@ -10,7 +11,9 @@ extern "C" void convolution(int height, int width, const float *weights, const f
         Func result;
         Var x, y;
 
-        result(x, y) = weight(0) * around(x, y - 1) + weight(1) * around(x - 1, y) + weight(2) * around(x, y) + weight(3) * around(x + 1, y) + weight(4) * around(x, y + 1);
+        result(x, y) = weight(0) * around(x, y - 1) + weight(1) * around(x - 1, y) +
+                       weight(2) * around(x, y) + weight(3) * around(x + 1, y) +
+                       weight(4) * around(x, y + 1);
         return Filter{ { weight, image }, result, [=] { share_rows(result, x, y, 32); } };
     };
 

@@ -14,7 +14,10 @@ extern "C" void erosion(int height, int width, const float *in, float *out)
             least = min(least, around(x + i % 8 - 3, y + i / 8 - 3));
         }
         result(x, y) = least;
-        return Filter{ { image }, result, [=]() mutable { around.compute_at(result, share_rows(result, x, y, 32)).vectorize(around.args()[0], 16); } };
+        return Filter{ { image }, result, [=]() mutable {
+                          around.compute_at(result, share_rows(result, x, y, 32))
+                              .vectorize(around.args()[0], 16);
+                      } };
     };
 
     apply<float>(define, shape, 0, 0, { in }, out);

@@ -8,7 +8,8 @@ extern "C" void jacobi_2d(int tsteps, int n, double *A, double *B)
         Func result;
         Var j, i;
 
-        result(j, i) = Expr(0.2) * (in(j, i) + in(j - 1, i) + in(j + 1, i) + in(j, i + 1) + in(j, i - 1));
+        result(j, i) =
+            Expr(0.2) * (in(j, i) + in(j - 1, i) + in(j + 1, i) + in(j, i + 1) + in(j, i - 1));
         return Filter{ { in }, result, [=] { share_rows(result, j, i, 32); } };
     };
 

@@ -150,12 +150,12 @@ struct Frame {
     Block *atomics;      /* those under `atomic` that are not yet atomic */
     Block *privates;     /* a region's: where private variables are declared, once they can be */
     const Directive *directive; /* a region's */
-    bool in_extent;   /* an extent means the outer variable, even if there is a private one */
-    int loop_depth;   /* within the iteration */
-    Capture *failed;  /* NULL until there is an error path */
-    GArray *failures; /* of Failure */
-Rotation *rotation; /* NULL, or the one that `body` is */
-bool has_rotated; /* that has been lowered as a counted loop */
+    bool in_extent;     /* an extent means the outer variable, even if there is a private one */
+    int loop_depth;     /* within the iteration */
+    Capture *failed;    /* NULL until there is an error path */
+    GArray *failures;   /* of Failure */
+    Rotation *rotation; /* NULL, or the one that `body` is */
+    bool has_rotated;   /* that has been lowered as a counted loop */
 };
 
 /* An error path, which is a store to `failed`. */

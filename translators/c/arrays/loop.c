@@ -248,7 +248,9 @@ static bool lower_counted(Frame *frame, const ForParts *parts)
         return false;
     }
     g_ptr_array_add(frame->lowerer->block, loop);
-    if (!rotation_lower_body(frame, parts->body, loop)) { lower_into(frame->lowerer, loop->body, parts->body); }
+    if (!rotation_lower_body(frame, parts->body, loop)) {
+        lower_into(frame->lowerer, loop->body, parts->body);
+    }
     if (frame->lowering->inlines &&
         (block_writes(loop->body, loop->var) ||
          binding->number == 0)) { /* through a reference, or it is from outside */

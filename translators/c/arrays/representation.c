@@ -1,6 +1,6 @@
 /* Gives the front end its variables, and the statements that are lowered in a way of our own. */
-#include "translators/c/arrays/rotation.h"
 #include "translators/c/arrays/pointer.h"
+#include "translators/c/arrays/rotation.h"
 #include "translators/clang/usage.h"
 
 static void refuse_here(Lowerer *lowerer, const char *reason, bool needs_caller G_GNUC_UNUSED)
@@ -43,9 +43,9 @@ static Value make_again(Lowerer *lowerer, CXCursor variable)
 static Value find(Lowerer *lowerer, CXCursor reference G_GNUC_UNUSED, CXCursor variable)
 {
     Frame *frame = frame_of(lowerer);
-    
-variable = rotation_resolve(frame->rotation, variable);
-Value place = place_of_variable(address_of(frame, variable), variable);
+
+    variable = rotation_resolve(frame->rotation, variable);
+    Value place = place_of_variable(address_of(frame, variable), variable);
     Value constant;
 
     variable = clang_getCanonicalCursor(variable);

@@ -43,8 +43,8 @@ static int index_of(const Moves *moves, CXCursor variable)
 /* Returns -1 unless it is a pointer like the others. Rows of variable length might differ. */
 static int admit(Moves *moves, CXCursor variable)
 {
-    if (clang_Cursor_isNull(variable) || !declares_pointer(variable) || is_reference(type_of(variable)) ||
-        clang_isVolatileQualifiedType(type_of(variable))) {
+    if (clang_Cursor_isNull(variable) || !declares_pointer(variable) ||
+        is_reference(type_of(variable)) || clang_isVolatileQualifiedType(type_of(variable))) {
         return -1;
     }
     variable = clang_getCanonicalCursor(variable);
@@ -71,8 +71,10 @@ static bool is_standard_swap(CXCursor call)
 {
     g_autofree char *name = cursor_name(call);
 
-    return call.kind == CXCursor_CallExpr && g_str_equal(name, "swap") && clang_Cursor_getNumArguments(call) == 2 &&
-           clang_Location_isInSystemHeader(clang_getCursorLocation(clang_getCursorReferenced(call)));
+    return call.kind == CXCursor_CallExpr && g_str_equal(name, "swap") &&
+           clang_Cursor_getNumArguments(call) == 2 &&
+           clang_Location_isInSystemHeader(
+               clang_getCursorLocation(clang_getCursorReferenced(call)));
 }
 
 static bool swap(Moves *moves, CXCursor call)
@@ -95,17 +97,20 @@ static bool follow(Moves *moves, CXCursor code)
     code = cursor_strip(code);
     g_autoptr(GArray) children = cursor_children(code);
     Number test = { 0 };
-    bool is_list = code.kind == CXCursor_CompoundStmt || code.kind == CXCursor_DeclStmt || code.kind == CXCursor_NullStmt || cursor_binary(code) == CXBinaryOperator_Comma;
+    bool is_list = code.kind == CXCursor_CompoundStmt || code.kind == CXCursor_DeclStmt ||
+                   code.kind == CXCursor_NullStmt || cursor_binary(code) == CXBinaryOperator_Comma;
     bool ok = is_list;
 
     for (guint i = 0; ok && i < children->len; i++) {
         ok = follow(moves, g_array_index(children, CXCursor, i));
     }
     if (code.kind == CXCursor_DoStmt) { /* as a macro has it */
-        return cursor_evaluate(cursor_child(code, 1), &test) && test.integer == 0 && follow(moves, cursor_child(code, 0));
+        return cursor_evaluate(cursor_child(code, 1), &test) && test.integer == 0 &&
+               follow(moves, cursor_child(code, 0));
     }
     if (code.kind == CXCursor_VarDecl) {
-        return clang_Cursor_hasVarDeclGlobalStorage(code) != 1 && move(moves, code, clang_Cursor_getVarDeclInitializer(code));
+        return clang_Cursor_hasVarDeclGlobalStorage(code) != 1 &&
+               move(moves, code, clang_Cursor_getVarDeclInitializer(code));
     }
     if (cursor_binary(code) == CXBinaryOperator_Assign) {
         return move(moves, usage_variable(cursor_child(code, 0)), cursor_child(code, 1));
@@ -138,16 +143,23 @@ static bool are_alike(CXCursor a, CXCursor b)
         const Dimension *other = &second.dimensions[dim];
 
         are = own->kind == other->kind &&
-              (own->kind == DIMENSION_CONSTANT ? own->constant == other->constant
-               : own->kind == DIMENSION_VARIABLE && !clang_Cursor_isNull(usage_variable(own->expression)) &&
-                     clang_equalCursors(usage_variable(own->expression), usage_variable(other->expression)));
+              (own->kind == DIMENSION_CONSTANT
+                   ? own->constant == other->constant
+                   : own->kind == DIMENSION_VARIABLE &&
+                         !clang_Cursor_isNull(usage_variable(own->expression)) &&
+                         clang_equalCursors(usage_variable(own->expression),
+                                            usage_variable(other->expression)));
     }
     return are;
 }
 
-static enum CXChildVisitResult find_name(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, CXClientData variable)
+static enum CXChildVisitResult find_name(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                         CXClientData variable)
 {
-    return cursor.kind == CXCursor_DeclRefExpr && clang_equalCursors(usage_variable(cursor), *(const CXCursor *)variable) ? CXChildVisit_Break : CXChildVisit_Recurse;
+    return cursor.kind == CXCursor_DeclRefExpr &&
+                   clang_equalCursors(usage_variable(cursor), *(const CXCursor *)variable)
+               ? CXChildVisit_Break
+               : CXChildVisit_Recurse;
 }
 
 static bool is_named_in(CXCursor code, CXCursor variable)
@@ -156,21 +168,29 @@ static bool is_named_in(CXCursor code, CXCursor variable)
 }
 
 /* Only the moves may change it or, if it is a go-between, use it. */
-static bool is_left_alone(const Rotation *rotation, CXCursor function, const ForParts *parts, int index)
+static bool is_left_alone(const Rotation *rotation, CXCursor function, const ForParts *parts,
+                          int index)
 {
     const Source *source = rotation->source;
     CXCursor variable = rotation->moves.variables[index];
     bool is_global = clang_Cursor_hasVarDeclGlobalStorage(variable) == 1;
     bool rotates = period_of(&rotation->moves, index) > 0;
     g_autoptr(GHashTable) uses = usage_table_new();
-    unsigned all = source->is_cpp && !is_global ? usage_in_cpp(function, STATEMENT(rotation, rotation->n_kept), variable) : usage_of(source->uses, variable);
-    bool is = !(all & (USE_ADDRESSED | USE_LENT)) && (rotates || !is_global) && !is_named_in(parts->init, variable) && !is_named_in(parts->condition, variable) && !is_named_in(parts->step, variable);
+    unsigned all = source->is_cpp && !is_global
+                       ? usage_in_cpp(function, STATEMENT(rotation, rotation->n_kept), variable)
+                       : usage_of(source->uses, variable);
+    bool is = !(all & (USE_ADDRESSED | USE_LENT)) && (rotates || !is_global) &&
+              !is_named_in(parts->init, variable) && !is_named_in(parts->condition, variable) &&
+              !is_named_in(parts->step, variable);
 
     for (guint i = 0; is && i < rotation->n_kept; i++) {
         usage_scan(uses, STATEMENT(rotation, i));
-        is = (rotates || !is_named_in(STATEMENT(rotation, i), variable)) && !cursor_contains(STATEMENT(rotation, i), variable);
+        is = (rotates || !is_named_in(STATEMENT(rotation, i), variable)) &&
+             !cursor_contains(STATEMENT(rotation, i), variable);
     }
-    return is && usage_of(uses, variable) == 0 && (!rotates || are_alike(variable, rotation->moves.variables[rotation->moves.holds[index]]));
+    return is && usage_of(uses, variable) == 0 &&
+           (!rotates ||
+            are_alike(variable, rotation->moves.variables[rotation->moves.holds[index]]));
 }
 
 /* The head and the moves are copied as text, so they have to stand apart from the rest. */
@@ -182,23 +202,28 @@ static bool can_be_copied(const Rotation *rotation)
     unsigned kept_end = statement_end(unit, STATEMENT(rotation, rotation->n_kept - 1));
     unsigned moves = cursor_span(STATEMENT(rotation, rotation->n_kept)).start;
 
-    return clang_File_isEqual(body.file, unit->file) && g_str_has_prefix(unit->text + start, "for") && start < body.start &&
-           unit->text[body.start] == '{' && unit->text[body.end - 1] == '}' && kept_end != 0 && kept_end <= moves && moves < body.end &&
-           memchr(unit->text + start, '#', body.start - start) == NULL && memchr(unit->text + moves, '#', body.end - moves) == NULL;
+    return clang_File_isEqual(body.file, unit->file) &&
+           g_str_has_prefix(unit->text + start, "for") && start < body.start &&
+           unit->text[body.start] == '{' && unit->text[body.end - 1] == '}' && kept_end != 0 &&
+           kept_end <= moves && moves < body.end &&
+           memchr(unit->text + start, '#', body.start - start) == NULL &&
+           memchr(unit->text + moves, '#', body.end - moves) == NULL;
 }
 
 Rotation *rotation_find(const Source *source, CXCursor function, CXCursor loop)
 {
     ForParts parts;
 
-    if (loop.kind != CXCursor_ForStmt || !cursor_for_parts(loop, &parts) || parts.body.kind != CXCursor_CompoundStmt) {
+    if (loop.kind != CXCursor_ForStmt || !cursor_for_parts(loop, &parts) ||
+        parts.body.kind != CXCursor_CompoundStmt) {
         return NULL;
     }
     g_autoptr(Rotation) rotation = g_new(Rotation, 1);
 
     *rotation = (Rotation){ source, loop, parts.body, cursor_children(parts.body), .period = 1 };
     rotation->n_kept = rotation->statements->len;
-    while (rotation->n_kept > 0 && follow(&(Moves){ 0 }, STATEMENT(rotation, rotation->n_kept - 1))) {
+    while (rotation->n_kept > 0 &&
+           follow(&(Moves){ 0 }, STATEMENT(rotation, rotation->n_kept - 1))) {
         rotation->n_kept--;
     }
     bool ok = rotation->n_kept > 0 && rotation->n_kept < rotation->statements->len;
@@ -214,7 +239,10 @@ Rotation *rotation_find(const Source *source, CXCursor function, CXCursor loop)
         }
         ok = rotation->period <= MAX_PERIOD && is_left_alone(rotation, function, &parts, i);
     }
-    return ok && rotation->period > 1 && !cursor_holds(loop, CXCursor_LabelStmt) && can_be_copied(rotation) ? g_steal_pointer(&rotation) : NULL;
+    return ok && rotation->period > 1 && !cursor_holds(loop, CXCursor_LabelStmt) &&
+                   can_be_copied(rotation)
+               ? g_steal_pointer(&rotation)
+               : NULL;
 }
 
 void rotation_free(Rotation *rotation)
@@ -227,7 +255,8 @@ void rotation_free(Rotation *rotation)
 
 CXCursor rotation_resolve(const Rotation *rotation, CXCursor variable)
 {
-    int index = rotation != NULL ? index_of(&rotation->moves, clang_getCanonicalCursor(variable)) : -1;
+    int index =
+        rotation != NULL ? index_of(&rotation->moves, clang_getCanonicalCursor(variable)) : -1;
 
     for (int turn = 0; index >= 0 && turn < rotation->phase; turn++) {
         index = rotation->moves.holds[index];
@@ -244,11 +273,16 @@ bool rotation_lower_body(Frame *frame, CXCursor body, Stmt *loop)
         return false;
     }
     const Expr *counter = expr_var(module, loop->var);
-    bool counts_up = expr_is_integer(loop->step, 1) && (loop->relation == OP_LT || loop->relation == OP_LE) && type_size(loop->var->type) >= 4;
+    bool counts_up = expr_is_integer(loop->step, 1) &&
+                     (loop->relation == OP_LT || loop->relation == OP_LE) &&
+                     type_size(loop->var->type) >= 4;
 
     for (rotation->phase = 0; rotation->phase < rotation->period; rotation->phase++) {
-        const Expr *step = expr_binary(module, OP_ADD, counter, expr_integer(module, counter->type, rotation->phase));
-        Block *copy = block_if(module, loop->body, expr_binary(module, loop->relation, step, loop->limit))->body;
+        const Expr *step = expr_binary(module, OP_ADD, counter,
+                                       expr_integer(module, counter->type, rotation->phase));
+        Block *copy =
+            block_if(module, loop->body, expr_binary(module, loop->relation, step, loop->limit))
+                ->body;
 
         for (guint i = 0; i < rotation->n_kept; i++) {
             lower_into(frame->lowerer, copy, STATEMENT(rotation, i));

@@ -14,7 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rotation, rotation_free)
 /* Returns the variable that held, before the loop, what `variable` holds in the copy at hand. */
 CXCursor rotation_resolve(const Rotation *rotation, CXCursor variable);
 
-/* Returns false unless `body` is that of the frame's rotation, and has now become that of `loop`. */
+/* Returns false unless `body` is that of the frame's rotation, and has now become that of `loop`.
+ */
 bool rotation_lower_body(Frame *frame, CXCursor body, Stmt *loop);
 
 /* Returns the loop with nothing but the moves of its pointers, as C. The caller frees it. */

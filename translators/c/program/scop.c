@@ -224,8 +224,12 @@ static Scop *scop_new(Frame *frame, PointsTo *points_to)
 
     *construct = (Construct){ .function = frame->definition, .statement = frame->body };
     construct->region = region_new(frame, points_to, construct, watch_scalars(frame));
-    *scop = (Scop){ construct, &construct->region->code, 0, find_labels(frame),
-                    sizes_find(frame->module, frame->function), frame->has_rotated ? rotation_text(frame->rotation) : g_strdup("") };
+    *scop = (Scop){ construct,
+                    &construct->region->code,
+                    0,
+                    find_labels(frame),
+                    sizes_find(frame->module, frame->function),
+                    frame->has_rotated ? rotation_text(frame->rotation) : g_strdup("") };
     return scop;
 }
 
@@ -255,9 +259,10 @@ static void check(Frame *frame, const Scop *scop)
 }
 
 /* Returns NULL after a refusal. */
-static Scop *try_lowering(Lowering *lowering, const Program *program, CXCursor function, const GArray *statements, Rotation *rotation)
+static Scop *try_lowering(Lowering *lowering, const Program *program, CXCursor function,
+                          const GArray *statements, Rotation *rotation)
 {
-g_autoptr(GHashTable) judged = cursor_table_new(NULL);
+    g_autoptr(GHashTable) judged = cursor_table_new(NULL);
     guint instance = 0;
 
     g_ptr_array_find(program->routines, g_hash_table_lookup(program->by_definition, &function),
@@ -268,7 +273,7 @@ g_autoptr(GHashTable) judged = cursor_table_new(NULL);
     Frame *frame = lowering_begin(lowering, name, function, STATEMENT(statements, 0));
 
     frame->rotation = rotation;
-for (guint i = 1; i < statements->len; i++) {
+    for (guint i = 1; i < statements->len; i++) {
         usage_scan(frame->uses, STATEMENT(statements, i));
     }
     for (guint i = 0; i < statements->len; i++) {
@@ -293,11 +298,14 @@ Scop *scop_lower(const Program *program, CXCursor function, const GArray *statem
                  Leftover *refusal)
 {
     g_auto(Lowering) lowering = lowering_new(program->source, LOWER_INLINING);
-    g_autoptr(Rotation) rotation = statements->len == 1 ? rotation_find(program->source, function, STATEMENT(statements, 0)) : NULL;
-Scop *scop = NULL;
+    g_autoptr(Rotation) rotation =
+        statements->len == 1 ? rotation_find(program->source, function, STATEMENT(statements, 0))
+                             : NULL;
+    Scop *scop = NULL;
 
-lowering.inlines |= rotation != NULL; /* a helper would not follow a global that rotates */
-do { scop = try_lowering(&lowering, program, function, statements, rotation);
+    lowering.inlines |= rotation != NULL; /* a helper would not follow a global that rotates */
+    do {
+        scop = try_lowering(&lowering, program, function, statements, rotation);
     } while (scop == NULL && lowering_goes_on(&lowering));
     refusal->reason = g_steal_pointer(&lowering.refusal);
     refusal->location = lowering.refused_at;
@@ -309,7 +317,7 @@ void scop_free(Scop *scop)
     if (scop != NULL) {
         g_hash_table_unref(scop->labels);
         g_hash_table_unref(scop->sizes);
-g_free(scop->afterwards);
+        g_free(scop->afterwards);
         g_clear_pointer(&scop->construct, construct_free);
         g_free(scop);
     }

@@ -10,7 +10,7 @@ typedef struct {
     unsigned start;       /* it can be put in braces from this offset to the construct's end */
     GHashTable *labels;   /* the user's name for each Var that has one */
     GHashTable *sizes;    /* the Vars that its loops and subscripts depend on */
-char *afterwards; /* C for what the host still has to do once the code has run */
+    char *afterwards;     /* C for what the host still has to do once the code has run */
 } Scop;
 
 /* A loop that stays as it is. */

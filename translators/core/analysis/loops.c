@@ -266,12 +266,14 @@ bool stmt_accumulates(const Stmt *stmt, const Stmt *loop)
 
 static bool accumulates(Stmt *stmt, void *loop)
 {
-    return stmt_accumulates(stmt, loop) && !block_declares(((const Stmt *)loop)->body, stmt->target->var);
+    return stmt_accumulates(stmt, loop) &&
+           !block_declares(((const Stmt *)loop)->body, stmt->target->var);
 }
 
 bool loop_is_chain(const Stmt *loop)
 {
-    return loop->kind == STMT_FOR && loop_is_innermost(loop) && walk_stmts(loop->body, accumulates, (Stmt *)loop);
+    return loop->kind == STMT_FOR && loop_is_innermost(loop) &&
+           walk_stmts(loop->body, accumulates, (Stmt *)loop);
 }
 
 bool loop_can_be_cut(Module *module, const Stmt *loop)

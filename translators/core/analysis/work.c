@@ -170,7 +170,8 @@ static Work work_of(const Estimator *estimator, double operations, double slow_o
 {
     return (Work){ number(estimator, operations), number(estimator, slow_operations),
                    number(estimator, 0),          number(estimator, accessed_bytes),
-                   number(estimator, 0), number(estimator, 0), number(estimator, 0), 0 };
+                   number(estimator, 0),          number(estimator, 0),
+                   number(estimator, 0),          0 };
 }
 
 static Work both(const Estimator *estimator, Work a, Work b)
@@ -183,7 +184,9 @@ static Work both(const Estimator *estimator, Work a, Work b)
                    : is_number(b.iterations, 0) || unless_large(a.iterations) == NULL
                        ? a.iterations
                        : pick(estimator, OP_GT, a.iterations, b.iterations),
-                   apply(estimator, OP_ADD, a.launches, b.launches), apply(estimator, OP_ADD, a.chained, b.chained), a.private_bytes + b.private_bytes };
+                   apply(estimator, OP_ADD, a.launches, b.launches),
+                   apply(estimator, OP_ADD, a.chained, b.chained),
+                   a.private_bytes + b.private_bytes };
 }
 
 static Work repeated(const Estimator *estimator, Work work, const Expr *times)
@@ -192,7 +195,10 @@ static Work repeated(const Estimator *estimator, Work work, const Expr *times)
                    apply(estimator, OP_MUL, times, work.slow_operations),
                    apply(estimator, OP_MUL, times, work.branches),
                    apply(estimator, OP_MUL, times, work.accessed_bytes),
-                   work.iterations, apply(estimator, OP_MUL, times, work.launches), apply(estimator, OP_MUL, times, work.chained), work.private_bytes };
+                   work.iterations,
+                   apply(estimator, OP_MUL, times, work.launches),
+                   apply(estimator, OP_MUL, times, work.chained),
+                   work.private_bytes };
 }
 
 static bool is_slow(const Expr *expr)
@@ -281,8 +287,14 @@ static Work loop_work(Estimator *estimator, const Stmt *loop)
     Work own = work_of(estimator, 0, 0, 0);
 
     assume(estimator, loop->var, NULL);
-    if (loop_is_chain(loop)) { own.chained = trips; }
-if (loop->is_parallel) { own.iterations = trips; own.launches = number(estimator, 1); trip.launches = number(estimator, 0); }
+    if (loop_is_chain(loop)) {
+        own.chained = trips;
+    }
+    if (loop->is_parallel) {
+        own.iterations = trips;
+        own.launches = number(estimator, 1);
+        trip.launches = number(estimator, 0);
+    }
     return both(estimator, repeated(estimator, trip, trips), own);
 }
 

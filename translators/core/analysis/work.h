@@ -11,9 +11,9 @@ typedef struct {
     const Expr *branches;
     const Expr *accessed_bytes; /* loaded and stored, whether or not a cache has them */
     const Expr *iterations;     /* of the widest loop that is marked parallel; 0 if none is */
-    const Expr *launches; /* how often an outermost such loop begins */
-const Expr *chained; /* iterations that wait for the one before, to add to its real sum */
-double private_bytes;       /* of the variables that it declares, which is a number */
+    const Expr *launches;       /* how often an outermost such loop begins */
+    const Expr *chained;  /* iterations that wait for the one before, to add to its real sum */
+    double private_bytes; /* of the variables that it declares, which is a number */
 } Work;
 
 /*

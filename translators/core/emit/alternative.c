@@ -35,10 +35,11 @@ void host_print_census(HostEmitter *emitter, const Offload *offload, const char 
 
     dialect.print_expr = print_dry_expr;
     dialect.print_stmt = print_dry_stmt;
-    printer_write(&emitter->printer,
-                  "BeCensus be_census = { .operations = %e, .own_launches = %e, .has_product = %s };\n"
-                  "if (be_fenv_obstacle() != NULL || !be_begin_census(&be_census, &%s)) return 0;\n",
-                  work.operations, work.launches, offload->alternative.has_product ? "1" : "0", program);
+    printer_write(
+        &emitter->printer,
+        "BeCensus be_census = { .operations = %e, .own_launches = %e, .has_product = %s };\n"
+        "if (be_fenv_obstacle() != NULL || !be_begin_census(&be_census, &%s)) return 0;\n",
+        work.operations, work.launches, offload->alternative.has_product ? "1" : "0", program);
     if (offload->alternative.guard != NULL) {
         printer_write(&dry, "if (!(%e)) return 0;\n", offload->alternative.guard);
     }

@@ -213,7 +213,11 @@ static void print_offload(GString *out, const Offload *offload, const char *prog
     host_print_head(&emitter,
                     program != NULL && !offload->is_scheduled ? "BE_UNOPTIMISED int" : "int", name);
     host_print_chunk(&emitter);
-    if (offload->alternative.is_offered) { host_print_census(&emitter, offload, program); } else { host_print_fenv_test(printer, offload->place); }
+    if (offload->alternative.is_offered) {
+        host_print_census(&emitter, offload, program);
+    } else {
+        host_print_fenv_test(printer, offload->place);
+    }
     printer_write(printer,
                   offload->is_scheduled && offload->code.rows != NULL
                       ? "if (!be_device_may_pay()) return be_decline(be_call, \"\", NULL);\n"
@@ -225,8 +229,10 @@ static void print_offload(GString *out, const Offload *offload, const char *prog
     if (offload->is_scheduled) {
         print_choice(&emitter, offload, count);
     }
-    if (offload->alternative.is_offered) { printer_write(printer, "if (!be_can_place(%e, be_arrays)) return 0;\n", count); }
-host_print_scout(&emitter, offload);
+    if (offload->alternative.is_offered) {
+        printer_write(printer, "if (!be_can_place(%e, be_arrays)) return 0;\n", count);
+    }
+    host_print_scout(&emitter, offload);
     if (offload->slice != NULL) {
         printer_write(printer, program != NULL ? "if (!be_fits(%e, be_arrays)) " : "", count);
         printer_write(printer, "return %s(be_call", offload->slice->code.function->name);

@@ -195,7 +195,9 @@ static bool note_width(const Expr *expr, void *widest)
 /* LLVM does not mask these, but branches around each lane's. */
 static bool is_slow(const Expr *expr, void *unused G_GNUC_UNUSED)
 {
-    return expr->kind == EXPR_CALL || (expr->kind == EXPR_OP && (expr->op == OP_DIV || expr->op == OP_REM || op_info(expr->op)->sort == SORT_MATH));
+    return expr->kind == EXPR_CALL ||
+           (expr->kind == EXPR_OP &&
+            (expr->op == OP_DIV || expr->op == OP_REM || op_info(expr->op)->sort == SORT_MATH));
 }
 
 /* By itself LLVM takes half a register, and leaves up to four vectors' iterations to scalars. */
@@ -205,8 +207,12 @@ static void print_simd(Printer *printer, const Stmt *loop)
 
     walk_exprs(loop->body, note_width, &widest);
     printer_write(printer, "#ifdef __clang__\n#pragma clang loop vectorize(assume_safety)\n");
-    if (widest >= 4 && loop_count_leaps(loop->body, loop->var) == 0 && !walk_exprs(loop->body, is_slow, NULL)) {
-        printer_write(printer, "#ifdef __AVX512F__\n#pragma clang loop vectorize_width(%s) vectorize_predicate(enable) interleave_count(1)\n#endif\n", widest == 4 ? "16" : "8");
+    if (widest >= 4 && loop_count_leaps(loop->body, loop->var) == 0 &&
+        !walk_exprs(loop->body, is_slow, NULL)) {
+        printer_write(printer,
+                      "#ifdef __AVX512F__\n#pragma clang loop vectorize_width(%s) "
+                      "vectorize_predicate(enable) interleave_count(1)\n#endif\n",
+                      widest == 4 ? "16" : "8");
     }
     printer_write(printer, "#endif\n");
 }

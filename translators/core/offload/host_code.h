@@ -101,7 +101,7 @@ typedef struct {
 typedef struct {
     HostCode code;
     Alternative alternative;
-    Kernels kernels; /* for all of it at once; there are none if it always goes by slices */
+    Kernels kernels;      /* for all of it at once; there are none if it always goes by slices */
     Slice *slice;         /* may be NULL */
     const char *place;    /* "file:line" */
     const char *scout;    /* NULL, or a function like its own that only sets `failed` */

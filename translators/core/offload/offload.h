@@ -32,7 +32,8 @@ bool offload_shape(Offload *offload, const KernelGoal *goal, GError **error);
 /* Likewise for a loop around other Offloads. It is left without kernels if those do as well. */
 bool offload_shape_alternative(Offload *offload, const KernelGoal *goal, GError **error);
 
-/* The parts of offload_shape(). Either way, the caller ends with offload_clear() or kernels_clear(). */
+/* The parts of offload_shape(). Either way, the caller ends with offload_clear() or
+ * kernels_clear(). */
 bool offload_slice(Offload *offload, const KernelGoal *goal, bool has_threads, GError **error);
 bool kernels_shape(Kernels *kernels, HostCode *code, const KernelGoal *goal, GError **error);
 

@@ -64,7 +64,7 @@ static bool guess_start(Stmt *stmt, void *context)
 
 static bool is_chain(Stmt *stmt, void *unused G_GNUC_UNUSED)
 {
-return loop_is_chain(stmt);
+    return loop_is_chain(stmt);
 }
 
 static bool is_no_cheap_vector(Stmt *stmt, void *module)
@@ -157,7 +157,8 @@ static Module *optimise_copy(const Module *region, Shape shape, bool is_for_devi
 Module *shaping_tile(const Module *region, Shape shape, bool is_for_device, int *allowance)
 {
     Optimised optimised;
-    g_autoptr(Module) copy = optimise_copy(region, shape, is_for_device, 0, allowance, &optimised, &(double){ 0 });
+    g_autoptr(Module) copy =
+        optimise_copy(region, shape, is_for_device, 0, allowance, &optimised, &(double){ 0 });
 
     return copy != NULL &&
                    (optimised.has_product ||
@@ -174,7 +175,8 @@ static int count_depth(const Block *block)
     for (guint i = 0; i < block->len; i++) {
         const Stmt *stmt = block->pdata[i];
 
-        depth = MAX(depth, (stmt->kind == STMT_FOR && stmt->limit->kind != EXPR_CONSTANT) + MAX(count_depth(stmt->body), count_depth(stmt->otherwise)));
+        depth = MAX(depth, (stmt->kind == STMT_FOR && stmt->limit->kind != EXPR_CONSTANT) +
+                               MAX(count_depth(stmt->body), count_depth(stmt->otherwise)));
     }
     return depth;
 }
@@ -185,9 +187,11 @@ Module *shaping_tile_nest(const Module *nest, int *allowance, Optimised *optimis
     static const int64_t sizes[] = { 1000, 1000, 4000000, 1200, 200, 60 };
     int depth = MIN(count_depth(module_entry(nest)->body), (int)G_N_ELEMENTS(sizes) - 1);
     double launches = 0;
-    g_autoptr(Module) copy = optimise_copy(nest, SHAPE_CPU, true, sizes[depth], allowance, optimised, &launches);
+    g_autoptr(Module) copy =
+        optimise_copy(nest, SHAPE_CPU, true, sizes[depth], allowance, optimised, &launches);
 
-    return copy != NULL && optimised->shared >= LEAST_SHARED_OF_NEST && optimised->launches * LEAST_SAVING <= launches
+    return copy != NULL && optimised->shared >= LEAST_SHARED_OF_NEST &&
+                   optimised->launches * LEAST_SAVING <= launches
                ? g_steal_pointer(&copy)
                : NULL;
 }

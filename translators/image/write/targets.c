@@ -26,8 +26,10 @@ static const Pass first_for_gpu[] = { CLEAN_UP, PASS(sink), END_OF_PASSES };
 static bool add_offload(Prologue *prologue, const Region *region, const Mode *mode, GError **error)
 {
     const Settings *settings = prologue->settings;
+    int optimiser_runs = N_SHAPES;
     KernelGoal goal = {
         .distribution = settings->distribution,
+        .optimiser_runs = &optimiser_runs,
         .shapes = { settings->shapes[SHAPE_CPU], settings->shapes[SHAPE_GPU] },
         .first_passes = { [SHAPE_CPU] = first_for_cpu, [SHAPE_GPU] = first_for_gpu },
         .trace = settings->trace

@@ -84,7 +84,8 @@ static bool is_only_shared(const Capture *capture, const GPtrArray *members)
     bool is = capture->binding.kind != BINDING_BOXED || capture->kind != CAPTURE_PLAIN;
 
     for (guint i = 0; is && i < members->len; i++) {
-        is = directive_find(((const Construct *)members->pdata[i])->directive, name, SHARING_COPIED | SHARING_REDUCTION) == NULL;
+        is = directive_find(((const Construct *)members->pdata[i])->directive, name,
+                            SHARING_COPIED | SHARING_REDUCTION) == NULL;
     }
     return is;
 }
@@ -99,7 +100,8 @@ static bool adopt_captures(const Program *program, const Region *region, const G
 
         ok = is_only_shared(capture, members);
         for (guint k = 0; k < capture->n_params; k++) {
-            ((HostParam *)region->code.params)[capture->first_param + k].is_fetched |= !program_may_hold(program, capture->alias_class);
+            ((HostParam *)region->code.params)[capture->first_param + k].is_fetched |=
+                !program_may_hold(program, capture->alias_class);
         }
     }
     return ok;
@@ -111,7 +113,9 @@ static void mark_parallel(const Block *block, const GPtrArray *members)
         Stmt *stmt = block->pdata[i];
 
         for (guint k = 0; stmt->kind == STMT_FOR && k < members->len; k++) {
-            stmt->is_parallel |= stmt->position.line == cursor_span(((const Construct *)members->pdata[k])->statement).line;
+            stmt->is_parallel |=
+                stmt->position.line ==
+                cursor_span(((const Construct *)members->pdata[k])->statement).line;
         }
         if (!stmt->is_parallel) {
             mark_parallel(stmt->body, members);
@@ -125,7 +129,8 @@ static bool is_written_out(const Source *source, CXCursor loop)
     Span span = cursor_span(loop);
 
     return clang_File_isEqual(span.file, source->unit->file) &&
-           g_str_has_prefix(source->unit->text + span.start, "for") && statement_end(source->unit, loop) != 0;
+           g_str_has_prefix(source->unit->text + span.start, "for") &&
+           statement_end(source->unit, loop) != 0;
 }
 
 static bool try_loop(Search *search, CXCursor loop, const GPtrArray *members)
@@ -135,10 +140,12 @@ static bool try_loop(Search *search, CXCursor loop, const GPtrArray *members)
     g_autoptr(Enclosing) enclosing = g_new0(Enclosing, 1);
     Leftover refusal = { 0 };
 
-    if (*search->goal->optimiser_runs <= 0 || !is_written_out(program->source, loop) || !has_plain_directives(program, loop, members)) {
+    if (*search->goal->optimiser_runs <= 0 || !is_written_out(program->source, loop) ||
+        !has_plain_directives(program, loop, members)) {
         return false;
     }
-    Scop *scop = enclosing->scop = scop_lower(program, search->routine->definition, statements, &refusal);
+    Scop *scop = enclosing->scop =
+        scop_lower(program, search->routine->definition, statements, &refusal);
 
     g_free(refusal.reason);
     if (scop == NULL || !adopt_captures(program, scop->construct->region, members)) {
@@ -147,8 +154,11 @@ static bool try_loop(Search *search, CXCursor loop, const GPtrArray *members)
     mark_parallel(scop->code->function->body, members);
     scop->start = source_start_of(program->source, loop);
     enclosing->first = members->pdata[0];
-    enclosing->offload = (Offload){ .code = *scop->code, .place = scop_place(program->source, scop), .obstacle = "NULL" };
-    search->has_failed = !offload_shape_alternative(&enclosing->offload, search->goal, search->error);
+    enclosing->offload = (Offload){ .code = *scop->code,
+                                    .place = scop_place(program->source, scop),
+                                    .obstacle = "NULL" };
+    search->has_failed =
+        !offload_shape_alternative(&enclosing->offload, search->goal, search->error);
     if (!enclosing->offload.alternative.is_offered) {
         return false;
     }
@@ -156,7 +166,8 @@ static bool try_loop(Search *search, CXCursor loop, const GPtrArray *members)
     return true;
 }
 
-static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, CXClientData data)
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                     CXClientData data)
 {
     Search *search = data;
     g_autoptr(GPtrArray) members = constructs_in(search->routine, cursor);
@@ -165,18 +176,23 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent G_GNUC_UNU
     if (search->has_failed) {
         return CXChildVisit_Break;
     }
-    if (members->len == 0 || cursor.kind == CXCursor_LambdaExpr || (own != NULL && construct_is_loop(own))) {
+    if (members->len == 0 || cursor.kind == CXCursor_LambdaExpr ||
+        (own != NULL && construct_is_loop(own))) {
         return CXChildVisit_Continue;
     }
-    return cursor.kind == CXCursor_ForStmt && own == NULL && try_loop(search, cursor, members) ? CXChildVisit_Continue : CXChildVisit_Recurse;
+    return cursor.kind == CXCursor_ForStmt && own == NULL && try_loop(search, cursor, members)
+               ? CXChildVisit_Continue
+               : CXChildVisit_Recurse;
 }
 
-GPtrArray *enclosing_find(const Program *program, const Routine *routine, const KernelGoal *goal, GError **error)
+GPtrArray *enclosing_find(const Program *program, const Routine *routine, const KernelGoal *goal,
+                          GError **error)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(enclosing_free);
     Search search = { program, routine, goal, found, error, false };
 
-    if (routine->constructs->len > 0 && !routine->is_instance && !program->source->has_openacc && !source_has(program->source, DIRECTIVE_DATA)) {
+    if (routine->constructs->len > 0 && !routine->is_instance && !program->source->has_openacc &&
+        !source_has(program->source, DIRECTIVE_DATA)) {
         clang_visitChildren(routine->definition, visit, &search);
     }
     return search.has_failed ? NULL : g_steal_pointer(&found);

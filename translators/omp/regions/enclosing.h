@@ -14,4 +14,5 @@ typedef struct {
  * Returns a list of Enclosing for the outermost loops of `routine` that the optimiser improves; or
  * NULL after a fault of our own.
  */
-GPtrArray *enclosing_find(const Program *program, const Routine *routine, const KernelGoal *goal, GError **error);
+GPtrArray *enclosing_find(const Program *program, const Routine *routine, const KernelGoal *goal,
+                          GError **error);

@@ -102,7 +102,8 @@ static double estimate_least_ns(const BeNest *nest, const BeWork *work, const Be
     }
     return fmax(work->operations / OPERATIONS_PER_NS +
                     work->slow_operations / SLOW_OPERATIONS_PER_NS,
-                fmax(work->chained / CHAINED_PER_NS, fmin(size_bytes, work->accessed_bytes) / BYTES_PER_NS));
+                fmax(work->chained / CHAINED_PER_NS,
+                     fmin(size_bytes, work->accessed_bytes) / BYTES_PER_NS));
 }
 
 int be_nest_run(BeCall *call, BeNest *nest, const BeWork *work, const BeArray *arrays,

@@ -110,7 +110,8 @@ static bool find_range(Hoist *hoist)
     }
     hoist->first = loop->value;
     hoist->end = loop->limit;
-    return loop->relation == OP_LT && loop_counts_up(hoist->module, loop) && loop_keeps(loop, loop->limit);
+    return loop->relation == OP_LT && loop_counts_up(hoist->module, loop) &&
+           loop_keeps(loop, loop->limit);
 }
 
 static bool is_vector(const Expr *expr, void *unused G_GNUC_UNUSED)
@@ -122,7 +123,8 @@ static Block *hoist_from_loop(Module *module, Stmt *loop)
 {
     Hoist hoist = { .module = module, .loop = loop };
 
-    if (!find_range(&hoist) || !is_straight(loop->body) || walk_exprs(loop->body, is_vector, NULL)) {
+    if (!find_range(&hoist) || !is_straight(loop->body) ||
+        walk_exprs(loop->body, is_vector, NULL)) {
         return NULL;
     }
     Block *block = module_list(module);

@@ -21,14 +21,17 @@ static const Expr *widened(Module *module, const Expr *expr)
     if (expr->kind != EXPR_OP || (expr->op != OP_ADD && expr->op != OP_SUB && expr->op != OP_MUL)) {
         return expr_cast(module, TYPE_I64, expr);
     }
-    return expr_op(module, expr->op, widened(module, expr->operands[0]), widened(module, expr->operands[1]), NULL);
+    return expr_op(module, expr->op, widened(module, expr->operands[0]),
+                   widened(module, expr->operands[1]), NULL);
 }
 
 static const Expr *widen_access(Module *module, const Expr *expr, void *unused G_GNUC_UNUSED)
 {
-    const Expr *narrow = expr->kind == EXPR_ELEMENT && expr->n_operands == 1 ? expr->operands[0] : NULL;
+    const Expr *narrow =
+        expr->kind == EXPR_ELEMENT && expr->n_operands == 1 ? expr->operands[0] : NULL;
 
-    if (narrow == NULL || narrow->kind != EXPR_OP || (narrow->type != TYPE_I32 && narrow->type != TYPE_I64) || !expr_is_plain(narrow)) {
+    if (narrow == NULL || narrow->kind != EXPR_OP ||
+        (narrow->type != TYPE_I32 && narrow->type != TYPE_I64) || !expr_is_plain(narrow)) {
         return expr;
     }
     const Expr *wide = widened(module, narrow);
@@ -43,7 +46,8 @@ bool pass_widen_subscripts(Module *module)
     for (guint i = 0; i < module->functions->len; i++) {
         const Function *function = module->functions->pdata[i];
 
-        has_changed |= function->kind == FUNCTION_KERNEL && rewrite_exprs(module, function->body, widen_access, NULL);
+        has_changed |= function->kind == FUNCTION_KERNEL &&
+                       rewrite_exprs(module, function->body, widen_access, NULL);
     }
     return has_changed;
 }

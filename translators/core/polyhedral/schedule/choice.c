@@ -110,7 +110,8 @@ static bool is_element(const Expr *expr, void *unused G_GNUC_UNUSED)
 static bool is_indirect(const Expr *expr, void *counter)
 {
     for (int i = 0; expr->kind == EXPR_ELEMENT && i < expr->n_operands; i++) {
-        if (walk_expr(expr->operands[i], is_element, NULL) && expr_uses(expr->operands[i], counter)) {
+        if (walk_expr(expr->operands[i], is_element, NULL) &&
+            expr_uses(expr->operands[i], counter)) {
             return true;
         }
     }
@@ -121,16 +122,19 @@ static bool is_indirect(const Expr *expr, void *counter)
 static bool gathers_briefly(const Member *member)
 {
     const Statement *statement = member->statement;
-    bool does = statement->trips[statement->depth - 1] <= OVERLAPPED_TRIPS && (member->open >> (statement->depth - 1) & 1);
+    bool does = statement->trips[statement->depth - 1] <= OVERLAPPED_TRIPS &&
+                (member->open >> (statement->depth - 1) & 1);
 
-    return does && walk_exprs(statement->code, is_indirect, statement->loops[statement->depth - 1]->var);
+    return does &&
+           walk_exprs(statement->code, is_indirect, statement->loops[statement->depth - 1]->var);
 }
 
 int group_inner_dim(const Group *group, const Member *member)
 {
     bool has_choice = group->nest->goal.may[MAY_INTERCHANGE] && member_n_open(member) > 1 &&
-                      !walk_stmts(member->statement->code, passes_array, NULL) && !gathers_briefly(member);
-double least = INFINITY;
+                      !walk_stmts(member->statement->code, passes_array, NULL) &&
+                      !gathers_briefly(member);
+    double least = INFINITY;
     int best = -1;
 
     for (int dim = member->statement->depth; dim-- > 0 && least > 0;) {

@@ -20,7 +20,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_ast_node_list, isl_ast_node_list_free)
 #define TILE_NAME "tile"
 
 typedef struct {
-const Nest *nest;
+    const Nest *nest;
     Module *module;
     const Function *host;
     const Expr *counters[MAX_LOOPS];
@@ -53,7 +53,8 @@ static isl_union_pw_aff *add_values(isl_union_pw_aff *values, const Row *row, co
 }
 
 /* One loop for all statements keeps a parallel loop whole, and the code within a tile single. */
-static isl_schedule *add_loop(const Nest *nest, isl_schedule *inner, const Node *loop, isl_union_pw_aff *values)
+static isl_schedule *add_loop(const Nest *nest, isl_schedule *inner, const Node *loop,
+                              isl_union_pw_aff *values)
 {
     isl_schedule *schedule = isl_schedule_insert_partial_schedule(
         inner, isl_multi_union_pw_aff_from_union_pw_aff(values));
@@ -108,14 +109,17 @@ static isl_schedule *wavefront_to_isl(const Nest *nest, const Node *wave)
 {
     const Node *across = wave->children->pdata[0];
     isl_schedule *inner = children_to_isl(nest, across, true);
-    isl_union_pw_multi_aff *to_tile = isl_union_pw_multi_aff_from_multi_union_pw_aff(
-        isl_multi_union_pw_aff_set_tuple_id(
+    isl_union_pw_multi_aff *to_tile =
+        isl_union_pw_multi_aff_from_multi_union_pw_aff(isl_multi_union_pw_aff_set_tuple_id(
             isl_multi_union_pw_aff_flat_range_product(
                 isl_multi_union_pw_aff_from_union_pw_aff(values_of(nest, across->row, wave)),
                 isl_multi_union_pw_aff_from_union_pw_aff(values_of(nest, wave->row->plus, wave))),
             isl_dim_set, isl_id_alloc(nest->isl, TILE_NAME, (Node *)wave)));
-    isl_union_set *used = isl_union_set_apply(isl_schedule_get_domain(inner), isl_union_map_from_union_pw_multi_aff(isl_union_pw_multi_aff_copy(to_tile)));
-    isl_set *tiles = isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(isl_union_set_as_set(used))));
+    isl_union_set *used = isl_union_set_apply(
+        isl_schedule_get_domain(inner),
+        isl_union_map_from_union_pw_multi_aff(isl_union_pw_multi_aff_copy(to_tile)));
+    isl_set *tiles = isl_set_from_basic_set(
+        isl_set_simple_hull(isl_set_remove_divs(isl_union_set_as_set(used))));
 
     if (isl_set_is_bounded(tiles) != isl_bool_true) {
         isl_set_free(tiles);
@@ -125,9 +129,11 @@ static isl_schedule *wavefront_to_isl(const Nest *nest, const Node *wave)
     isl_local_space *space = isl_local_space_from_space(isl_set_get_space(tiles));
     isl_aff *first = isl_aff_var_on_domain(isl_local_space_copy(space), isl_dim_set, 0);
     isl_aff *sum = isl_aff_add(isl_aff_copy(first), isl_aff_var_on_domain(space, isl_dim_set, 1));
-    isl_schedule *outer = add_loop(nest, isl_schedule_from_domain(isl_union_set_from_set(tiles)), across, isl_union_pw_aff_from_aff(first));
+    isl_schedule *outer = add_loop(nest, isl_schedule_from_domain(isl_union_set_from_set(tiles)),
+                                   across, isl_union_pw_aff_from_aff(first));
 
-    return isl_schedule_expand(add_loop(nest, outer, wave, isl_union_pw_aff_from_aff(sum)), to_tile, inner);
+    return isl_schedule_expand(add_loop(nest, outer, wave, isl_union_pw_aff_from_aff(sum)), to_tile,
+                               inner);
 }
 
 static isl_schedule *to_isl(const Nest *nest, const Node *node, bool is_in_loop)
@@ -140,9 +146,13 @@ static isl_schedule *to_isl(const Nest *nest, const Node *node, bool is_in_loop)
     if (node->kind != NODE_LOOP) {
         return children_to_isl(nest, node, is_in_loop);
     }
-    isl_schedule *wavefront = node->row->plus != NULL && !is_in_loop && !holds_product(node) ? wavefront_to_isl(nest, node) : NULL;
+    isl_schedule *wavefront = node->row->plus != NULL && !is_in_loop && !holds_product(node)
+                                  ? wavefront_to_isl(nest, node)
+                                  : NULL;
 
-    return wavefront != NULL ? wavefront : add_loop(nest, children_to_isl(nest, node, true), node, values_of(nest, node->row, node));
+    return wavefront != NULL ? wavefront
+                             : add_loop(nest, children_to_isl(nest, node, true), node,
+                                        values_of(nest, node->row, node));
 }
 
 static const Expr *read_expr(Reader *reader, isl_ast_expr *ast)
@@ -236,10 +246,10 @@ static void read_call(Reader *reader, isl_ast_node *ast, Block *block)
     g_autoptr(isl_ast_expr) callee = isl_ast_expr_op_get_arg(call, 0);
     g_autoptr(isl_id) id = isl_ast_expr_id_get_id(callee);
 
-if (g_str_equal(isl_id_get_name(id), TILE_NAME)) { /* one that is empty */
-return;
-}
-const Node *product = *isl_id_get_name(id) == 'P' ? isl_id_get_user(id) : NULL;
+    if (g_str_equal(isl_id_get_name(id), TILE_NAME)) { /* one that is empty */
+        return;
+    }
+    const Node *product = *isl_id_get_name(id) == 'P' ? isl_id_get_user(id) : NULL;
     const Statement *statement = product != NULL ? product->statement : isl_id_get_user(id);
     Var *counters[AFFINE_MAX_DEPTH];
     const Expr *values[AFFINE_MAX_DEPTH];
