@@ -98,9 +98,10 @@ static void set_up(void)
     team_size = devices_choose_team(devices, wanted_device(), indices, &failure);
     for (size_t i = 0; i < team_size; i++) {
         Device *device = devices->pdata[indices[i]];
+        bool has_bus = !device->shares_memory && !g_str_equal(device->kind, "cpu");
         StagingMode staging = STAGING_NEVER;
 
-        if (!staging_mode_read(!device->shares_memory, &staging, &failure)) {
+        if (!staging_mode_read(has_bus, &staging, &failure)) {
             return;
         }
         device->memory_bytes = MIN(device->memory_bytes, limit_bytes);
