@@ -170,7 +170,10 @@ static void test_bytes_do_not_grow_with_the_steps(void)
     double fdtd = bytes_moved("fdtd-2d", "tmax=2");
     double elimination = bytes_moved("lu-kij", "n=40");
     double across_calls = bytes_moved(FIXTURES "residency.c", "steps=2");
+    double swapped_star = bytes_moved("workloads/fields/wave.c", "steps=2");
 
+    CU_ASSERT(swapped_star > 0 &&
+              bytes_moved("workloads/fields/wave.c", "steps=8") == swapped_star);
     CU_ASSERT(heat > 0 && bytes_moved("heat", "steps=9") == heat);
     CU_ASSERT(jacobi > 0 && bytes_moved("jacobi-2d", "tsteps=9") == jacobi);
     CU_ASSERT(fdtd > 0 &&

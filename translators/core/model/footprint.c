@@ -254,6 +254,83 @@ static GPtrArray *boxes_of(const Finder *finder, isl_set *set)
     return boxes;
 }
 
+static void free_set(void *set)
+{
+    isl_set_free(set);
+}
+
+static bool has_real_corners(const Finder *finder, isl_set *set)
+{
+    Ends ends = ends_of(set, finder->array->rank);
+    bool has = has_real_ends(finder, set, &ends, true);
+
+    ends_clear(&ends);
+    return has;
+}
+
+static bool join_piece(const Finder *finder, isl_set **piece, isl_set *set)
+{
+    g_autoptr(isl_set) joined =
+        isl_set_coalesce(isl_set_union(isl_set_copy(*piece), isl_set_copy(set)));
+
+    if (isl_set_n_basic_set(joined) != 1 || !has_real_corners(finder, joined)) {
+        return false;
+    }
+    isl_set_free(*piece);
+    *piece = g_steal_pointer(&joined);
+    return true;
+}
+
+/*
+ * Two arms of a star-shaped stencil make one convex piece, whose box has a corner that nothing
+ * reads, and that may not exist. This joins reads only where no such corner arises, or returns NULL.
+ */
+static GPtrArray *boxes_with_real_corners(const Finder *finder)
+{
+    const GPtrArray *accesses = finder->array->accesses;
+    g_autoptr(GPtrArray) pieces = g_ptr_array_new_with_free_func(free_set);
+    GPtrArray *boxes = module_list(finder->module);
+
+    for (guint i = 0; i < accesses->len && pieces->len <= MAX_BOXES; i++) {
+        g_autoptr(isl_set) set =
+            isl_map_range(isl_map_copy(((const Access *)accesses->pdata[i])->relation));
+        bool is_placed = !is_selected(finder, i, SELECT_READS);
+
+        for (guint k = 0; !is_placed && k < pieces->len; k++) {
+            is_placed = join_piece(finder, (isl_set **)&pieces->pdata[k], set);
+        }
+        if (!is_placed) {
+            g_ptr_array_add(pieces, g_steal_pointer(&set));
+        }
+    }
+    g_array_set_size(finder->corners, 0);
+    for (guint i = 0; boxes != NULL && i < pieces->len; i++) {
+        Box *box = pieces->len <= MAX_BOXES ? box_around(finder, pieces->pdata[i]) : NULL;
+
+        g_ptr_array_add(boxes, box);
+        boxes = box != NULL && finder->footprint->is_in_bounds ? boxes : NULL;
+    }
+    return boxes;
+}
+
+/* Without an extent to cut them to, boxes should end where the array is known to exist. */
+static GPtrArray *boxes_of_reads(const Finder *finder, isl_set *read, isl_set *used)
+{
+    Footprint *footprint = finder->footprint;
+    bool was_in_bounds = footprint->is_in_bounds;
+    GPtrArray *boxes = boxes_of(finder, read);
+
+    if (boxes == NULL || !was_in_bounds || footprint->is_in_bounds ||
+        footprint->array->extents[0] != NULL || isl_set_is_subset(read, used) != isl_bool_true) {
+        return boxes;
+    }
+    footprint->is_in_bounds = true;
+    model_renew(finder->model);
+    boxes = boxes_with_real_corners(finder);
+    model_renew(finder->model);
+    return boxes != NULL ? boxes : boxes_of(finder, read);
+}
+
 /* A full box has no gaps from the coordinate `outermost` in, if each of those takes up where the
  * ones after it end. */
 static const Expr *is_contiguous(const Finder *finder, const Box *box, int outermost)
@@ -413,7 +490,7 @@ static Footprint *describe_array(Module *module, Model *model, const ArrayModel 
     g_autoptr(isl_set) read = elements(&finder, SELECT_READS);
     g_autoptr(isl_set) used = elements(&finder, SELECT_SURE_USES);
 
-    footprint->reads = boxes_of(&finder, read);
+    footprint->reads = boxes_of_reads(&finder, read, used);
     /* A condition that is not affine may be just what keeps an access within the array. */
     footprint->is_certain = footprint_is_bounded(footprint) &&
                             isl_set_is_subset(read, used) == isl_bool_true &&
