@@ -249,9 +249,9 @@ $(BUILD)/libexec/breakeven-calibrate: $(call objects,devices/calibrate/*.c devic
 $(BUILD)/libexec/breakeven-omp: $(call objects_under,translators/omp) $(C_PROGRAMS) $(FRONT_END) $(COMMON) $(CORE)
 	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
 
-$(BUILD)/libexec/breakeven-poly: $(call objects,translators/poly/*.c) $(C_PROGRAMS) $(FRONT_END) \
-    $(call objects,devices/model/calibration.c devices/base/error.c) $(COMMON) $(CORE)
-	$(call link,$(OWN_LIBS) -lbreakeven-core $(CLANG_LIBS))
+$(BUILD)/libexec/breakeven-poly: $(call objects,translators/poly/*.c translators/poly/translator/*.c) $(C_PROGRAMS) $(FRONT_END) \
+    $(call objects,devices/model/calibration.c devices/base/error.c) $(COMMON) $(CORE) $(JIT)
+	$(call link,$(OWN_LIBS) -lbreakeven-core -lbreakeven-poly $(CLANG_LIBS))
 
 $(BUILD)/libexec/breakeven-poly-background: $(call objects,translators/poly/background/main.c)
 	$(call link,-ldl)

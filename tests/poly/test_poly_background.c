@@ -64,6 +64,34 @@ static void test_a_call_waits_for_the_compiler_only_if_that_pays(void)
     CU_ASSERT(prints("long", "1600 1", "1600 first 0\n"));
 }
 
+static bool builds_with(const char *variant, const char *flags)
+{
+    g_autoptr(Outcome) built = run_program("env BREAKEVEN_CACHE_DIR=@building build/bin/breakeven "
+                                           "cc --variant %s %s -w @known.c -o @product",
+                                           variant, flags);
+
+    return outcome_succeeded(built);
+}
+
+static void test_sizes_that_the_file_shows_are_compiled_for_while_translating(void)
+{
+    g_autoptr(GString) known = g_string_new(program);
+
+    g_string_replace(known, "int n = atoi(argv[1]),", "int half = 100, n = half * 2,", 1);
+    scratch_write("known.c", known->str);
+    CU_ASSERT(builds_with("poly", "-O2") && prints("empty", "0 1", "200 first 0\n"));
+    CU_ASSERT(builds_with("poly", "-O2 -march=native") && prints("empty", "0 1", "200 first 0\n"));
+
+    /* That version is for the threads that the translator saw. */
+    g_autoptr(Outcome) elsewhere = run_program(
+        "env -u BREAKEVEN_WAIT BREAKEVEN_CACHE_DIR=@other OMP_NUM_THREADS=%u @product 0 1",
+        g_get_num_processors() + 1);
+
+    ASSERT_TEXT(elsewhere->out, "200 never 0\n");
+    CU_ASSERT(builds_with("poly:ahead=no", "-O2") && prints("none", "0 1", "200 never 0\n"));
+    CU_ASSERT(has_entry("other") && has_entry("none"));
+}
+
 /* The version alone goes wrong, so the harness has to get to it, whichever the command. */
 static void test_the_harness_measures_and_checks_the_version(void)
 {
@@ -82,4 +110,5 @@ static void test_the_harness_measures_and_checks_the_version(void)
 }
 
 SUITE(poly_background, TEST(test_a_call_waits_for_the_compiler_only_if_that_pays),
+      TEST(test_sizes_that_the_file_shows_are_compiled_for_while_translating),
       TEST(test_the_harness_measures_and_checks_the_version));

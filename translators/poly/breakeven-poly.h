@@ -40,7 +40,14 @@ typedef struct {
     int has_slow_original;       /* so it is compiled even if the optimiser gains nothing */
     void *state;                 /* the library's; starts as NULL */
     unsigned (*liberties)(void); /* as be_liberties(), which reassociate=auto follows; or NULL */
+    const char *const *compiled; /* texts from be_nest_compile(), and then NULL; or NULL */
 } BeNest;
+
+/*
+ * Makes the host's version for these sizes and this machine now. Returns it as text, which the
+ * caller frees with free(); or NULL if it cannot, and the nest's first call will then say why.
+ */
+char *be_nest_compile(const BeNest *nest, const long long *sizes);
 
 /*
  * Runs the nest, in a version for these sizes. A result of 0 means that the caller has to run it as

@@ -19,6 +19,8 @@ const Choice poly_options[N_OPTIONS] = {
     [OPTION_TARGET] = { "target", "Where loops run", "auto|cpu|opencl|split" },
     [OPTION_SHAPE] = { "shape", "What kernels are shaped for", "auto|cpu|gpu" },
     [OPTION_TUNE] = { "tune", "Time several schedules, and keep the best", "no|yes" },
+    [OPTION_AHEAD] = { "ahead", "Compile nests whose sizes the file shows while translating",
+                       "yes|no" },
     [OPTION_ISL] = { "isl", "The operations that isl may take in each phase",
                      G_STRINGIFY(DEFAULT_ISL_OPERATIONS) },
     [OPTION_PLACEMENT] = { "placement", PLACEMENT_SUMMARY, PLACEMENT_CHOICES },

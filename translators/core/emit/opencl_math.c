@@ -9,33 +9,33 @@
 // clang-format off
 static const char *const bodies[N_OPS] = {
     [OP_POW] =
-        "    bool is_exact = b == rint(b) && fabs(b) <= 64;\n"
-        "    REAL power = 1, square = a;\n"
-        "    for (int bits = is_exact ? (int)fabs(b) : 0; is_exact && bits > 0; bits /= 2) {\n"
-        "        REAL by = bits % 2 ? square : 1, product = power * by, next = square * square;\n"
-        "        is_exact = isnormal(product) && fma(power, by, -product) == 0 &&\n"
-        "                   (bits == 1 || (isnormal(next) && fma(square, square, -next) == 0));\n"
-        "        power = product;\n"
-        "        square = next;\n"
-        "    }\n"
-        "    return b == 1 ? a : b == 2 ? a * a : is_exact ? (b < 0 ? 1 / power : power)\n"
-        "         : b == 0.5f && a > 0 ? sqrt(a) : pow(a, b);\n",
+        ("    bool is_exact = b == rint(b) && fabs(b) <= 64;\n"
+         "    REAL power = 1, square = a;\n"
+         "    for (int bits = is_exact ? (int)fabs(b) : 0; is_exact && bits > 0; bits /= 2) {\n"
+         "        REAL by = bits % 2 ? square : 1, product = power * by, next = square * square;\n"
+         "        is_exact = isnormal(product) && fma(power, by, -product) == 0 &&\n"
+         "                   (bits == 1 || (isnormal(next) && fma(square, square, -next) == 0));\n"
+         "        power = product;\n"
+         "        square = next;\n"
+         "    }\n"
+         "    return b == 1 ? a : b == 2 ? a * a : is_exact ? (b < 0 ? 1 / power : power)\n"
+         "         : b == 0.5f && a > 0 ? sqrt(a) : pow(a, b);\n"),
     [OP_EXP2] =
-        "    return a == rint(a) ? ldexp((REAL)1, convert_int_sat(a)) : exp2(a);\n",
+        ("    return a == rint(a) ? ldexp((REAL)1, convert_int_sat(a)) : exp2(a);\n"),
     [OP_LOG2] =
-        "    REAL rough = log2(a), whole = rint(rough);\n"
-        "    return isfinite(whole) && ldexp((REAL)1, (int)whole) == a ? whole : rough;\n",
+        ("    REAL rough = log2(a), whole = rint(rough);\n"
+         "    return isfinite(whole) && ldexp((REAL)1, (int)whole) == a ? whole : rough;\n"),
     [OP_LOG10] =
-        "    REAL rough = log10(a), whole = rint(rough), power = 1;\n"
-        "    bool is_near = fabs(rough - whole) < 1e-5f && fabs(whole) <= 22;\n"
-        "    for (int i = 0; is_near && i < fabs(whole); i++) power *= 10;\n"
-        "    return is_near && (whole < 0 ? 1 / power : power) == a ? whole : rough;\n",
+        ("    REAL rough = log10(a), whole = rint(rough), power = 1;\n"
+         "    bool is_near = fabs(rough - whole) < 1e-5f && fabs(whole) <= 22;\n"
+         "    for (int i = 0; is_near && i < fabs(whole); i++) power *= 10;\n"
+         "    return is_near && (whole < 0 ? 1 / power : power) == a ? whole : rough;\n"),
     [OP_CBRT] =
-        "    REAL rough = cbrt(a), whole = rint(rough);\n"
-        "    return whole != 0 && fabs(whole) < ROOT_LIMIT && fma(whole * whole, whole, -a) == 0 ? whole : rough;\n",
+        ("    REAL rough = cbrt(a), whole = rint(rough);\n"
+         "    return whole != 0 && fabs(whole) < ROOT_LIMIT && fma(whole * whole, whole, -a) == 0 ? whole : rough;\n"),
     [OP_HYPOT] =
-        "    REAL rough = hypot(a, b), whole = rint(rough);\n"
-        "    return whole < ROOT_LIMIT && a == rint(a) && b == rint(b) && a * a + b * b == whole * whole ? whole : rough;\n",
+        ("    REAL rough = hypot(a, b), whole = rint(rough);\n"
+         "    return whole < ROOT_LIMIT && a == rint(a) && b == rint(b) && a * a + b * b == whole * whole ? whole : rough;\n"),
 };
 // clang-format on
 

@@ -283,7 +283,8 @@ static bool join_piece(const Finder *finder, isl_set **piece, isl_set *set)
 
 /*
  * Two arms of a star-shaped stencil make one convex piece, whose box has a corner that nothing
- * reads, and that may not exist. This joins reads only where no such corner arises, or returns NULL.
+ * reads, and that may not exist. This joins reads only where no such corner arises, or returns
+ * NULL.
  */
 static GPtrArray *boxes_with_real_corners(const Finder *finder)
 {

@@ -29,7 +29,9 @@ static void append_tool(GString *facts, const char *path)
     struct stat info = { 0 };
 
     if (path != NULL && stat(path, &info) == 0) {
-        g_string_append_printf(facts, "%s %jd %jd.%ld\n", path, (intmax_t)info.st_size,
+        g_autofree char *name = g_path_get_basename(path); /* programs come to it by many paths */
+
+        g_string_append_printf(facts, "%s %jd %jd.%ld\n", name, (intmax_t)info.st_size,
                                (intmax_t)info.st_mtim.tv_sec, info.st_mtim.tv_nsec);
     }
 }
@@ -75,13 +77,9 @@ char *artefact_path(const Request *request, const char *compiler)
     return binaries_path_of(facts->str);
 }
 
-Artefact *artefact_read(const char *path)
+static Artefact *from_bytes(GBytes *bytes)
 {
-    g_autoptr(GBytes) bytes = binaries_load(path);
 
-    if (bytes == NULL) {
-        return NULL;
-    }
     g_autoptr(GVariant) stored =
         g_variant_ref_sink(g_variant_new_from_bytes(STORED_TYPE, bytes, FALSE));
     g_autoptr(GVariant) library = NULL;
@@ -93,16 +91,64 @@ Artefact *artefact_read(const char *path)
     return artefact;
 }
 
-void artefact_write(const Artefact *artefact, const char *path)
+static GBytes *to_bytes(const Artefact *artefact)
 {
     g_autofree char *note = g_utf8_make_valid(artefact->note, -1);
     g_autofree char *trace = g_utf8_make_valid(artefact->trace, -1);
     g_autoptr(GVariant) stored = g_variant_ref_sink(g_variant_new(
         FORMAT, artefact->shared, artefact->launches, note, trace,
         g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, artefact->library, TRUE)));
-    g_autoptr(GBytes) bytes = g_variant_get_data_as_bytes(stored);
+
+    return g_variant_get_data_as_bytes(stored);
+}
+
+Artefact *artefact_read(const char *path)
+{
+    g_autoptr(GBytes) bytes = binaries_load(path);
+
+    return bytes != NULL ? from_bytes(bytes) : NULL;
+}
+
+void artefact_write(const Artefact *artefact, const char *path)
+{
+    g_autoptr(GBytes) bytes = to_bytes(artefact);
 
     binaries_store(path, bytes);
+}
+
+char *artefact_to_text(const Artefact *artefact, const char *path)
+{
+    g_autoptr(GBytes) bytes = to_bytes(artefact);
+    g_autofree char *key = g_path_get_basename(path);
+    g_autofree char *text = g_base64_encode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+
+    return g_strconcat(key, text, NULL);
+}
+
+const char *artefact_find_carried(const BeNest *nest, const char *path)
+{
+    g_autofree char *key = g_path_get_basename(path);
+
+    for (const char *const *text = nest->compiled; text != NULL && *text != NULL; text++) {
+        if (strncmp(*text, key, strlen(key)) == 0) {
+            return *text + strlen(key);
+        }
+    }
+    return NULL;
+}
+
+Artefact *artefact_find(const BeNest *nest, const char *path)
+{
+    const char *text = artefact_find_carried(nest, path);
+    size_t size_bytes = 0;
+
+    if (text == NULL) {
+        return artefact_read(path);
+    }
+    void *data = g_base64_decode(text, &size_bytes);
+    g_autoptr(GBytes) bytes = g_bytes_new_take(data, size_bytes);
+
+    return from_bytes(bytes);
 }
 
 /* The loader knows a library by its path, and a descriptor's number may have been another's. */

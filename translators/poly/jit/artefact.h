@@ -23,6 +23,15 @@ char *artefact_path(const Request *request, const char *compiler);
 Artefact *artefact_read(const char *path); /* NULL on a miss */
 void artefact_write(const Artefact *artefact, const char *path);
 
+/* The text has the last part of the path, and then the version in Base64. The caller frees it. */
+char *artefact_to_text(const Artefact *artefact, const char *path);
+
+/* Returns the Base64 of the version with that path, if the nest carries it; or NULL. */
+const char *artefact_find_carried(const BeNest *nest, const char *path);
+
+/* Looks in the nest, and then in the cache. Returns NULL on a miss. */
+Artefact *artefact_find(const BeNest *nest, const char *path);
+
 /* The code stays loaded for as long as the process lasts. */
 Entry artefact_load(const Artefact *artefact, GError **error);
 

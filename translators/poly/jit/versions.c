@@ -85,7 +85,7 @@ static Artefact *obtain(const Call *call, const Request *request, GError **error
 {
     g_autofree char *compiler = build_find_compiler(error);
     g_autofree char *path = compiler != NULL ? artefact_path(request, compiler) : NULL;
-    Artefact *artefact = path != NULL ? artefact_read(path) : NULL;
+    Artefact *artefact = path != NULL ? artefact_find(call->nest, path) : NULL;
 
     if (artefact == NULL && path != NULL) {
         bool tunes = call->nest->tunes && !request->is_in_steps;
@@ -143,10 +143,12 @@ static void fill_in(const Call *call, Version *version)
     Request request = request_for(version, &device);
     g_autoptr(GError) error = NULL;
     g_autoptr(Artefact) artefact =
-        version->site != ON_DEVICE || be_describe_device(call->nest->place, &device)
-            ? obtain(call, &request, &error)
-            : NULL;
+        version->path != NULL ? artefact_find(call->nest, version->path) : NULL;
 
+    if (artefact == NULL &&
+        (version->site != ON_DEVICE || be_describe_device(call->nest->place, &device))) {
+        artefact = obtain(call, &request, &error);
+    }
     if (artefact != NULL) {
         version->entry =
             g_bytes_get_size(artefact->library) > 0 ? artefact_load(artefact, &error) : NULL;
@@ -157,6 +159,21 @@ static void fill_in(const Call *call, Version *version)
     if (error != NULL) {
         versions_fall_back(call, error->message);
     }
+}
+
+char *be_nest_compile(const BeNest *nest, const long long *sizes)
+{
+    BeNest own = *nest;
+    Request request = { .nest = nest,
+                        .sizes = sizes,
+                        .threads = (int)calibration_threads(),
+                        .liberties = liberties_of(nest) };
+    g_autofree char *compiler = build_find_compiler(NULL);
+    g_autofree char *path = compiler != NULL ? artefact_path(&request, compiler) : NULL;
+    g_autoptr(Artefact) artefact =
+        path != NULL ? obtain(&(Call){ .nest = &own }, &request, NULL) : NULL;
+
+    return artefact != NULL ? artefact_to_text(artefact, path) : NULL;
 }
 
 bool versions_are_awaited(void)
@@ -179,8 +196,8 @@ static bool ask_for(Version *version)
     g_autofree char *compiler = build_find_compiler(NULL);
 
     version->path = compiler != NULL ? artefact_path(&request, compiler) : NULL;
-    if (version->path == NULL || g_file_test(version->path, G_FILE_TEST_EXISTS) ||
-        !background_is_possible()) {
+    if (version->path == NULL || artefact_find_carried(version->nest, version->path) != NULL ||
+        g_file_test(version->path, G_FILE_TEST_EXISTS) || !background_is_possible()) {
         return false;
     }
     background_add(&request, compiler, version->path);

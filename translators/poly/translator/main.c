@@ -1,8 +1,8 @@
 /* breakeven-poly: the program behind the manifest poly.ini. */
 #include "devices/base/protocol.h"
 #include "translators/clang/command.h"
-#include "translators/poly/candidates.h"
 #include "translators/poly/settings.h"
+#include "translators/poly/translator/candidates.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* Says what the just-in-time compiler would make of each scop, at sizes that the file suggests. */
-#include "translators/poly/candidates.h"
+#include "translators/poly/translator/candidates.h"
 
 #include "devices/model/calibration.h"
 #include "translators/core/emit/nest.h"

@@ -2,7 +2,7 @@
  * Finds the scops of a file. Each is as long as can be, since loops that are optimised together can
  * be fused, and leave their arrays on a device. Where a loop cannot be one, those in it are tried.
  */
-#include "translators/poly/candidates.h"
+#include "translators/poly/translator/candidates.h"
 
 #include "signature/clang/edits.h"
 #include "signature/entry.h"
