@@ -27,6 +27,7 @@
 #define MAX_TRIPS 16
 #define MAX_STATEMENTS 1200
 #define MAX_STRIP_STATEMENTS 8
+#define MIN_VECTOR_TRIPS 8
 
 /* A device's compiler takes about a second for so many, and they may yet be copied for borders. */
 #define MAX_WINDOW_TRIPS 32
@@ -144,12 +145,19 @@ static bool stays_scalar(Stmt *stmt, void *unused G_GNUC_UNUSED)
            expr_has_call(stmt->value) || (stmt->kind == STMT_DECLARE && stmt->var->rank > 0);
 }
 
+static bool fills_vectors(Stmt *stmt, void *module)
+{
+    return stmt->is_simd && count_trips(module, stmt) >= MIN_VECTOR_TRIPS &&
+           loop_count_leaps(stmt->body, stmt->var) == 0;
+}
+
 static Block *unroll_window(Module *module, Stmt *loop)
 {
     Block *body = module_list(module);
 
     if (loop->kind != STMT_FOR || loop_is_innermost(loop) ||
         walk_stmts(loop->body, stays_scalar, NULL) ||
+        walk_stmts(loop->body, fills_vectors, module) ||
         !write_out(module, body, loop->body, &(int){ MAX_WINDOW_STATEMENTS }) ||
         !(loop->is_parallel || loop_is_independent(module, loop))) {
         return NULL;

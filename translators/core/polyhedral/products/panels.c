@@ -9,16 +9,19 @@
  * the part of the depth that all their elements share, and a triangle's corners are done one by
  * one. Lanes past an edge work on zeros, and are never stored.
  */
+#include "translators/core/analysis/loops.h"
 #include "translators/core/ir/build.h"
+#include "translators/core/ir/walk.h"
 
 #include "translators/core/polyhedral/nest/contraction.h"
 
 #define MAX_ROWS 8
 #define MAX_LANES 16
 
-/* One panel of columns stays in the first cache, while those of rows come by from the second. */
+/* One panel of columns stays in the first cache, while those of rows come by from the second. A
+ * shallower one would load and store the result too often. */
 #define PANEL_BYTES (16 << 10)
-#define MIN_DEPTH 128
+#define MIN_DEPTH 208
 #define MAX_DEPTH 384
 
 typedef struct {
@@ -106,6 +109,14 @@ static const Expr *packed(const Writer *writer, Role side, guint operand, const 
                         plus(writer, times(writer, step, writer->microtile.size[side]), lane));
 }
 
+/* Left to itself, LLVM writes such a loop out, and then gathers across the one around it. */
+static bool mark_if_contiguous(Stmt *loop, void *unused G_GNUC_UNUSED)
+{
+    loop->is_simd = loop->kind == STMT_FOR && loop_is_innermost(loop) &&
+                    loop_count_leaps(loop->body, loop->var) == 0;
+    return false;
+}
+
 /* An operand is read only where some iteration reads it. */
 static void pack_step(const Writer *writer, Role side, const Expr *panel, const Expr *k,
                       Block *block)
@@ -140,6 +151,7 @@ static void pack_step(const Writer *writer, Role side, const Expr *panel, const 
             block_assign(module, body, packed(writer, side, i, panel, k, lane), value);
         }
     }
+    walk_stmts(branch->body, mark_if_contiguous, NULL);
 }
 
 static void pack(Writer *writer, Role side, int64_t size, Block *block)
@@ -238,6 +250,7 @@ static void move_part(const Writer *writer, const Expr *whole, bool is_store, Bl
                        : body;
         block_assign(module, body, is_store ? target : own, is_store ? own : target);
     }
+    walk_stmts(branch->body, mark_if_contiguous, NULL);
 }
 
 static const Expr *update_at(const Writer *writer, const Expr *total, const Expr *k,
