@@ -83,10 +83,33 @@ void lowering_learn(Lowering *lowering, Lesson lesson, const char *subject, int 
     g_hash_table_add(lowering->lessons, key_of(lesson, subject, number));
 }
 
+static void run(Lowering *lowering, const Pass *passes)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (lowering_is_sound(lowering) && !passes_run(lowering->module, passes, NULL, &error)) {
+        refuse(lowering->frame, lowering->frame->body, "a fault in the translator: %s",
+               error->message);
+    }
+}
+
+static void close_walking_subscripts(Lowering *lowering)
+{
+    static const Pass closing[] = { PASS(evaluate_symbolically), PASS(dce),
+                                    PASS_WHEN(WHEN_UNCHANGED, substitute_inductions),
+                                    END_OF_PASSES };
+    static const Pass passes[] = { REPEAT(MAX_ROUNDS, closing), PASS(sink), END_OF_PASSES };
+
+    if (lowering_is_sound(lowering) && (lowering->flags & LOWER_INLINING) &&
+        !frame_is_for_host(lowering->frame) && lowering->frame->atomics->len == 0 &&
+        pass_substitute_inductions(lowering->module)) {
+        run(lowering, passes);
+    }
+}
+
 void lowering_finish(Lowering *lowering)
 {
     Frame *frame = lowering->frame;
-    g_autoptr(GError) error = NULL;
     /* Host code's reads count even if nothing comes of them; and a copy of an update would not be
      * among the frame's atomics. */
     const Pass simplifying[] = { PASS(sroa),
@@ -101,13 +124,11 @@ void lowering_finish(Lowering *lowering)
 
     g_ptr_array_add(lowering->module->functions, frame->function);
     elements_check(frame);
-    if (!lowering->inlines) {
-        return;
+    if (lowering->inlines) {
+        failures_check(frame);
+        declarations_mend(lowering->module, frame->function);
+        lowering->module->has_implicit_vars = false;
+        run(lowering, passes);
     }
-    failures_check(frame);
-    declarations_mend(lowering->module, frame->function);
-    lowering->module->has_implicit_vars = false;
-    if (lowering_is_sound(lowering) && !passes_run(lowering->module, passes, NULL, &error)) {
-        refuse(frame, frame->body, "a fault in the translator: %s", error->message);
-    }
+    close_walking_subscripts(lowering);
 }

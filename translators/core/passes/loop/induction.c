@@ -120,14 +120,7 @@ static Block *try_loop(Module *module, Stmt *loop)
     if (!trip_follow(module, loop, &trip)) {
         return NULL;
     }
-    for (guint i = 0; i < trip.carried->len; i++) {
-        Carried *carried = trip.carried->pdata[i];
-        const Expr *step =
-            carried->next != NULL ? expr_difference(module, carried->next, carried->head) : NULL;
-
-        carried->step =
-            step != NULL && trip_keeps(&trip, step) && !expr_may_trap(step) ? step : NULL;
-    }
+    trip_find_steps(module, &trip);
     module->position = loop->position;
     const Expr *count = trip_count(module, &trip);
 

@@ -7,6 +7,7 @@ bool pass_count_loops(Module *module);
 bool pass_deepen_bands(Module *module);
 bool pass_fission(Module *module);
 bool pass_induction(Module *module);
+bool pass_substitute_inductions(Module *module);
 bool pass_interchange(Module *module);
 bool pass_licm(Module *module);
 bool pass_predictive_commoning(Module *module);

@@ -20,12 +20,8 @@ static bool find_test(Module *module, const Block *body, guint *test)
     return false;
 }
 
-bool trip_follow(Module *module, const Stmt *loop, Trip *trip)
+void trip_run(Module *module, const Stmt *loop, Trip *trip)
 {
-    if (loop->kind != STMT_WHILE || !expr_is_integer(loop->value, true) ||
-        block_leaves_by(loop->body, STMT_CONTINUE)) {
-        return false;
-    }
     g_autoptr(GPtrArray) used = block_free_vars(loop->body);
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
 
@@ -43,6 +39,9 @@ bool trip_follow(Module *module, const Stmt *loop, Trip *trip)
             g_ptr_array_add(trip->carried, carried);
         }
     }
+    if (trip->carried->len == 0 && loop->kind == STMT_FOR) {
+        return;
+    }
     block_add_fresh_copy(module, trip->body, loop->body);
     symbolic_run(module, module_entry(module), trip->body, values);
     for (guint i = 0; i < trip->carried->len; i++) {
@@ -50,6 +49,15 @@ bool trip_follow(Module *module, const Stmt *loop, Trip *trip)
 
         carried->next = g_hash_table_lookup(values, carried->var);
     }
+}
+
+bool trip_follow(Module *module, const Stmt *loop, Trip *trip)
+{
+    if (loop->kind != STMT_WHILE || !expr_is_integer(loop->value, true) ||
+        block_leaves_by(loop->body, STMT_CONTINUE)) {
+        return false;
+    }
+    trip_run(module, loop, trip);
     return find_test(module, trip->body, &trip->test);
 }
 
@@ -61,13 +69,26 @@ static bool changes(const Expr *expr, void *context)
     for (guint i = 0; i < trip->carried->len; i++) {
         is_head |= expr->var == ((const Carried *)trip->carried->pdata[i])->head->var;
     }
-    return is_head || (expr->var != NULL && (block_declares(trip->body, expr->var) ||
-                                             block_writes(trip->body, expr->var)));
+    return is_head || (expr->var != NULL &&
+                       (expr->var == trip->loop->var || block_declares(trip->body, expr->var) ||
+                        block_writes(trip->body, expr->var)));
 }
 
 bool trip_keeps(const Trip *trip, const Expr *expr)
 {
     return expr_is_plain(expr) && !walk_expr(expr, changes, (Trip *)trip);
+}
+
+void trip_find_steps(Module *module, const Trip *trip)
+{
+    for (guint i = 0; i < trip->carried->len; i++) {
+        Carried *carried = trip->carried->pdata[i];
+        const Expr *step =
+            carried->next != NULL ? expr_difference(module, carried->next, carried->head) : NULL;
+
+        carried->step =
+            step != NULL && trip_keeps(trip, step) && !expr_may_trap(step) ? step : NULL;
+    }
 }
 
 GPtrArray *trip_keep_firsts(Module *module, const Trip *trip, Block *block)

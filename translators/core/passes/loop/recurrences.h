@@ -1,4 +1,4 @@
-/* recurrences.h: what one trip of a `while` does to the integers that it carries to the next. */
+/* recurrences.h: what one trip of a loop does to the integers that it carries to the next. */
 #pragma once
 
 #include "translators/core/ir/ir.h"
@@ -17,6 +17,12 @@ typedef struct {
     Block *body; /* a copy, in terms of the heads */
     guint test;  /* the place in that of the first statement that may leave: `if (...) break` */
 } Trip;
+
+/* For a loop whose trips all reach the end of its body. `test` is not set. */
+void trip_run(Module *module, const Stmt *loop, Trip *trip);
+
+/* Sets the step of each variable to which every trip adds the same. */
+void trip_find_steps(Module *module, const Trip *trip);
 
 /* Returns false unless `loop` is a `while (true)` that has such a test, and no `continue`. */
 bool trip_follow(Module *module, const Stmt *loop, Trip *trip);
