@@ -6,6 +6,9 @@
 /* Rough figures for a driver on the host's cores. */
 #define LAUNCH_NS 7e3
 #define OPERATION_NS 0.05
+#define SLOW_OPERATION_NS                                                                          \
+    0.1 /* one core is given all the work only if it pays even at this rate                        \
+         */
 #define GAIN_OF_TILES 1.3
 #define GAIN_OF_PRODUCTS 3.0
 
@@ -44,6 +47,10 @@ int be_census_favours_nest(const BeCensus *census)
     double work_ns = census->operations * OPERATION_NS / (double)census->units;
     double gain = census->has_product ? GAIN_OF_PRODUCTS : GAIN_OF_TILES;
 
+    if (census->iterations == 1) {
+        return census->operations * SLOW_OPERATION_NS * (1 - 1 / (double)census->units) <
+               (census->own_launches - 1) * LAUNCH_NS;
+    }
     return census->iterations > 0 &&
            work_ns / gain * census->slots / census->iterations + census->launches * LAUNCH_NS <
                work_ns + census->own_launches * LAUNCH_NS;

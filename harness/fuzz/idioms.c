@@ -51,6 +51,53 @@ static const char *const sequential[] = {
 
 /* These are large enough to be tiled, or to run as wavefronts, at the greater extents. */
 static const char *const nests[] = {
+    "int wide$u = n * n / 5 + 3;\n"
+    "unsigned *one$u = malloc(4 * (size_t)(n + 3) * (size_t)wide$u), *two$u = malloc(4 * "
+    "(size_t)(n + 3) * (size_t)wide$u);\n"
+    "unsigned *last$u = calloc((size_t)(n + 3) * (size_t)wide$u, 4), seed$u = 0;\n"
+    "$for seed$u += (unsigned)$a;\n"
+    "if (!one$u || !two$u) abort();\n"
+    "#pragma omp parallel for\n"
+    "for (int y$u = 0; y$u < n + 3; y$u++) for (int x$u = 0; x$u < wide$u; x$u++)\n"
+    "one$u[y$u * wide$u + x$u] = seed$u * (unsigned)(x$u + 1) + (unsigned)(y$u * y$u);\n"
+    "#pragma omp parallel for\n"
+    "for (int y$u = 1; y$u < n + 2; y$u++) for (int x$u = 1; x$u < wide$u; x$u++)\n"
+    "two$u[y$u * wide$u + x$u] = one$u[(y$u - 1) * wide$u + x$u - 1] * one$u[(y$u + 1) * wide$u + "
+    "x$u];\n"
+    "#pragma omp parallel for\n"
+    "for (int y$u = 1; y$u <= n; y$u++) for (int x$u = 1; x$u < wide$u; x$u++)\n"
+    "last$u[y$u * wide$u + x$u] = two$u[(y$u + 1) * wide$u + x$u] - 3 * two$u[y$u * wide$u + x$u] "
+    "+ one$u[y$u * wide$u];\n"
+    "free(one$u), free(two$u);\n"
+    "for (int x$u = 0; x$u < (n + 3) * wide$u; x$u++) $r = ($r * 3 + (int)(last$u[x$u] % 97)) % "
+    "997;\n"
+    "free(last$u);\n",
+
+    "static unsigned left$u[182 * 182], made$u[182 * 182];\n"
+    "$for for (int x$u = 0; x$u < n; x$u++) left$u[$i * n + x$u] = (unsigned)($a + x$u * x$u);\n"
+    "#pragma omp parallel for\n"
+    "for (int y$u = 0; y$u < n; y$u++) {\n"
+    "unsigned *to$u = made$u + y$u * n;\n"
+    "for (int x$u = m % 3; x$u < n; x$u++) {\n"
+    "const unsigned *across$u = left$u + y$u * n, *down$u = left$u + x$u;\n"
+    "unsigned sum$u = 0;\n"
+    "for (int k$u = n; k$u > m % 5; k$u--) sum$u += *across$u++ * *down$u, down$u += n;\n"
+    "*to$u++ = sum$u;\n"
+    "}\n"
+    "}\n"
+    "$for $r += (int)(made$u[$i * n + $i / 2] % 97);\n",
+
+    "static unsigned best$u[183][400];\n"
+    "int weights$u[182];\n"
+    "$for weights$u[$i] = $a & 31;\n"
+    "for (int t$u = 0; t$u < n; t$u++) {\n"
+    "#pragma omp parallel for\n"
+    "for (int x$u = 0; x$u < 400; x$u++)\n"
+    "best$u[t$u + 1][x$u] = best$u[t$u][x$u] + (x$u >= weights$u[t$u] ? best$u[t$u][x$u - "
+    "weights$u[t$u]] : 1);\n"
+    "}\n"
+    "$for $r += (int)(best$u[n][2 * $i] % 97);\n",
+
     "int size$u = n * n * n / 8 + 3;\n"
     "unsigned *now$u = calloc((size_t)size$u, 4), *then$u = calloc((size_t)size$u, 4);\n"
     "$for now$u[$i * 977 % size$u] = (unsigned)$a;\n"

@@ -35,6 +35,7 @@ static void test_each_pass_gives_its_golden_file(void)
                                    PASS(deepen_bands),
                                    PASS(fission),
                                    PASS(induction),
+                                   PASS(substitute_inductions),
                                    PASS(interchange),
                                    PASS(licm),
                                    PASS(scalar_replace),

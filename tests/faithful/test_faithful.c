@@ -161,6 +161,30 @@ static void test_pointers_that_a_time_loop_moves_end_where_they_should(void)
     CU_ASSERT(agrees("rotations.c", THREADED, "", 1));
 }
 
+static void test_a_pipeline_does_without_only_the_arrays_that_nothing_reads_later(void)
+{
+    g_autoptr(Run) run =
+        breakeven("OMP_NUM_THREADS=2 explain --variant poly tests/faithful/fixtures/pipelines.c");
+    g_auto(GStrv) nests = g_strsplit(run->outcome->out, "pipelines.c:", -1);
+
+    REQUIRE(g_strv_length(nests) > 6);
+    for (char **nest = nests; *nest != NULL; nest++) {
+        CU_ASSERT_EQUAL(strstr(*nest, "overlapped tiles") != NULL,
+                        strstr(*nest, "in fused_") != NULL);
+    }
+    CU_ASSERT(agrees("pipelines.c", THREADED, "", 0));
+}
+
+static void test_walking_pointers_end_where_they_should(void)
+{
+    g_autoptr(Run) run = breakeven("explain --variant poly tests/faithful/fixtures/walkers.c");
+
+    ASSERT_CONTAINS(run->outcome->out, "as a contraction over k");
+    CU_ASSERT(agrees("walkers.c", "omp", "", 0));
+    CU_ASSERT(agrees("walkers.c", "omp:shape=gpu", "", 0));
+    CU_ASSERT(agrees("walkers.c", THREADED, "", 0));
+}
+
 static void test_teams_and_declared_reductions_are_kept(void)
 {
     CU_ASSERT(agrees("teams.c", "omp", "", 1));
@@ -229,6 +253,8 @@ SUITE(faithful, TEST(test_footprints_reach_through_calls),
       TEST(test_shaders_compute_as_c_does_over_each_whole_domain),
       TEST(test_kernels_for_a_gpu_keep_whole_results_exact),
       TEST(test_pointers_that_a_time_loop_moves_end_where_they_should),
+      TEST(test_a_pipeline_does_without_only_the_arrays_that_nothing_reads_later),
+      TEST(test_walking_pointers_end_where_they_should),
       TEST(test_teams_and_declared_reductions_are_kept), TEST(test_awkward_cpp_gives_valid_output),
       TEST(test_a_cache_that_cannot_be_written_is_named),
       TEST(test_a_few_iterations_are_never_a_launch),

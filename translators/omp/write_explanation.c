@@ -278,9 +278,12 @@ static void append_enclosing(GString *out, const Program *program, const Routine
         enclosing_find(program, routine, &(KernelGoal){ .optimiser_runs = optimiser_runs }, NULL);
 
     for (guint i = 0; nests != NULL && i < nests->len; i++) {
+        const Enclosing *nest = nests->pdata[i];
+
         g_string_append_printf(
-            out, "  On a CPU, the loop of line %u is tiled as one nest, at sizes where that pays\n",
-            cursor_span(((const Enclosing *)nests->pdata[i])->scop->construct->statement).line);
+            out, "  On a CPU, the loop of line %u is %s, at sizes where that pays\n",
+            cursor_span(nest->scop->construct->statement).line,
+            nest->offload.alternative.is_tiled ? "tiled as one nest" : "run by one work-item");
     }
 }
 

@@ -45,6 +45,7 @@ typedef struct {
     const Expr *extents[IR_MAX_RANK]; /* i64; the first is NULL where it is not known */
     bool is_local;                    /* an array that the work-items of a group share */
     bool is_vector;     /* an array for a register, used only by a simd loop over all of it */
+    bool is_scratch;    /* an array parameter whose values nothing reads afterwards */
     const void *origin; /* the front end's; it is not in the text */
     Space space;        /* of a parameter; nor is this */
 } Var;

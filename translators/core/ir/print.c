@@ -103,7 +103,10 @@ static void print_declaration(GString *out, const Var *var)
 {
     g_string_append_printf(out, "%%%s: %s", var->name, type_name(var->type));
     print_subscripts(out, var->extents, var->rank);
-    g_string_append(out, var->is_local ? " local" : var->is_vector ? " vector" : "");
+    g_string_append(out, var->is_local     ? " local"
+                         : var->is_vector  ? " vector"
+                         : var->is_scratch ? " scratch"
+                                           : "");
 }
 
 /* Prints nothing if `expr` is NULL. */

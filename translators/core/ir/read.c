@@ -176,6 +176,7 @@ static Var *read_declaration(Reader *reader)
     var->rank = read_subscripts(reader, var->extents, true);
     var->is_local = accept(reader, "local");
     var->is_vector = !var->is_local && accept(reader, "vector");
+    var->is_scratch = !var->is_local && !var->is_vector && accept(reader, "scratch");
     return var;
 }
 

@@ -94,6 +94,7 @@ typedef struct {
 /* Of a loop around other Offloads, which the run time takes in their place if that pays. */
 typedef struct {
     bool is_offered;
+    bool is_tiled; /* else one work-item runs all of it */
     bool has_product;
     const Expr *guard; /* NULL, or what has to hold; it belongs to the kernels' module */
 } Alternative;

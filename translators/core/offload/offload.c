@@ -220,17 +220,20 @@ bool offload_shape(Offload *offload, const KernelGoal *goal, GError **error)
     return ok;
 }
 
-bool offload_shape_alternative(Offload *offload, const KernelGoal *goal, GError **error)
+bool offload_shape_alternative(Offload *offload, const KernelGoal *goal, bool is_tiled,
+                               GError **error)
 {
     Optimised optimised = { 0 };
-    Module *tiled = offload->kernels.shaped[SHAPE_CPU] =
-        shaping_tile_nest(offload->code.module, goal->optimiser_runs, &optimised);
+    Module *shaped = offload->kernels.shaped[SHAPE_CPU] =
+        is_tiled ? shaping_tile_nest(offload->code.module, goal->optimiser_runs, &optimised)
+                 : shaping_serialise_nest(offload->code.module);
 
-    if (tiled == NULL) {
+    if (shaped == NULL) {
         return true;
     }
-    offload->alternative = (Alternative){ true, optimised.has_product, optimised.guard };
-    if (!passes_run(tiled, passes_after_optimising[SHAPE_CPU], goal->trace, error)) {
+    offload->alternative = (Alternative){ true, is_tiled, optimised.has_product, optimised.guard };
+    if (!passes_run(shaped, (is_tiled ? passes_after_optimising : passes_for_shape)[SHAPE_CPU],
+                    goal->trace, error)) {
         g_prefix_error(error, "%s: a fault in the translator: ", offload->place);
         return false;
     }

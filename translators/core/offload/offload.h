@@ -30,7 +30,8 @@ void offload_append_profile(GString *out, const char *indent, const HostCode *co
 bool offload_shape(Offload *offload, const KernelGoal *goal, GError **error);
 
 /* Likewise for a loop around other Offloads. It is left without kernels if those do as well. */
-bool offload_shape_alternative(Offload *offload, const KernelGoal *goal, GError **error);
+bool offload_shape_alternative(Offload *offload, const KernelGoal *goal, bool is_tiled,
+                               GError **error);
 
 /* The parts of offload_shape(). Either way, the caller ends with offload_clear() or
  * kernels_clear(). */

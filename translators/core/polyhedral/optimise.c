@@ -4,6 +4,7 @@
 #include "translators/core/ir/fold.h"
 #include "translators/core/polyhedral/nest/temporaries.h"
 #include "translators/core/polyhedral/nest/tidy.h"
+#include "translators/core/polyhedral/overlapped.h"
 #include "translators/core/polyhedral/schedule/tree.h"
 
 #include <unistd.h>
@@ -71,6 +72,9 @@ bool optimise(Module *module, Function *function, const Goal *goal, Optimised *o
     Block *body = module_list(module);
 
     *optimised = (Optimised){ 0 };
+    if (overlapped_tile(module, function, goal, optimised, explanation)) {
+        return true;
+    }
     tidy(module, function->body, goal);
     temporaries_expand(module, function->body, goal, body);
     g_autoptr(Nest) nest = nest_new(module, function->body, goal, &optimised->note);

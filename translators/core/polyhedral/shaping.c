@@ -195,3 +195,21 @@ Module *shaping_tile_nest(const Module *nest, int *allowance, Optimised *optimis
                ? g_steal_pointer(&copy)
                : NULL;
 }
+
+Module *shaping_serialise_nest(const Module *nest)
+{
+    Module *copy = is_worth_trying(nest) ? module_copy(nest, NULL) : NULL;
+
+    if (copy == NULL) {
+        return NULL;
+    }
+    Function *function = module_entry(copy);
+    Block *body = module_list(copy);
+    Stmt *once = block_count(copy, body, "once", expr_i64(copy, 0), expr_i64(copy, 1));
+
+    walk_stmts(function->body, make_sequential, NULL);
+    once->is_parallel = true;
+    once->body = function->body;
+    function->body = body;
+    return copy;
+}

@@ -18,3 +18,6 @@ Module *shaping_tile(const Module *region, Shape shape, bool is_for_device, int 
  * result saves most of their launches. The guard in `optimised` belongs to the result.
  */
 Module *shaping_tile_nest(const Module *nest, int *allowance, Optimised *optimised);
+
+/* Returns a copy of such a loop that is one iteration of a parallel loop, and so one launch. */
+Module *shaping_serialise_nest(const Module *nest);

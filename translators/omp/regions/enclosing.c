@@ -133,6 +133,25 @@ static bool is_written_out(const Source *source, CXCursor loop)
            statement_end(source->unit, loop) != 0;
 }
 
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data);
+
+/* Where it cannot be tiled, a loop in it may be. Failing that, one work-item may run it all. */
+static bool shape(Search *search, CXCursor loop, Offload *offload)
+{
+    guint n_found = search->found->len;
+
+    search->has_failed = !offload_shape_alternative(offload, search->goal, true, search->error);
+    if (!search->has_failed && !offload->alternative.is_offered) {
+        clang_visitChildren(loop, visit, search);
+    }
+    if (!search->has_failed && !offload->alternative.is_offered && search->found->len == n_found) {
+        search->has_failed =
+            !offload_shape_alternative(offload, search->goal, false, search->error);
+    }
+    return offload->alternative.is_offered;
+}
+
+/* Returns whether the loops in it have been seen to. */
 static bool try_loop(Search *search, CXCursor loop, const GPtrArray *members)
 {
     const Program *program = search->program;
@@ -157,12 +176,9 @@ static bool try_loop(Search *search, CXCursor loop, const GPtrArray *members)
     enclosing->offload = (Offload){ .code = *scop->code,
                                     .place = scop_place(program->source, scop),
                                     .obstacle = "NULL" };
-    search->has_failed =
-        !offload_shape_alternative(&enclosing->offload, search->goal, search->error);
-    if (!enclosing->offload.alternative.is_offered) {
-        return false;
+    if (shape(search, loop, &enclosing->offload)) {
+        g_ptr_array_add(search->found, g_steal_pointer(&enclosing));
     }
-    g_ptr_array_add(search->found, g_steal_pointer(&enclosing));
     return true;
 }
 

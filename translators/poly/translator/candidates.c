@@ -6,12 +6,13 @@
 
 #include "signature/clang/edits.h"
 #include "signature/entry.h"
+#include "translators/c/transfers/hooks.h"
+#include "translators/clang/ast/functions.h"
 #include "translators/clang/usage.h"
 #include "translators/core/analysis/loops.h"
 #include "translators/core/ir/walk.h"
+#include "translators/poly/translator/scratch.h"
 
-#include "translators/c/transfers/hooks.h"
-#include "translators/clang/ast/functions.h"
 #include <math.h>
 
 /* Each further statement has the whole run lowered again, and adds to the pairs that isl tests. */
@@ -255,6 +256,7 @@ static guint visit(Search *search, CXCursor parent, const GArray *children, guin
             g_ptr_array_add(search->candidates->leftovers, g_memdup2(&refusal, sizeof refusal));
             scop_free(scop);
         } else {
+            scratch_mark(search->candidates->source, scop);
             g_ptr_array_add(search->candidates->scops, scop);
         }
         return end - index;

@@ -32,8 +32,8 @@ static bool is_walker(Module *module, const Carried *carried)
 {
     const Block *code = module_entry(module)->body;
 
-    return carried->step != NULL &&
-           block_declares(code, carried->var) && !walk_stmts(code, reduces, carried->var);
+    return carried->step != NULL && block_declares(code, carried->var) &&
+           !walk_stmts(code, reduces, carried->var);
 }
 
 static Block *substitute(Module *module, Stmt *loop)
