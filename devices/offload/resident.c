@@ -8,15 +8,29 @@ void resident_return_all(BeCall *call)
     }
 }
 
+/* Returns whether it had to wait, and so has lost what it had claimed before. */
+static bool waits_to_claim(BeCall *call, Range used, Range written)
+{
+    if (claim_try(call->claim, used, written)) {
+        return false;
+    }
+    resident_return_all(call);
+    claim_wait(call->claim, used, written);
+    return true;
+}
+
 void resident_claim(BeCall *call, size_t n_arrays, const BeArray *arrays)
 {
+    const Device *device = call->runtime != NULL ? call->runtime->device : NULL;
+    Range turn =
+        device != NULL && device->serves_one_thread ? range_of(device, 1) : (Range){ 0, 0 };
+
     for (size_t i = 0; i < n_arrays;) {
         Footprint footprint;
 
         footprint_locate(&arrays[i++], &footprint);
-        if (!claim_try(call->claim, footprint.used, footprint.written)) {
-            resident_return_all(call);
-            claim_wait(call->claim, footprint.used, footprint.written);
+        if ((range_size(turn) > 0 && waits_to_claim(call, turn, turn)) ||
+            waits_to_claim(call, footprint.used, footprint.written)) {
             i = 0;
         }
     }

@@ -66,6 +66,7 @@ static void read_capabilities(Device *device)
     device->has_atomics64 = strstr(extensions, "cl_khr_int64_base_atomics") != NULL;
     device->has_exact_fp32 = (fp32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     device->has_denormal_fp32 = (fp32 & CL_FP_DENORM) != 0;
+    device->serves_one_thread = g_str_equal(device->platform, "Oclgrind");
     device->shares_memory = unified == CL_TRUE;
     device->shares_whole_pages =
         device->shares_memory && g_str_has_prefix(device->platform, "Intel");

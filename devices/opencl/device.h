@@ -16,6 +16,7 @@ typedef struct {
     bool has_atomics64;
     bool has_exact_fp32; /* can round float division and sqrt correctly */
     bool has_denormal_fp32;
+    bool serves_one_thread;  /* at a time, as Oclgrind does in spite of OpenCL */
     bool shares_memory;      /* with the host */
     bool shares_whole_pages; /* and only those */
     cl_uint units;

@@ -38,7 +38,7 @@ static void test_our_translators_pass_a_slice(void)
 static void test_our_translators_pass_some_whole_programs(void)
 {
     g_autoptr(Run) checked = breakeven(
-        "fuzz --whole --programs 12 --sanitize --variant omp,cil,poly:target=opencl" CHEAPLY);
+        "fuzz --whole --programs 16 --sanitize --variant omp,cil,poly:target=opencl" CHEAPLY);
     g_autoptr(Run) drawn = breakeven("fuzz --whole --programs 6 --variant image" CHEAPLY);
 
     CU_ASSERT(checked->status == 0 || text_matches(checked->outcome->out, "", true));
@@ -46,6 +46,21 @@ static void test_our_translators_pass_some_whole_programs(void)
     CU_ASSERT(count_in(checked, "omp", OFFLOADED) >= 4 && count_in(checked, "cil", OFFLOADED) >= 6);
     CU_ASSERT(count_in(checked, "poly:target=opencl", OFFLOADED) >= 4);
     CU_ASSERT(count_in(drawn, "image", OFFLOADED) >= 4);
+}
+
+static void test_threads_take_turns_under_the_sanitizer(void)
+{
+    scratch_write("teams.c",
+                  "#include <omp.h>\nvoid teams(int n, int a[2][n]) {\n"
+                  "for (int step = 0; step < 200; step++) {\n"
+                  "#pragma omp parallel\n{\n"
+                  "int from = n * omp_get_thread_num() / omp_get_num_threads();\n"
+                  "int to = n * (omp_get_thread_num() + 1) / omp_get_num_threads();\n"
+                  "for (int i = from; i < to; i++) a[1][i] ^= a[0][i] + step;\n}\n}\n}\n");
+    g_autoptr(Run) run =
+        breakeven("check @teams.c --size 512 --threads 2 --variant omp --sanitize");
+
+    CU_ASSERT(run_all_are(run, STATUS_OK, 1) && run_is_offloaded(run));
 }
 
 /* No function's arrays show this fault: only a second thread does. */
@@ -130,6 +145,7 @@ static void test_the_programs_have_no_undefined_behaviour(void)
 
 SUITE(fuzz, TEST(test_our_translators_pass_a_slice),
       TEST(test_our_translators_pass_some_whole_programs),
+      TEST(test_threads_take_turns_under_the_sanitizer),
       TEST(test_whole_programs_show_a_store_of_stale_bytes), TEST(test_planted_faults_are_found),
       TEST(test_a_failure_is_shrunk_and_can_be_repeated),
       TEST(test_refusals_are_counted_and_bad_usage_is_named),
