@@ -151,10 +151,11 @@ test-libclang:
 test-dotnet: nuget
 	tests/dotnet/run
 
+# What the oldest SDK builds runs on every later .NET.
 nuget:
 	@ci/install-packages run
 	@$(MAKE) --no-print-directory -j$$(nproc) all
-	@ci/dotnet pack translators/cil/library --verbosity quiet --source $(BUILD) $(if $(WERROR),-warnaserror) \
+	@DOTNET_SDK=8 ci/dotnet pack translators/cil/library --verbosity quiet --source $(BUILD) $(if $(WERROR),-warnaserror) \
 	    --artifacts-path $(BUILD)/dotnet/library --output $(BUILD)/nuget \
 	    -p:Version=$(VERSION) "-p:Built=$$PWD/$(BUILD)"
 

@@ -476,6 +476,16 @@ int be_census_favours_nest(const BeCensus *census);
 BeCall *be_begin_quietly(void);
 int be_has_launched(const BeCall *call);
 
+/* Returns NULL, or why its last region failed, for the caller to free. Unless that region may have
+ * changed something, the call can then go on. */
+char *be_take_failure(BeCall *call);
+
+/* Starts a quiet call whose kernels work on copies. In the place of be_region_end(), its region can
+ * be undone, if its kernels have left that value in the int `flag`. That returns whether it was. */
+BeCall *be_begin_tentatively(void);
+int be_region_undo_if(BeCall *call, size_t n_arrays, const BeArray *arrays, const BeArray *flag,
+                      int value);
+
 /* Sets OpenCL up, and returns NULL if there is a device that meets `needs`; or else why not. */
 const char *be_device_lacks(unsigned needs);
 

@@ -24,7 +24,7 @@ static bool commutes(const BeArray *array)
 static bool needs_copy(const BeCall *call, const BeArray *array, const Footprint *footprint)
 {
     return (array->flags & BE_ATOMIC) && range_size(footprint->written) > 0 &&
-           (commutes(array) || !call->runtime->shares_memory);
+           (commutes(array) || !call_shares_memory(call));
 }
 
 static bool give_copy(BeCall *call, BeArray *array, Range used)

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void call_use_program(BeCall *call, BeProgram *program)
 {
@@ -36,6 +37,23 @@ BeCall *be_begin_quietly(void)
 
     call->is_quiet = true;
     return call;
+}
+
+BeCall *be_begin_tentatively(void)
+{
+    BeCall *call = be_begin_quietly();
+
+    call->is_tentative = true;
+    return call;
+}
+
+char *be_take_failure(BeCall *call)
+{
+    g_autoptr(GError) failure = call->has_launched ? NULL : g_steal_pointer(&call->error);
+
+    return call->error != NULL ? strdup(call->error->message)
+           : failure != NULL   ? strdup(failure->message)
+                               : NULL;
 }
 
 BeCall *call_for_device(BeCall *call, size_t index)

@@ -46,7 +46,14 @@ struct BeCall {
     bool has_stored;    /* a region that has failed has changed the host's memory */
     bool is_one_region; /* be_region() made it, and it ends with that region */
     bool is_quiet;
+    bool is_tentative; /* its kernels work on copies, even where they could share the host's memory
+                        */
 };
+
+static inline bool call_shares_memory(const BeCall *call)
+{
+    return call->runtime->shares_memory && !call->is_tentative;
+}
 
 /* Builds `program` and makes it the one whose kernels are launched. */
 void call_use_program(BeCall *call, BeProgram *program);

@@ -196,7 +196,7 @@ void region_furnish(BeCall *call, BeRegion *region, size_t n_arrays, BeArray *ar
     for (size_t i = 0; i < n_arrays; i++) {
         arrays[i].memory = (BeArg){ .kind = ARG_BUFFER };
         footprint_locate(&arrays[i], &footprints[i]);
-        if (call->grain != GRAIN_HULL && call->runtime->shares_memory) { /* the rest is another's */
+        if (call->grain != GRAIN_HULL && call_shares_memory(call)) { /* the rest is another's */
             footprints[i].whole = footprints[i].used;
         }
     }
@@ -364,6 +364,19 @@ void region_fetch(BeCall *call, size_t n_arrays, const BeArray *arrays)
             resident_return(call, footprint.used);
         }
     }
+}
+
+int be_region_undo_if(BeCall *call, size_t n_arrays, const BeArray *arrays, const BeArray *flag,
+                      int value)
+{
+    const Buffer *buffer = flag->memory.data;
+    int found = 0;
+
+    call->is_busy |= call->error == NULL && buffer != NULL;
+    return call->error == NULL && buffer != NULL &&
+           call->runtime->transport->read(call->runtime, buffer->memory, (size_t)flag->offset,
+                                          sizeof found, &found, &call->error) &&
+           call_wait(call, &call->error) && found == value && region_undo(call, n_arrays, arrays);
 }
 
 int be_region_end(BeCall *call, BeRegion *region, size_t n_arrays, const BeArray *arrays)

@@ -37,12 +37,13 @@ void resident_claim(BeCall *call, size_t n_arrays, const BeArray *arrays)
 }
 
 /* One that has had to grow gets room to grow further, so that all its copying stays linear. */
-static Buffer *new_resident(const Runtime *runtime, Range range, bool has_grown, GError **error)
+static Buffer *new_resident(const BeCall *call, Range range, bool has_grown, GError **error)
 {
+    const Runtime *runtime = call->runtime;
     uintptr_t origin = range.start - range.start % ORIGIN_ALIGNMENT;
     size_t size_bytes = range.end - origin;
 
-    if (runtime->shares_memory) {
+    if (call_shares_memory(call)) {
         return buffer_new_in_place(runtime, range, error);
     }
     if (has_grown && size_bytes <= MIN(runtime->device->max_buffer_bytes / 2,
@@ -55,10 +56,10 @@ static Buffer *new_resident(const Runtime *runtime, Range range, bool has_grown,
 /* Puts one buffer for `range` in the place of those that lie within it. */
 static Buffer *replace_within(BeCall *call, Range range, int family, bool has_grown, GError **error)
 {
-    bool is_in_place = call->runtime->shares_memory;
+    bool is_in_place = call_shares_memory(call);
     g_autoptr(Buffer) buffer = is_in_place && has_grown && !call_download(call, NULL, error)
                                    ? NULL
-                                   : new_resident(call->runtime, range, has_grown, error);
+                                   : new_resident(call, range, has_grown, error);
 
     for (guint i = 0; buffer != NULL && !is_in_place && i < call->buffers->len; i++) {
         Buffer *part = call->buffers->pdata[i];

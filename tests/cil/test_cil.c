@@ -6,14 +6,14 @@
 #include <string.h>
 
 #define FIXTURES "tests/cil/fixtures/"
-#define SUITES "Numbers Flow Memory Faults Refusals Nests"
+#define SUITES "Numbers Flow Memory Faults Refusals Nests Objects"
 
 static void run_cases(const char *flags)
 {
     g_autofree char *sources =
         g_strconcat(flags,
                     " " FIXTURES "Numbers.cs " FIXTURES "Flow.cs " FIXTURES "Memory.cs " FIXTURES
-                    "Faults.cs " FIXTURES "Refusals.cs " FIXTURES "Nests.cs",
+                    "Faults.cs " FIXTURES "Refusals.cs " FIXTURES "Nests.cs " FIXTURES "Objects.cs",
                     NULL);
 
     REQUIRE(program_build(sources));
@@ -33,6 +33,20 @@ static void test_release_bytecode(void)
 static void test_debug_bytecode(void)
 {
     run_cases("-optimize- -debug");
+}
+
+static void test_for_each_and_scopes_use_the_device(void)
+{
+    REQUIRE(program_build(FIXTURES "Sources.cs " FIXTURES "Objects.cs"));
+    for (const char *const *memory = (const char *const[]){ "copy", "shared", NULL };
+         *memory != NULL; memory++) {
+        g_autofree char *settings =
+            g_strconcat("BREAKEVEN_CIL_TARGET=opencl BREAKEVEN_MEMORY=", *memory, NULL);
+        g_autoptr(Outcome) outcome = program_run(settings, "Sources Objects");
+
+        ASSERT_TEXT(outcome->out, "all passed\n");
+        ASSERT_TEXT(outcome->err, "");
+    }
 }
 
 static void test_the_workloads_are_right_and_offloaded(void)
@@ -157,6 +171,7 @@ static void test_memory_is_flat(void)
 }
 
 SUITE(cil, TEST(test_release_bytecode), TEST(test_debug_bytecode),
+      TEST(test_for_each_and_scopes_use_the_device),
       TEST(test_the_workloads_are_right_and_offloaded), TEST(test_gpu_shapes_have_no_races),
       TEST(test_a_users_own_file_runs_and_its_marshalling_is_apart),
       TEST(test_what_goes_wrong_in_a_users_file_is_named),

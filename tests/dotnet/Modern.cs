@@ -36,11 +36,7 @@ static class Modern
         Vector<int>[] from = Filled(100, i => new Vector<int>(i + 1)), to = new Vector<int>[100];
         Action<int> copy = i => to[i] = from[i];
 
-        if (Hybrid.Parallel.CanRunOnGpu(copy, out _)) {
-            Hybrid.Parallel.ForGpu(0, 100, copy);
-        } else {
-            Hybrid.Parallel.ForCpus(0, 100, copy);
-        }
+        Hybrid.Parallel.ForGpu(0, 100, copy);
         That(to[99] == from[99], "all of a Vector<T> is copied");
     }
 

@@ -215,7 +215,7 @@ Arrays *arrays_new(const Decompiled *code, const Edition *edition, BeCilValue *v
 
 double arrays_count_bytes(const Decompiled *code, const BeCilValue *values, double *used_bytes)
 {
-    double written_bytes = 0;
+    double moved_bytes = 0;
 
     *used_bytes = 0;
     for (guint i = 0; i < code->inputs->len; i++) {
@@ -224,7 +224,7 @@ double arrays_count_bytes(const Decompiled *code, const BeCilValue *values, doub
             input->is_followed && input->rank > 0 ? (double)size_of(input, values) : 0;
 
         *used_bytes += size_bytes;
-        written_bytes += input->is_written ? size_bytes : 0;
+        moved_bytes += values[i].is_kept ? 0 : input->is_written ? 2 * size_bytes : size_bytes;
     }
-    return *used_bytes + written_bytes;
+    return moved_bytes;
 }

@@ -129,20 +129,45 @@ void be_cil_done(BeCil *method)
     be_chosen_done(&method->kernel);
 }
 
-int be_cil_split(BeCil *method, BeCilValue *values, const BeCilHost *host, const char **reason)
+static int run(BeCil *method, BeCilValue *values, const BeCilHost *host, BeCall *scope,
+               const char **reason)
 {
     char *text = method_check_values(method, values);
-    int outcome = text != NULL                      ? BE_CIL_NOT_RUN
-                  : method->code->form == FORM_NEST ? nest_run(method, values, &text)
-                                                    : offload_run(method, values, host, &text);
+    int outcome = text != NULL ? BE_CIL_NOT_RUN
+                  : method->code->form == FORM_NEST
+                      ? nest_run(method, values, &text)
+                      : offload_run(method, values, host, scope, &text);
 
     *reason = hand_out(text);
     return outcome;
 }
 
+int be_cil_split(BeCil *method, BeCilValue *values, const BeCilHost *host, const char **reason)
+{
+    return run(method, values, host, NULL, reason);
+}
+
 int be_cil_run(BeCil *method, BeCilValue *values, const char **reason)
 {
-    return be_cil_split(method, values, NULL, reason);
+    return run(method, values, NULL, NULL, reason);
+}
+
+int be_cil_run_within(BeCil *method, BeCilValue *values, BeCall *scope, const char **reason)
+{
+    return run(method, values, NULL, scope, reason);
+}
+
+BeCall *be_cil_scope_new(void)
+{
+    return be_begin_quietly();
+}
+
+const char *be_cil_scope_end(BeCall *scope)
+{
+    char *failure = g_strdup(be_finish(scope));
+
+    be_free(scope);
+    return hand_out(failure);
 }
 
 int be_cil_store(const BeCilValue *value, void *row, const void *after, void *before,

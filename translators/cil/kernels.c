@@ -102,6 +102,9 @@ char *edition_shape(const BeCil *method, Edition *edition, GError **error)
 
     goal.shapes[shape] = true;
     goal.distribution.chooses_places &= !goal.distribution.splits;
+    if (edition->version->may_throw) { /* nothing may be written in the host's own memory */
+        goal.distribution = (Distribution){ .space = SPACE_GLOBAL };
+    }
     if (!kernels_shape(&edition->kernels, &edition->code, &goal, error)) {
         g_prefix_error(error, "a fault in the translator: ");
         return NULL;

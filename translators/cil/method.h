@@ -107,7 +107,8 @@ bool steps_run(BeCil *method, Edition *edition, BeCall *call, const BeCilValue *
                Arrays *arrays, const BeCilHost *host);
 
 /* offload.c and nest.c: each returns what be_cil_run() does. The caller frees the reason. */
-int offload_run(BeCil *method, BeCilValue *values, const BeCilHost *host, char **reason);
+int offload_run(BeCil *method, BeCilValue *values, const BeCilHost *host, BeCall *scope,
+                char **reason);
 int nest_run(BeCil *method, BeCilValue *values, char **reason);
 
 /* drive.c: runs a host function that only launches. Returns false if it holds anything else. */

@@ -27,6 +27,7 @@ enum {
     BE_CIL_NOT_RUN = -1,        /* nothing has been changed */
     BE_CIL_BROKEN = -2,         /* the device failed part-way */
     BE_CIL_BAD_ANNOTATION = -3, /* nothing has been changed */
+    BE_CIL_THROWS = -4,         /* nor here: an iteration has come to a `throw` */
 };
 
 /* `options` is "checks=on|off", "locality=yes|no", "trace=no|yes" and those of a Distribution, or
@@ -53,6 +54,13 @@ void be_cil_done(BeCil *method);
 
 /* Runs a parallel loop on the device, or a nest through poly. `reason` may be set to NULL. */
 int be_cil_run(BeCil *method, BeCilValue *values, const char **reason);
+
+/* Likewise, but those arrays that are kept stay in `scope`, which may be NULL. */
+int be_cil_run_within(BeCil *method, BeCilValue *values, BeCall *scope, const char **reason);
+
+/* The second brings all back, and frees it. It returns NULL, or why that has failed. */
+BeCall *be_cil_scope_new(void);
+const char *be_cil_scope_end(BeCall *scope);
 
 /* Does be_store_changes() for a row of a jagged array, which runs have had a copy of. */
 int be_cil_store(const BeCilValue *value, void *row, const void *after, void *before,

@@ -10,6 +10,7 @@ typedef struct {
     void *address; /* of a dense array, or of a field that is written */
     int32_t extents[IR_MAX_RANK];
     int32_t is_null;
+    int32_t is_kept; /* on the device, by a scope */
 
     /* A run sets these, as in a BeArray, for be_cil_store(). */
     int32_t is_atomic;

@@ -38,7 +38,7 @@ static const Expr *fold_claim(Module *module, const Expr *expr, void *context)
         return holds ? expr : wrap_round(module, expr);
     }
     folding->version->n_checks++;
-    return holds || folding->drops_checks ? expr->operands[0] : expr;
+    return holds || (folding->drops_checks && !check_is_for_throw(expr)) ? expr->operands[0] : expr;
 }
 
 static Var *find_param(const Decompiled *code, const Function *function, Param wanted, Type type)
@@ -142,6 +142,11 @@ static void fix_short_rows(const Version *version, GHashTable *bound)
     }
 }
 
+static bool is_for_throw(const Expr *expr, void *unused G_GNUC_UNUSED)
+{
+    return check_is_for_throw(expr);
+}
+
 /* A fault here shows again when the version is shaped, which refuses it. */
 static void find_loops(Module *module)
 {
@@ -171,6 +176,7 @@ Version *version_new(const Decompiled *code, Module *module, Facts facts, Provin
     }
     loops_arrange(code, module, &facts);
     g_ptr_array_add(function->params, fault);
+    version->may_throw = walk_exprs(function->body, is_for_throw, NULL);
     version->n_kept = checks_spell_out(module, function, fault);
     return version;
 }

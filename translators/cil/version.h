@@ -9,6 +9,7 @@ typedef struct {
     GPtrArray *conditions; /* plain bools that have to hold as well */
     int n_checks;          /* that the method has */
     int n_kept;            /* and that are still made */
+    bool may_throw;        /* one of those is for a `throw` */
 } Version;
 
 typedef enum {

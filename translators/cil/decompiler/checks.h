@@ -19,6 +19,7 @@ typedef enum {
     FAULT_ARITHMETIC,
     FAULT_ARGUMENT,
     FAULT_ANNOTATION,
+    FAULT_THROW, /* any other; the host finds out which, by running the whole loop again */
 } Fault;
 
 /* `index` is an i32 or an i64. */
@@ -28,6 +29,12 @@ const Expr *check_require(Module *module, const Expr *value, const Expr *holds, 
 static inline bool check_is_within(const Expr *call)
 {
     return call->n_operands == 2;
+}
+
+static inline bool check_is_for_throw(const Expr *expr)
+{
+    return expr->kind == EXPR_CALL && !check_is_within(expr) &&
+           expr->operands[2]->integer == FAULT_THROW;
 }
 
 /*

@@ -87,24 +87,23 @@ static const struct {
     { "bne", DO_JUMP_IF, 4, .op = OP_NE }, { "blt", DO_JUMP_IF, 4, .op = OP_LT },
     { "ble", DO_JUMP_IF, 4, .op = OP_LE }, { "bgt", DO_JUMP_IF, 4, .op = OP_GT },
     { "bge", DO_JUMP_IF, 4, .op = OP_GE },
-    { "throw", DO_THROW, 0, .refusal = "throws an exception" },
+    { "throw", DO_THROW, .bytes = 0 },
     { "rethrow", DO_THROW, 0, .refusal = "throws an exception" },
     { "endfinally", DO_THROW, 0, .refusal = "ends an exception handler" },
     { "endfilter", DO_THROW, 0, .refusal = "ends an exception handler" },
     { "jmp", DO_THROW, 4, .refusal = "jumps to another method" },
-    { "ldstr", DO_REFUSE, 4, .refusal = "uses a string" },
-    { "newarr", DO_REFUSE, 4, .refusal = "allocates an array" },
+    { "ldstr", DO_STRING, .bytes = 4 }, { "newarr", DO_NEW_ARRAY, .bytes = 4 },
     { "box", DO_REFUSE, 4, .refusal = "allocates a box for a value" },
-    { "localloc", DO_REFUSE, 0, .refusal = "allocates memory on the stack" },
+    { "localloc", DO_STACK_MEMORY, .bytes = 0 },
     { "ldftn", DO_REFUSE, 4, .refusal = "allocates a delegate" },
     { "ldvirtftn", DO_REFUSE, 4, .refusal = "allocates a delegate" },
     { "calli", DO_REFUSE, 4, .refusal = "calls through a pointer" },
-    { "constrained", DO_REFUSE, 4, .refusal = "makes a virtual call on a value" },
+    { "constrained", DO_NOTHING, .bytes = 4 },
     { "castclass", DO_REFUSE, 4, .refusal = "tests an object's type" },
     { "isinst", DO_REFUSE, 4, .refusal = "tests an object's type" },
     { "unbox", DO_REFUSE, 4, .refusal = "tests an object's type" },
     { "volatile", DO_REFUSE, 0, .refusal = "makes a volatile access" },
-    { "ldtoken", DO_REFUSE, .bytes = 4 }, { "sizeof", DO_REFUSE, .bytes = 4 },
+    { "ldtoken", DO_TOKEN, .bytes = 4 }, { "sizeof", DO_SIZE, .bytes = 4 },
     { "refanyval", DO_REFUSE, .bytes = 4 }, { "mkrefany", DO_REFUSE, .bytes = 4 },
     { "unaligned", DO_REFUSE, .bytes = 1 }, { "no", DO_REFUSE, .bytes = 1 },
     { NULL, DO_REFUSE, .bytes = 0 },
@@ -255,6 +254,17 @@ static const char *link_targets(Instruction *instruction, GHashTable *indices)
     return NULL;
 }
 
+/* Generic code tells the compiler that two types are one by `(T)(object)value`. */
+static void drop_needless_box(const CilMethod *method, Instruction *box, Instruction *unbox)
+{
+    const CilType *type = g_hash_table_lookup(method->types, GUINT_TO_POINTER((guint)box->operand));
+
+    if (g_str_equal(box->name, "box") && g_str_equal(unbox->name, "unbox.any") && type != NULL &&
+        type == g_hash_table_lookup(method->types, GUINT_TO_POINTER((guint)unbox->operand))) {
+        box->action = unbox->action = DO_NOTHING;
+    }
+}
+
 GPtrArray *decode_method(Module *module, const CilMethod *method, unsigned *offset,
                          const char **reason)
 {
@@ -285,6 +295,9 @@ GPtrArray *decode_method(Module *module, const CilMethod *method, unsigned *offs
     for (guint i = 0; *reason == NULL && i < instructions->len; i++) {
         *offset = ((const Instruction *)instructions->pdata[i])->offset;
         *reason = link_targets(instructions->pdata[i], indices);
+        if (i > 0) {
+            drop_needless_box(method, instructions->pdata[i - 1], instructions->pdata[i]);
+        }
     }
     return *reason == NULL ? instructions : NULL;
 }

@@ -20,6 +20,11 @@ typedef enum {
     DO_CALL,
     DO_CALL_VIRTUAL,
     DO_NEW,
+    DO_NEW_ARRAY,
+    DO_STACK_MEMORY,
+    DO_STRING,
+    DO_TOKEN,
+    DO_SIZE,
     DO_LENGTH,
     DO_CLEAR,
     DO_COPY,
@@ -43,7 +48,7 @@ typedef struct {
     Action action;
     Where where;
     Op op;
-    const char *refusal; /* DO_REFUSE and DO_THROW: what it is that a device cannot do */
+    const char *refusal; /* what it is that a device cannot do; NULL for a plain `throw` */
     Type type;           /* that a suffix names, or void */
     bool is_unsigned;
     bool is_checked;

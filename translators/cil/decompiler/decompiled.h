@@ -17,6 +17,8 @@ typedef enum {
     INPUT_RESULT,  /* what a nest returns */
 } InputKind;
 
+typedef struct InputVars InputVars;
+
 /* Something that the method reaches from outside. Its parent stands before it. */
 typedef struct Input Input;
 struct Input {
@@ -34,6 +36,10 @@ struct Input {
     /* An array, with all its levels, is one dense array of the IR. */
     int rank;
     const CilType *element;
+
+    /* Only of an array that the method makes itself, and which is in no list of inputs. */
+    InputVars *own_vars;
+    int lengths[IR_MAX_RANK];
 };
 
 typedef enum {

@@ -17,10 +17,12 @@ typedef enum {
     VALUE_NUMBER,  /* parts[0], in a type that may be narrower than the stack's, or unsigned */
     VALUE_STRUCT,
     VALUE_NULL,
-    VALUE_REFERENCE,  /* to `input`; for a row of a jagged array, the parts are its subscripts */
-    VALUE_TO_CELL,    /* a pointer to an argument or a local, whose first cell is `place` */
-    VALUE_TO_INPUT,   /* to a field outside */
-    VALUE_TO_ELEMENT, /* to `place` bytes into the element of `input` that the parts subscript */
+    VALUE_TOKEN,        /* of `type`, or of `field` */
+    VALUE_STACK_MEMORY, /* which is yet to get a type */
+    VALUE_REFERENCE,    /* to `input`; for a row of a jagged array, the parts are its subscripts */
+    VALUE_TO_CELL,      /* a pointer to an argument or a local, whose first cell is `place` */
+    VALUE_TO_INPUT,     /* to a field outside */
+    VALUE_TO_ELEMENT,   /* to `place` bytes into the element of `input` that the parts subscript */
 } ValueKind;
 
 /* It never changes once made. */
@@ -33,21 +35,23 @@ struct Value {
     int n_parts;
     const Expr *parts[IR_MAX_RANK];
     const Value **members; /* VALUE_STRUCT: one for each field */
+    const CilField *field; /* for a pointer: NULL, or what it means within the place of a carrier */
 };
 
 /* An argument or a local, or one member of it. */
 typedef struct {
     const char *hint;
+    const Expr *constant;            /* NULL, or all that it ever holds */
     Var *vars[IR_MAX_RANK][N_TYPES]; /* for each part of what it holds */
 } Cell;
 
 /* The variables that stand for an Input, each made when it is first needed. */
-typedef struct {
+struct InputVars {
     Var *value;
     Var *is_null;
     Var *extents[IR_MAX_RANK];
     Var *memory[N_TYPES];
-} InputVars;
+};
 
 typedef struct Frame Frame;
 struct Frame {
@@ -114,11 +118,19 @@ const Expr *input_element(Lifter *lifter, const Value *pointer);
 const Value *place_new(Lifter *lifter, const CilType *type, const char *hint);
 const Value *place_of_element(Lifter *lifter, const Value *array, int rank,
                               const Expr *const *subscripts);
+const Value *place_of_field(Lifter *lifter, const Value *holder, const CilField *field);
 const Value *place_load(Lifter *lifter, const Value *place);
 void place_store(Lifter *lifter, const Value *place, const Value *value);
 const Expr *place_target(Lifter *lifter,
                          const Value *place); /* of a number that is to be written */
 void lift_access(Lifter *lifter, const Instruction *instruction);
+
+/* lift_arrays.c. Each makes an array of the iteration's own, or fills one from a field's data. */
+const Value *array_new(Lifter *lifter, const CilType *element, int rank,
+                       const Expr *const *lengths);
+const Value *array_of_constants(Lifter *lifter, const CilType *element,
+                                const Value *token); /* or NULL */
+bool array_initialise(Lifter *lifter, const Value *array, const Value *token);
 
 /* lift_arithmetic.c: a value of the stack as it is stored in `type`; and the instructions. */
 const Expr *lift_fit(Lifter *lifter, const Expr *number, Type type);
@@ -129,6 +141,13 @@ const Expr *lift_arithmetic(Lifter *lifter, const Instruction *instruction);
 /* lift_conversion.c. A narrowing throws unless the value fits. */
 const Expr *lift_narrowing(Lifter *lifter, const Expr *integer, Type type);
 const Expr *lift_conversion(Lifter *lifter, const Instruction *instruction);
+
+/* Returns the same bits as a number of another type, which is as large. */
+const Expr *lift_reinterpretation(Lifter *lifter, const Expr *number, Type type);
+
+/* lift_calls.c. The first returns NULL if the instruction calls nothing. */
+const CilMethod *instruction_callee(const CilMethod *method, const Instruction *instruction);
+void lift_call(Lifter *lifter, const Instruction *instruction);
 
 /* lift_library.c: returns false if it does not know the method. `*result` may stay NULL. */
 bool lift_library_call(Lifter *lifter, const CilMethod *method, const GPtrArray *arguments,

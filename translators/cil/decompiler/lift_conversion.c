@@ -112,3 +112,17 @@ const Expr *lift_conversion(Lifter *lifter, const Instruction *instruction)
     return instruction->is_checked ? lift_narrowing(lifter, number, type)
                                    : expr_cast(module, type, number);
 }
+
+const Expr *lift_reinterpretation(Lifter *lifter, const Expr *number, Type type)
+{
+    Module *module = lifter->module;
+    Type bits = type_size(type) == 8 ? TYPE_U64 : TYPE_U32;
+
+    if (type_is_real(number->type) == type_is_real(type)) {
+        return expr_cast(module, type, number);
+    }
+    return expr_cast(module, type,
+                     expr_op(module, OP_REINTERPRET,
+                             type_is_real(type) ? expr_cast(module, bits, number) : number, NULL,
+                             NULL));
+}

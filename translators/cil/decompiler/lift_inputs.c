@@ -38,6 +38,9 @@ Input *input_find(Lifter *lifter, InputKind kind, const Input *parent, const Cil
 
 static InputVars *vars_of(Lifter *lifter, const Input *input)
 {
+    if (input->own_vars != NULL) {
+        return input->own_vars;
+    }
     while (lifter->input_vars->len <= (guint)input->index) {
         g_ptr_array_add(lifter->input_vars, module_allocate(lifter->module, sizeof(InputVars)));
     }
@@ -106,6 +109,9 @@ static Var *new_param(Lifter *lifter, Param param, const char *suffix, Type type
     g_autofree char *hint = g_strconcat(label, suffix, NULL);
     Var *var = var_new(lifter->module, hint, type);
 
+    if (param.input->own_vars != NULL) {
+        return var;
+    }
     g_ptr_array_add(lifter->function->params, var);
     g_ptr_array_add(
         lifter->result->params,
@@ -116,7 +122,9 @@ static Var *new_param(Lifter *lifter, Param param, const char *suffix, Type type
 
 const Expr *input_is_null(Lifter *lifter, const Value *reference)
 {
-    if (reference->kind != VALUE_REFERENCE || reference->n_parts > 0) { /* a row is never null */
+    /* A row is never null, nor is an array that has just been made. */
+    if (reference->kind != VALUE_REFERENCE || reference->n_parts > 0 ||
+        reference->input->own_vars != NULL) {
         if (reference->kind != VALUE_REFERENCE && reference->kind != VALUE_NULL) {
             refuse(lifter, "it tests a reference that depends on the path taken");
         }
@@ -182,6 +190,9 @@ const Expr *input_scalar(Lifter *lifter, Input *input, Type type)
 
 static const Expr *extent_of(Lifter *lifter, const Input *array, int dim)
 {
+    if (array->own_vars != NULL) {
+        return expr_integer(lifter->module, TYPE_I32, array->lengths[dim]);
+    }
     Var **var = &vars_of(lifter, array)->extents[dim];
     g_autofree char *suffix =
         array->rank > 1 ? g_strdup_printf("_length%d", dim) : g_strdup("_length");

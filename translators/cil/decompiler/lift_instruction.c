@@ -3,75 +3,6 @@
 
 #include "translators/core/ir/effects.h"
 
-static GPtrArray *pop_arguments(Lifter *lifter, guint count)
-{
-    GPtrArray *arguments = module_list(lifter->module);
-
-    g_ptr_array_set_size(arguments, (gint)count);
-    while (count-- > 0) {
-        arguments->pdata[count] = (Value *)stack_pop(lifter);
-    }
-    return arguments;
-}
-
-static const Value *invoke(Lifter *lifter, const CilMethod *callee, const GPtrArray *arguments)
-{
-    const Value *result = NULL;
-
-    if (callee->code != NULL) {
-        return lift_method(lifter, callee, arguments);
-    }
-    if (!lift_library_call(lifter, callee, arguments, &result)) {
-        refuse(lifter, "it calls %s.%s, which has no counterpart on a device", callee->owner->name,
-               callee->name);
-    }
-    return result;
-}
-
-static void construct(Lifter *lifter, const CilMethod *constructor)
-{
-    const CilType *type = constructor->owner;
-
-    if (type->kind != KIND_STRUCT || !constructor->has_this) {
-        refuse(lifter, "it allocates a %s", type->name);
-        return;
-    }
-    lift_flush(lifter);
-    GPtrArray *arguments = pop_arguments(lifter, constructor->params->len - 1);
-    const Value *place = place_new(lifter, type, "made");
-
-    place_store(lifter, place, value_zero(lifter, type));
-    g_ptr_array_insert(arguments, 0, (Value *)place);
-    invoke(lifter, constructor, arguments);
-    stack_push(lifter, place_load(lifter, place));
-}
-
-static void call(Lifter *lifter, const Instruction *instruction)
-{
-    const CilMethod *callee = g_hash_table_lookup(lifter->frame->method->methods,
-                                                  GUINT_TO_POINTER((guint)instruction->operand));
-    bool is_virtual = instruction->action == DO_CALL_VIRTUAL;
-
-    if (callee == NULL || (is_virtual && !callee->has_this)) {
-        refuse_as_invalid(lifter, "there is no such method");
-    } else if (instruction->action == DO_NEW) {
-        construct(lifter, callee);
-    } else if (is_virtual && callee->is_virtual) {
-        refuse(lifter, "it makes a virtual call of %s.%s", callee->owner->name, callee->name);
-    } else {
-        const GPtrArray *arguments = pop_arguments(lifter, callee->params->len);
-
-        if (is_virtual && callee->code != NULL) {
-            input_follow(lifter, arguments->pdata[0]);
-        }
-        const Value *result = lifter->refusal == NULL ? invoke(lifter, callee, arguments) : NULL;
-
-        if (result != NULL) {
-            stack_push(lifter, result);
-        }
-    }
-}
-
 static const Expr *length_of(Lifter *lifter, const Value *array)
 {
     input_follow(lifter, array);
@@ -90,6 +21,38 @@ static void discard(Lifter *lifter, const Value *value)
             lift_hold(lifter, value->parts[i]);
         }
     }
+}
+
+/* A string can only be handed on, as to a method that may throw. */
+static const Value *make(Lifter *lifter, const Instruction *instruction)
+{
+    const void *token = GUINT_TO_POINTER((guint)instruction->operand);
+    const CilType *type = g_hash_table_lookup(lifter->frame->method->types, token);
+    const CilField *field = g_hash_table_lookup(lifter->frame->method->fields, token);
+    const Expr *length = NULL;
+
+    if (instruction->action == DO_STACK_MEMORY) {
+        discard(lifter, stack_pop(lifter));
+        return value_keep(lifter, (Value){ .kind = VALUE_STACK_MEMORY });
+    }
+    if (instruction->action == DO_NEW_ARRAY && type != NULL) {
+        length = value_number(lifter, stack_pop(lifter));
+        return array_new(lifter, type, 1, &length);
+    }
+    if (instruction->action == DO_TOKEN && (type != NULL || field != NULL)) {
+        return value_keep(lifter, (Value){ .kind = VALUE_TOKEN, .type = type, .field = field });
+    }
+    if (instruction->action == DO_SIZE && type != NULL &&
+        (type->kind == KIND_NUMBER || type->kind == KIND_STRUCT)) {
+        return value_of(lifter,
+                        expr_integer(lifter->module, TYPE_I32,
+                                     type->kind == KIND_STRUCT ? type->size_bytes
+                                                               : (int64_t)type_size(type->scalar)));
+    }
+    if (instruction->action != DO_STRING) {
+        refuse(lifter, "it has an instruction that no device has ('%s')", instruction->name);
+    }
+    return value_keep(lifter, (Value){ .kind = VALUE_UNKNOWN });
 }
 
 /* Returns NULL unless the instruction pushes a number. */
@@ -146,7 +109,14 @@ void lift_instruction(Lifter *lifter, const Instruction *instruction)
     case DO_CALL:
     case DO_CALL_VIRTUAL:
     case DO_NEW:
-        call(lifter, instruction);
+        lift_call(lifter, instruction);
+        break;
+    case DO_NEW_ARRAY:
+    case DO_STACK_MEMORY:
+    case DO_STRING:
+    case DO_TOKEN:
+    case DO_SIZE:
+        stack_push(lifter, make(lifter, instruction));
         break;
     case DO_REFUSE:
     case DO_THROW:

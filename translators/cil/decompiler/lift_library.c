@@ -1,4 +1,4 @@
-/* The methods of arrays, of Interlocked and of Hybrid.WorkItem. */
+/* The methods that are known by name: of arrays, Interlocked, types, bits and Hybrid.WorkItem. */
 #include "translators/cil/decompiler/lift.h"
 
 #include <string.h>
@@ -191,6 +191,69 @@ static const Expr *ask_work_item(Lifter *lifter, const CilMethod *method,
     return NULL;
 }
 
+static const Expr *reinterpret(Lifter *lifter, const CilMethod *method, const GPtrArray *arguments)
+{
+    const CilType *from = method->params->pdata[0];
+
+    return arguments->len == 1 && from->kind == KIND_NUMBER &&
+                   method->result->scalar != TYPE_BOOL &&
+                   type_size(from->scalar) == type_size(method->result->scalar) &&
+                   (strstr(method->name, "Bits") != NULL || is_named(method, "BitCast"))
+               ? lift_reinterpretation(
+                     lifter,
+                     lift_fit(lifter, value_number(lifter, arguments->pdata[0]), from->scalar),
+                     method->result->scalar)
+               : NULL;
+}
+
+/* As in `typeof(T) == typeof(int)`. */
+static const Value *ask_type(Lifter *lifter, const CilMethod *method, const GPtrArray *arguments)
+{
+    const Value *first = arguments->pdata[0];
+    const Value *last = arguments->pdata[arguments->len - 1];
+
+    if (first->kind != VALUE_TOKEN || last->kind != VALUE_TOKEN || first->type == NULL ||
+        last->type == NULL) {
+        return NULL;
+    }
+    return is_named(method, "GetTypeFromHandle") ? first
+           : is_named(method, "op_Equality") || is_named(method, "op_Inequality")
+               ? value_of(lifter, expr_integer(lifter->module, TYPE_BOOL,
+                                               (first->type == last->type) ==
+                                                   is_named(method, "op_Equality")))
+               : NULL;
+}
+
+static bool make_constants(Lifter *lifter, const CilMethod *method, const GPtrArray *arguments,
+                           const Value **result)
+{
+    if (arguments->len == 2 && is_named(method, "InitializeArray")) {
+        return array_initialise(lifter, arguments->pdata[0], arguments->pdata[1]);
+    }
+    const CilType *span = method->result;
+    const CilField *first =
+        span->kind == KIND_STRUCT && span->fields->len == 3 ? span->fields->pdata[0] : NULL;
+    const Value *array =
+        first != NULL && first->type->kind == KIND_ARRAY && is_named(method, "CreateSpan")
+            ? array_of_constants(lifter, first->type->element, arguments->pdata[0])
+            : NULL;
+
+    if (array != NULL) { /* a span's stand-in has an array, a start and a length */
+        *result = value_zero(lifter, span);
+        (*result)->members[0] = array;
+        (*result)->members[2] = value_of(lifter, input_length(lifter, array, 0));
+    }
+    return array != NULL;
+}
+
+/* .NET's own code has a portable way beside each instruction of a processor. */
+static bool asks_for_intrinsics(const Lifter *lifter, const CilMethod *method)
+{
+    return lifter->frame->method->is_library &&
+           g_str_has_prefix(method->owner->name, "System.Runtime.Intrinsics.") &&
+           (is_named(method, "get_IsSupported") || is_named(method, "get_IsHardwareAccelerated"));
+}
+
 bool lift_library_call(Lifter *lifter, const CilMethod *method, const GPtrArray *arguments,
                        const Value **result)
 {
@@ -199,12 +262,24 @@ bool lift_library_call(Lifter *lifter, const CilMethod *method, const GPtrArray 
     if (method->owner->kind == KIND_ARRAY) {
         return call_accessor(lifter, method, arguments, result);
     }
+    if (arguments->len > 0 && g_str_equal(owner, "System.Type")) {
+        *result = ask_type(lifter, method, arguments);
+        return *result != NULL;
+    }
+    if (arguments->len > 0 &&
+        g_str_equal(owner, "System.Runtime.CompilerServices.RuntimeHelpers")) {
+        return make_constants(lifter, method, arguments, result);
+    }
     const Expr *number =
         method->result->kind != KIND_NUMBER     ? NULL
+        : asks_for_intrinsics(lifter, method)   ? expr_integer(lifter->module, TYPE_BOOL, false)
         : g_str_equal(owner, "Hybrid.WorkItem") ? ask_work_item(lifter, method, arguments)
         : arguments->len == 0                   ? NULL
         : g_str_equal(owner, "System.Array") && method->has_this && arguments->len <= 2
             ? measure_array(lifter, method, arguments)
+        : g_str_equal(owner, "System.BitConverter") ||
+                g_str_equal(owner, "System.Runtime.CompilerServices.Unsafe")
+            ? reinterpret(lifter, method, arguments)
         : g_str_equal(owner, "System.Threading.Interlocked")
             ? interlock(lifter, method, arguments)
             : lift_math_call(lifter, method, arguments);

@@ -174,6 +174,11 @@ static const Expr *of_reals(Lifter *lifter, const CilMethod *method, const Expr 
     }
     const OpInfo *info = op_info(op);
 
+    if (op == OP_HYPOT &&
+        method->code != NULL) { /* that is plain arithmetic, and so gives the host's bits */
+        return NULL;
+    }
+
     return (info->sort == SORT_MATH || info->sort == SORT_CLASS) && info->arity == (int)count &&
                    last == method->params->pdata[0] && operands[count / 2]->type == last->scalar
                ? expr_op(module, op, operands[0], operands[1], operands[2])

@@ -33,15 +33,29 @@ static const Expr *cell_part(const Lifter *lifter, const Value *place, int part,
     Cell *cell = lifter->cells->pdata[place->place];
     Var **var = &cell->vars[part][type];
 
+    if (cell->constant != NULL) {
+        return cell->constant;
+    }
+
     *var = *var != NULL ? *var : var_new(lifter->module, cell->hint, type);
     return expr_var(lifter->module, *var);
 }
 
 /* `holder` is a reference to an object, or the place of a struct. */
-static const Value *place_of_field(Lifter *lifter, const Value *holder, const CilField *field)
+const Value *place_of_field(Lifter *lifter, const Value *holder, const CilField *field)
 {
     Value member = *holder;
     guint index = 0;
+
+    if (is_place(holder) && holder->type->kind == KIND_NUMBER && field->owner == holder->type) {
+        return holder; /* as a number's own methods name it */
+    }
+    if (field->carrier != NULL) {
+        member = *place_of_field(lifter, holder, field->carrier);
+        member.type = field->type;
+        member.field = field;
+        return value_keep(lifter, member);
+    }
 
     if (!is_place(holder)) {
         input_follow(lifter, holder);
@@ -97,7 +111,10 @@ static const Expr *place_number(Lifter *lifter, const Value *place)
 
 const Expr *place_target(Lifter *lifter, const Value *place)
 {
-    if (place->kind == VALUE_TO_INPUT) {
+    if (place->field != NULL) {
+        refuse(lifter, "it updates '%s' atomically, which overlaps another field",
+               place->field->name);
+    } else if (place->kind == VALUE_TO_INPUT) {
         input_mark(lifter, &place->input->is_written);
     } else if (place->kind == VALUE_TO_ELEMENT) {
         place->input->is_written = true;
@@ -119,6 +136,65 @@ static const Value *load_struct(Lifter *lifter, const Value *place)
         loaded.members[i] = place_load(lifter, place_of_field(lifter, place, fields->pdata[i]));
     }
     return value_keep(lifter, loaded);
+}
+
+static const Value *place_of_carrier(Lifter *lifter, const Value *place)
+{
+    Value carrier = *place;
+
+    carrier.type = place->field->carrier->type;
+    carrier.field = NULL;
+    return value_keep(lifter, carrier);
+}
+
+static const Expr *shift_in_carrier(Module *module, const CilField *field)
+{
+    return expr_integer(module, TYPE_I32,
+                        8 * (int64_t)(field->offset_bytes - field->carrier->offset_bytes));
+}
+
+static Type bits_of(const CilType *number)
+{
+    return type_is_real(number->scalar) ? (type_size(number->scalar) == 8 ? TYPE_U64 : TYPE_U32)
+                                        : type_with_sign(number->scalar, false);
+}
+
+static const Expr *load_overlaid(Lifter *lifter, const Value *place)
+{
+    Module *module = lifter->module;
+    const Expr *whole =
+        expr_cast(module, TYPE_U64, place_number(lifter, place_of_carrier(lifter, place)));
+    const Expr *own = expr_binary(module, OP_SHR, whole, shift_in_carrier(module, place->field));
+
+    return lift_reinterpretation(lifter, expr_cast(module, bits_of(place->type), own),
+                                 place->type->scalar);
+}
+
+/* The rest of the carrier is stored again, which another iteration might be changing. */
+static void store_overlaid(Lifter *lifter, const Value *place, const Expr *number)
+{
+    Module *module = lifter->module;
+    const Value *carrier = place_of_carrier(lifter, place);
+    const Expr *shift = shift_in_carrier(module, place->field);
+    size_t size_bytes = type_size(place->type->scalar);
+    const Expr *bits =
+        expr_cast(module, TYPE_U64,
+                  lift_reinterpretation(lifter, lift_fit(lifter, number, place->type->scalar),
+                                        bits_of(place->type)));
+
+    if (size_bytes < type_size(carrier->type->scalar)) {
+        uint64_t others = ~(((UINT64_C(1) << 8 * size_bytes) - 1) << shift->integer);
+
+        if (place->kind != VALUE_TO_CELL) {
+            refuse(lifter, "it stores '%s', which is a part of '%s', in a struct that is no local",
+                   place->field->name, place->field->carrier->name);
+        }
+        bits = expr_binary(module, OP_BIT_OR, expr_binary(module, OP_SHL, bits, shift),
+                           expr_binary(module, OP_BIT_AND,
+                                       expr_cast(module, TYPE_U64, place_number(lifter, carrier)),
+                                       expr_integer(module, TYPE_U64, (int64_t)others)));
+    }
+    place_store(lifter, carrier, value_of(lifter, expr_cast(module, carrier->type->scalar, bits)));
 }
 
 static bool check_place(Lifter *lifter, const Value *place)
@@ -143,7 +219,8 @@ const Value *place_load(Lifter *lifter, const Value *place)
         return unknown(lifter);
     }
     if (place->type->kind == KIND_NUMBER) {
-        return value_of(lifter, place_number(lifter, place));
+        return value_of(lifter,
+                        (place->field != NULL ? load_overlaid : place_number)(lifter, place));
     }
     if (place->type->kind == KIND_STRUCT) {
         return load_struct(lifter, place);
@@ -201,7 +278,9 @@ void place_store(Lifter *lifter, const Value *place, const Value *value)
     if (!check_place(lifter, place)) {
         return;
     }
-    if (place->type->kind == KIND_NUMBER) {
+    if (place->field != NULL) {
+        store_overlaid(lifter, place, value_number(lifter, value));
+    } else if (place->type->kind == KIND_NUMBER) {
         const Expr *target = place_target(lifter, place);
         const Expr *number = lift_fit(lifter, value_number(lifter, value), target->type);
 

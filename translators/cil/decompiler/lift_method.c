@@ -5,6 +5,8 @@
 #include "translators/cil/decompiler/lift.h"
 
 #include "translators/core/cfg/graph.h"
+#include "translators/core/ir/effects.h"
+#include "translators/core/ir/fold.h"
 
 #include <string.h>
 
@@ -24,6 +26,7 @@ typedef struct {
     guint end;
     guint number;        /* among all that have been lifted; 0 until it is */
     GPtrArray *arrivals; /* once it is lifted, just the state in which it starts */
+    bool is_doomed;      /* every path from it throws, so what it does on the way is of no matter */
 } Basic;
 
 typedef struct {
@@ -44,7 +47,7 @@ static Vertex *block_at(Module *module, Vertex **starts, guint index)
     if (starts[index] == NULL) {
         Basic *basic = module_allocate(module, sizeof *basic);
 
-        *basic = (Basic){ index, index, 0, module_list(module) };
+        *basic = (Basic){ index, index, 0, module_list(module), false };
         starts[index] = vertex_new(module, NULL);
         starts[index]->data = basic;
     }
@@ -84,6 +87,38 @@ static Vertex *cut_into_blocks(Module *module, const GPtrArray *instructions)
         current = block_at(module, starts, i + 1);
     }
     return entry;
+}
+
+static bool throws(const Inlining *inlining, const Basic *basic)
+{
+    for (guint i = basic->first; i < basic->end; i++) {
+        const Instruction *instruction = inlining->instructions->pdata[i];
+        const CilMethod *callee = instruction_callee(inlining->method, instruction);
+
+        if ((instruction->action == DO_THROW && instruction->refusal == NULL) ||
+            (callee != NULL && callee->only_throws && !callee->is_virtual)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_doomed(const Vertex *vertex)
+{
+    return ((const Basic *)vertex->data)->is_doomed;
+}
+
+static void find_doomed(const Inlining *inlining, const GPtrArray *order)
+{
+    for (guint i = order->len; i-- > 0;) {
+        const Vertex *vertex = order->pdata[i];
+        bool all_next = vertex->next->len > 0;
+
+        for (guint edge = 0; edge < vertex->next->len; edge++) {
+            all_next &= is_doomed(vertex->next->pdata[edge]);
+        }
+        ((Basic *)vertex->data)->is_doomed = all_next || throws(inlining, vertex->data);
+    }
 }
 
 static bool is_truth(const Expr *expr)
@@ -135,7 +170,7 @@ static const Value *meet(Lifter *lifter, const GPtrArray *arrivals, const Value 
         const Value *own = values[i];
 
         if (own->kind != met.kind || own->type != met.type || own->input != met.input ||
-            own->place != met.place || own->n_parts != met.n_parts) {
+            own->place != met.place || own->field != met.field || own->n_parts != met.n_parts) {
             return value_keep(lifter, (Value){ .kind = VALUE_UNKNOWN });
         }
         are_equal &= value_equal(own, &met);
@@ -333,6 +368,32 @@ static const Instruction *lift_straight(const Inlining *inlining, guint first, g
     }
 }
 
+static void require_no_throw(Lifter *lifter, const Expr *holds)
+{
+    lift_hold(lifter,
+              check_require(lifter->module, expr_i64(lifter->module, 0), holds, FAULT_THROW));
+}
+
+/* Drops the edges that a constant rules out, and turns one that leads to a throw into a check. */
+static void prune(Lifter *lifter, Vertex *vertex, const Expr *test)
+{
+    GPtrArray *next = vertex->next;
+    const Expr *known = expr_has_call(test) ? test : expr_fold(lifter->module, test, NULL);
+    guint kept = 0;
+
+    if (known->kind == EXPR_CONSTANT) {
+        kept = known->type == TYPE_BOOL ? known->integer == 0
+                                        : (guint)MIN((uint64_t)known->integer, next->len - 1);
+    } else if (test->type == TYPE_BOOL && is_doomed(next->pdata[0]) != is_doomed(next->pdata[1])) {
+        kept = is_doomed(next->pdata[0]);
+        require_no_throw(lifter, kept == 0 ? test : expr_not(lifter->module, test));
+    } else {
+        return;
+    }
+    next->pdata[0] = next->pdata[kept];
+    g_ptr_array_set_size(next, 1);
+}
+
 static void lift_block(const Inlining *inlining, Vertex *vertex)
 {
     Lifter *lifter = inlining->lifter;
@@ -340,12 +401,19 @@ static void lift_block(const Inlining *inlining, Vertex *vertex)
 
     lifter->block = vertex->code;
     enter(lifter, basic);
-    if (basic->first == basic->end) {
+    if (basic->is_doomed) {
+        require_no_throw(lifter, expr_integer(lifter->module, TYPE_BOOL, false));
+        g_ptr_array_set_size(vertex->next, 0);
+    }
+    if (basic->is_doomed || basic->first == basic->end) {
         return;
     }
     const Instruction *last = lift_straight(inlining, basic->first, basic->end - 1);
     const Expr *test = lifter->refusal == NULL ? lift_ending(inlining, last) : NULL;
 
+    if (lifter->refusal == NULL && test != NULL && vertex->next->len > 1) {
+        prune(lifter, vertex, test);
+    }
     vertex->test = vertex->next->len > 1 ? test : NULL;
     vertex->position = lifter->module->position;
     if (basic->end == inlining->instructions->len && last->action != DO_RETURN &&
@@ -353,6 +421,19 @@ static void lift_block(const Inlining *inlining, Vertex *vertex)
         refuse_as_invalid(lifter, "it runs past its end");
     }
     leave(lifter, vertex);
+}
+
+/* Returns the first block that has been reached but not lifted, or NULL. */
+static Vertex *find_waiting(const GPtrArray *order)
+{
+    for (guint i = 0; i < order->len; i++) {
+        const Basic *basic = ((const Vertex *)order->pdata[i])->data;
+
+        if (basic->number == 0 && basic->arrivals->len > 0) {
+            return order->pdata[i];
+        }
+    }
+    return NULL;
 }
 
 static const Value *lift_graph(Inlining *inlining, Vertex *entry)
@@ -365,9 +446,11 @@ static const Value *lift_graph(Inlining *inlining, Vertex *entry)
 
     inlining->result = type->kind != KIND_VOID ? place_new(lifter, type, "result") : NULL;
     g_ptr_array_add(((Basic *)entry->data)->arrivals, new_arrival(lifter, out));
-    for (guint i = 0; lifter->refusal == NULL && i < order->len; i++) {
-        lift_block(inlining, order->pdata[i]);
-        at_end = ((const Vertex *)order->pdata[i])->next->len == 0 ? lifter->bindings : at_end;
+    find_doomed(inlining, order);
+    for (Vertex *vertex = entry; vertex != NULL && lifter->refusal == NULL;
+         vertex = find_waiting(order)) {
+        lift_block(inlining, vertex);
+        at_end = vertex->next->len == 0 && !is_doomed(vertex) ? lifter->bindings : at_end;
     }
     lifter->block = out;
     lifter->bindings = at_end;
@@ -384,16 +467,50 @@ static const Value *lift_body(Inlining *inlining)
     Vertex *entry = cut_into_blocks(inlining->lifter->module, inlining->instructions);
     guint last = ((const Basic *)entry->data)->end - 1;
 
-    if (((const Instruction *)inlining->instructions->pdata[last])->action != DO_RETURN) {
+    if (((const Instruction *)inlining->instructions->pdata[last])->action != DO_RETURN ||
+        throws(inlining, entry->data)) {
         return lift_graph(inlining, entry);
     }
     lift_straight(inlining, 0, last);
     return pop_result(inlining);
 }
 
-/* The arguments go back on the stack, so that all are evaluated in order before any is stored. */
-static void add_variables(Lifter *lifter, Frame *frame, const GPtrArray *arguments)
+static bool only_loads_argument(const Inlining *inlining, guint index)
 {
+    for (guint i = 0; i < inlining->instructions->len; i++) {
+        const Instruction *instruction = inlining->instructions->pdata[i];
+
+        if ((instruction->action == DO_STORE || instruction->action == DO_ADDRESS) &&
+            instruction->where == IN_ARGUMENT && instruction->operand == index) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A constant stays one, so that it can be an array's length, or rule code out. */
+static void pass_argument(const Inlining *inlining, guint index, const Value *place,
+                          const Value *value)
+{
+    Lifter *lifter = inlining->lifter;
+    const Expr *known =
+        value->kind == VALUE_NUMBER && place->type->kind == KIND_NUMBER &&
+                !expr_has_call(value->parts[0])
+            ? expr_fold(lifter->module, lift_fit(lifter, value->parts[0], place->type->scalar),
+                        NULL)
+            : NULL;
+
+    if (known != NULL && known->kind == EXPR_CONSTANT && only_loads_argument(inlining, index)) {
+        ((Cell *)lifter->cells->pdata[place->place])->constant = known;
+    } else {
+        place_store(lifter, place, value);
+    }
+}
+
+/* The arguments go back on the stack, so that all are evaluated in order before any is stored. */
+static void add_variables(const Inlining *inlining, Frame *frame, const GPtrArray *arguments)
+{
+    Lifter *lifter = inlining->lifter;
     const CilMethod *method = frame->method;
 
     g_ptr_array_extend(lifter->stack, (GPtrArray *)arguments, NULL, NULL);
@@ -401,7 +518,7 @@ static void add_variables(Lifter *lifter, Frame *frame, const GPtrArray *argumen
     for (guint i = arguments->len; i-- > 0;) {
         frame->places->pdata[i] =
             (Value *)place_new(lifter, method->params->pdata[i], method->names->pdata[i]);
-        place_store(lifter, frame->places->pdata[i], stack_pop(lifter));
+        pass_argument(inlining, i, frame->places->pdata[i], stack_pop(lifter));
     }
     for (guint i = 0; i < method->locals->len && ++lifter->n_instructions <= MAX_INSTRUCTIONS;
          i++) {
@@ -450,7 +567,7 @@ const Value *lift_method(Lifter *lifter, const CilMethod *method, const GPtrArra
     }
     if (lifter->refusal == NULL) {
         lifter->frame = &frame;
-        add_variables(lifter, &frame, arguments);
+        add_variables(&inlining, &frame, arguments);
         result = lift_body(&inlining);
         lifter->frame = frame.caller;
     }

@@ -62,7 +62,7 @@ bool value_equal(const Value *a, const Value *b)
 {
     bool is_equal = a != NULL && b != NULL && a->kind == b->kind && a->type == b->type &&
                     a->input == b->input && a->place == b->place && a->n_parts == b->n_parts &&
-                    a->members == b->members;
+                    a->members == b->members && a->field == b->field;
 
     for (int i = 0; is_equal && i < a->n_parts; i++) {
         is_equal = expr_equal(a->parts[i], b->parts[i]);
@@ -152,7 +152,7 @@ const Expr *value_number(Lifter *lifter, const Value *value)
     if (value->kind == VALUE_NUMBER) {
         return value->parts[0];
     }
-    if (value->kind == VALUE_UNKNOWN || value->kind >= VALUE_REFERENCE) {
+    if (value->kind == VALUE_UNKNOWN || value->kind > VALUE_NULL) {
         refuse(lifter, "it uses a reference or a pointer as a number");
     } else {
         refuse_as_invalid(lifter, "a number is needed");

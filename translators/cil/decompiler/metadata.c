@@ -97,6 +97,25 @@ static void read_type(Reader *reader, const json_t *object, void *entry)
                         (type->kind == KIND_ARRAY) == (type->rank > 0);
 }
 
+static const CilField *field_if_any(Reader *reader, const json_t *object, const char *key)
+{
+    const json_t *index = json_object_get(object, key);
+
+    return index != NULL ? entry_of(reader, reader->metadata->fields, index) : NULL;
+}
+
+/* Returns NULL if there is no such text. */
+static const guint8 *bytes_at(const Reader *reader, const json_t *object, const char *key,
+                              size_t *size_bytes)
+{
+    const char *base64 = json_string_value(json_object_get(object, key));
+    g_autofree guchar *bytes = base64 != NULL ? g_base64_decode(base64, size_bytes) : NULL;
+
+    return bytes != NULL ? memcpy(module_allocate(reader->metadata->memory, *size_bytes + 1), bytes,
+                                  *size_bytes)
+                         : NULL;
+}
+
 static void read_field(Reader *reader, const json_t *object, void *entry)
 {
     CilField *field = entry;
@@ -107,6 +126,8 @@ static void read_field(Reader *reader, const json_t *object, void *entry)
     field->offset_bytes = count_at(object, "offset");
     field->is_static = flag_at(object, "static");
     field->is_per_thread = flag_at(object, "per_thread");
+    field->carrier = field_if_any(reader, object, "carrier");
+    field->data = bytes_at(reader, object, "data", &field->data_bytes);
 }
 
 static GHashTable *tokens_at(Reader *reader, const GPtrArray *list, const json_t *object,
@@ -123,14 +144,6 @@ static GHashTable *tokens_at(Reader *reader, const GPtrArray *list, const json_t
     return tokens;
 }
 
-static void read_code(const Reader *reader, const char *base64, CilMethod *method)
-{
-    g_autofree guchar *code = g_base64_decode(base64, &method->size_bytes);
-
-    method->code = memcpy(module_allocate(reader->metadata->memory, method->size_bytes + 1), code,
-                          method->size_bytes);
-}
-
 static void read_method(Reader *reader, const json_t *object, void *entry)
 {
     const Metadata *metadata = reader->metadata;
@@ -141,6 +154,10 @@ static void read_method(Reader *reader, const json_t *object, void *entry)
                            .name = text_at(reader, object, "name"),
                            .has_this = flag_at(object, "this"),
                            .is_virtual = flag_at(object, "virtual"),
+                           .is_library = flag_at(object, "library"),
+                           .only_throws = flag_at(object, "only_throws"),
+                           .has_constant = json_is_integer(json_object_get(object, "constant")),
+                           .constant = count_at(object, "constant"),
                            .has_handlers = json_is_integer(json_object_get(object, "handled")),
                            .handled_offset = (unsigned)count_at(object, "handled"),
                            .params = list_at(reader, metadata->types, object, "params"),
@@ -155,9 +172,9 @@ static void read_method(Reader *reader, const json_t *object, void *entry)
                         (char *)keep(reader, json_string_value(json_array_get(
                                                  json_object_get(object, "names"), i))));
     }
-    if (json_is_string(json_object_get(object, "code"))) {
-        read_code(reader, json_string_value(json_object_get(object, "code")), method);
-    }
+    method->code = bytes_at(reader, object, "code", &method->size_bytes);
+    reader->is_valid &=
+        !method->has_constant || (method->result != NULL && method->result->kind == KIND_NUMBER);
     reader->is_valid &= method->params->len >= method->has_this;
 }
 
@@ -204,6 +221,28 @@ static void read_annotation(Reader *reader, const json_t *object, void *entry)
                          (unsigned)count_at(object, "line"), flag_at(object, "shared") };
 }
 
+static void read_dispatch(Reader *reader, const json_t *object, void *entry)
+{
+    const GPtrArray *methods = reader->metadata->methods;
+
+    *(CilDispatch *)entry =
+        (CilDispatch){ field_if_any(reader, object, "field"),
+                       entry_of(reader, methods, json_object_get(object, "called")),
+                       entry_of(reader, methods, json_object_get(object, "target")),
+                       field_if_any(reader, object, "closure") };
+}
+
+static bool lies_in_carrier(const CilField *field)
+{
+    const CilField *carrier = field->carrier;
+
+    return carrier->carrier == NULL && type_is_integer(carrier->type->scalar) &&
+           field->type->kind == KIND_NUMBER && field->type->scalar != TYPE_BOOL &&
+           field->offset_bytes >= carrier->offset_bytes &&
+           (size_t)(field->offset_bytes - carrier->offset_bytes) + type_size(field->type->scalar) <=
+               type_size(carrier->type->scalar);
+}
+
 static void read_document(Reader *reader, const json_t *document)
 {
     static const char *const forms[] = { "for", "for2d", "local", "nest", NULL };
@@ -211,6 +250,7 @@ static void read_document(Reader *reader, const json_t *document)
     const json_t *types = json_object_get(document, "types");
     const json_t *fields = json_object_get(document, "fields");
     const json_t *methods = json_object_get(document, "methods");
+    const json_t *dispatches = json_object_get(document, "dispatches");
     const json_t *annotations = json_object_get(document, "annotations");
 
     metadata->types = allocate_all(metadata->memory, types, sizeof(CilType));
@@ -231,11 +271,18 @@ static void read_document(Reader *reader, const json_t *document)
     metadata->saturates = flag_at(document, "saturates");
     metadata->orders_zeros = flag_at(document, "orders_zeros");
     metadata->uses_work_item = flag_at(document, "work_item");
+    metadata->dispatches = allocate_all(metadata->memory, dispatches, sizeof(CilDispatch));
+    read_all(reader, dispatches, metadata->dispatches, read_dispatch);
     metadata->annotations = allocate_all(metadata->memory, annotations, sizeof(CilAnnotation));
     read_all(reader, annotations, metadata->annotations, read_annotation);
     reader->is_valid &= metadata->form <= FORM_NEST && metadata->methods->len > 0;
     for (guint i = 0; reader->is_valid && i < metadata->types->len; i++) {
         count_leaves(metadata->types->pdata[i], 0);
+    }
+    for (guint i = 0; reader->is_valid && i < metadata->fields->len; i++) {
+        const CilField *field = metadata->fields->pdata[i];
+
+        reader->is_valid = field->carrier == NULL || lies_in_carrier(field);
     }
 }
 

@@ -28,7 +28,8 @@ struct CilType {
     int n_leaves;      /* the members that are no structs themselves; 1 for any other kind */
 };
 
-typedef struct {
+typedef struct CilField CilField;
+struct CilField {
     int index;
     const char *name;
     const CilType *type;
@@ -36,7 +37,10 @@ typedef struct {
     int offset_bytes; /* in a struct */
     bool is_static;
     bool is_per_thread;
-} CilField;
+    const CilField *carrier; /* NULL, or the integer of the same struct within which it lies */
+    const guint8 *data;      /* of a static field that initialises arrays */
+    size_t data_bytes;
+};
 
 typedef struct {
     int index;
@@ -44,18 +48,31 @@ typedef struct {
     const char *name;
     bool has_this;
     bool is_virtual; /* and may be overridden */
+    bool is_library; /* of .NET's own, and so perhaps known by name */
+    bool only_throws;
+    bool has_constant; /* which it returns, all through the process */
+    int constant;
     bool has_handlers;
     unsigned handled_offset; /* where the first of their blocks starts; else 0 */
     GPtrArray *params;       /* of CilType, with `this` */
     GPtrArray *names;        /* of those */
     const CilType *result;
     GPtrArray *locals;  /* of CilType */
-    const guint8 *code; /* NULL for a method of the class library, and for one without CIL */
+    const guint8 *code; /* NULL if it has no CIL, or none that means the same on a device */
     size_t size_bytes;
     GHashTable *types; /* what each token in the code stands for */
     GHashTable *fields;
     GHashTable *methods;
 } CilMethod;
+
+/* Which method a virtual call runs, as long as a field holds the kind of object that it does now.
+ */
+typedef struct {
+    const CilField *field; /* NULL for the `this` of the first method */
+    const CilMethod *called;
+    const CilMethod *target;
+    const CilField *closure; /* of a delegate: what holds the target's `this` */
+} CilDispatch;
 
 /* An attribute, in the words of a pragma. */
 typedef struct {
@@ -83,6 +100,7 @@ typedef struct {
     GPtrArray *types;
     GPtrArray *fields;
     GPtrArray *methods;
+    GPtrArray *dispatches;
     GPtrArray *annotations;
     bool uses_work_item; /* so that its bounds are more than a range */
 } Metadata;

@@ -13,6 +13,7 @@ namespace Hybrid
         readonly long[] bounds;
         readonly object[] held;
         readonly NativeValue[] values;
+        readonly DeviceScope scope = DeviceScope.Current;
         Rows[] jagged;
 
         public string Reason; // why it has not run, or has failed
@@ -52,6 +53,27 @@ namespace Hybrid
             }
         }
 
+        // A Nullable comes boxed as its value, or as null.
+        static object ValueOf(FieldInfo field, object parent) =>
+            Nullable.GetUnderlyingType(field.DeclaringType) == null ? (parent != null || field.IsStatic ? field.GetValue(parent) : null)
+            : field.Name == "value" ? parent ?? Activator.CreateInstance(field.FieldType) : parent != null;
+
+        object StandIn(int index, object value)
+        {
+            Kernel.Reading reading = kernel.Readings[index];
+
+            if (reading.Kind != null && value != null && Receiver.KindOf(value) != reading.Kind) {
+                Object(index, "runs other code than the loop was translated for");
+            }
+            if (reading.IsCopy && kernel.Inputs[index].IsWritten != 0) {
+                Object(index, "is written, and is part of a value that can only be read");
+            }
+            if (value == null && reading.MayNotBeNull) {
+                Object(index, "is null");
+            }
+            return value is Delegate ? new Closure { Target = ((Delegate)value).Target } : value != null && reading.Convert != null ? reading.Convert(value) : value;
+        }
+
         void Read(int index)
         {
             NativeInput input = kernel.Inputs[index];
@@ -63,8 +85,9 @@ namespace Hybrid
             } else if (input.Kind == InputKind.Lengths) {
                 values[index].Bits = parent != null ? jagged[input.Parent].Shortest[input.Number] : 0;
             } else if (input.Kind != InputKind.Result) {
-                held[index] = field == null ? arguments[input.Number] : parent != null || field.IsStatic ? field.GetValue(parent) : null;
+                held[index] = StandIn(index, field == null ? arguments[input.Number] : ValueOf(field, parent));
                 values[index].IsNull = held[index] == null ? 1 : 0;
+                values[index].IsKept = input.Rank > 0 && scope?.Keeps(held[index]) == true ? 1 : 0;
             }
             if (held[index] != null && input.Kind == InputKind.Scalar) {
                 values[index].Bits = Layout.ToBits(held[index]);
@@ -79,7 +102,7 @@ namespace Hybrid
                 try {
                     Read(i);
                 } catch (Exception error) when (error is ArgumentException || error is TargetInvocationException || error is TypeInitializationException || error is InvalidCastException) {
-                    Object(i, "cannot be read: " + error.Message);
+                    Object(i, "cannot be read: " + (error.InnerException ?? error).Message);
                 }
             }
             return Reason == null;
@@ -188,7 +211,7 @@ namespace Hybrid
                 IntPtr reason;
 
                 fixed (NativeValue* first = values) {
-                    Outcome result = OnHost != null ? Split(first, out reason) : Native.be_cil_run(kernel.Handle, first, out reason);
+                    Outcome result = OnHost != null ? Split(first, out reason) : Native.be_cil_run_within(kernel.Handle, first, scope?.Call ?? IntPtr.Zero, out reason);
 
                     Reason = Native.Text(reason);
                     return result;

@@ -5,6 +5,7 @@ using System.Reflection;
 using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
 using System.Text;
+using Hybrid.Counterparts;
 
 namespace Hybrid
 {
@@ -36,13 +37,17 @@ namespace Hybrid
         readonly Numbering<FieldInfo> fields = new Numbering<FieldInfo>();
         readonly Numbering<MethodBase> methods = new Numbering<MethodBase>();
 
+        readonly List<string> dispatches = new List<string>();
+        readonly HashSet<Tuple<FieldInfo, MethodBase>> dispatched = new HashSet<Tuple<FieldInfo, MethodBase>>();
+
         public readonly string Json;
+        public readonly List<Receiver> Receivers = new List<Receiver>(); // on whose kinds it relies
 
         public List<FieldInfo> Fields => fields.Items;
 
         public bool UsesWorkItem => methods.Items.Exists(method => method.DeclaringType == typeof(WorkItem));
 
-        public Description(MethodInfo method, Form form)
+        public Description(MethodInfo method, object target, Form form)
         {
             methods.NumberOf(method);
             string locals = types.NumberOf(form == Form.Local ? method.ReturnType.MakeArrayType() : typeof(void));
@@ -51,14 +56,42 @@ namespace Hybrid
             var typeTexts = new List<string>();
 
             while (Extend(methodTexts, methods.Items, DescribeMethod) | Extend(fieldTexts, fields.Items, DescribeField) |
-                   Extend(typeTexts, types.Items, DescribeType)) {
+                   Extend(typeTexts, types.Items, DescribeType) || Dispatch(target)) {
             }
+            Receivers.ForEach(receiver => receiver.Value = null);
             Json = Object("form", Text(form.ToString().ToLowerInvariant()), "locals", locals,
                           "saturates", Flag(Truncate(1e30) > 0), "orders_zeros", Flag(1 / Largest(0.0, -1 / double.PositiveInfinity) > 0),
                           "rounds_once", Flag(Narrow(0x8000008000000001) > Narrow(0x8000000000000000)),
                           "methods", List(methodTexts), "fields", List(fieldTexts), "types", List(typeTexts),
-                          "work_item", Flag(UsesWorkItem), "annotations", DescribeAnnotations(method));
+                          "dispatches", List(dispatches), "work_item", Flag(UsesWorkItem), "annotations", DescribeAnnotations(method));
         }
+
+        static bool IsVirtual(MethodBase method) =>
+            method.IsVirtual && !method.IsFinal && !method.IsStatic && (!method.DeclaringType.IsSealed || method.DeclaringType.IsSubclassOf(typeof(Delegate)));
+
+        // Finds the targets of the virtual calls that have been met. Returns whether there are new ones.
+        bool Dispatch(object target)
+        {
+            List<MethodBase> calls = methods.Items.FindAll(method => IsVirtual(method) && method.DeclaringType != typeof(object));
+            List<Receiver> all = calls.Count > 0 && methods.Items.Count < MaxOpened ? Receiver.FindAll(target, fields.Items) : new List<Receiver>();
+            int count = dispatches.Count;
+
+            foreach (Receiver receiver in all) {
+                foreach (MethodInfo called in calls.FindAll(call => !dispatched.Contains(Tuple.Create(receiver.Field, call)))) {
+                    MethodInfo found = receiver.TargetOf(called);
+
+                    if (found != null && all.TrueForAll(other => other.Field != receiver.Field || other.Kind == receiver.Kind)) {
+                        dispatched.Add(Tuple.Create(receiver.Field, (MethodBase)called));
+                        Receivers.Add(receiver);
+                        dispatches.Add(Object("field", receiver.Field != null ? NumberOf(receiver.Field) : null, "called", methods.NumberOf(called),
+                                              "target", methods.NumberOf(found), "closure", receiver.Value is Delegate ? NumberOf(Closure.TargetField) : null));
+                    }
+                }
+            }
+            return dispatches.Count > count;
+        }
+
+        string NumberOf(Type type) => types.NumberOf(Catalog.StandInFor(type));
 
         static string Describe(AccessAttribute attribute, bool isShared) =>
             Object("text", Text(attribute.Text), "file", Text(attribute.File), "line", Number(attribute.Line), "shared", Flag(isShared));
@@ -134,20 +167,26 @@ namespace Hybrid
                         : type.IsByRef ? "pointer" : type.IsValueType || type.IsPointer || type.IsGenericParameter ? "other" : "object";
 
             return Object("name", Text(NameOf(type)), "kind", Text(kind), "scalar", scalar != null ? Text(scalar) : null,
-                          "element", hasElement ? types.NumberOf(type.GetElementType()) : null,
+                          "element", !hasElement ? null : NumberOf(type.IsArray && !Catalog.KeepsLayout(type.GetElementType()) ? typeof(object) : type.GetElementType()),
                           "rank", type.IsArray ? Number(type.GetArrayRank()) : null,
                           "size", isStruct ? Number(Layout.SizeOf(type)) : null,
-                          "fields", isStruct ? List(new List<FieldInfo>(type.GetFields(Layout.Members)).ConvertAll(NumberOf)) : null);
+                          "fields", isStruct ? List(Layout.PartsOf(type).ConvertAll(NumberOf)) : null);
         }
 
         // The same field may have several FieldInfos, as it is reached from this type or that.
         string NumberOf(FieldInfo field) => fields.NumberOf(field.DeclaringType.GetField(field.Name,
             Layout.Members | BindingFlags.Static | BindingFlags.DeclaredOnly));
 
-        string DescribeField(FieldInfo field, bool mayOpen) =>
-            Object("name", Text(field.Name), "type", types.NumberOf(field.FieldType), "owner", types.NumberOf(field.DeclaringType),
-                   "static", Flag(field.IsStatic), "per_thread", Flag(field.IsStatic && field.IsDefined(typeof(ThreadStaticAttribute), false)),
-                   "offset", !field.IsStatic && Layout.ScalarOf(field.DeclaringType) == null && Layout.IsPlainStruct(field.DeclaringType) ? Number(Layout.OffsetOf(field)) : null);
+        string DescribeField(FieldInfo field, bool mayOpen)
+        {
+            bool isInStruct = !field.IsStatic && Layout.ScalarOf(field.DeclaringType) == null && Layout.IsPlainStruct(field.DeclaringType);
+            FieldInfo carrier = isInStruct ? Layout.CarrierOf(field) : field;
+
+            return Object("name", Text(field.Name), "type", NumberOf(field.FieldType), "owner", NumberOf(field.DeclaringType),
+                          "static", Flag(field.IsStatic), "per_thread", Flag(field.IsStatic && field.IsDefined(typeof(ThreadStaticAttribute), false)),
+                          "offset", isInStruct ? Number(Layout.OffsetOf(field)) : null, "carrier", carrier != field ? NumberOf(carrier) : null,
+                          "data", (field.Attributes & FieldAttributes.HasFieldRVA) != 0 ? Text(Convert.ToBase64String(Layout.DataOf(field))) : null);
+        }
 
         string Tokens<T>(List<Mention> mentions, Func<T, string> numberOf) where T : MemberInfo
         {
@@ -165,31 +204,36 @@ namespace Hybrid
         string DescribeMethod(MethodBase method, bool mayOpen)
         {
             Type owner = method.DeclaringType ?? typeof(object);
-            MethodBody body = mayOpen ? Bytecode.BodyOf(method) : null;
+            MethodBase source = (mayOpen ? Catalog.CounterpartOf(method) : null) ?? method;
+            int? constant = Catalog.ConstantOf(source);
+            bool onlyThrows = Bytecode.OnlyThrows(source);
+            MethodBody body = mayOpen && constant == null && (!onlyThrows || method == methods.Items[0]) ? Bytecode.BodyOf(source) : null;
             byte[] code = body?.GetILAsByteArray();
-            List<Mention> mentions = Bytecode.Mentions(method, code ?? new byte[0]);
+            List<Mention> mentions = Bytecode.Mentions(source, code ?? new byte[0]);
+            int? handled = body != null ? Bytecode.FindHandler(body, mentions) : null;
             var parameters = new List<string>();
             var names = new List<string>();
             var locals = new List<string>();
 
-            if (!method.IsStatic) {
-                parameters.Add(types.NumberOf(owner.IsValueType ? owner.MakeByRefType() : owner));
+            if (!source.IsStatic) {
+                parameters.Add(NumberOf(owner.IsValueType ? owner.MakeByRefType() : owner));
                 names.Add(Text("this"));
             }
-            foreach (ParameterInfo parameter in method.GetParameters()) {
-                parameters.Add(types.NumberOf(parameter.ParameterType));
+            foreach (ParameterInfo parameter in source.GetParameters()) {
+                parameters.Add(NumberOf(parameter.ParameterType));
                 names.Add(Text(parameter.Name));
             }
             foreach (LocalVariableInfo local in body != null ? body.LocalVariables : new LocalVariableInfo[0]) {
-                locals.Add(types.NumberOf(local.LocalType));
+                locals.Add(NumberOf(local.LocalType));
             }
-            return Object("owner", types.NumberOf(owner), "name", Text(method.Name), "this", Flag(!method.IsStatic),
-                          "virtual", Flag(method.IsVirtual && !method.IsFinal && (!owner.IsSealed || owner.IsSubclassOf(typeof(Delegate)))),
+            return Object("owner", source != method ? NumberOf(owner) : types.NumberOf(owner), "name", Text(method.Name), "this", Flag(!method.IsStatic),
+                          "virtual", Flag(source == method && IsVirtual(method)), "library", Flag(source == method && Bytecode.IsLibrary(method)),
+                          "only_throws", Flag(onlyThrows), "constant", constant != null ? Number(constant.Value) : null,
                           "params", List(parameters), "names", List(names), "locals", List(locals),
-                          "result", types.NumberOf((method as MethodInfo)?.ReturnType ?? typeof(void)),
-                          "handled", body?.ExceptionHandlingClauses.Count > 0 ? Number(body.ExceptionHandlingClauses[0].TryOffset) : null,
+                          "result", NumberOf((source as MethodInfo)?.ReturnType ?? typeof(void)),
+                          "handled", handled != null ? Number(handled.Value) : null,
                           "code", code != null ? Text(Convert.ToBase64String(code)) : null,
-                          "types", Tokens<Type>(mentions, types.NumberOf), "fields", Tokens<FieldInfo>(mentions, NumberOf),
+                          "types", Tokens<Type>(mentions, NumberOf), "fields", Tokens<FieldInfo>(mentions, NumberOf),
                           "methods", Tokens<MethodBase>(mentions, methods.NumberOf));
         }
     }

@@ -1,15 +1,32 @@
-// A method as the decompiler has it. There is one for each method and form, for the whole process.
+// A method as the decompiler has it. It lasts as long as the process.
 using System;
 using System.Collections.Concurrent;
+using System.Collections.Generic;
 using System.Reflection;
 using System.Threading;
+using Hybrid.Counterparts;
 
 namespace Hybrid
 {
     internal sealed unsafe class Kernel
     {
-        static readonly ConcurrentDictionary<MethodInfo, Kernel[]> kernels = new ConcurrentDictionary<MethodInfo, Kernel[]>();
+        // For one body. Each has other targets for its virtual calls and delegates.
+        const int MaxKernels = 8;
 
+        static readonly ConcurrentDictionary<MethodInfo, List<Kernel>> kernels = new ConcurrentDictionary<MethodInfo, List<Kernel>>();
+
+        // How an input's value is made ready for the C side.
+        public struct Reading
+        {
+            public Func<object, object> Convert; // to its stand-in; or null
+            public MemberInfo Kind; // that it has to be of; or null
+            public bool IsCopy;
+            public bool MayNotBeNull;
+        }
+
+        readonly MethodInfo method;
+        readonly Form form;
+        readonly List<Receiver> receivers = new List<Receiver>();
         int hasReported;
 
         public readonly string Name;
@@ -18,33 +35,68 @@ namespace Hybrid
         public readonly bool UsesWorkItem;
         public readonly NativeInput[] Inputs = new NativeInput[0];
         public readonly FieldInfo[] Fields; // of each input, or null
+        public readonly Reading[] Readings;
 
-        public static Kernel Of(MethodInfo method, Form form)
+        public static Kernel Of(MethodInfo method, Form form) => Of(method, null, form, method);
+
+        // `written` is the user's own body, if this one only calls that.
+        public static Kernel Of(Delegate body, Form form, MethodInfo written = null) => Of(body.Method, body.Target, form, written ?? body.Method);
+
+        static Kernel Of(MethodInfo method, object target, Form form, MethodInfo written)
         {
-            Kernel[] forms = kernels.GetOrAdd(method, unused => new Kernel[(int)Form.Nest + 1]);
+            List<Kernel> known = kernels.GetOrAdd(written, unused => new List<Kernel>());
 
-            lock (forms) {
-                return forms[(int)form] ?? (forms[(int)form] = new Kernel(method, form));
+            lock (known) {
+                int count = 0;
+
+                foreach (Kernel kernel in known) {
+                    if (kernel.method == method && kernel.form == form && (kernel.Suits(target) || ++count == MaxKernels)) {
+                        return kernel;
+                    }
+                }
+                known.Add(new Kernel(method, target, form, written));
+                return known[known.Count - 1];
             }
         }
 
-        Kernel(MethodInfo method, Form form)
+        bool Suits(object target)
         {
-            Name = (method.DeclaringType != null ? Description.NameOf(method.DeclaringType) + "." : "") + method.Name;
-            try {
-                var description = new Description(method, form);
+            foreach (Receiver receiver in receivers) {
+                if (!receiver.IsAsBefore(target)) {
+                    return false;
+                }
+            }
+            return true;
+        }
 
+        Kernel(MethodInfo method, object target, Form form, MethodInfo written)
+        {
+            this.method = method;
+            this.form = form;
+            Name = (written.DeclaringType != null ? Description.NameOf(written.DeclaringType) + "." : "") + written.Name;
+            try {
+                var description = new Description(method, target, form);
+
+                receivers = description.Receivers;
                 UsesWorkItem = description.UsesWorkItem;
                 Handle = Native.be_cil_new(Native.Bytes(description.Json), Native.Bytes(Settings.Options));
                 Refusal = Native.Text(Native.be_cil_refusal(Handle));
                 Inputs = ListInputs(Handle);
                 Fields = Array.ConvertAll(Inputs, input => input.Field >= 0 ? description.Fields[input.Field] : null);
+                Readings = Array.ConvertAll(Inputs, input => ReadingOf(input, input.Field >= 0 ? description.Fields[input.Field] : null));
             } catch (DllNotFoundException) {
                 Refusal = Name + ": libbreakeven-cil.so, or a library that it needs, cannot be loaded";
             } catch (Exception error) when (Bytecode.IsUnresolved(error)) {
                 Refusal = $"{Name}, at IL_0000: reflection cannot describe it: {error.Message}";
             }
         }
+
+        Reading ReadingOf(NativeInput input, FieldInfo field) => new Reading {
+            Kind = input.Kind == InputKind.Holder && input.Number == 0 ? receivers.Find(receiver => receiver.Field == field)?.Kind : null,
+            Convert = field != null ? Catalog.ConverterFor(field.FieldType) : null,
+            IsCopy = field != null && input.Kind == InputKind.Scalar && (Catalog.IsStandIn(field.DeclaringType) || Nullable.GetUnderlyingType(field.DeclaringType) != null),
+            MayNotBeNull = field != null && !field.FieldType.IsValueType && Catalog.StandInFor(field.FieldType).IsValueType,
+        };
 
         static NativeInput[] ListInputs(IntPtr handle)
         {

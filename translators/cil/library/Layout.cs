@@ -1,5 +1,6 @@
 // How values lie in memory. Marshal gives the layout for native code, which is another.
 using System;
+using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Reflection;
 using System.Reflection.Emit;
@@ -11,7 +12,10 @@ namespace Hybrid
     {
         public const BindingFlags Members = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
 
+        const int MaxDataBytes = 1 << 14; // more than any array that a body may make
+
         static readonly Dictionary<Type, int> sizes = new Dictionary<Type, int>();
+        static readonly ConcurrentDictionary<FieldInfo, int> offsets = new ConcurrentDictionary<FieldInfo, int>();
 
         // Returns the IR's name for a number's type, or null.
         public static string ScalarOf(Type type)
@@ -22,18 +26,51 @@ namespace Hybrid
             return type.IsValueType && index >= 0 && index < names.Length ? names[index] : null;
         }
 
-        // Whether its fields are all of it, and lie apart.
+        // Whether its fields are all of it, and lie apart or within an integer.
         public static bool IsPlainStruct(Type type)
         {
             StructLayoutAttribute layout = type.IsValueType && !type.IsPrimitive ? type.StructLayoutAttribute : null;
 
             foreach (CustomAttributeData attribute in layout != null ? type.GetCustomAttributesData() : new CustomAttributeData[0]) {
-                if (attribute.AttributeType.Name == "InlineArrayAttribute" || attribute.AttributeType.Name == "IsByRefLikeAttribute") {
+                if (Array.IndexOf(new[] { "InlineArrayAttribute", "IsByRefLikeAttribute", "UnsafeValueTypeAttribute" }, attribute.AttributeType.Name) >= 0) {
                     return false;
                 }
             }
-            return layout != null && layout.Value != LayoutKind.Explicit && layout.Size <= 1 && !type.ContainsGenericParameters &&
-                   !HasHiddenTail(type);
+            if (layout == null || type.ContainsGenericParameters) {
+                return false;
+            }
+            FieldInfo[] fields = type.GetFields(Members);
+
+            return layout.Size > 1 ? fields.Length > 0 && Array.TrueForAll(fields, field => CarrierOf(field) != null)
+                                   : Array.TrueForAll(fields, field => CarrierOf(field) != null) && !HasHiddenTail(type);
+        }
+
+        static int EndOf(FieldInfo field) => OffsetOf(field) + (field.FieldType.IsValueType ? SizeOf(field.FieldType) : IntPtr.Size);
+
+        // Returns the field itself if it lies apart; else the integer that holds all that it overlaps, or null.
+        public static FieldInfo CarrierOf(FieldInfo field)
+        {
+            if (!field.DeclaringType.IsExplicitLayout) {
+                return field;
+            }
+            FieldInfo[] all = field.DeclaringType.GetFields(Members);
+            Func<FieldInfo, FieldInfo[]> around = one => Array.FindAll(all, other => OffsetOf(other) < EndOf(one) && OffsetOf(one) < EndOf(other));
+
+            return around(field).Length == 1 ? field : Array.Find(around(field), carrier =>
+                "iu".IndexOf((ScalarOf(carrier.FieldType) ?? "-")[0]) >= 0 && Array.TrueForAll(around(carrier), other =>
+                    (ScalarOf(other.FieldType) ?? "bool") != "bool" && OffsetOf(other) >= OffsetOf(carrier) && EndOf(other) <= EndOf(carrier)));
+        }
+
+        // The fields of a plain struct that make it up.
+        public static List<FieldInfo> PartsOf(Type type) => new List<FieldInfo>(type.GetFields(Members)).FindAll(field => CarrierOf(field).Name == field.Name);
+
+        // The bytes with which the compiler initialises an array.
+        public static byte[] DataOf(FieldInfo field)
+        {
+            var data = new byte[Math.Min(SizeOf(field.FieldType), MaxDataBytes)];
+
+            System.Runtime.CompilerServices.RuntimeHelpers.InitializeArray(data, field.FieldHandle);
+            return data;
         }
 
         // The run time makes some types larger than their fields, as it does Vector<T>. Padding is shorter.
@@ -42,7 +79,7 @@ namespace Hybrid
             int end = 0;
 
             foreach (FieldInfo field in type.GetFields(Members)) {
-                end = Math.Max(end, OffsetOf(field) + (field.FieldType.IsValueType ? SizeOf(field.FieldType) : IntPtr.Size));
+                end = Math.Max(end, EndOf(field));
             }
             return SizeOf(type) - end >= sizeof(long);
         }
@@ -70,7 +107,9 @@ namespace Hybrid
             }
         }
 
-        public static int OffsetOf(FieldInfo field) => Measure(code => {
+        public static int OffsetOf(FieldInfo field) => offsets.GetOrAdd(field, MeasureOffset);
+
+        static int MeasureOffset(FieldInfo field) => Measure(code => {
             LocalBuilder value = code.DeclareLocal(field.DeclaringType);
 
             code.Emit(OpCodes.Ldloca, value);

@@ -1,5 +1,6 @@
 // A parallel loop of any form, and the choice of where it runs.
 using System;
+using System.Reflection;
 using System.Threading.Tasks;
 
 namespace Hybrid
@@ -15,10 +16,15 @@ namespace Hybrid
 
         bool splits;
         Exception hostFailure;
+        bool throws; // the device has found so, and has changed nothing
 
         public Delegate Body;
         public long[] Bounds; // from and to, in each dimension
         public ParallelOptions Options = Unlimited;
+
+        // If `Body` only finds an item for the user's own: that, and the standard loop around it.
+        public MethodInfo Written;
+        public Func<ParallelOptions, ParallelLoopResult> AsWritten;
 
         protected abstract Form Form { get; }
 
@@ -38,6 +44,7 @@ namespace Hybrid
             var call = new Call(kernel, arguments, Bounds);
 
             if (splits) {
+                DeviceScope.Current?.Synchronize();
                 call.OnHost = (bounds, options) => {
                     var slice = (Loop)MemberwiseClone();
 
@@ -58,8 +65,19 @@ namespace Hybrid
 
         ParallelLoopResult RunOnHost(Kernel kernel, Place place)
         {
+            ParallelLoopResult result = completed;
+
+            if (DeviceScope.Current == null) {
+                return RunOutsideScopes(kernel, place);
+            }
+            DeviceScope.Outside(() => result = RunOutsideScopes(kernel, place));
+            return result;
+        }
+
+        ParallelLoopResult RunOutsideScopes(Kernel kernel, Place place)
+        {
             if (place != Place.OneCore || IsRestricted) {
-                return RunOnThreads(Options, kernel.UsesWorkItem);
+                return AsWritten != null && !kernel.UsesWorkItem ? AsWritten(Options) : RunOnThreads(Options, kernel.UsesWorkItem);
             }
             try {
                 if (!kernel.UsesWorkItem && RunPlainly()) {
@@ -86,6 +104,7 @@ namespace Hybrid
             if (outcome == Outcome.Broken) {
                 throw new InvalidOperationException($"{kernel.Name}: the device failed part-way: {reason}");
             }
+            throws = outcome == Outcome.Throws;
             if (outcome > Outcome.Done) {
                 throw new AggregateException(Call.ExceptionFor(outcome));
             }
@@ -102,7 +121,7 @@ namespace Hybrid
             if (reason != null) {
                 kernel.ReportOnHost(reason);
             }
-            if (place != Place.Device || reason != null) {
+            if (place != Place.Device || reason != null || throws) {
                 result = RunOnHost(kernel, place);
             }
             Native.be_cil_done(kernel.Handle);
@@ -114,7 +133,7 @@ namespace Hybrid
             if (Body == null || Options == null) {
                 throw new ArgumentNullException(Body == null ? "body" : "parallelOptions");
             }
-            Kernel kernel = Kernel.Of(Body.Method, Form);
+            Kernel kernel = Kernel.Of(Body, Form, Written);
             Target target = demand == Demand.Device ? Target.OpenCL : demand == Demand.Host ? Target.Cpu : Settings.Target;
 
             if (target == Target.Cpu || target == Target.Serial) {
@@ -131,7 +150,7 @@ namespace Hybrid
             splits = target == Target.Split;
             reason = reason ?? Offload(kernel);
             if (reason == null) {
-                return completed;
+                return throws ? RunOnHost(kernel, Place.Threads) : completed;
             }
             if (demand == Demand.Device) {
                 throw new NotSupportedException(reason);

@@ -11,7 +11,7 @@ namespace Hybrid
 
     internal enum Outcome
     {
-        BadAnnotation = -3, Broken, NotRun, Done, Index, Division, Overflow, Null, Arithmetic, Argument, FalseAnnotation
+        Throws = -4, BadAnnotation, Broken, NotRun, Done, Index, Division, Overflow, Null, Arithmetic, Argument, FalseAnnotation
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -28,7 +28,7 @@ namespace Hybrid
         public long Bits;
         public IntPtr Address;
         public fixed int Extents[8];
-        public int IsNull, IsAtomic, ElementBytes, UpdateOperator, UpdateType;
+        public int IsNull, IsKept, IsAtomic, ElementBytes, UpdateOperator, UpdateType;
     }
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
@@ -52,7 +52,9 @@ namespace Hybrid
         [DllImport(Library)] public static extern int be_cil_shares();
         [DllImport(Library)] public static extern Place be_cil_choose(IntPtr method, NativeValue* values);
         [DllImport(Library)] public static extern void be_cil_done(IntPtr method);
-        [DllImport(Library)] public static extern Outcome be_cil_run(IntPtr method, NativeValue* values, out IntPtr reason);
+        [DllImport(Library)] public static extern Outcome be_cil_run_within(IntPtr method, NativeValue* values, IntPtr scope, out IntPtr reason);
+        [DllImport(Library)] public static extern IntPtr be_cil_scope_new();
+        [DllImport(Library)] public static extern IntPtr be_cil_scope_end(IntPtr scope);
         [DllImport(Library)] public static extern Outcome be_cil_split(IntPtr method, NativeValue* values, NativeHost* host, out IntPtr reason);
         [DllImport(Library)] public static extern int be_cil_store(NativeValue* value, IntPtr row, byte* after, byte* before, long sizeBytes);
         [DllImport(Library)] public static extern IntPtr be_cil_explain(IntPtr method, int hasAll);

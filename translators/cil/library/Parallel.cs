@@ -1,7 +1,5 @@
 using System;
-using System.Collections.Generic;
 using System.Threading.Tasks;
-using Standard = System.Threading.Tasks.Parallel;
 
 namespace Hybrid
 {
@@ -10,7 +8,7 @@ namespace Hybrid
     /// and chooses the place. <c>ForGpu</c> insists on the selected device, whatever its kind, and
     /// throws <see cref="NotSupportedException"/> if that cannot be. <c>ForCpus</c> stays on threads.
     /// </summary>
-    public static class Parallel
+    public static partial class Parallel
     {
         static readonly ParallelOptions none = new ParallelOptions();
 
@@ -109,12 +107,6 @@ namespace Hybrid
         public static ParallelLoopResult For2DCpus(int fromX, int toX, int fromY, int toY, Action<int, int> body) =>
             Run(Demand.Host, fromX, toX, fromY, toY, body);
 
-        /// <summary>These are the standard ones, so that a file that uses them still compiles.</summary>
-        public static ParallelLoopResult ForEach<T>(IEnumerable<T> source, Action<T> body) => Standard.ForEach(source, body);
-        public static ParallelLoopResult ForEach<T>(IEnumerable<T> source, ParallelOptions parallelOptions, Action<T> body) =>
-            Standard.ForEach(source, parallelOptions, body);
-        public static void Invoke(params Action[] actions) => Standard.Invoke(actions);
-
         internal static Form FormOf(System.Reflection.MethodInfo method)
         {
             System.Reflection.ParameterInfo[] parameters = method.GetParameters();
@@ -126,7 +118,7 @@ namespace Hybrid
         /// <summary>Whether the selected device can run the body of a loop, and if not, why not.</summary>
         public static bool CanRunOnGpu(Delegate body, out string reason)
         {
-            Kernel kernel = Kernel.Of(body.Method, FormOf(body.Method));
+            Kernel kernel = Kernel.Of(body, FormOf(body.Method));
 
             reason = kernel.Objection(body) ?? Native.Text(Native.be_cil_obstacle(kernel.Handle));
             return reason == null;
@@ -135,6 +127,6 @@ namespace Hybrid
         public static bool CanRunOnGpu(Action<int, int> body, out string reason) => CanRunOnGpu((Delegate)body, out reason);
 
         /// <summary>Returns the CIL, the IR and the OpenCL of the body of a loop.</summary>
-        public static string Explain(Delegate body) => Kernel.Of(body.Method, FormOf(body.Method)).Explain(true);
+        public static string Explain(Delegate body) => Kernel.Of(body, FormOf(body.Method)).Explain(true);
     }
 }

@@ -12,7 +12,7 @@ namespace Hybrid
         /// <summary>Runs the loops in <paramref name="nest"/>.</summary>
         public static void Run(Action nest)
         {
-            Kernel kernel = Kernel.Of(nest.Method, Form.Nest);
+            Kernel kernel = Kernel.Of(nest, Form.Nest);
             long unused;
 
             if (!TryRun(kernel, kernel.Objection(nest), new[] { nest.Target }, out unused)) {
@@ -35,6 +35,7 @@ namespace Hybrid
 
         static bool TryRun(Kernel kernel, string objection, object[] arguments, out long result)
         {
+            DeviceScope.Current?.Synchronize();
             var call = new Call(kernel, arguments, null);
             bool hasRun = objection == null && Settings.Target != Target.Serial && call.Run() == Outcome.Done;
 

@@ -47,8 +47,8 @@ namespace Hybrid
 
             foreach (Mention mention in Bytecode.Mentions(method, code ?? new byte[0])) {
                 var callee = mention.Member as MethodInfo;
-                bool isLoop = callee?.DeclaringType == typeof(Parallel) && callee.Name.StartsWith("For", StringComparison.Ordinal) && callee.Name != "ForEach";
-                MethodInfo body = isLoop ? made.FindLast(candidate => Suits(candidate, callee)) : null;
+                bool isLoop = callee?.DeclaringType == typeof(Parallel) && callee.Name.StartsWith("For", StringComparison.Ordinal);
+                MethodInfo body = isLoop && callee.Name != "ForEach" ? made.FindLast(candidate => Suits(candidate, callee)) : null;
 
                 callsLibrary |= isLoop || callee?.DeclaringType == typeof(Polyhedral);
                 if (body != null && made.Remove(body) && !bodies.Contains(body)) {

@@ -1,0 +1,76 @@
+// The counterparts of List<T> and of Tuple<A, B>. A device changes a list's items, never its length.
+using System;
+using System.Collections.Generic;
+using System.Reflection;
+
+namespace Hybrid.Counterparts
+{
+    internal sealed class ListParts<T>
+    {
+        public T[] Items;
+        public int Count;
+    }
+
+    internal struct ListCursor<T>
+    {
+        public ListParts<T> List;
+        public int Next;
+        public T Current;
+    }
+
+    internal static class Lists<T>
+    {
+        static readonly FieldInfo items = typeof(List<T>).GetField("_items", Layout.Members);
+
+        public static ListParts<T> Convert(List<T> list) => new ListParts<T> { Items = (T[])items.GetValue(list), Count = list.Count };
+
+        public static void Require(bool holds)
+        {
+            if (!holds) {
+                throw new InvalidOperationException();
+            }
+        }
+
+        static ref T At(ListParts<T> self, int index)
+        {
+            Require(index >= 0);
+            Require(index < self.Count);
+            return ref self.Items[index];
+        }
+
+        public static int get_Count(ListParts<T> self) => self.Count;
+        public static T get_Item(ListParts<T> self, int index) => At(self, index);
+        public static void set_Item(ListParts<T> self, int index, T value) => At(self, index) = value;
+        public static ListCursor<T> GetEnumerator(ListParts<T> self) => new ListCursor<T> { List = self };
+        public static T get_Current(ref ListCursor<T> self) => self.Current;
+
+        public static bool MoveNext(ref ListCursor<T> self)
+        {
+            if (self.Next >= self.List.Count) {
+                self.Current = default(T);
+                return false;
+            }
+            self.Current = self.List.Items[self.Next++];
+            return true;
+        }
+    }
+
+    internal struct Couple<A, B>
+    {
+        public A Item1;
+        public B Item2;
+    }
+
+    internal static class Couples<A, B>
+    {
+        public static Couple<A, B> Convert(Tuple<A, B> tuple) => new Couple<A, B> { Item1 = tuple.Item1, Item2 = tuple.Item2 };
+        public static A get_Item1(Couple<A, B> self) => self.Item1;
+        public static B get_Item2(Couple<A, B> self) => self.Item2;
+
+        public static void Construct(ref Couple<A, B> self, A item1, B item2)
+        {
+            self.Item1 = item1;
+            self.Item2 = item2;
+        }
+    }
+}
