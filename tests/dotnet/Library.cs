@@ -114,6 +114,32 @@ static class Library
         return r;
     });
 
+    public static void Searches() => Agrees("sorting and searching", run => {
+        float[] data = Filled(100, Real), table = Filled(20, i => i / 2 * 5F - 25), r = new float[90];
+
+        run(0, 90, i => {
+            Span<float> window = stackalloc float[9];
+
+            data.AsSpan(i, 9).CopyTo(window);
+            window.Sort();
+            r[i] = window[4] + window[0] / 8 + 100 * Array.BinarySearch(table, MathF.Round(data[i]));
+        });
+        return r;
+    });
+
+    public static void Rotations() => Agrees("rotations", run => {
+        Quaternion[] turns = Filled(40, i => Quaternion.CreateFromYawPitchRoll(i / 2 * 0.9F, 1, 2));
+        var r = new float[39];
+
+        run(0, 39, i => {
+            Quaternion between = Quaternion.Slerp(turns[i], turns[i + 1], 0.3F);
+            var (sine, cosine) = MathF.SinCos(i);
+
+            r[i] = 20 + between.X + 2 * between.W + sine - 3 * cosine + Vector3.Transform(Vector3.One, Matrix4x4.CreateRotationY(i)).X;
+        });
+        return r;
+    }, 1e-6);
+
     public static void Halves() => Agrees("Half", run => {
         Half[] from = Filled(300, i => BitConverter.UInt16BitsToHalf((ushort)(i * 219))), r = new Half[300];
         var wide = new float[300];

@@ -39,7 +39,7 @@ struct Input {
 
     /* Only of an array that the method makes itself, and which is in no list of inputs. */
     InputVars *own_vars;
-    int lengths[IR_MAX_RANK];
+    const Expr *lengths[IR_MAX_RANK]; /* each an i32, in the parameters alone */
 };
 
 typedef enum {

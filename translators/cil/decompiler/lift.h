@@ -91,6 +91,7 @@ void refuse_as_invalid(Lifter *lifter, const char *flaw);
 const Value *value_keep(Lifter *lifter, Value value);
 const Value *value_of(Lifter *lifter, const Expr *number);
 const Value *value_zero(Lifter *lifter, const CilType *type);
+bool value_is_instance(const Value *value);
 bool value_equal(const Value *a, const Value *b);
 void stack_push(Lifter *lifter, const Value *value);
 const Value *stack_pop(Lifter *lifter);

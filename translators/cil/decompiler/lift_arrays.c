@@ -1,11 +1,13 @@
 /* Arrays that a body makes for itself: by `new`, by `stackalloc`, or from constants. */
 #include "translators/cil/decompiler/lift.h"
 
+#include "translators/core/ir/effects.h"
 #include "translators/core/ir/fold.h"
+#include "translators/core/ir/walk.h"
 
 #include <string.h>
 
-#define MAX_ELEMENTS 1024
+#define MAX_ELEMENTS 4096
 
 static const Value *element_at(Lifter *lifter, const Value *array, const Expr *index)
 {
@@ -16,7 +18,7 @@ static const Value *element_at(Lifter *lifter, const Value *array, const Expr *i
     element.type = array->input->element;
     element.n_parts = array->input->rank;
     for (int dim = element.n_parts; dim-- > 0;) {
-        const Expr *length = expr_i64(module, array->input->lengths[dim]);
+        const Expr *length = expr_cast(module, TYPE_I64, array->input->lengths[dim]);
 
         element.parts[dim] =
             expr_fold(module, dim > 0 ? expr_binary(module, OP_REM, index, length) : index, NULL);
@@ -25,14 +27,45 @@ static const Value *element_at(Lifter *lifter, const Value *array, const Expr *i
     return value_keep(lifter, element);
 }
 
-static int64_t count_elements(const Input *array)
+static const Expr *count_elements(Module *module, const Input *array)
 {
-    int64_t count = 1;
+    const Expr *count = expr_i64(module, 1);
 
-    for (int dim = 0; dim < array->rank && count <= MAX_ELEMENTS; dim++) {
-        count *= array->lengths[dim];
+    for (int dim = 0; dim < array->rank; dim++) {
+        count = expr_binary(module, OP_MUL, count, array->lengths[dim]);
     }
-    return count;
+    return expr_fold(module, count, NULL);
+}
+
+static bool is_no_parameter(const Expr *expr, void *function)
+{
+    return expr->var != NULL &&
+           !g_ptr_array_find(((const Function *)function)->params, expr->var, NULL);
+}
+
+/* Returns NULL unless it is known before the loop. The host runs a call for which it is too long.
+ */
+static const Expr *fix_length(Lifter *lifter, const Expr *length, bool may_vary)
+{
+    Module *module = lifter->module;
+
+    length = expr_has_call(length) ? length : expr_fold(module, length, NULL);
+    if (length->kind == EXPR_CONSTANT && !type_is_real(length->type)) {
+        return length->integer > 0 && length->integer <= MAX_ELEMENTS
+                   ? expr_cast(module, TYPE_I32, length)
+                   : NULL;
+    }
+    if (!may_vary || length->type != TYPE_I32 || !expr_is_plain(length) ||
+        walk_expr(length, is_no_parameter, lifter->function)) {
+        return NULL;
+    }
+    const Expr *fitted = expr_binary(
+        module, OP_MIN, expr_binary(module, OP_MAX, length, expr_integer(module, TYPE_I32, 1)),
+        expr_integer(module, TYPE_I32, MAX_ELEMENTS));
+
+    lift_hold(lifter, check_require(module, expr_i64(module, 0),
+                                    expr_binary(module, OP_EQ, fitted, length), FAULT_THROW));
+    return fitted;
 }
 
 static void clear(Lifter *lifter, const Value *array)
@@ -40,7 +73,7 @@ static void clear(Lifter *lifter, const Value *array)
     Module *module = lifter->module;
     Block *outside = lift_flush(lifter);
     Stmt *loop = block_count(module, outside, "element", expr_i64(module, 0),
-                             expr_i64(module, count_elements(array->input)));
+                             count_elements(module, array->input));
 
     g_hash_table_add(lifter->steady, loop->var);
     lifter->block = loop->body;
@@ -54,8 +87,10 @@ const Value *array_new(Lifter *lifter, const CilType *element, int rank, const E
     Module *module = lifter->module;
     CilType *type = module_allocate(module, sizeof *type);
     Input *input = module_allocate(module, sizeof *input);
-    bool suits =
-        (element->kind == KIND_NUMBER || element->kind == KIND_STRUCT) && rank < IR_MAX_RANK;
+    bool suits = (element->kind == KIND_NUMBER || element->kind == KIND_STRUCT) &&
+                 !element->is_instance && rank < IR_MAX_RANK;
+
+    int64_t count = 1;
 
     *type = (CilType){ .name = "array", .kind = KIND_ARRAY, .element = element, .rank = rank };
     *input = (Input){ .kind = INPUT_ARRAY,
@@ -65,15 +100,15 @@ const Value *array_new(Lifter *lifter, const CilType *element, int rank, const E
                       .element = element,
                       .own_vars = module_allocate(module, sizeof(InputVars)) };
     for (int dim = 0; suits && dim < rank; dim++) {
-        const Expr *length = expr_fold(module, lengths[dim], NULL);
-
-        suits = length->kind == EXPR_CONSTANT && !type_is_real(length->type) &&
-                length->integer > 0 && length->integer <= MAX_ELEMENTS;
-        input->lengths[dim] = suits ? (int)length->integer : 0;
+        input->lengths[dim] = fix_length(lifter, lengths[dim], rank == 1);
+        suits = input->lengths[dim] != NULL &&
+                (dim == 0 ||
+                 input->lengths[dim]->integer * (count *= input->lengths[dim - 1]->integer) <=
+                     MAX_ELEMENTS);
     }
-    if (!suits || count_elements(input) > MAX_ELEMENTS) {
+    if (!suits) {
         refuse(lifter,
-               "it allocates an array that is not of a constant length, from 1 to %d "
+               "it allocates an array that is not known before the loop to hold from 1 to %d "
                "numbers or plain structs",
                MAX_ELEMENTS);
         return value_keep(lifter, (Value){ .kind = VALUE_UNKNOWN });
@@ -109,14 +144,18 @@ bool array_initialise(Lifter *lifter, const Value *array, const Value *token)
         return false;
     }
     Type type = array->input->element->scalar;
-    size_t count = (size_t)count_elements(array->input);
+    const Expr *count = count_elements(module, array->input);
 
-    for (size_t i = 0; i < count && count * type_size(type) <= token->field->data_bytes; i++) {
+    if (count->kind != EXPR_CONSTANT ||
+        (size_t)count->integer * type_size(type) > token->field->data_bytes) {
+        return false;
+    }
+    for (size_t i = 0; i < (size_t)count->integer; i++) {
         place_store(
             lifter, element_at(lifter, array, expr_i64(module, (int64_t)i)),
             value_of(lifter, read_number(module, type, token->field->data + i * type_size(type))));
     }
-    return count * type_size(type) <= token->field->data_bytes;
+    return true;
 }
 
 const Value *array_of_constants(Lifter *lifter, const CilType *element, const Value *token)

@@ -133,7 +133,7 @@ static const Value *call(Lifter *lifter, const CilMethod *callee, bool is_virtua
     }
     if (is_virtual && callee->is_virtual) {
         callee = devirtualise(lifter, callee, arguments);
-    } else if (is_virtual && callee->code != NULL &&
+    } else if (is_virtual && callee->code != NULL && !value_is_instance(receiver) &&
                ((const CilType *)callee->params->pdata[0])->kind == KIND_OBJECT) {
         input_follow(lifter, receiver);
     }

@@ -75,6 +75,7 @@ static void infer_shape(Input *input)
 
     input->element = type;
     input->rank = !is_mixed && (type->kind == KIND_NUMBER || type->kind == KIND_STRUCT) &&
+                          (rank == 1 || !type->is_instance) &&
                           rank + (type->kind == KIND_STRUCT) <= IR_MAX_RANK
                       ? rank
                       : 0;
@@ -122,6 +123,9 @@ static Var *new_param(Lifter *lifter, Param param, const char *suffix, Type type
 
 const Expr *input_is_null(Lifter *lifter, const Value *reference)
 {
+    if (value_is_instance(reference)) {
+        return expr_integer(lifter->module, TYPE_BOOL, false);
+    }
     /* A row is never null, nor is an array that has just been made. */
     if (reference->kind != VALUE_REFERENCE || reference->n_parts > 0 ||
         reference->input->own_vars != NULL) {
@@ -155,7 +159,7 @@ void input_follow(Lifter *lifter, const Value *reference)
     if (reference->input->kind == INPUT_ARRAY && reference->input->rank == 0) {
         refuse(lifter,
                "'%s' is a %s; an array has to hold numbers or plain structs, in up to %d "
-               "dimensions or levels",
+               "dimensions or levels, or objects that have some, in one",
                reference->input->label, reference->input->type->name, IR_MAX_RANK);
     } else if (reference->input->is_null_tested && reference->n_parts == 0) {
         lift_hold(lifter,
@@ -191,7 +195,7 @@ const Expr *input_scalar(Lifter *lifter, Input *input, Type type)
 static const Expr *extent_of(Lifter *lifter, const Input *array, int dim)
 {
     if (array->own_vars != NULL) {
-        return expr_integer(lifter->module, TYPE_I32, array->lengths[dim]);
+        return array->lengths[dim];
     }
     Var **var = &vars_of(lifter, array)->extents[dim];
     g_autofree char *suffix =

@@ -60,6 +60,10 @@ const Value *place_of_field(Lifter *lifter, const Value *holder, const CilField 
     if (!is_place(holder)) {
         input_follow(lifter, holder);
     }
+    if (value_is_instance(holder) && !g_ptr_array_find(holder->type->fields, field, NULL)) {
+        refuse(lifter, "it uses the field '%s' of an element of '%s', which holds references",
+               field->name, holder->input->label);
+    }
     if (is_place(holder)
             ? holder->type->kind != KIND_STRUCT ||
                   !g_ptr_array_find(holder->type->fields, field, &index)
@@ -223,7 +227,8 @@ const Value *place_load(Lifter *lifter, const Value *place)
                         (place->field != NULL ? load_overlaid : place_number)(lifter, place));
     }
     if (place->type->kind == KIND_STRUCT) {
-        return load_struct(lifter, place);
+        return place->type->is_instance ? lift_hold_value(lifter, place)
+                                        : load_struct(lifter, place);
     }
     if (place->kind == VALUE_TO_CELL) {
         const Value *bound = (guint)place->place < lifter->bindings->len
@@ -288,7 +293,7 @@ void place_store(Lifter *lifter, const Value *place, const Value *value)
         number =
             expr_has_call(target) && expr_has_call(number) ? lift_hold(lifter, number) : number;
         block_assign(lifter->module, lift_flush(lifter), target, number);
-    } else if (place->type->kind == KIND_STRUCT) {
+    } else if (place->type->kind == KIND_STRUCT && !place->type->is_instance) {
         store_struct(lifter, place, value);
     } else if (place->kind != VALUE_TO_CELL) {
         refuse(lifter, "it changes which object or array '%s' holds", place->input->label);

@@ -58,6 +58,11 @@ const Value *value_zero(Lifter *lifter, const CilType *type)
     return value_keep(lifter, zero);
 }
 
+bool value_is_instance(const Value *value)
+{
+    return value->kind == VALUE_TO_ELEMENT && value->type->is_instance;
+}
+
 bool value_equal(const Value *a, const Value *b)
 {
     bool is_equal = a != NULL && b != NULL && a->kind == b->kind && a->type == b->type &&

@@ -84,6 +84,7 @@ static void read_type(Reader *reader, const json_t *object, void *entry)
                        .kind = choice_at(reader, object, "kind", kinds),
                        .rank = count_at(object, "rank"),
                        .size_bytes = count_at(object, "size"),
+                       .is_instance = flag_at(object, "instance"),
                        .fields = list_at(reader, reader->metadata->fields, object, "fields") };
     for (Type scalar = TYPE_BOOL; scalar < N_TYPES; scalar++) {
         type->scalar = g_str_equal(type_name(scalar), text_at(reader, object, "scalar"))

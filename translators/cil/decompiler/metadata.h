@@ -25,7 +25,8 @@ struct CilType {
     int rank;
     int size_bytes;    /* KIND_STRUCT, like the rest */
     GPtrArray *fields; /* of CilField */
-    int n_leaves;      /* the members that are no structs themselves; 1 for any other kind */
+    bool is_instance; /* it stands for an object in an array, to which a pointer is the reference */
+    int n_leaves;     /* the members that are no structs themselves; 1 for any other kind */
 };
 
 typedef struct CilField CilField;

@@ -34,7 +34,7 @@ namespace Hybrid
 
         // Those types of the class library whose CIL means the same on a device, as far as it is taken at all.
         static readonly HashSet<string> portable = new HashSet<string> {
-            "ArgumentOutOfRangeException", "ArraySegment", "BinaryPrimitives", "BitConverter", "BitOperations", "Complex", "Convert", "Half", "Index",
+            "ArgumentNullException", "ArgumentOutOfRangeException", "ArraySegment", "BinaryPrimitives", "BitConverter", "BitOperations", "Complex", "Convert", "Half", "Index",
             "KeyValuePair", "Math", "MathF", "Nullable", "Point", "PointF", "Range", "Rectangle", "RectangleF", "Size", "SizeF", "TimeSpan", "ValueTuple",
         };
 

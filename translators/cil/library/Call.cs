@@ -91,6 +91,8 @@ namespace Hybrid
             }
             if (held[index] != null && input.Kind == InputKind.Scalar) {
                 values[index].Bits = Layout.ToBits(held[index]);
+            } else if (held[index] is object[] && input.Rank == 1 && kernel.Readings[index].Layout == null) {
+                Object(index, "holds objects, and is no field");
             } else if (held[index] != null && input.Rank > 0) {
                 Measure(index, (Array)held[index]);
             }
@@ -177,8 +179,13 @@ namespace Hybrid
         void Provide(int index, List<GCHandle> pins)
         {
             NativeInput input = kernel.Inputs[index];
+            if (kernel.Readings[index].Layout != null && held[index] != null) {
+                CopyObjects(index);
+            }
             Rows rows = jagged?[input.Kind == InputKind.Lengths ? input.Parent : index];
-            object dense = input.Kind == InputKind.Lengths ? rows?.LengthsAt(input.Number) : input.Rank > 0 && rows == null ? held[index] : null;
+            object dense = input.Kind == InputKind.Lengths ? rows?.LengthsAt(input.Number)
+                         : kernel.Readings[index].Layout != null ? copies?[index]?.Block : input.Rank > 0 && rows == null ? held[index] : null;
+
 
             if (dense != null) {
                 pins.Add(GCHandle.Alloc(dense, GCHandleType.Pinned));
@@ -197,6 +204,7 @@ namespace Hybrid
             if (kernel.Inputs[index].Kind == InputKind.Result) {
                 Result = values[index].Bits;
             }
+            copies?[index]?.StoreChanges();
             return jagged?[index]?.StoreChanges(values[index]) ?? true;
         }
 
@@ -245,6 +253,9 @@ namespace Hybrid
             if (jagged != null) {
                 FindSharedRows();
             }
+            if (copies != null) {
+                FindSharedObjects();
+            }
             if (Reason != null) {
                 return Outcome.NotRun;
             }
@@ -264,6 +275,7 @@ namespace Hybrid
             var pins = new List<GCHandle>();
 
             jagged = null;
+            copies = null;
             Array.Clear(held, 0, held.Length);
             try {
                 return ReadAll() ? RunPinned(pins) : Outcome.NotRun;

@@ -15,14 +15,13 @@ namespace Hybrid.Counterparts
     {
         public ListParts<T> List;
         public int Next;
-        public T Current;
     }
 
     internal static class Lists<T>
     {
         static readonly FieldInfo items = typeof(List<T>).GetField("_items", Layout.Members);
 
-        public static ListParts<T> Convert(List<T> list) => new ListParts<T> { Items = (T[])items.GetValue(list), Count = list.Count };
+        public static ListParts<T> Convert(List<T> list) => new ListParts<T> { Items = typeof(T).IsValueType ? (T[])items.GetValue(list) : list.ToArray(), Count = list.Count };
 
         public static void Require(bool holds)
         {
@@ -42,17 +41,9 @@ namespace Hybrid.Counterparts
         public static T get_Item(ListParts<T> self, int index) => At(self, index);
         public static void set_Item(ListParts<T> self, int index, T value) => At(self, index) = value;
         public static ListCursor<T> GetEnumerator(ListParts<T> self) => new ListCursor<T> { List = self };
-        public static T get_Current(ref ListCursor<T> self) => self.Current;
+        public static T get_Current(ref ListCursor<T> self) => At(self.List, self.Next - 1);
 
-        public static bool MoveNext(ref ListCursor<T> self)
-        {
-            if (self.Next >= self.List.Count) {
-                self.Current = default(T);
-                return false;
-            }
-            self.Current = self.List.Items[self.Next++];
-            return true;
-        }
+        public static bool MoveNext(ref ListCursor<T> self) => self.Next++ < self.List.Count;
     }
 
     internal struct Couple<A, B>
@@ -64,6 +55,12 @@ namespace Hybrid.Counterparts
     internal static class Couples<A, B>
     {
         public static Couple<A, B> Convert(Tuple<A, B> tuple) => new Couple<A, B> { Item1 = tuple.Item1, Item2 = tuple.Item2 };
+        public static void Deconstruct(Couple<A, B> self, out A item1, out B item2)
+        {
+            item1 = self.Item1;
+            item2 = self.Item2;
+        }
+
         public static A get_Item1(Couple<A, B> self) => self.Item1;
         public static B get_Item2(Couple<A, B> self) => self.Item2;
 

@@ -34,6 +34,9 @@ namespace Hybrid.Counterparts
                 ["System.Collections.Generic.List`1"] = FamilyOf(typeof(ListParts<>), typeof(Lists<>)),
                 ["System.Collections.Generic.List`1+Enumerator"] = FamilyOf(typeof(ListCursor<>), typeof(Lists<>)),
                 ["System.Tuple`2"] = FamilyOf(typeof(Couple<,>), typeof(Couples<,>)),
+                ["System.TupleExtensions"] = new Family {
+                    Holder = method => method.GetGenericArguments().Length == 2 ? typeof(Couples<,>).MakeGenericType(method.GetGenericArguments()) : null,
+                },
             };
 
             AddModern(found);

@@ -158,8 +158,19 @@ namespace Hybrid
             : type.IsNested ? NameOf(type.DeclaringType) + "." + type.Name
             : type.Namespace != null ? type.Namespace + "." + type.Name : type.Name;
 
+        string DescribeInstance(Type type) =>
+            Object("name", Text(NameOf(type)), "kind", Text("struct"), "instance", Flag(true), "size", Number(InstanceLayout.Of(type).SizeBytes),
+                   "fields", List(InstanceLayout.Of(type).Fields.ConvertAll(NumberOf)));
+
+        static Type ElementOf(Type type) =>
+            InstanceLayout.OfElements(type) != null ? typeof(Instance<>).MakeGenericType(type.GetElementType())
+            : type.IsArray && !Catalog.KeepsLayout(type.GetElementType()) ? typeof(object) : type.GetElementType();
+
         string DescribeType(Type type, bool mayOpen)
         {
+            if (type.IsGenericType && type.GetGenericTypeDefinition() == typeof(Instance<>)) {
+                return DescribeInstance(type.GetGenericArguments()[0]);
+            }
             string scalar = Layout.ScalarOf(type);
             bool isStruct = scalar == null && type != typeof(void) && mayOpen && Layout.IsPlainStruct(type);
             bool hasElement = type.IsByRef || type.IsArray;
@@ -167,7 +178,7 @@ namespace Hybrid
                         : type.IsByRef ? "pointer" : type.IsValueType || type.IsPointer || type.IsGenericParameter ? "other" : "object";
 
             return Object("name", Text(NameOf(type)), "kind", Text(kind), "scalar", scalar != null ? Text(scalar) : null,
-                          "element", !hasElement ? null : NumberOf(type.IsArray && !Catalog.KeepsLayout(type.GetElementType()) ? typeof(object) : type.GetElementType()),
+                          "element", hasElement ? NumberOf(ElementOf(type)) : null,
                           "rank", type.IsArray ? Number(type.GetArrayRank()) : null,
                           "size", isStruct ? Number(Layout.SizeOf(type)) : null,
                           "fields", isStruct ? List(Layout.PartsOf(type).ConvertAll(NumberOf)) : null);
@@ -180,11 +191,12 @@ namespace Hybrid
         string DescribeField(FieldInfo field, bool mayOpen)
         {
             bool isInStruct = !field.IsStatic && Layout.ScalarOf(field.DeclaringType) == null && Layout.IsPlainStruct(field.DeclaringType);
+            int? offset = isInStruct ? Layout.OffsetOf(field) : InstanceLayout.Of(field.DeclaringType)?.OffsetOf(field);
             FieldInfo carrier = isInStruct ? Layout.CarrierOf(field) : field;
 
             return Object("name", Text(field.Name), "type", NumberOf(field.FieldType), "owner", NumberOf(field.DeclaringType),
                           "static", Flag(field.IsStatic), "per_thread", Flag(field.IsStatic && field.IsDefined(typeof(ThreadStaticAttribute), false)),
-                          "offset", isInStruct ? Number(Layout.OffsetOf(field)) : null, "carrier", carrier != field ? NumberOf(carrier) : null,
+                          "offset", offset != null ? Number(offset.Value) : null, "carrier", carrier != field ? NumberOf(carrier) : null,
                           "data", (field.Attributes & FieldAttributes.HasFieldRVA) != 0 ? Text(Convert.ToBase64String(Layout.DataOf(field))) : null);
         }
 

@@ -103,13 +103,14 @@ namespace Hybrid.Counterparts
             Type type = source.GetType();
             var counted = source as IList<int>;
             var ranges = new Ranges();
+            bool mayHaveItems = typeof(T).IsValueType || InstanceLayout.Of(typeof(T)) != null;
 
             count = 0;
-            if (typeof(T).IsValueType && type == typeof(T[])) {
+            if (mayHaveItems && type == typeof(T[])) {
                 count = ((T[])source).Length;
                 return Over(new ArrayItems<T> { Source = (T[])source }, body);
             }
-            if (typeof(T).IsValueType && type == typeof(List<T>)) {
+            if (mayHaveItems && type == typeof(List<T>)) {
                 count = ((List<T>)source).Count;
                 return Over(new ListItems<T> { Source = (List<T>)source }, body);
             }

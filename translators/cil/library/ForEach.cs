@@ -17,8 +17,13 @@ namespace Hybrid
             Delegate byIndex = source != null && options != null && body != null && loop != null ? Each<T, TLocal>.ByIndex(source, body, out count) : null;
 
             if (byIndex == null) {
-                DeviceScope.Current?.Synchronize();
-                return standard(options);
+                var result = default(ParallelLoopResult);
+
+                if (source != null && body != null && Settings.Target != Target.Cpu && Settings.Target != Target.Serial) {
+                    Kernel.ReportOnHost(body.Method, "its items are not the numbers, structs or plain objects of an array or a list, nor ranges");
+                }
+                DeviceScope.Outside(() => result = standard(options));
+                return result;
             }
             loop.Bounds = new long[] { 0, count };
             loop.Options = options;

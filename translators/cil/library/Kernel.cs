@@ -3,7 +3,6 @@ using System;
 using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Reflection;
-using System.Threading;
 using Hybrid.Counterparts;
 
 namespace Hybrid
@@ -20,14 +19,16 @@ namespace Hybrid
         {
             public Func<object, object> Convert; // to its stand-in; or null
             public MemberInfo Kind; // that it has to be of; or null
+            public InstanceLayout Layout; // of the objects in an array; or null
             public bool IsCopy;
             public bool MayNotBeNull;
         }
 
-        readonly MethodInfo method;
+        static readonly ConcurrentDictionary<MethodInfo, bool> reported = new ConcurrentDictionary<MethodInfo, bool>();
+
+        readonly MethodInfo method, written;
         readonly Form form;
         readonly List<Receiver> receivers = new List<Receiver>();
-        int hasReported;
 
         public readonly string Name;
         public readonly IntPtr Handle;
@@ -73,7 +74,8 @@ namespace Hybrid
         {
             this.method = method;
             this.form = form;
-            Name = (written.DeclaringType != null ? Description.NameOf(written.DeclaringType) + "." : "") + written.Name;
+            this.written = written;
+            Name = NameOf(written);
             try {
                 var description = new Description(method, target, form);
 
@@ -91,9 +93,13 @@ namespace Hybrid
             }
         }
 
-        Reading ReadingOf(NativeInput input, FieldInfo field) => new Reading {
-            Kind = input.Kind == InputKind.Holder && input.Number == 0 ? receivers.Find(receiver => receiver.Field == field)?.Kind : null,
-            Convert = field != null ? Catalog.ConverterFor(field.FieldType) : null,
+        Reading ReadingOf(NativeInput input, FieldInfo field) =>
+            ReadingOf(input, field, input.Kind == InputKind.Holder && input.Number == 0 ? receivers.Find(receiver => receiver.Field == field)?.Kind : null);
+
+        static Reading ReadingOf(NativeInput input, FieldInfo field, MemberInfo kind) => new Reading {
+            Kind = kind,
+            Convert = field != null ? Catalog.ConverterFor(kind as Type ?? field.FieldType) : null,
+            Layout = field != null && input.Rank > 0 ? InstanceLayout.OfElements(field.FieldType) : null,
             IsCopy = field != null && input.Kind == InputKind.Scalar && (Catalog.IsStandIn(field.DeclaringType) || Nullable.GetUnderlyingType(field.DeclaringType) != null),
             MayNotBeNull = field != null && !field.FieldType.IsValueType && Catalog.StandInFor(field.FieldType).IsValueType,
         };
@@ -118,12 +124,17 @@ namespace Hybrid
 
         public string Explain(bool hasAll) => Handle != IntPtr.Zero ? Native.Text(Native.be_cil_explain(Handle, hasAll ? 1 : 0)) : Refusal + "\n";
 
-        // `reason` starts with a place.
-        public void ReportOnHost(string reason)
+        static string NameOf(MethodInfo method) => (method.DeclaringType != null ? Description.NameOf(method.DeclaringType) + "." : "") + method.Name;
+
+        // Once for each body.
+        public static void ReportOnHost(MethodInfo body, string reason)
         {
-            if (Interlocked.Exchange(ref hasReported, 1) == 0) {
-                Console.Error.WriteLine($"{Name}: warning: this loop runs on the host: {reason}");
+            if (reported.TryAdd(body, true)) {
+                Console.Error.WriteLine($"{NameOf(body)}: warning: this loop runs on the host: {reason}");
             }
         }
+
+        // `reason` starts with a place.
+        public void ReportOnHost(string reason) => ReportOnHost(written, reason);
     }
 }

@@ -12,7 +12,7 @@ namespace Hybrid
     {
         public const BindingFlags Members = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
 
-        const int MaxDataBytes = 1 << 14; // more than any array that a body may make
+        const int MaxDataBytes = 1 << 15; // more than any array that a body may make
 
         static readonly Dictionary<Type, int> sizes = new Dictionary<Type, int>();
         static readonly ConcurrentDictionary<FieldInfo, int> offsets = new ConcurrentDictionary<FieldInfo, int>();

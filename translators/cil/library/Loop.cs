@@ -59,8 +59,8 @@ namespace Hybrid
             return outcome;
         }
 
-        // A device cannot be limited to some threads, or be stopped.
-        bool IsRestricted => Options.MaxDegreeOfParallelism != -1 || Options.CancellationToken.CanBeCanceled ||
+        // A device cannot be limited to fewer threads than there are cores, or be stopped.
+        bool IsRestricted => (Options.MaxDegreeOfParallelism != -1 && Options.MaxDegreeOfParallelism < Math.Max(Environment.ProcessorCount, 2)) || Options.CancellationToken.CanBeCanceled ||
                              (Options.TaskScheduler != null && Options.TaskScheduler != TaskScheduler.Default);
 
         ParallelLoopResult RunOnHost(Kernel kernel, Place place)

@@ -11,6 +11,9 @@ namespace Hybrid.Counterparts
         static Type SpansOfArgument(MethodBase method) =>
             method.IsGenericMethod && method.GetGenericArguments().Length == 1 ? typeof(Spans<>).MakeGenericType(method.GetGenericArguments()) : null;
 
+        static Type SearchesOfArgument(MethodBase method) =>
+            method.IsGenericMethod && method.GetGenericArguments() is [Type element] && HasLanes(element) ? typeof(Searches<>).MakeGenericType(element) : null;
+
         static Type LanesOf(Type element)
         {
             Type lanes = typeof(Lane<>).MakeGenericType(element);
@@ -36,13 +39,16 @@ namespace Hybrid.Counterparts
                 found["System." + name] = FamilyOf(typeof(Window<>), typeof(Spans<>));
                 found["System." + name + "+Enumerator"] = FamilyOf(typeof(WindowCursor<>), typeof(Spans<>));
             }
-            found["System.MemoryExtensions"] = found["System.Runtime.InteropServices.CollectionsMarshal"] = new Family { Holder = SpansOfArgument };
+            found["System.Runtime.InteropServices.CollectionsMarshal"] = new Family { Holder = SpansOfArgument };
+            found["System.MemoryExtensions"] = new Family { Holder = method => method.Name == "Sort" ? SearchesOfArgument(method) : SpansOfArgument(method) };
+            found["System.Array"] = new Family { Holder = SearchesOfArgument };
             foreach (string name in new[] { "Vector2", "Vector3", "Vector4" }) {
                 found["System.Numerics." + name] = new Family { Holder = method => typeof(ShortVectors<,>).MakeGenericType(method.DeclaringType, typeof(Shapes)) };
             }
             found["System.Numerics.Matrix4x4"] = found["System.Numerics.Matrix3x2"] = new Family { Holder = _ => typeof(Matrices) };
             found["System.Numerics.Quaternion"] = new Family { Holder = _ => typeof(Quaternions) };
-            found["System.Numerics.BitOperations"] = found["System.Single"] = found["System.Double"] = new Family { Holder = _ => typeof(Scalars) };
+            found["System.Numerics.BitOperations"] = found["System.Single"] = found["System.Double"] = found["System.Math"] = found["System.MathF"] =
+                new Family { Holder = _ => typeof(Scalars) };
             found["System.Numerics.Vector"] = new Family { Holder = method => VectorsOf(ElementIn(method)) };
             found["System.Numerics.Vector`1"] = new Family {
                 StandIn = type => HasLanes(type.GetGenericArguments()[0]) ? LanesOf(type.GetGenericArguments()[0]) : type,

@@ -71,5 +71,18 @@ namespace Hybrid.Counterparts
         public static float LengthSquared(ref Quaternion self) => Dot(self, self);
         public static float Length(ref Quaternion self) => MathF.Sqrt(Dot(self, self));
         public static Quaternion Normalize(Quaternion q) => Of(Vector4.Normalize(Lanes(q)));
+
+        // Along the shorter arc; or along the chord, where they all but coincide.
+        public static Quaternion Slerp(Quaternion a, Quaternion b, float amount)
+        {
+            float cosine = Dot(a, b), sign = cosine < 0 ? -1 : 1, first = 1 - amount, second = amount;
+
+            if (sign * cosine <= 1 - 1e-6F) {
+                float angle = MathF.Acos(sign * cosine), scale = 1 / MathF.Sin(angle);
+
+                (first, second) = (MathF.Sin(first * angle) * scale, MathF.Sin(second * angle) * scale);
+            }
+            return Of(Lanes(a) * first + Lanes(b) * (sign * second));
+        }
     }
 }

@@ -13,6 +13,9 @@ namespace Hybrid.Counterparts
         public static float MultiplyAddEstimate(float a, float b, float c) => Fuses ? MathF.FusedMultiplyAdd(a, b, c) : a * b + c;
         public static double MultiplyAddEstimate(double a, double b, double c) => Fuses ? Math.FusedMultiplyAdd(a, b, c) : a * b + c;
 
+        public static (double, double) SinCos(double angle) => (Math.Sin(angle), Math.Cos(angle));
+        public static (float, float) SinCos(float angle) => (MathF.Sin(angle), MathF.Cos(angle));
+
         public static int TrailingZeroCount(uint value) => BitOperations.PopCount(~value & (value - 1));
         public static int TrailingZeroCount(ulong value) => BitOperations.PopCount(~value & (value - 1));
         public static int LeadingZeroCount(uint value) => BitOperations.PopCount(~Smeared(value));
