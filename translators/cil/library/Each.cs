@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Concurrent;
 using System.Collections.Generic;
+using System.Linq;
 using System.Reflection;
 using System.Threading.Tasks;
 
@@ -101,7 +102,7 @@ namespace Hybrid.Counterparts
         public static Delegate ByIndex(object source, Delegate body, out int count)
         {
             Type type = source.GetType();
-            var counted = source as IList<int>;
+            var numbers = source as IEnumerable<int>;
             var ranges = new Ranges();
             bool mayHaveItems = typeof(T).IsValueType || InstanceLayout.Of(typeof(T)) != null;
 
@@ -114,9 +115,9 @@ namespace Hybrid.Counterparts
                 count = ((List<T>)source).Count;
                 return Over(new ListItems<T> { Source = (List<T>)source }, body);
             }
-            if (typeof(T) == typeof(int) && counted?.Count > 0 && type.DeclaringType == typeof(System.Linq.Enumerable) && type.Name.StartsWith("RangeIterator", StringComparison.Ordinal)) {
-                ranges.From = counted[0];
-                count = counted.Count;
+            if (typeof(T) == typeof(int) && type.DeclaringType == typeof(Enumerable) && type.Name.StartsWith("RangeIterator", StringComparison.Ordinal)) {
+                ranges.From = numbers.FirstOrDefault();
+                count = numbers.Count();
             } else if (ListsOwnRanges(source)) {
                 count = Measure((Partitioner<T>)source, ref ranges);
             }
