@@ -243,6 +243,10 @@ void be_shade(BeFrame *frame, size_t n_arrays, const BeArray *arrays, size_t n_v
         place(tiling, n_arrays, arrays, n_colours, colours);
         return;
     }
+    g_autofree BeArray *clipped = g_memdup2(arrays, n_arrays * sizeof *arrays);
+
+    be_clip_footprints(n_arrays, clipped, (const BeArray *)tiling->placed->data);
+    arrays = clipped;
     const int tile[] = { (int)frame->first_column, (int)frame->first_row, (int)frame->end_column,
                          (int)frame->end_row };
     g_autoptr(GByteArray) uniforms =

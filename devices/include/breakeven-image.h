@@ -95,6 +95,75 @@ typedef struct {
 const char *be_check_images(size_t n_arrays, const BeArray *arrays, size_t n_scalars,
                             const BeScalar *scalars);
 
+enum { BE_MAX_LOOPS = 6 };
+
+/* The elements at `origin` plus a multiple of each stride, from 0 up to its count. */
+typedef struct {
+    int is_write;
+    long long origin;
+    struct {
+        long long stride, count;
+    } loops[BE_MAX_LOOPS];
+} BeAccess;
+
+/*
+ * Whether two iterations of the first `n_parallel` loops, which all accesses share, may use one
+ * element that is written.
+ */
+int be_accesses_meet(size_t n_parallel, size_t n_accesses, const BeAccess *accesses);
+
+/*
+ * Whether the pointers at `field` in a table's first `count` entries, which are `entry_bytes`
+ * apart, go up in equal steps. It sets that step, unless it has been set to other than 0.
+ */
+int be_rows_are_even(const void *table, long long entry_bytes, long long field, long long count,
+                     long long *pitch_bytes);
+
+/* The values that a variable may have, by interval arithmetic. It is empty if `low > high`. */
+typedef struct {
+    double low, high;
+    int may_be_nan;
+} BeInterval;
+
+typedef enum {
+    BE_INTERVAL_ADD,
+    BE_INTERVAL_SUB,
+    BE_INTERVAL_MUL,
+    BE_INTERVAL_DIV,
+    BE_INTERVAL_MIN,
+    BE_INTERVAL_MAX,
+    BE_INTERVAL_JOIN,
+    BE_INTERVAL_AT_MOST, /* the values of `a` for which `a <= b` can hold */
+    BE_INTERVAL_AT_LEAST,
+    BE_INTERVAL_NOT_ABOVE, /* and those for which `a > b` can fail */
+    BE_INTERVAL_NOT_BELOW,
+    BE_INTERVAL_PROVIDED, /* `a`, unless `b` has no value at all */
+    BE_INTERVAL_WIDEN,    /* by the relative error `b` */
+    BE_INTERVAL_WRAP,     /* `a` if it lies within `b`, and else `b`. NaN is left out */
+    BE_INTERVAL_ABS,      /* the rest take only `a` */
+    BE_INTERVAL_SQRT,
+    BE_INTERVAL_EXP,
+    BE_INTERVAL_FLOOR,
+    BE_INTERVAL_CEIL,
+    BE_INTERVAL_ROUND,
+    BE_INTERVAL_TRUNC
+} BeIntervalOp;
+
+BeInterval be_interval_of(double low, double high, int may_be_nan);
+BeInterval be_interval(BeIntervalOp op, BeInterval a, BeInterval b);
+
+/* Each returns an end of an interval of integers. Those of an empty one are 0 and -1. */
+long long be_interval_low(BeInterval a);
+long long be_interval_high(BeInterval a);
+
+/* What a stub remembers of its last calls. */
+typedef struct {
+    long long address, step, row_step;
+} BeCalls;
+
+/* Whether the calls go through an image a row at a time, and this is not its first row. */
+int be_is_next_row(BeCalls *calls, size_t n_arrays, const BeArray *arrays);
+
 /* Comes after a loop. Nothing tells when an array on the stack dies, so it goes back at once. */
 void be_return_stack(BeCall *call, size_t n_arrays, const BeArray *arrays);
 
@@ -132,6 +201,21 @@ template <class T> void store(BeCall *call, const void *object, long long offset
         be_host_writes(call, (const char *)object + offset, sizeof value);
         __builtin_memcpy((char *)const_cast<void *>(object) + offset, &value, sizeof value);
     }
+}
+
+/* Returns what adding `step` so many times, one after the other, makes of a real. */
+template <class T> T count_up(T value, T step, long long times)
+{
+    const T exact = T(1 << 23);
+
+    if (value >= 0 && step >= 0 && value + step * T(times) < exact && value == T(int(value)) &&
+        step == T(int(step))) {
+        return value + step * T(times);
+    }
+    while (times-- > 0) {
+        value += step;
+    }
+    return value;
 }
 
 /*

@@ -82,8 +82,8 @@ typedef struct {
  * assigned. */
 static unsigned use_by(CXCursor parent, CXCursor name)
 {
-    bool is_scalar =
-        form_of(type_of(name)) == FORM_NUMBER || form_of(type_of(name)) == FORM_POINTER;
+    bool is_scalar = type_of(name).kind == CXType_Vector || form_of(type_of(name)) == FORM_NUMBER ||
+                     form_of(type_of(name)) == FORM_POINTER;
 
     if (parent.kind == CXCursor_UnexposedExpr &&
         (is_scalar || clang_isConstQualifiedType(type_of(parent)))) {

@@ -1,6 +1,6 @@
 /* breakeven-image: the program behind the manifest image.ini. */
 #include "devices/base/protocol.h"
-#include "signature/base/error.h"
+
 #include "translators/clang/command.h"
 #include "translators/clang/usage.h"
 #include "translators/image/write/write.h"
@@ -12,6 +12,8 @@ typedef enum {
     OPTION_STAGE,
     OPTION_TRANSFERS,
     OPTION_UNSWITCH,
+    OPTION_FUSE,
+    OPTION_LIBRARIES,
     OPTION_SHAPE,
     OPTION_THREADS,
     OPTION_PLACEMENT,
@@ -25,6 +27,8 @@ static const Choice options[N_OPTIONS] = {
     [OPTION_STAGE] = { "stage", "Which kind of shader to write", "compute|fragment" },
     [OPTION_TRANSFERS] = { "transfers", "Whether images stay on the device", "planned|naive" },
     [OPTION_UNSWITCH] = { "unswitch", "Write a program for each mode", "yes|no" },
+    [OPTION_FUSE] = { "fuse", "Make one kernel of consecutive filters", "yes|no" },
+    [OPTION_LIBRARIES] = { "libraries", "Also take the loops in libraries' headers", "no|yes" },
     [OPTION_SHAPE] = { "shape", "What OpenCL kernels are shaped for", "auto|cpu|gpu" },
     [OPTION_THREADS] = { "threads", "How many the host has", "1" },
     [OPTION_PLACEMENT] = { "placement", PLACEMENT_SUMMARY, PLACEMENT_CHOICES },
@@ -81,6 +85,8 @@ static char *translate(const Command *command, const Source *source, int *status
         .target = target,
         .is_fragment = command_chose(command, OPTION_STAGE, "fragment"),
         .unswitches = command_chose(command, OPTION_UNSWITCH, "yes"),
+        .fuses = command_chose(command, OPTION_FUSE, "yes"),
+        .takes_libraries = command_chose(command, OPTION_LIBRARIES, "yes"),
         .plans_transfers =
             target != TARGET_CPU && command_chose(command, OPTION_TRANSFERS, "planned"),
         .shapes = { [SHAPE_CPU] = !command_chose(command, OPTION_SHAPE, "gpu"),
@@ -96,9 +102,9 @@ static char *translate(const Command *command, const Source *source, int *status
     g_autoptr(Candidates) candidates = candidates_new(source, &settings);
 
     if (!report(candidates, command->explains)) {
-        signature_fail(error, "%s: it has no loop to translate", source->unit->path);
-        *status = EXIT_REFUSED;
-        return NULL;
+        return command->explains
+                   ? g_strdup_printf("%s has no loop to translate.\n", source->unit->path)
+                   : g_strdup(source->unit->text);
     }
     g_autoptr(GPtrArray) hooks = retrieval_plan(candidates);
     char *text = command->explains ? write_explanation(candidates, hooks)

@@ -6,9 +6,11 @@
 /* Each costs a parse of the whole file. */
 #define MAX_PROBES 24
 
+#define MAX_BASES 4 /* one above the other, without fields */
+
 struct Classes {
     const Unit *unit;
-    GHashTable *bases;  /* by spelling: the CXType of the largest base that is known */
+    GHashTable *bases;  /* by spelling: the CXTypes that the program converts it to */
     GHashTable *probes; /* by text: a Unit, or NULL */
 };
 
@@ -16,9 +18,10 @@ Classes *classes_new(const Unit *unit)
 {
     Classes *classes = g_new(Classes, 1);
 
-    *classes = (Classes){ unit, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                (GDestroyNotify)unit_free) };
+    *classes = (Classes){
+        unit, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)unit_free)
+    };
     return classes;
 }
 
@@ -89,25 +92,134 @@ static char *key_of(CXType type)
 void classes_note_base(Classes *classes, CXType derived, CXType base)
 {
     g_autofree char *key = key_of(derived);
-    const CXType *known = g_hash_table_lookup(classes->bases, key);
-    g_autoptr(GArray) fields = class_fields(base);
-    long long size = clang_Type_getSizeOf(base);
+    GArray *known = g_hash_table_lookup(classes->bases, key);
 
-    if (known == NULL || size > clang_Type_getSizeOf(*known) ||
-        (size == clang_Type_getSizeOf(*known) && fields->len > 0)) {
-        g_hash_table_insert(classes->bases, g_steal_pointer(&key), g_memdup2(&base, sizeof base));
+    if (known == NULL) {
+        known = g_array_new(FALSE, FALSE, sizeof(CXType));
+        g_hash_table_insert(classes->bases, g_steal_pointer(&key), known);
+    }
+    for (guint i = 0; i < known->len; i++) {
+        if (is_same_type(g_array_index(known, CXType, i), base)) {
+            return;
+        }
+    }
+    g_array_append_val(known, base);
+}
+
+static bool is_special(CXCursor member, Special special)
+{
+    CXCursor body = cursor_last_child(clang_getCursorDefinition(member));
+
+    if (clang_CXXMethod_isDefaulted(member) || clang_CXXMethod_isDeleted(member)) {
+        return false;
+    }
+    switch (special) {
+    case SPECIAL_DESTRUCTOR:
+        return member.kind == CXCursor_Destructor &&
+               (body.kind != CXCursor_CompoundStmt || !clang_Cursor_isNull(cursor_child(body, 0)));
+    case SPECIAL_COPY:
+        return clang_CXXConstructor_isCopyConstructor(member) ||
+               clang_CXXConstructor_isMoveConstructor(member) ||
+               clang_CXXMethod_isCopyAssignmentOperator(member) ||
+               clang_CXXMethod_isMoveAssignmentOperator(member);
+    default:
+        return member.kind == CXCursor_Constructor || member.kind == CXCursor_UsingDeclaration ||
+               (member.kind == CXCursor_FunctionTemplate &&
+                clang_getTemplateCursorKind(member) == CXCursor_Constructor);
     }
 }
 
+/* A class of one byte may be empty, or have that byte from a base. */
+static bool has_base_with_data(const Classes *classes, CXType type, int depth)
+{
+    g_autofree char *key = key_of(type);
+    const GArray *known = depth < MAX_BASES ? g_hash_table_lookup(classes->bases, key) : NULL;
+    bool has = false;
+
+    for (guint i = 0; !has && known != NULL && i < known->len; i++) {
+        g_autoptr(GArray) fields = class_fields(g_array_index(known, CXType, i));
+
+        has = clang_Type_getSizeOf(g_array_index(known, CXType, i)) == 1 &&
+              (fields->len > 0 ||
+               has_base_with_data(classes, g_array_index(known, CXType, i), depth + 1));
+    }
+    return has;
+}
+
+static enum CXChildVisitResult find_template(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                             CXClientData found)
+{
+    *(CXCursor *)found = cursor.kind == CXCursor_TemplateRef ? clang_getCursorReferenced(cursor)
+                                                             : clang_getNullCursor();
+    return cursor.kind == CXCursor_TemplateRef ? CXChildVisit_Break : CXChildVisit_Continue;
+}
+
+static bool has_special_members(CXCursor pattern)
+{
+    g_autoptr(GArray) members = cursor_children(clang_getCursorDefinition(pattern));
+    bool has = false;
+
+    for (guint i = 0; i < members->len; i++) {
+        for (Special special = SPECIAL_DESTRUCTOR; special <= SPECIAL_CONSTRUCTOR; special++) {
+            has |= is_special(g_array_index(members, CXCursor, i), special);
+        }
+    }
+    return has;
+}
+
+/*
+ * Returns the base that has all `size` inherited bytes, or an invalid type. One further up will do
+ * for the direct base, unless that may have constructors or a destructor, which would be skipped.
+ */
+static CXType find_base(const Classes *classes, CXType type, const GArray *members, long long size)
+{
+    g_autofree char *key = key_of(type);
+    const GArray *known = g_hash_table_lookup(classes->bases, key);
+    CXType found = { .kind = CXType_Invalid };
+    bool may_skip = true;
+
+    for (guint i = 0; known != NULL && i < known->len; i++) {
+        CXType base = g_array_index(known, CXType, i);
+        g_autofree char *name = cursor_name(clang_getTypeDeclaration(base));
+        g_autoptr(GArray) fields = class_fields(base);
+
+        bool fits = clang_Type_getSizeOf(base) == size &&
+                    (size > 1 || fields->len > 0 || has_base_with_data(classes, base, 0));
+
+        for (guint k = 0; fits && k < members->len; k++) {
+            CXCursor pattern = clang_getNullCursor();
+
+            if (g_array_index(members, CXCursor, k).kind != CXCursor_CXXBaseSpecifier) {
+                continue;
+            }
+            clang_visitChildren(g_array_index(members, CXCursor, k), find_template, &pattern);
+            g_autofree char *named = cursor_name(pattern);
+
+            if (g_str_equal(name, named)) {
+                for (guint other = 0; fields->len == 0 && other < known->len; other++) {
+                    if (other != i) {
+                        classes_note_base((Classes *)classes, base,
+                                          g_array_index(known, CXType, other));
+                    }
+                }
+                return base;
+            }
+            may_skip &= pattern.kind != CXCursor_ClassTemplate || !has_special_members(pattern);
+            found = found.kind == CXType_Invalid || fields->len > 0 ? base : found;
+        }
+    }
+    return may_skip ? found : (CXType){ .kind = CXType_Invalid };
+}
+
 /* Returns how many bytes come before the class's own fields. */
-static long long inherited_bytes(CXType type)
+static long long inherited_bytes(const Classes *classes, CXType type)
 {
     g_autoptr(GArray) fields = class_fields(type);
     long long size = clang_Type_getSizeOf(type);
 
     return fields->len > 0 ? clang_Cursor_getOffsetOfField(g_array_index(fields, CXCursor, 0)) / 8
            : size > 1      ? size
-                           : 0;
+                           : has_base_with_data(classes, type, 0);
 }
 
 GArray *classes_bases(const Classes *classes, CXType type)
@@ -125,19 +237,18 @@ GArray *classes_bases(const Classes *classes, CXType type)
         }
         n_unknown += member.kind == CXCursor_CXXBaseSpecifier && base.kind != CXType_Record;
     }
-    long long inherited = inherited_bytes(type);
+    long long inherited = inherited_bytes(classes, type);
 
     if (n_unknown == 0 || inherited == 0) {
         return g_steal_pointer(&bases);
     }
-    g_autofree char *key = key_of(type);
-    const CXType *known = g_hash_table_lookup(classes->bases, key);
+    CXType base = find_base(classes, type, members, inherited);
 
-    if (known == NULL || clang_Type_getSizeOf(*known) != inherited) {
+    if (base.kind == CXType_Invalid) {
         return NULL;
     }
     g_array_set_size(bases, 0);
-    return g_array_append_vals(g_steal_pointer(&bases), known, 1);
+    return g_array_append_vals(g_steal_pointer(&bases), &base, 1);
 }
 
 /* A class without virtual functions of its own begins with its only base. */
@@ -247,27 +358,11 @@ GArray *classes_leaves(Classes *classes, CXType type, guint limit)
     return add_leaves(classes, type, 0, limit, leaves) ? g_steal_pointer(&leaves) : NULL;
 }
 
-static bool is_special(CXCursor member, Special special)
+bool classes_is_empty(Classes *classes, CXType type)
 {
-    CXCursor body = cursor_last_child(clang_getCursorDefinition(member));
+    g_autoptr(GArray) leaves = classes_leaves(classes, type, 1);
 
-    if (clang_CXXMethod_isDefaulted(member) || clang_CXXMethod_isDeleted(member)) {
-        return false;
-    }
-    switch (special) {
-    case SPECIAL_DESTRUCTOR:
-        return member.kind == CXCursor_Destructor &&
-               (body.kind != CXCursor_CompoundStmt || !clang_Cursor_isNull(cursor_child(body, 0)));
-    case SPECIAL_COPY:
-        return clang_CXXConstructor_isCopyConstructor(member) ||
-               clang_CXXConstructor_isMoveConstructor(member) ||
-               clang_CXXMethod_isCopyAssignmentOperator(member) ||
-               clang_CXXMethod_isMoveAssignmentOperator(member);
-    default:
-        return member.kind == CXCursor_Constructor || member.kind == CXCursor_UsingDeclaration ||
-               (member.kind == CXCursor_FunctionTemplate &&
-                clang_getTemplateCursorKind(member) == CXCursor_Constructor);
-    }
+    return leaves != NULL && leaves->len == 0;
 }
 
 bool class_defines(CXType type, Special special)

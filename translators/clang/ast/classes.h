@@ -57,6 +57,9 @@ int64_t classes_base_offset(Classes *classes, CXType derived, CXType base);
 /* Returns the Leafs, or NULL if there are over `limit`, or some are not known or share bytes. */
 GArray *classes_leaves(Classes *classes, CXType type, guint limit);
 
+/* As far as is known: a byte in a base that the program never converts it to goes unseen. */
+bool classes_is_empty(Classes *classes, CXType type);
+
 /* Whether the class has such a member function, written by hand, that does something. */
 bool class_defines(CXType type, Special special);
 

@@ -86,11 +86,16 @@ static isl_set *reaches_across(Affine *affine, const ArrayModel *array, isl_set 
         isl_map_from_domain_and_range(isl_set_copy(elements), isl_set_copy(elements)));
     g_autoptr(isl_pw_aff) row = ratio != NULL ? affine_value(affine, gaps, ratio) : NULL;
 
-    return isl_set_intersect(
-        isl_pw_aff_ge_set(
-            set_coordinate(gaps, dim),
-            isl_pw_aff_max(isl_pw_aff_copy(row), isl_pw_aff_neg(isl_pw_aff_copy(row)))),
-        isl_set_copy(gaps));
+    isl_set *wide =
+        isl_set_intersect(isl_pw_aff_ge_set(set_coordinate(gaps, dim),
+                                            isl_pw_aff_max(isl_pw_aff_copy(row),
+                                                           isl_pw_aff_neg(isl_pw_aff_copy(row)))),
+                          isl_set_copy(gaps));
+
+    /* A single row may be of any length. */
+    return dim > 1 ? wide
+                   : isl_set_intersect_params(wide, isl_set_params(isl_set_lower_bound_si(
+                                                        isl_set_copy(gaps), isl_dim_set, 0, 1)));
 }
 
 isl_set *array_wide_rows(Model *model, const ArrayModel *array)

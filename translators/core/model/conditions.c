@@ -103,13 +103,10 @@ static isl_set *meetings_across(const Access *write, const Access *other, int de
                                                                 depth, isl_dim_out, depth)));
 }
 
-const Expr *condition_of_independence(Model *model, const Stmt *loop, const Var *array)
+static const Expr *condition_apart(Model *model, const Stmt *loop, const ArrayModel *own,
+                                   __isl_take isl_set *bad)
 {
-    const ArrayModel *own = model_find(model, array);
     const GPtrArray *accesses = own->accesses;
-
-    model_renew(model);
-    isl_set *bad = array_wide_rows(model, own);
 
     for (guint i = 0; bad != NULL && i < accesses->len; i++) {
         const Access *write = accesses->pdata[i];
@@ -125,4 +122,18 @@ const Expr *condition_of_independence(Model *model, const Stmt *loop, const Var 
         }
     }
     return bad != NULL ? condition_to_avoid(model, bad, own) : NULL;
+}
+
+const Expr *condition_of_independence(Model *model, const Stmt *loop, const Var *array)
+{
+    const ArrayModel *own = model_find(model, array);
+
+    model_renew(model);
+    return condition_apart(model, loop, own, array_wide_rows(model, own));
+}
+
+const Expr *condition_of_independent_coordinates(Model *model, const Stmt *loop, const Var *array)
+{
+    model_renew(model);
+    return condition_apart(model, loop, model_find(model, array), no_parameters(model));
 }

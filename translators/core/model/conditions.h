@@ -16,3 +16,6 @@ const Expr *condition_to_spare(Model *model, const Var *array, const Var *witnes
 /* Under which no element of `array` that one trip of `loop` writes is used by another. The
  * model may be of a copy of the loop. */
 const Expr *condition_of_independence(Model *model, const Stmt *loop, const Var *array);
+
+/* Likewise, if each element is taken to have only one name, whatever the strides are. */
+const Expr *condition_of_independent_coordinates(Model *model, const Stmt *loop, const Var *array);

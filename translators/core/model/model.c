@@ -249,6 +249,16 @@ void model_free(Model *model)
     g_free(model);
 }
 
+bool array_is_affine(const ArrayModel *array)
+{
+    bool is = true;
+
+    for (guint i = 0; i < array->accesses->len; i++) {
+        is &= ((const Access *)array->accesses->pdata[i])->relation != NULL;
+    }
+    return is;
+}
+
 void model_renew(const Model *model)
 {
     isl_ctx_reset_operations(model->affine.isl);

@@ -33,6 +33,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_map, isl_map_free)
 /* Returns NULL if the block does not use `array`. */
 const ArrayModel *model_find(const Model *model, const Var *array);
 
+/* Whether each of its accesses has a relation. */
+bool array_is_affine(const ArrayModel *array);
+
 /* Gives isl a new allowance of operations. Once that is spent, all its functions fail. */
 void model_renew(const Model *model);
 

@@ -226,7 +226,13 @@ static bool print_stmt(Printer *printer, const Stmt *stmt)
                            ? shader_view(((const Emitter *)printer)->shader, stmt->target->var)
                            : NULL;
 
-    if (view != NULL) {
+    if (view != NULL && stmt->kind == STMT_ATOMIC) {
+        printer_write(printer, "imageAtomicAdd(%v, %vfirst + %e, %e);\n", view->array, view->array,
+                      stmt->target->operands[0],
+                      expr_replace(printer->module, stmt->value,
+                                   expr_var(printer->module, stmt->var),
+                                   expr_integer(printer->module, stmt->var->type, 0)));
+    } else if (view != NULL) {
         print_store(printer, view, stmt);
     } else if (stmt->kind == STMT_DECLARE && stmt->var->rank > 0) {
         printer_write(printer, "%t %v[%e];\n", stmt->var->type, stmt->var,

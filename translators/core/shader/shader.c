@@ -4,6 +4,7 @@
 
 #include "translators/core/analysis/bounds.h"
 #include "translators/core/analysis/loops.h"
+#include "translators/core/analysis/updates.h"
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/fold.h"
@@ -315,6 +316,11 @@ Shader *shader_new(const HostCode *code, bool is_fragment, const char **flaw)
     if (block_leaves_by(shader->body, STMT_CONTINUE)) {
         *flaw = "it skips the rest of an iteration in a way that a shader cannot";
         return NULL;
+    }
+    for (guint i = 0; i < ((const Stmt *)nest->pdata[0])->reductions->len; i++) {
+        const Reduction *counts = ((const Stmt *)nest->pdata[0])->reductions->pdata[i];
+
+        block_make_atomic(module, shader->body, counts->array);
     }
     narrow_counters(&maker);
     if (!clean_up(&maker, flaw)) {

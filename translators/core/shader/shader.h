@@ -41,7 +41,8 @@ typedef struct {
 } Shader;
 
 /*
- * `code` is one or two parallel loops, perfectly nested, that count from 0. Returns NULL and sets
+ * `code` is one or two parallel loops, perfectly nested, that count from 0. What they reduce are
+ * sums of 32-bit integers. Returns NULL and sets
  * `flaw` if GLSL cannot say it.
  */
 Shader *shader_new(const HostCode *code, bool is_fragment, const char **flaw);

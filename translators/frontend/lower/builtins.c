@@ -1,6 +1,7 @@
 /* Lowers calls of the functions that compilers know without seeing their code. */
 #include "translators/frontend/lower/lower.h"
 
+#include "translators/clang/usage.h"
 #include "translators/frontend/analysis/library.h"
 
 #include <string.h>
@@ -110,6 +111,64 @@ static Value lower_memory_call(Lowerer *lowerer, CXCursor call, const char *name
     return pointer_of(to.pointer, type_of(call));
 }
 
+/* Returns the number that `_mm_set_sd()` or `_mm_set_ss()` makes a vector of, or a null cursor. */
+static CXCursor scalar_in(CXCursor vector)
+{
+    CXCursor call = cursor_strip(vector);
+    g_autofree char *name = cursor_name(call);
+
+    return call.kind == CXCursor_CallExpr &&
+                   (g_str_equal(name, "_mm_set_sd") || g_str_equal(name, "_mm_set_ss"))
+               ? clang_Cursor_getArgument(call, 0)
+               : clang_getNullCursor();
+}
+
+/* Any use of the variable but the one below is of a type that is not translated. */
+bool bind_scalar_vector(Lowerer *lowerer, CXCursor variable)
+{
+    CXCursor scalar = type_of(variable).kind == CXType_Vector
+                          ? scalar_in(clang_Cursor_getVarDeclInitializer(variable))
+                          : clang_getNullCursor();
+
+    if (clang_Cursor_isNull(scalar) || !lowerer->source->is_cpp ||
+        usage_may_change(lowerer->activation->definition, variable)) {
+        return false;
+    }
+    Value place = object_new(lowerer, "lane", type_of(scalar));
+
+    initialise(lowerer, place, scalar);
+    cursor_table_insert(lowerer->activation->bindings, variable, (Pointer *)place.pointer);
+    return true;
+}
+
+/* What does not fit an int gives the least one. */
+static bool lower_sse_rounding(Lowerer *lowerer, CXCursor call, Value *result)
+{
+    Module *module = lowerer->module;
+    CXCursor vector = clang_Cursor_getArgument(call, 0);
+    CXCursor variable = clang_getCursorReferenced(cursor_strip(vector));
+    const Pointer *bound = g_hash_table_lookup(lowerer->activation->bindings, &variable);
+    CXCursor scalar =
+        scalar_in(bound != NULL ? clang_Cursor_getVarDeclInitializer(variable) : vector);
+
+    if (clang_Cursor_isNull(scalar)) {
+        return false;
+    }
+    const Expr *number = bound != NULL
+                             ? value_read(lowerer, place_of(bound, type_of(scalar))).number
+                             : lower_number(lowerer, scalar);
+    const Expr *whole =
+        block_let(module, lowerer->block, "whole", expr_op(module, OP_RINT, number, NULL, NULL));
+    const Expr *fits = expr_binary(
+        module, OP_AND, expr_binary(module, OP_GE, whole, expr_real(module, whole->type, -0x1p31)),
+        expr_binary(module, OP_LT, whole, expr_real(module, whole->type, 0x1p31)));
+
+    *result = number_of(expr_op(module, OP_SELECT, fits, expr_cast(module, TYPE_I32, whole),
+                                expr_integer(module, TYPE_I32, INT32_MIN)),
+                        type_of(call));
+    return true;
+}
+
 static bool is_any_standard(CXCursor callee, const char *const *names)
 {
     bool is = false;
@@ -132,6 +191,9 @@ bool lower_builtin(Lowerer *lowerer, CXCursor call, const Value *into, Value *re
                    is_standard(callee, "is_constant_evaluated");
     CXType type = type_of(call);
 
+    if (g_str_equal(name, "_mm_cvtsd_si32") || g_str_equal(name, "_mm_cvtss_si32")) {
+        return lower_sse_rounding(lowerer, call, result);
+    }
     if (is_any_standard(callee, casts) || is_any_standard(callee, addresses)) {
         *result = value_in_memory(lowerer, lower_expr(lowerer, clang_Cursor_getArgument(call, 0)));
         *result = is_any_standard(callee, casts) ? *result : pointer_of(result->pointer, type);

@@ -21,22 +21,26 @@ static int count_extra_arguments(CXCursor call, CXCursor callee)
     return clang_Cursor_getNumArguments(call) - clang_Cursor_getNumArguments(callee);
 }
 
+CXCursor argument_for(CXCursor call, CXCursor callee, int index)
+{
+    CXCursor argument =
+        clang_Cursor_getArgument(call, (unsigned)(count_extra_arguments(call, callee) + index));
+    bool is_left_out = argument.kind == CXCursor_UnexposedExpr &&
+                       cursor_span(argument).file == NULL &&
+                       clang_Cursor_isNull(cursor_last_operand(argument));
+
+    return is_left_out ? clang_Cursor_getVarDeclInitializer(
+                             clang_Cursor_getArgument(callee, (unsigned)index))
+                       : argument;
+}
+
 static void bind_parameters(Lowerer *lowerer, Activation *activation, CXCursor call,
                             CXCursor callee)
 {
-    int first = count_extra_arguments(call, callee);
-
     for (int i = 0; i < clang_Cursor_getNumArguments(callee); i++) {
-        CXCursor argument = clang_Cursor_getArgument(call, (unsigned)(first + i));
-        bool is_left_out = argument.kind == CXCursor_UnexposedExpr &&
-                           cursor_span(argument).file == NULL &&
-                           clang_Cursor_isNull(cursor_last_operand(argument));
-
-        bind_variable(
-            lowerer, activation, clang_Cursor_getArgument(activation->definition, (unsigned)i),
-            is_left_out
-                ? clang_Cursor_getVarDeclInitializer(clang_Cursor_getArgument(callee, (unsigned)i))
-                : argument);
+        bind_variable(lowerer, activation,
+                      clang_Cursor_getArgument(activation->definition, (unsigned)i),
+                      argument_for(call, callee, i));
     }
 }
 
@@ -148,7 +152,12 @@ Value inline_call(Lowerer *lowerer, CXCursor call, CXCursor callee, const Value 
                   const Value *into)
 {
     CXCursor definition = clang_getCursorDefinition(callee);
+    Value result;
 
+    if (lowerer->source->is_cpp &&
+        lower_counterpart(lowerer, call, callee, object, into, &result)) {
+        return result;
+    }
     if (cursor_last_child(definition).kind != CXCursor_CompoundStmt) {
         return refuse(lowerer, call, callee, "whose code cannot be seen");
     }
@@ -231,6 +240,15 @@ static CXCursor resolve_virtual(Lowerer *lowerer, CXCursor method, Value *object
     return overrider;
 }
 
+/* Boost turns one empty class into another through a static pointer. */
+static bool converts_tag(const Lowerer *lowerer, CXCursor method, CXType from, CXType to)
+{
+    return method.kind == CXCursor_ConversionFunction && to.kind == CXType_Record &&
+           clang_Location_isInSystemHeader(clang_getCursorLocation(method)) &&
+           classes_is_empty(lowerer->source->classes, from) &&
+           classes_is_empty(lowerer->source->classes, to);
+}
+
 static Value lower_method_call(Lowerer *lowerer, CXCursor call, CXCursor method, const Value *into)
 {
     CXType owner = type_of(clang_getCursorSemanticParent(method));
@@ -254,6 +272,9 @@ static Value lower_method_call(Lowerer *lowerer, CXCursor call, CXCursor method,
                           name),
             true);
         return value_unknown(lowerer, type_of(call));
+    }
+    if (converts_tag(lowerer, method, owner, type_of(call))) {
+        return into != NULL ? *into : object_new(lowerer, "t", type_of(call));
     }
     if (is_atomic_load(method)) {
         return value_read(lowerer, place_of(object.pointer, type_of(call)));

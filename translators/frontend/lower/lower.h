@@ -27,6 +27,8 @@ struct Activation {
     Value result;        /* where an object, or an inlined function's number, is returned */
     Var *selector;       /* which of `returned` holds */
     GPtrArray *returned; /* of Pointer */
+    Value functor;       /* that a counterpart calls */
+    CXCursor functor_operator;
 };
 
 struct Lowerer {
@@ -148,6 +150,14 @@ Value inline_call(Lowerer *lowerer, CXCursor call, CXCursor callee, const Value 
 Activation activation_new(Lowerer *lowerer, CXCursor definition, GHashTable *bindings, CXType type);
 Value activation_run(Lowerer *lowerer, Activation *activation, const Value *into);
 void lower_return(Lowerer *lowerer, CXCursor statement);
+/* Returns what the call gives for a parameter, or else that one's default. */
+CXCursor argument_for(CXCursor call, CXCursor callee, int index);
+
+/* counterparts.c; the last returns false if the function has none that fits. */
+bool function_has_counterpart(CXCursor function);
+bool counterpart_calls_functor(CXCursor function);
+bool lower_counterpart(Lowerer *lowerer, CXCursor call, CXCursor callee, const Value *object,
+                       const Value *into, Value *result);
 
 /* library.c: inlines the functions of library.inc, whose names end in "32" or "64" for `real`. */
 /* Returns false if there is none for the call. */
@@ -180,6 +190,8 @@ void lower_label(Lowerer *lowerer, CXCursor statement);
 bool lower_builtin(Lowerer *lowerer, CXCursor call, const Value *into, Value *result);
 /* Such a flag is read once, as if the loop had ended before another thread set it. */
 bool is_atomic_load(CXCursor method);
+/* Binds a vector that holds one number, as SSE has to round it, or returns false. */
+bool bind_scalar_vector(Lowerer *lowerer, CXCursor variable);
 
 /* statements.c */
 void lower_statement(Lowerer *lowerer, CXCursor statement);

@@ -225,13 +225,35 @@ static void construct_parts(Lowerer *lowerer, Value object, const GArray *childr
     }
 }
 
+/* Whether the constructor's list has a base with data that is none of those that are known. */
+static bool lists_unknown_base(Lowerer *lowerer, CXType type, const GArray *children)
+{
+    g_autoptr(GArray) bases = classes_bases(lowerer->source->classes, type);
+    bool does = false;
+
+    for (guint i = 1; bases != NULL && i < children->len; i++) {
+        CXCursor item = g_array_index(children, CXCursor, i);
+        bool is_unknown = clang_isExpression(item.kind) && type_of(item).kind == CXType_Record &&
+                          !classes_is_empty(lowerer->source->classes, type_of(item)) &&
+                          g_array_index(children, CXCursor, i - 1).kind != CXCursor_MemberRef;
+
+        for (guint k = 0; k < bases->len; k++) {
+            is_unknown &= !is_same_type(type_of(item), g_array_index(bases, CXType, k));
+        }
+        does |= is_unknown;
+    }
+    return does;
+}
+
 void construct_members(Lowerer *lowerer, CXCursor constructor)
 {
     g_autoptr(GArray) children = cursor_children(constructor);
     Value object = lower_this(lowerer);
     CXCursor delegate = listed_for(children, clang_getNullCursor(), object.type);
 
-    if (clang_Cursor_isNull(delegate)) {
+    if (clang_Cursor_isNull(delegate) && lists_unknown_base(lowerer, object.type, children)) {
+        unsupported_type(lowerer, object.type, "has bases that are not known");
+    } else if (clang_Cursor_isNull(delegate)) {
         construct_parts(lowerer, object, children);
     } else {
         initialise(lowerer, object, delegate);

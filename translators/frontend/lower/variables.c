@@ -96,7 +96,7 @@ void lower_declaration(Lowerer *lowerer, CXCursor declaration)
     if (declaration.kind == CXCursor_UnexposedDecl &&
         !clang_Cursor_isNull(cursor_last_operand(declaration))) {
         bind_parts(lowerer, declaration);
-    } else if (declaration.kind == CXCursor_VarDecl &&
+    } else if (declaration.kind == CXCursor_VarDecl && !bind_scalar_vector(lowerer, declaration) &&
                clang_Cursor_getStorageClass(declaration) != CX_SC_Extern &&
                (clang_Cursor_hasVarDeclGlobalStorage(declaration) == 0 ||
                 !is_reference(type_of(declaration)))) {

@@ -1,5 +1,7 @@
-/* Goes through all of the user's code that may run, before any of it is lowered. */
+/* Goes through all code that may run, before any of it is lowered. */
 #include "translators/image/regions/candidates.h"
+
+#include "translators/frontend/lower/lower.h"
 
 typedef struct {
     Classes *classes;
@@ -14,16 +16,56 @@ bool cursor_is_users(CXCursor cursor)
            !clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
 }
 
-CXCursor definition_called(CXCursor call)
+static CXCursor any_definition_called(CXCursor call)
 {
     CXCursor definition = call.kind == CXCursor_CallExpr
                               ? clang_getCursorDefinition(clang_getCursorReferenced(call))
                               : clang_getNullCursor();
 
-    return cursor_is_users(definition) &&
-                   cursor_last_child(definition).kind == CXCursor_CompoundStmt
+    return cursor_last_child(definition).kind == CXCursor_CompoundStmt ? definition
+                                                                       : clang_getNullCursor();
+}
+
+CXCursor definition_called(CXCursor call)
+{
+    CXCursor definition = any_definition_called(call);
+
+    return cursor_is_users(definition) && !function_has_counterpart(definition)
                ? definition
                : clang_getNullCursor();
+}
+
+bool cursor_repeats(CXCursor cursor)
+{
+    Number test;
+
+    return cursor_is_loop(cursor) &&
+           !(cursor.kind == CXCursor_DoStmt && cursor_evaluate(cursor_child(cursor, 1), &test) &&
+             !test.is_real && test.integer == 0);
+}
+
+static enum CXChildVisitResult find_loop(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                         CXClientData seen)
+{
+    CXCursor definition = any_definition_called(cursor);
+
+    if (cursor_repeats(cursor) || (cursor.kind == CXCursor_CallExpr &&
+                                   counterpart_calls_functor(clang_getCursorReferenced(cursor)))) {
+        return CXChildVisit_Break;
+    }
+    if (clang_Cursor_isNull(definition) || g_hash_table_contains(seen, &definition)) {
+        return CXChildVisit_Recurse;
+    }
+    cursor_table_insert(seen, definition, NULL);
+    return clang_visitChildren(definition, find_loop, seen) != 0 ? CXChildVisit_Break
+                                                                 : CXChildVisit_Recurse;
+}
+
+bool call_leads_to_loop(CXCursor call)
+{
+    g_autoptr(GHashTable) seen = cursor_table_new(NULL);
+
+    return find_loop(call, call, seen) == CXChildVisit_Break;
 }
 
 static void note_base(Classes *classes, CXType derived, CXType base)
@@ -41,7 +83,7 @@ static enum CXChildVisitResult scan_cursor(CXCursor cursor, CXCursor parent, CXC
 {
     Scan *scan = data;
     CXCursor own = g_array_index(scan->open, CXCursor, 0);
-    CXCursor definition = definition_called(cursor);
+    CXCursor definition = any_definition_called(cursor);
     CXCursor first = cursor.kind == CXCursor_UnexposedExpr || cursor.kind == CXCursor_MemberRefExpr
                          ? cursor_child(cursor, 0)
                          : clang_getNullCursor();

@@ -17,6 +17,8 @@ typedef struct {
     char *place;
     char *reason;  /* why it does */
     bool is_quiet; /* nobody would expect it to leave */
+    bool
+        is_callers; /* no stub can stand before it, so it goes where a call that leads to it does */
 } Site;
 
 /* A function, or one instance of a template. */
@@ -52,13 +54,17 @@ const Region *routine_region_at(const Routine *routine, CXCursor statement);
 
 bool is_same_place(Span a, Span b);
 
-/* calls.c: returns the user's definitions that these call, at any depth, and tells `classes` of
+/* calls.c: returns the definitions that these call, at any depth, and tells `classes` of
  * bases. */
 GHashTable *calls_scan(Classes *classes, const GArray *definitions);
 
 /* Returns a null cursor unless it is a call of a function that the user defines. */
 CXCursor definition_called(CXCursor call);
 bool cursor_is_users(CXCursor cursor);
+
+/* Whether it is a loop, other than a macro's `do ... while (0)`. */
+bool cursor_repeats(CXCursor cursor);
+bool call_leads_to_loop(CXCursor call);
 
 /* Whether `child` is a whole statement of `parent`, and no condition or the like. */
 bool is_statement_of(CXCursor parent, CXCursor child);

@@ -1,5 +1,8 @@
 /* Reads off a class which memory it frees as it dies. */
-#include "translators/image/regions/retrieval.h"
+#include "translators/image/regions/holdings.h"
+
+#include "translators/clang/ast/syntax.h"
+#include "translators/image/regions/candidates.h"
 
 /* GCC's and LLVM's libraries both keep the pointer first, and a vector's end of storage third. */
 #define VECTOR_BYTES (3 * (long long)sizeof(void *))

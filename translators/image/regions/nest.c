@@ -6,7 +6,7 @@
 #include "translators/core/ir/build.h"
 #include "translators/core/ir/effects.h"
 #include "translators/core/ir/walk.h"
-#include "translators/core/model/conditions.h"
+
 #include "translators/core/model/dependence.h"
 #include "translators/core/model/inputs.h"
 #include "translators/core/passes/pipelines.h"
@@ -38,7 +38,7 @@ static bool is_image_store(Stmt *stmt, void *unused G_GNUC_UNUSED)
     return storage != NULL && storage->is_host;
 }
 
-static bool stores_images(Module *module, const Stmt *stmt)
+bool stmt_stores_images(Module *module, const Stmt *stmt)
 {
     return walk_stmts(block_of(module, stmt), is_image_store, NULL);
 }
@@ -109,31 +109,27 @@ static bool take_outputs(const Region *region, Mode *mode)
     return ok;
 }
 
-/* Returns the only statement that stores to an image, if there is one and it is a counted loop. */
-static Stmt *find_loop(const Region *region, Mode *mode, const Block *block, bool explains)
+Stmt *block_find_nest(Module *module, const Block *block, const char **flaw)
 {
     Stmt *found = NULL;
-    const char *flaw = "it stores to no array";
+    const char *own = "it stores to no array";
 
-    for (guint i = 0; i < block->len; i++) {
+    for (guint i = 0; i < block->len && (found == NULL || own == NULL); i++) {
         Stmt *stmt = block->pdata[i];
 
-        if (stores_images(region->module, stmt)) {
-            flaw = found != NULL              ? "it is more than one nest of loops"
-                   : stmt->kind == STMT_WHILE ? "its trips cannot be counted before it starts"
-                   : stmt->kind != STMT_FOR
-                       ? "it stores outside its loops, or decides on data whether they run"
-                       : NULL;
+        if (stmt_stores_images(module, stmt)) {
+            own = found != NULL              ? "it is more than one nest of loops"
+                  : stmt->kind == STMT_WHILE ? "its trips cannot be counted before it starts"
+                  : stmt->kind != STMT_FOR
+                      ? "it stores outside its loops, or decides on data whether they run"
+                      : NULL;
             found = stmt;
         }
-        if (found != NULL && flaw != NULL) {
-            break;
-        }
     }
-    if (flaw != NULL && explains) {
-        mode_refuse(region, mode, "%s", flaw);
+    if (flaw != NULL) {
+        *flaw = own;
     }
-    return flaw == NULL ? found : NULL;
+    return own == NULL ? found : NULL;
 }
 
 /* Moves what stands before `loop`, the last statement of `block`, to the start of its body. */
@@ -190,89 +186,6 @@ static bool check_form(const Region *region, Mode *mode, const Stmt *loop)
            mode_refuse(region, mode, "it may end early, at a point that depends on the data");
 }
 
-static bool is_affine(const ArrayModel *array)
-{
-    bool is = true;
-
-    for (guint i = 0; i < array->accesses->len; i++) {
-        is &= ((const Access *)array->accesses->pdata[i])->relation != NULL;
-    }
-    return is;
-}
-
-static bool has_other_types(const Model *model, const Var *array)
-{
-    bool has = false;
-
-    for (guint i = 0; i < model->arrays->len; i++) {
-        const Var *other = ((const ArrayModel *)model->arrays->pdata[i])->array;
-
-        has |= other != array && storage_of(other) == storage_of(array);
-    }
-    return has;
-}
-
-/* Adds the guards under which `loop` is parallel, or refuses. */
-static bool check_independence(const Region *region, Mode *mode, Model *model, const Stmt *loop)
-{
-    for (guint i = 0; i < model->arrays->len; i++) {
-        const ArrayModel *array = model->arrays->pdata[i];
-        const char *label = label_of(array->array);
-
-        if (storage_of(array->array) == NULL || !block_writes(loop->body, array->array)) {
-            continue;
-        }
-        if (has_other_types(model, array->array)) {
-            return mode_refuse(region, mode,
-                               "it stores to '%s', whose members are of several types", label);
-        }
-        const Expr *holds =
-            is_affine(array) ? condition_of_independence(model, loop, array->array) : NULL;
-
-        if (holds == NULL) {
-            return mode_refuse(
-                region, mode,
-                is_affine(array) ? "one iteration may use what another stores to '%s'"
-                                 : "it stores to '%s', and where it is in that cannot be followed",
-                label);
-        }
-        mode_add_guard(
-            region, mode, holds,
-            region_unsupported(
-                region, module_printf(region->module,
-                                      "one iteration uses what another stores to '%s'", label)));
-    }
-    return true;
-}
-
-static bool guard_against_unsupported(const Region *region, Mode *mode, Model *model)
-{
-    const Var *witness = NULL;
-
-    for (guint i = 0; witness == NULL && i < model->arrays->len; i++) {
-        const Var *array = ((const ArrayModel *)model->arrays->pdata[i])->array;
-
-        witness =
-            storage_of(array) != NULL && block_writes(mode->function->body, array) ? array : NULL;
-    }
-    for (guint i = 0; i < model->arrays->len; i++) {
-        const Var *array = ((const ArrayModel *)model->arrays->pdata[i])->array;
-        const Unsupported *unsupported = g_hash_table_lookup(region->lowered->unsupported, array);
-        const Expr *holds = unsupported != NULL ? condition_to_spare(model, array, witness) : NULL;
-
-        if (unsupported != NULL && holds == NULL) {
-            mode->refusal = mode->refusal == NULL || is_affine(model_find(model, witness))
-                                ? unsupported
-                                : mode->refusal;
-            return false;
-        }
-        if (unsupported != NULL) {
-            mode_add_guard(region, mode, holds, unsupported);
-        }
-    }
-    return true;
-}
-
 /* A variable from outside that the loops assign before they read it can then be each iteration's.
  */
 static void drop_unread_values(Module *module, const Block *body)
@@ -290,68 +203,114 @@ static void drop_unread_values(Module *module, const Block *body)
     }
 }
 
-/* A count of trips is never negative, which a loop from 0 has no need of. Most also fit an int. */
-static bool plain_limit(Stmt *loop, void *data)
-{
-    Module *module = data;
-
-    if (loop->kind != STMT_FOR) {
-        return false;
-    }
-    while (loop->limit->kind == EXPR_OP && loop->limit->op == OP_MAX &&
-           expr_is_integer(loop->limit->operands[1], 0)) {
-        loop->limit = loop->limit->operands[0];
-    }
-    const Expr *narrow = expr_cast(module, TYPE_I32, loop->limit);
-
-    if (loop->var->type == TYPE_I64 &&
-        expr_equal(expr_cast(module, TYPE_I64, narrow), loop->limit)) {
-        Var *counter = var_new(module, loop->var->name, TYPE_I32);
-
-        block_replace_expr(module, loop->body, expr_var(module, loop->var),
-                           expr_cast(module, TYPE_I64, expr_var(module, counter)));
-        loop->var = counter;
-        loop->value = expr_cast(module, TYPE_I32, loop->value);
-        loop->step = expr_cast(module, TYPE_I32, loop->step);
-        loop->limit = narrow;
-    }
-    return false;
-}
-
-/* Returns 2 if the loop within `rows` can be made parallel as well. */
-static int find_depth(const Region *region, Mode *mode, Stmt *rows)
+/* Adds the loop within the last of `loops` to them, if that can be made parallel as well. */
+static bool deepen(const Region *region, Mode *mode, GPtrArray *loops)
 {
     Module *module = region->module;
-    Stmt *columns = find_loop(region, mode, rows->body, false);
+    Stmt *outer = loops->pdata[loops->len - 1];
+    Stmt *inner = block_find_nest(module, outer->body, NULL);
     Mode trial = *mode;
 
     trial.guards = module_list(module);
-    if (columns == NULL || !check_form(region, &trial, columns) ||
-        !sink_into(module, rows->body, columns, mode->function->body)) {
-        return 1;
+    trial.stride_tests = module_list(module);
+    if (inner == NULL || !check_form(region, &trial, inner) ||
+        !sink_into(module, outer->body, inner, mode->function->body)) {
+        return false;
     }
     g_autoptr(Model) model = model_new(module, block_without_inputs(module, mode->function->body));
 
-    if (!check_independence(region, &trial, model, columns)) {
-        return 1;
+    g_ptr_array_add(loops, inner);
+    if (!independence_check(region, &trial, model, loops)) {
+        g_ptr_array_remove(loops, inner);
+        return false;
     }
     for (guint i = 0; i < trial.guards->len; i++) {
         const Guard *guard = trial.guards->pdata[i];
 
         mode_add_guard(region, mode, guard->holds, guard->unsupported);
     }
-    columns->is_parallel = true;
-    return 2;
+    g_ptr_array_extend(mode->stride_tests, trial.stride_tests, NULL, NULL);
+    return true;
 }
 
-static bool prove(Region *region, Mode *mode, const Stmt *rows)
+/* Marks the outer two loops as parallel, after it has put the planes' loops innermost. */
+static int mark_parallel(const Region *region, Mode *mode, GPtrArray *loops)
+{
+    while ((loops->len < 2 || (mode->is_planar && loops->len < BE_MAX_LOOPS)) &&
+           deepen(region, mode, loops)) {
+    }
+    Stmt heads[BE_MAX_LOOPS];
+
+    for (guint i = 0; i < loops->len; i++) {
+        heads[i] = *(const Stmt *)loops->pdata[i];
+    }
+    for (guint i = 0; i < loops->len; i++) {
+        Stmt *loop = loops->pdata[i];
+        const Stmt *head = &heads[loops->len > 2 ? (i + loops->len - 2) % loops->len : i];
+
+        loop->var = head->var;
+        loop->value = head->value;
+        loop->limit = head->limit;
+        loop->step = head->step;
+        loop->is_parallel = i < 2;
+    }
+    return (int)MIN(loops->len, 2);
+}
+
+static bool prove(Region *region, Mode *mode, const GPtrArray *loops)
 {
     g_autoptr(Model) model =
         model_new(region->module, block_without_inputs(region->module, mode->function->body));
     bool is_parallel =
-        check_form(region, mode, rows) && check_independence(region, mode, model, rows);
+        check_form(region, mode, loops->pdata[0]) && independence_check(region, mode, model, loops);
 
-    return guard_against_unsupported(region, mode, model) && is_parallel;
+    return unsupported_guard(region, mode, model) && is_parallel;
+}
+
+/* Cuts what is read down to the estimate, where the subscripts are made from reals. */
+static void bound_by_estimate(Region *region, Mode *mode, Footprint *footprint)
+{
+    Module *module = region->module;
+    const Estimated *ends = footprint_writes(footprint)
+                                ? NULL
+                                : estimate_subscripts(region, mode, footprint->array, true);
+
+    if (ends == NULL) {
+        return;
+    }
+    Box *box = module_allocate(module, sizeof *box);
+    const Expr *first = NULL;
+    const Expr *end = NULL;
+
+    *box = (Box){ .first = expr_var(module, ends->low),
+                  .end = expr_binary(module, OP_ADD, expr_var(module, ends->high),
+                                     expr_i64(module, 1)) };
+    if (footprint_is_bounded(footprint)) {
+        footprint_hull(module, footprint, &first, &end);
+        box->first = expr_binary(module, OP_MAX, box->first, first);
+        box->end = expr_binary(module, OP_MIN, box->end, end);
+    }
+    box->when = expr_binary(module, OP_LT, box->first, box->end);
+    footprint->reads = module_list(module);
+    g_ptr_array_add(footprint->reads, box);
+    g_ptr_array_add(mode->function->params, ends->low);
+    g_ptr_array_add(mode->function->params, ends->high);
+}
+
+static bool check_bounds(Region *region, Mode *mode, Footprint *footprint)
+{
+    Var *array = (Var *)footprint->array;
+    long long size = clang_Type_getSizeOf(storage_of(array)->type);
+
+    if (footprint->is_by_data && size >= LEAST_TABLE_BYTES) {
+        array->extents[0] = expr_i64(region->module, size / (int64_t)type_size(array->type));
+        return true;
+    }
+    bound_by_estimate(region, mode, footprint);
+    footprint->is_in_bounds = true; /* what is not sure is moved with care */
+    return footprint_is_bounded(footprint) ||
+           mode_refuse(region, mode, "there is no telling how much of '%s' it %s", label_of(array),
+                       footprint->reads == NULL ? "reads" : "writes");
 }
 
 /* Sets the function's parameters, and what the run time is told of them. */
@@ -360,33 +319,28 @@ static bool describe(Region *region, Mode *mode)
     Module *module = region->module;
     Function *function = mode->function;
     g_autoptr(GPtrArray) used = block_free_vars(function->body);
-    HostParam *params = module_allocate(module, (used->len + 1) * sizeof *params);
     const GPtrArray *footprints = footprints_by_rectangle(module, function->body);
 
     function->params = module_list(module);
+    g_ptr_array_extend(function->params, used, NULL, NULL);
     for (guint i = 0; i < used->len; i++) {
-        Var *var = used->pdata[i];
-        const Storage *storage = storage_of(var);
-        Footprint *footprint = (Footprint *)footprint_of(footprints, var);
+        if (storage_of(used->pdata[i]) != NULL &&
+            !check_bounds(region, mode, (Footprint *)footprint_of(footprints, used->pdata[i]))) {
+            return false;
+        }
+    }
+    HostParam *params = module_allocate(module, (function->params->len + 1) * sizeof *params);
+
+    for (guint i = 0; i < function->params->len; i++) {
+        const Storage *storage = storage_of(function->params->pdata[i]);
         guint first = 0;
 
-        while (storage != NULL && storage_of(used->pdata[first]) != storage) {
+        while (storage != NULL && storage_of(function->params->pdata[first]) != storage) {
             first++;
         }
-        params[i] = (HostParam){ .label = label_of(var),
+        params[i] = (HostParam){ .label = label_of(function->params->pdata[i]),
                                  .storage = storage != NULL ? first : i,
                                  .is_fetched = storage != NULL && storage->parent == NULL };
-        g_ptr_array_add(function->params, var);
-        if (storage != NULL && footprint->is_by_data &&
-            clang_Type_getSizeOf(storage->type) >= LEAST_TABLE_BYTES) {
-            var->extents[0] = expr_i64(module, clang_Type_getSizeOf(storage->type) /
-                                                   (int64_t)type_size(var->type));
-        } else if (storage != NULL && !footprint_is_bounded(footprint)) {
-            return mode_refuse(region, mode, "there is no telling how much of '%s' it %s",
-                               label_of(var), footprint->reads == NULL ? "reads" : "writes");
-        } else if (storage != NULL) {
-            footprint->is_in_bounds = true; /* what is not sure is moved with care */
-        }
     }
     mode->code = (HostCode){ .module = module,
                              .function = function,
@@ -411,14 +365,28 @@ bool nest_prove_parallel(Region *region, Mode *mode)
 
     mode->refusal = sure_unsupported(region, body);
     mode->is_small = !walk_stmts(body, is_long, &(double){ 1 }) && mode->refusal == NULL;
-    if (!mode_has_nest(mode) || !take_outputs(region, mode) ||
+    if (!mode_has_nest(mode) || !rows_find_ranges(region, mode) ||
+        !reductions_expand_scalars(region, mode) || !take_outputs(region, mode) ||
         !mode_run_passes(region, mode, pruning)) {
         return false;
     }
-    walk_stmts(body, plain_limit, module);
-    Stmt *rows = find_loop(region, mode, body, true);
+    counters_tidy(module, body);
+    if (region->chain != NULL && !fusion_join_nests(region, mode)) {
+        return false;
+    }
+    const char *flaw = NULL;
+    Stmt *rows = block_find_nest(module, body, &flaw);
+    GPtrArray *loops = module_list(module);
 
-    if (rows == NULL || !subscripts_to_elements(region, mode) || !prove(region, mode, rows)) {
+    if (rows == NULL) {
+        return mode_refuse(region, mode, "%s", flaw);
+    }
+    if (!subscripts_to_elements(region, mode)) {
+        return false;
+    }
+    reductions_expand_tables(region, mode, rows);
+    g_ptr_array_add(loops, rows);
+    if (!prove(region, mode, loops)) {
         return false;
     }
     unsupported_remove(region, body, NULL);
@@ -428,13 +396,10 @@ bool nest_prove_parallel(Region *region, Mode *mode)
     if (!sink_into(module, body, rows, body)) {
         return mode_refuse(region, mode, "it depends on what is done before its loop");
     }
-    rows->is_parallel = true;
-    mode->depth = find_depth(region, mode, rows);
+    mode->depth = mark_parallel(region, mode, loops);
     if (!describe(region, mode)) {
         return false;
     }
-    const char *flaw = NULL;
-
     mode->shader = region->settings->target == TARGET_GLSL
                        ? shader_new(&mode->code, region->settings->is_fragment, &flaw)
                        : NULL;

@@ -4,6 +4,7 @@
  */
 #include "translators/image/regions/region.h"
 
+#include "translators/core/analysis/intervals.h"
 #include "translators/core/analysis/loops.h"
 #include "translators/core/analysis/simplify.h"
 #include "translators/core/ir/build.h"
@@ -15,6 +16,7 @@
 #include "translators/core/passes/pipelines.h"
 
 #define MAX_ROUNDS 200
+#define MAX_CHANNELS 512
 
 /* Flags multiply the modes, whereas the cases of a switch only add to them. */
 #define MAX_MODES 32
@@ -102,6 +104,16 @@ static bool prune_unsupported(void *context)
     return unsupported_prune(region, module_entry(region->module)->body);
 }
 
+static bool narrow_counters(void *region)
+{
+    return counters_narrow(region);
+}
+
+static bool resolve_rows(void *region)
+{
+    return rows_resolve(region);
+}
+
 static bool merge_spans(void *region)
 {
     return spans_merge(region);
@@ -117,8 +129,11 @@ static bool simplify(Region *region, Mode *mode)
         PASS(dce),
         PASS(if_convert),
         PASS_WHEN(WHEN_UNCHANGED, induction),
+        { "narrow_counters", .run_with = narrow_counters, .context = region,
+          .when = WHEN_UNCHANGED },
         PASS_WHEN(WHEN_UNCHANGED, unroll),
         { "merge_spans", .run_with = merge_spans, .context = region, .when = WHEN_UNCHANGED },
+        { "resolve_rows", .run_with = resolve_rows, .context = region, .when = WHEN_UNCHANGED },
         END_OF_PASSES,
     };
 
@@ -179,7 +194,12 @@ static Mode *mode_new(const Region *region, const Mode *parent, const Expr *test
                     .function = function,
                     .guards = module_list(module),
                     .derived = module_list(module),
-                    .outputs = module_list(module) };
+                    .outputs = module_list(module),
+                    .stride_tests = module_list(module),
+                    .row_ranges = module_list(module),
+                    .estimated = module_list(module),
+                    .folds = module_list(module),
+                    .unstored = module_list(module) };
     function->params = region->lowered->function->params;
     for (guint i = 0; i < body->len; i++) {
         block_add_copy(module, function->body, body->pdata[i]);
@@ -188,6 +208,43 @@ static Mode *mode_new(const Region *region, const Mode *parent, const Expr *test
         g_ptr_array_extend(mode->guards, parent->guards, NULL, NULL);
     }
     return mode;
+}
+
+/*
+ * A shader has two dimensions. Of a deeper nest it takes the outer loops if the innermost goes
+ * through a pixel's channels, and the inner ones if the outermost goes through planes. Returns
+ * NULL, or a test for the second.
+ */
+static const Expr *planar_test(const Region *region, const Mode *mode)
+{
+    Module *module = region->module;
+    const Stmt *outermost = block_find_nest(module, mode->function->body, NULL);
+    const Stmt *innermost = outermost;
+    int depth = 0;
+
+    for (const Stmt *loop = outermost;
+         loop != NULL && region_keeps(region, loop->limit) && !expr_may_trap(loop->limit);
+         loop = block_find_nest(module, loop->body, NULL)) {
+        innermost = loop;
+        depth++;
+    }
+    if (depth < 3 || region->settings->target != TARGET_GLSL ||
+        interval_of_expr(innermost->limit).high <= MAX_CHANNELS) {
+        return NULL;
+    }
+    return outermost->limit->kind == EXPR_CONSTANT && outermost->limit->integer <= MAX_CHANNELS
+               ? expr_integer(module, TYPE_BOOL, true)
+               : expr_binary(module, OP_LT, expr_cast(module, TYPE_I64, outermost->limit),
+                             expr_cast(module, TYPE_I64, innermost->limit));
+}
+
+static void finish(Region *region, Mode *mode)
+{
+    region->module->functions->pdata[0] = mode->function;
+    if (mode->refusal == NULL && nest_prove_parallel(region, mode)) {
+        trace(region, "proving the nest parallel");
+    }
+    g_ptr_array_add(region->modes, mode);
 }
 
 /* `n_waiting` modes have been split off and are yet to be finished. */
@@ -215,10 +272,16 @@ static void unswitch(Region *region, Mode *mode, guint n_waiting)
         return;
     }
     trace(region, "simplifying");
-    if (mode->refusal == NULL && nest_prove_parallel(region, mode)) {
-        trace(region, "proving the nest parallel");
+    const Expr *is_planar = mode->refusal == NULL ? planar_test(region, mode) : NULL;
+
+    if (is_planar != NULL && is_planar->kind != EXPR_CONSTANT) {
+        Mode *planar = mode_new(region, mode, is_planar);
+
+        planar->is_planar = true;
+        finish(region, planar);
     }
-    g_ptr_array_add(region->modes, mode);
+    mode->is_planar = is_planar != NULL && expr_is_integer(is_planar, true);
+    finish(region, mode);
 }
 
 /* An unsupported construct in every iteration takes the loop's step with it, and what is left of
@@ -238,10 +301,10 @@ static void blame_guard(const Region *region)
     }
 }
 
-Region *region_new(const Source *source, CXCursor function, CXCursor statement,
+Region *region_new(const Source *source, CXCursor function, const GArray *statements,
                    const Settings *settings)
 {
-    Lowered *lowered = lowered_new(source, function, statement);
+    Lowered *lowered = lowered_new(source, function, statements);
     Module *module = lowered->module;
     Region *region = module_allocate(module, sizeof *region);
 
@@ -249,7 +312,9 @@ Region *region_new(const Source *source, CXCursor function, CXCursor statement,
                         .lowered = lowered,
                         .module = module,
                         .function = function,
-                        .statement = statement,
+                        .statement = g_array_index(statements, CXCursor, statements->len - 1),
+                        .chain = statements->len > 1 ? g_array_copy((GArray *)statements) : NULL,
+                        .row_tables = module_list(module),
                         .settings = settings,
                         .inputs = module_list(module),
                         .outputs = g_hash_table_new(NULL, NULL),
@@ -267,12 +332,21 @@ Region *region_new(const Source *source, CXCursor function, CXCursor statement,
 void region_free(Region *region)
 {
     g_hash_table_unref(region->outputs);
+    g_clear_pointer(&region->chain, g_array_unref);
     lowered_free(region->lowered);
 }
 
 bool mode_has_nest(const Mode *mode)
 {
     return mode->refusal == NULL && !mode->is_small;
+}
+
+bool mode_is_one_row(const Mode *mode)
+{
+    const Stmt *loop = mode->function->body->pdata[0];
+
+    return mode->depth == 1 && loop_is_innermost(loop) &&
+           (loop->limit->kind != EXPR_OP || loop->limit->op != OP_MUL);
 }
 
 const Mode *region_best_mode(const Region *region)

@@ -7,6 +7,7 @@
 
 #include "translators/clang/usage.h"
 #include "translators/core/offload/plan.h"
+#include "translators/image/regions/holdings.h"
 
 #define IMAGES 0
 

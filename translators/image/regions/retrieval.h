@@ -39,12 +39,3 @@ ModRefAnalysis *pixels_mod_ref(const Candidates *candidates, Pixels *pixels);
 
 /* Whether it may read, write or free memory that the device has. What it declares dies later. */
 bool may_access_pixels(ModRefAnalysis *analysis, CXCursor code);
-
-/* holdings.c: memory that an object frees, unread, as it dies. */
-typedef struct {
-    const char *kind; /* of a breakeven::Ending */
-    int64_t offset;
-} Holding;
-
-/* Returns the Holdings of such an object, or NULL if its destructor may do more. */
-GArray *holdings_of(Classes *classes, CXType type);

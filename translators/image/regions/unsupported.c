@@ -101,3 +101,45 @@ void unsupported_disprove(const Region *region, Block *block)
     }
     unsupported_remove(region, block, spared);
 }
+
+/* The model knows nothing of data or of reals, but their ends may still rule a test out. */
+static const Expr *condition_by_estimate(Region *region, Mode *mode, const Var *array)
+{
+    const Estimated *stores = estimate_stores(region, mode, array);
+
+    return stores != NULL
+               ? expr_binary(region->module, OP_LT, expr_var(region->module, stores->high),
+                             expr_var(region->module, stores->low))
+               : NULL;
+}
+
+bool unsupported_guard(Region *region, Mode *mode, Model *model)
+{
+    const Var *witness = NULL;
+
+    for (guint i = 0; witness == NULL && i < model->arrays->len; i++) {
+        const Var *array = ((const ArrayModel *)model->arrays->pdata[i])->array;
+
+        witness =
+            storage_of(array) != NULL && block_writes(mode->function->body, array) ? array : NULL;
+    }
+    for (guint i = 0; i < model->arrays->len; i++) {
+        const Var *array = ((const ArrayModel *)model->arrays->pdata[i])->array;
+        const Unsupported *unsupported = g_hash_table_lookup(region->lowered->unsupported, array);
+
+        if (unsupported == NULL) {
+            continue;
+        }
+        const Expr *holds = condition_to_spare(model, array, witness);
+
+        holds = holds != NULL ? holds : condition_by_estimate(region, mode, array);
+        if (holds == NULL) {
+            mode->refusal = mode->refusal == NULL || array_is_affine(model_find(model, witness))
+                                ? unsupported
+                                : mode->refusal;
+            return false;
+        }
+        mode_add_guard(region, mode, holds, unsupported);
+    }
+    return true;
+}

@@ -1,34 +1,62 @@
 /* Storage, pointers into it, and the loads and stores through those. */
 #include "translators/image/storage/memory.h"
 
+#include "translators/core/analysis/linear.h"
+
 /* Past these, a pointer's alternatives become one, and its guesses are of storage alone. */
 #define MAX_ALTERNATIVES 16
 #define MAX_AIMS 32
 
-/* Local objects are given addresses this far apart, below all of the host's. */
-#define LOCAL_SPACING (INT64_C(1) << 24)
+/* Local objects are given addresses below all of the host's, with so much between them. */
+#define LOCAL_GAP 4096
 
 /* Each element of an array of so many pointers gets storage, in case its loop is unrolled. */
 #define MAX_PLANES 8
 
 #define KEY(offset) ((void *)(intptr_t)(offset))
 
-Storage *storage_new(Lowerer *lowerer, const char *label, CXType type, bool is_host)
+static Storage *add_storage(Lowered *lowered, const char *label, CXType type, bool is_host)
 {
-    Storage *storage = module_allocate(lowerer->module, sizeof *storage);
-    g_autoptr(GArray) leaves = !is_host || form_of(type) == FORM_NUMBER
-                                   ? classes_leaves(lowerer->source->classes, type, MAX_LEAVES)
-                                   : NULL;
+    Storage *storage = module_allocate(lowered->module, sizeof *storage);
 
-    g_ptr_array_add(lowered_of(lowerer)->storages, storage);
-    *storage = (Storage){ .id = (int)lowered_of(lowerer)->storages->len,
-                          .label = module_printf(lowerer->module, "%s", label),
+    g_ptr_array_add(lowered->storages, storage);
+    *storage = (Storage){ .id = (int)lowered->storages->len,
+                          .label = module_printf(lowered->module, "%s", label),
                           .type = type,
                           .aims = g_hash_table_new(NULL, NULL),
                           .names = g_hash_table_new(NULL, NULL),
                           .function = clang_getNullCursor(),
                           .is_host = is_host,
                           .variable = clang_getNullCursor() };
+    return storage;
+}
+
+static Var *add_part(Module *module, Storage *storage, int part, const Expr *extent)
+{
+    Type type = part == PART_WHICH ? TYPE_I32 : part == PART_OFFSET ? TYPE_I64 : (Type)part;
+    Origin *origin = module_allocate(module, sizeof *origin);
+
+    *origin = (Origin){ storage, part, storage->label };
+    storage->parts[part] = var_new_array(module, storage->label, type, extent);
+    storage->parts[part]->origin = origin;
+    return storage->parts[part];
+}
+
+Var *lowered_add_scratch(Lowered *lowered, const char *label, Type type, const Expr *count)
+{
+    Storage *storage = add_storage(lowered, label, (CXType){ .kind = CXType_Invalid }, true);
+
+    storage->count = count;
+    return add_part(lowered->module, storage, (int)type, NULL);
+}
+
+Storage *storage_new(Lowerer *lowerer, const char *label, CXType type, bool is_host)
+{
+    Storage *storage = add_storage(lowered_of(lowerer), label, type, is_host);
+    g_autoptr(GArray) leaves = !is_host || form_of(type) == FORM_NUMBER
+                                   ? classes_leaves(lowerer->source->classes, type, MAX_LEAVES)
+                                   : NULL;
+
     for (guint i = 0; leaves != NULL && i < leaves->len; i++) {
         storage->types |= 1U << g_array_index(leaves, Leaf, i).type;
     }
@@ -237,8 +265,12 @@ static const Expr *points_into(Module *module, const Pointer *pointer, int id)
 
 static const Expr *start_of(Lowerer *lowerer, Storage *storage)
 {
+    if (!storage->is_host && storage->local_start == 0) {
+        storage->local_start = lowered_of(lowerer)->least_start -=
+            MAX(clang_Type_getSizeOf(storage->type), 0) + LOCAL_GAP;
+    }
     if (!storage->is_host) {
-        return expr_i64(lowerer->module, -storage->id * LOCAL_SPACING);
+        return expr_i64(lowerer->module, storage->local_start);
     }
     if (storage->start == NULL) {
         storage->start = var_new(lowerer->module, storage->label, TYPE_I64);
@@ -305,20 +337,15 @@ const Pointer *pointer_to_member(Lowerer *lowerer, const Pointer *owner, CXCurso
 
 static Var *part_of(Lowerer *lowerer, Storage *storage, int part)
 {
-    Type type = part == PART_WHICH ? TYPE_I32 : part == PART_OFFSET ? TYPE_I64 : (Type)part;
-    int64_t unit = (int64_t)(part >= N_TYPES ? sizeof(void *) : type_size(type));
+    int64_t unit = (int64_t)(part >= N_TYPES ? sizeof(void *) : type_size((Type)part));
     long long size = clang_Type_getSizeOf(storage->type);
 
-    if (storage->parts[part] == NULL) {
-        storage->parts[part] = var_new_array(
-            lowerer->module, storage->label, type,
-            storage->is_host ? NULL : expr_i64(lowerer->module, MAX((size + unit - 1) / unit, 1)));
-        Origin *origin = module_allocate(lowerer->module, sizeof *origin);
-
-        *origin = (Origin){ storage, part, storage->label };
-        storage->parts[part]->origin = origin;
-    }
-    return storage->parts[part];
+    return storage->parts[part] != NULL
+               ? storage->parts[part]
+               : add_part(lowerer->module, storage, part,
+                          storage->is_host
+                              ? NULL
+                              : expr_i64(lowerer->module, MAX((size + unit - 1) / unit, 1)));
 }
 
 static void move_in(Lowerer *lowerer, Storage *storage, const Expr *offset, int part,
@@ -413,9 +440,14 @@ static GPtrArray *aims_at(Lowerer *lowerer, Storage *storage, int64_t offset, bo
     return aims;
 }
 
-static void gather_aims(Lowerer *lowerer, const Aim *place, GPtrArray *aims)
+/* An entry of the host's table is taken to point into the same storage as the first one does. */
+static void gather_aims(Lowerer *lowerer, const Aim *place, int64_t field, GPtrArray *aims)
 {
     Storage *storage = place->storage;
+
+    if (storage->is_host && place->hint == NO_HINT && field >= 0) {
+        add_aims(lowerer->module, aims, aims_at(lowerer, storage, field, true));
+    }
 
     add_aims(lowerer->module, aims, aims_at(lowerer, storage, place->hint, true));
     add_aims(lowerer->module, aims, g_hash_table_lookup(storage->aims, KEY(NO_HINT)));
@@ -434,7 +466,7 @@ const Pointer *load_pointer(Lowerer *lowerer, const Pointer *from)
     bool is_of_host = false;
 
     for (guint i = 0; i < places->len; i++) {
-        gather_aims(lowerer, places->pdata[i], aims);
+        gather_aims(lowerer, places->pdata[i], linear_of(module, from->offset).constant, aims);
         is_of_host |= ((const Aim *)places->pdata[i])->storage->is_host;
     }
     pointer->which = load(lowerer, from, PART_WHICH, TYPE_I32);

@@ -172,7 +172,10 @@ void storage_copy(Lowerer *lowerer, Value to, Value from)
     g_autoptr(GPtrArray) read = g_ptr_array_new();
     const Aim *source = pointer_only_aim(from.pointer);
 
-    if (leaves == NULL ||
+    const Aim *target = pointer_only_aim(to.pointer);
+
+    /* A class that seems empty may have a byte from a base. */
+    if (leaves == NULL || (leaves->len == 0 && (target == NULL || target->storage->is_host)) ||
         (is_closure(to.type) && leaves->len > 0 && (source == NULL || source->storage->is_host))) {
         unsupported_type(lowerer, to.type, "cannot be copied member by member");
         return;

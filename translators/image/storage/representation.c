@@ -119,8 +119,9 @@ static void remove_declarations(Module *module, Block *block)
     }
 }
 
-Lowered *lowered_new(const Source *source, CXCursor function, CXCursor statement)
+Lowered *lowered_new(const Source *source, CXCursor function, const GArray *statements)
 {
+    CXCursor statement = g_array_index(statements, CXCursor, 0);
     Module *module = module_new();
     Lowered *lowered = module_allocate(module, sizeof *lowered);
     g_autofree char *place = cursor_place(statement);
@@ -138,7 +139,9 @@ Lowered *lowered_new(const Source *source, CXCursor function, CXCursor statement
     g_ptr_array_add(module->functions, lowered->function);
     module->has_implicit_vars = true;
     lowerer->context = lowered;
-    lower_statement(lowerer, statement);
+    for (guint i = 0; i < statements->len; i++) {
+        lower_statement(lowerer, g_array_index(statements, CXCursor, i));
+    }
     if (lowerer->has_given_up) {
         g_ptr_array_set_size(body, 0);
         lowered_add_unsupported(lowered, body, lowered->place, TOO_LARGE);

@@ -41,7 +41,10 @@ struct Storage {
     int64_t parent_offset;
     Var *start; /* the parameter for its address, if any is compared */
 
-    Var *birth; /* assigned where a local object's life begins */
+    const Expr *count; /* NULL, or of the elements that the stub borrows for it */
+
+    Var *birth;          /* assigned where a local object's life begins */
+    int64_t local_start; /* 0, or the address that it is given to be compared by */
 };
 
 /* The `origin` of an array that is a part of some storage, and of a scalar that came out of one. */
@@ -66,12 +69,17 @@ typedef struct {
     GHashTable *roots;       /* by the C++ for an address: a Storage */
     GHashTable *unsupported; /* by Var */
     const char *place;       /* of the statement */
+    int64_t least_start;
 
 } Lowered;
 
-/* `function` holds `statement`. The caller frees the result with lowered_free(). */
-Lowered *lowered_new(const Source *source, CXCursor function, CXCursor statement);
+/* `function` holds the statements, which follow one another. The caller frees the result with
+ * lowered_free(). */
+Lowered *lowered_new(const Source *source, CXCursor function, const GArray *statements);
 void lowered_free(Lowered *lowered);
+
+/* Returns a new array, which lasts as long as one call of the stub. */
+Var *lowered_add_scratch(Lowered *lowered, const char *label, Type type, const Expr *count);
 
 /* Appends an unsupported construct. */
 Unsupported *lowered_add_unsupported(Lowered *lowered, Block *block, const char *place,

@@ -80,6 +80,22 @@ static void explain_nest(GString *out, const Region *region, const Mode *mode)
                         "      left to the host below " G_STRINGIFY(
                             LONGER_THAN_A_ROW) " iterations, since a loop around it stays there\n");
     }
+    for (guint i = 0; i < mode->unstored->len; i++) {
+        g_string_append_printf(out, "      '%s' is not stored, since nothing else can read it\n",
+                               label_of(mode->unstored->pdata[i]));
+    }
+    for (guint i = 0; i < mode->folds->len; i++) {
+        g_string_append_printf(out, "      the host then folds the partial results into '%s'\n",
+                               ((const Fold *)mode->folds->pdata[i])->label);
+    }
+    for (guint i = 0; i < mode->row_ranges->len; i++) {
+        g_string_append_printf(
+            out, "      left to the host unless the rows that '%s' points to are evenly spaced\n",
+            ((const RowRange *)mode->row_ranges->pdata[i])->table->storage->label);
+    }
+    if (mode->stride_tests->len > 0) {
+        g_string_append(out, "      left to the host if the strides make two iterations meet\n");
+    }
     for (guint i = 0; i < mode->outputs->len; i++) {
         const Output *output = mode->outputs->pdata[i];
 
@@ -100,10 +116,23 @@ static void explain_site(GString *out, const Site *site)
 {
     const Region *region = site->region;
 
-    g_string_append_printf(out, "  %s: the %s %s%s\n", site->place,
-                           cursor_is_loop(site->statement) ? "loop" : "call",
-                           region != NULL ? "is offloaded" : "stays on the host: ",
-                           region != NULL ? "" : site->reason);
+    if (site->is_callers) {
+        g_string_append_printf(out,
+                               "  %s: the loop goes where the code around it goes, since no stub "
+                               "can stand before it\n",
+                               site->place);
+        return;
+    }
+    if (region != NULL && region->chain != NULL) {
+        g_string_append_printf(
+            out, "  %s: the %u statements from here on are fused, or else run one by one\n",
+            site->place, region->chain->len);
+    } else {
+        g_string_append_printf(out, "  %s: the %s %s%s\n", site->place,
+                               cursor_is_loop(site->statement) ? "loop" : "call",
+                               region != NULL ? "is offloaded" : "stays on the host: ",
+                               region != NULL ? "" : site->reason);
+    }
     for (guint i = 0; region != NULL && i < region->modes->len; i++) {
         const Mode *mode = region->modes->pdata[i];
         g_autofree char *when = text_of(region, mode, gist_of(mode->when));

@@ -27,6 +27,7 @@ typedef struct {
     Prologue prologue;
     GString *epilogue;
     GHashTable *written; /* of Site */
+    GPtrArray *chains;   /* of Region: their braces are yet to be closed */
     int count;           /* of what has been numbered */
 } Writer;
 
@@ -81,7 +82,15 @@ static bool add_instance(Writer *writer, const Routine *routine, Site *site, GPt
     return roots != NULL;
 }
 
-static bool add_instances(Writer *writer, Span place, GPtrArray *addresses, GString *cases,
+/* Whether one stub serves both, as instances of a template. */
+static bool is_same_stub(const Site *a, const Site *b)
+{
+    return a->region != NULL &&
+           is_same_place(cursor_span(a->statement), cursor_span(b->statement)) &&
+           is_same_place(cursor_span(a->region->statement), cursor_span(b->region->statement));
+}
+
+static bool add_instances(Writer *writer, const Site *first, GPtrArray *addresses, GString *cases,
                           GError **error)
 {
     bool ok = true;
@@ -92,7 +101,7 @@ static bool add_instances(Writer *writer, Span place, GPtrArray *addresses, GStr
         for (guint k = 0; ok && routine->is_reached && k < routine->sites->len; k++) {
             Site *site = routine->sites->pdata[k];
 
-            ok = site->region == NULL || !is_same_place(cursor_span(site->statement), place) ||
+            ok = !is_same_stub(site, first) ||
                  add_instance(writer, routine, site, addresses, cases, error);
         }
     }
@@ -109,7 +118,7 @@ static bool write_stub(Writer *writer, const Routine *routine, const Site *site,
     g_autofree char *is_known = is_known_key(writer, routine);
     g_autofree char *escaped = g_strescape(site->place, NULL);
 
-    if (!add_instances(writer, place, addresses, cases, error)) {
+    if (!add_instances(writer, site, addresses, cases, error)) {
         return false;
     }
     g_string_printf(head, "static int breakeven_loop_%d(BeCall *be_call, const void *be_key",
@@ -121,6 +130,15 @@ static bool write_stub(Writer *writer, const Routine *routine, const Site *site,
         g_string_append_printf(stub, ", %s", (const char *)addresses->pdata[i]);
     }
     g_string_append_printf(writer->prologue.runners, "%s);\n", head->str);
+    if (site->region->chain != NULL) {
+        g_string_append_printf(writer->epilogue, "\n%s)\n{\n%s    return 0;\n}\n", head->str,
+                               cases->str);
+        edits_add_line(files_edits(writer->files, place.file),
+                       insertion_point(writer->candidates->source->unit, site->statement),
+                       RANK_BEFORE, "if (%s)) {} else {", stub->str);
+        g_ptr_array_add(writer->chains, site->region);
+        return true;
+    }
     g_string_append_printf(writer->epilogue,
                            "\n%s)\n{\n%s    return be_decline(be_call, \"%s\", %s ? nullptr : "
                            "\"the translator did not see this instance of its template\");\n}\n",
@@ -179,6 +197,22 @@ static void write_hook(Writer *writer, const Hook *hook)
     }
 }
 
+/* Instances of a template may fuse different statements, and braces cannot overlap. */
+static bool crosses_chain(const Writer *writer, const Site *site)
+{
+    bool does = false;
+
+    for (guint i = 0; site->region->chain != NULL && i < writer->chains->len; i++) {
+        const Region *other = writer->chains->pdata[i];
+        Span first = cursor_span(g_array_index(other->chain, CXCursor, 0));
+
+        does |= clang_File_isEqual(first.file, cursor_span(site->statement).file) &&
+                first.start <= cursor_span(site->region->statement).start &&
+                cursor_span(site->statement).start <= cursor_span(other->statement).start;
+    }
+    return does;
+}
+
 static bool write_stubs(Writer *writer, GError **error)
 {
     bool ok = true;
@@ -190,7 +224,7 @@ static bool write_stubs(Writer *writer, GError **error)
             const Site *site = routine->sites->pdata[k];
 
             ok = site->region == NULL || g_hash_table_contains(writer->written, site) ||
-                 write_stub(writer, routine, site, error);
+                 crosses_chain(writer, site) || write_stub(writer, routine, site, error);
         }
     }
     return ok;
@@ -205,14 +239,21 @@ char *write_file(const Candidates *candidates, const GPtrArray *hooks, GError **
     g_autoptr(GString) runners = g_string_new(NULL);
     g_autoptr(GString) epilogue = g_string_new(NULL);
     g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
-    Writer writer = { candidates, hooks,   files, { settings, offloads, kernels, runners, 0 },
-                      epilogue,   written, 0 };
+    g_autoptr(GPtrArray) chains = g_ptr_array_new();
+    Writer writer = { candidates, hooks,   files,  { settings, offloads, kernels, runners, 0 },
+                      epilogue,   written, chains, 0 };
 
     if (!write_stubs(&writer, error)) {
         return NULL;
     }
     for (guint i = 0; i < hooks->len; i++) {
         write_hook(&writer, hooks->pdata[i]);
+    }
+    for (guint i = 0; i < chains->len; i++) {
+        CXCursor last = ((const Region *)chains->pdata[i])->statement;
+
+        edits_add_line(files_edits(files, cursor_span(last).file),
+                       statement_end(candidates->source->unit, last), RANK_CLOSING, "}");
     }
     g_autofree char *opencl = emit_offloads(offloads);
     GString *out = g_string_new(heading);

@@ -43,6 +43,15 @@ const char *be_check_images(size_t n_arrays, const BeArray *arrays, size_t n_sca
     for (size_t i = 0; flaw == NULL && i < n_arrays; i++) {
         flaw = check_array(&arrays[i], n_scalars, scalars);
     }
+    for (size_t i = 0; flaw != NULL && i < n_arrays; i++) {
+        if (arrays[i].read.first < arrays[i].read.end &&
+            arrays[i].written.first >= arrays[i].written.end &&
+            (double)arrays[i].read.end - (double)arrays[i].read.first > G_MAXINT32) {
+            g_snprintf(message, sizeof message, "there is no telling how much of '%s' it reads",
+                       arrays[i].name);
+            return message;
+        }
+    }
     for (size_t i = 0; flaw == NULL && i < n_scalars; i++) {
         for (size_t k = 0; flaw == NULL && scalars[i].is_written && k < n_scalars; k++) {
             flaw = k != i && range_overlaps(range_of(scalars[i].host, scalars[i].size_bytes),
@@ -52,6 +61,42 @@ const char *be_check_images(size_t n_arrays, const BeArray *arrays, size_t n_sca
         }
     }
     return flaw;
+}
+
+int be_rows_are_even(const void *table, long long entry_bytes, long long field, long long count,
+                     long long *pitch_bytes)
+{
+    uintptr_t last = 0;
+
+    for (long long i = 0; table != NULL && i < count; i++) {
+        uintptr_t row = 0;
+
+        memcpy(&row, (const char *)table + i * entry_bytes + field, sizeof row);
+        *pitch_bytes = i == 1 && *pitch_bytes == 0 ? (long long)(row - last) : *pitch_bytes;
+        if (i > 0 && (*pitch_bytes == 0 || row - last != (uintptr_t)*pitch_bytes)) {
+            return false;
+        }
+        last = row;
+    }
+    return table != NULL;
+}
+
+/* Calls that are repeated on one array, or on two in turn, take no two equal steps. */
+int be_is_next_row(BeCalls *calls, size_t n_arrays, const BeArray *arrays)
+{
+    unsigned long long sum = 0;
+
+    for (size_t i = 0; i < n_arrays; i++) {
+        bool is_written = arrays[i].written.first < arrays[i].written.end;
+
+        sum += is_written ? (uintptr_t)arrays[i].host + (uintptr_t)arrays[i].written.first : 0;
+    }
+    long long step = (long long)(sum - (unsigned long long)calls->address);
+
+    calls->row_step = step != 0 && step == calls->step ? step : calls->row_step;
+    calls->address = (long long)sum;
+    calls->step = step;
+    return step != 0 && step == calls->row_step;
 }
 
 static Range own_stack(void)
