@@ -77,10 +77,11 @@ TRANSLATORS := $(addprefix $(BUILD)/libexec/breakeven-,omp poly poly-background 
 CIL := $(BUILD)/lib/libbreakeven-cil.so
 ASSEMBLIES := $(addprefix $(BUILD)/lib/Hybrid.,Parallel.dll Runner.exe)
 TRANSLATORS += $(CIL) $(BUILD)/libexec/breakeven-cil $(BUILD)/lib/libbreakeven-mono.so \
-    $(BUILD)/include/breakeven-mono.h $(if $(shell ci/with-packages sh -c 'command -v mcs'),$(ASSEMBLIES))
+    $(BUILD)/lib/libbreakeven-dotnet.so $(BUILD)/libexec/breakeven-dotnet \
+    $(BUILD)/include/breakeven-managed.h $(if $(shell ci/with-packages sh -c 'command -v mcs'),$(ASSEMBLIES))
 TESTS := $(BUILD)/libexec/breakeven-tests
 
-.PHONY: all run test check test-workloads test-slurm test-dotnet test-libclang test-parsers test-gpu sanitize nuget lint lint-packages format clean
+.PHONY: all run test check test-workloads test-slurm test-dotnet test-libclang test-parsers test-gpu sanitize nuget dotnet lint lint-packages format clean
 .PHONY: harness install install-harness uninstall deb bundle test-bundle test-ptx
 .DELETE_ON_ERROR:
 .PRECIOUS: $(BUILD)/obj/%.o
@@ -148,8 +149,17 @@ test-libclang:
 	@$(MAKE) --no-print-directory -j$$(nproc) all
 	ci/test-libclang $(LIBCLANG)
 
-test-dotnet: nuget
+test-dotnet: nuget dotnet
 	tests/dotnet/run
+
+# For the variant cil-dotnet.
+dotnet:
+	@ci/install-packages run
+	@$(MAKE) --no-print-directory -j$$(nproc) all
+	@ci/dotnet build translators/cil/runner --configuration Release --verbosity quiet --source $(BUILD) \
+	    $(if $(WERROR),-warnaserror) --artifacts-path $(BUILD)/dotnet/runner --output $(BUILD)/lib/dotnet
+	@sdks=$$(ci/dotnet --list-sdks | sed -n '$$s/.*\[\(.*\)\]/\1/p'); \
+	    ln -sf "$$(printf '%s\n' "$$(realpath "$$sdks/..")"/host/fxr/*/libhostfxr.so | sort -V | tail -n 1)" $(BUILD)/lib/dotnet/hostfxr
 
 # What the oldest SDK builds runs on every later .NET.
 nuget:
@@ -272,9 +282,13 @@ $(BUILD)/lib/libbreakeven-poly-compiler.so: translators/poly/exports.map $(CORE)
 $(BUILD)/libexec/breakeven-cil: $(call objects,translators/cil/host/main.c) $(COMMON)
 	$(call link,$(CLANG_LIBS))
 
-$(BUILD)/lib/libbreakeven-mono.so: translators/cil/host/exports.map \
-    $(call objects,translators/cil/host/mono.c devices/base/facts.c)
+$(BUILD)/lib/libbreakeven-mono.so $(BUILD)/lib/libbreakeven-dotnet.so: $(BUILD)/lib/libbreakeven-%.so: \
+    translators/cil/host/exports.map $(BUILD)/obj/translators/cil/host/%.o \
+    $(call objects,translators/cil/host/step.c devices/base/facts.c)
 	$(call link,$(shared) -ldl)
+
+$(BUILD)/libexec/breakeven-dotnet: translators/cil/host/breakeven-dotnet
+	@install -D $< $@
 
 $(CIL): $(call objects,translators/cil/*.c translators/cil/decompiler/*.c) translators/cil/exports.map \
     $(call objects,translators/access/*.c) $(call objects_named,signature/base,error formula formula_parse scalar) \
@@ -320,7 +334,7 @@ $(BUILD)/include/breakeven.h: devices/include/breakeven.h
 $(BUILD)/include/breakeven-image.h: devices/include/breakeven-image.h
 $(BUILD)/include/breakeven-steps.h: devices/include/breakeven-steps.h
 $(BUILD)/include/breakeven-poly.h: translators/poly/breakeven-poly.h
-$(BUILD)/include/breakeven-mono.h: translators/cil/host/breakeven-mono.h
+$(BUILD)/include/breakeven-managed.h: translators/cil/host/breakeven-managed.h
 $(BUILD)/include/%.h:
 	@install -D -m 644 $(filter %.h,$^) $@
 

@@ -89,9 +89,9 @@ static void append_argument(GString *out, const Signature *signature, const Para
 
     g_string_append_printf(out, "        { %sp_%s, %zu, %s, %d, { ", param->rank == 0 ? "&" : "",
                            param->name, element->size_bytes,
-                           *element->fields[0].path != '\0'          ? "BE_MONO_STRUCT"
-                           : scalar_is_real(element->fields[0].type) ? "BE_MONO_REAL"
-                                                                     : "BE_MONO_INTEGER",
+                           *element->fields[0].path != '\0'          ? "BE_MANAGED_STRUCT"
+                           : scalar_is_real(element->fields[0].type) ? "BE_MANAGED_REAL"
+                                                                     : "BE_MANAGED_INTEGER",
                            param->rank);
     for (int dim = 0; dim < param->rank; dim++) {
         append_formula(out, signature, param->extents[dim]);
@@ -115,28 +115,28 @@ static void append_function(GString *out, const Signature *signature, const char
         g_string_append_printf(out, "%s%s p_%s", i > 0 ? ", " : "", c_type_of(param), param->name);
     }
     g_string_append_printf(out,
-                           ")\n{\n    %s p_return = 0;\n    const BeMonoArgument arguments[] = {\n",
+                           ")\n{\n    %s p_return = 0;\n    const BeManagedArgument arguments[] = {\n",
                            result != NULL ? c_type_of(result) : "int");
     for (guint i = 0; i < signature->params->len; i++) {
         append_argument(out, signature, signature->params->pdata[i]);
     }
     g_string_append_printf(
-        out, "        { &p_return },\n    };\n\n    be_mono_step(%s, arguments, %u);\n%s}\n", step,
+        out, "        { &p_return },\n    };\n\n    be_managed_step(%s, arguments, %u);\n%s}\n", step,
         count, returns ? "    return p_return;\n" : "");
 }
 
 static char *write_shim(const Signature *signature, const char *assembly, const char *form)
 {
-    GString *out = g_string_new("#include <breakeven-mono.h>\n");
+    GString *out = g_string_new("#include <breakeven-managed.h>\n");
     g_autofree char *path = g_strescape(assembly, NULL);
 
     g_string_append_printf(out,
                            "\n__attribute__((constructor)) static void breakeven_start(void)\n{\n  "
-                           "  be_mono_start(\"%s\", \"%s\", \"%s\");\n}\n",
+                           "  be_managed_start(\"%s\", \"%s\", \"%s\");\n}\n",
                            path, signature->entry, form);
-    append_function(out, signature, "_marshal_in", "BE_MONO_IN");
-    append_function(out, signature, "", "BE_MONO_CALL");
-    append_function(out, signature, "_marshal_out", "BE_MONO_OUT");
+    append_function(out, signature, "_marshal_in", "BE_MANAGED_IN");
+    append_function(out, signature, "", "BE_MANAGED_CALL");
+    append_function(out, signature, "_marshal_out", "BE_MANAGED_OUT");
     return g_string_free(out, FALSE);
 }
 

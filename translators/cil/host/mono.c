@@ -1,5 +1,5 @@
 /* Embeds Mono. It is found at run time, so building needs none of its headers. */
-#include "translators/cil/host/breakeven-mono.h"
+#include "translators/cil/host/step.h"
 
 #include "devices/base/facts.h"
 #include "devices/base/protocol.h"
@@ -14,7 +14,7 @@
 #define MONO_LIBRARY "libmonosgen-2.0.so.1"
 #define RUNNER "lib/Hybrid.Runner.exe"
 
-static int (*handler)(int step, const BeMonoArgument *arguments, int count);
+
 
 /* Mono's own libraries look for its symbols in the global scope. */
 static void *mono_function(const char *name)
@@ -29,14 +29,14 @@ static void *mono_function(const char *name)
     return function;
 }
 
-void be_mono_start(const char *assembly, const char *entry, const char *form)
+void be_managed_start(const char *assembly, const char *entry, const char *form)
 {
     void (*parse_config)(const char *) = mono_function("mono_config_parse");
     void *(*start)(const char *, const char *) = mono_function("mono_jit_init_version");
     void *(*open_assembly)(void *, const char *) = mono_function("mono_domain_assembly_open");
     int (*run_main)(void *, void *, int, char **) = mono_function("mono_jit_exec");
     g_autofree char *runner = facts_installed_path(RUNNER);
-    g_autofree char *address = g_strdup_printf("%" PRIuPTR, (uintptr_t)&handler);
+    g_autofree char *address = g_strdup_printf("%" PRIuPTR, (uintptr_t)&managed_handler);
     char *words[] = { runner,           (char *)"serve", (char *)form,
                       (char *)assembly, (char *)entry,   address };
 
@@ -49,17 +49,8 @@ void be_mono_start(const char *assembly, const char *entry, const char *form)
     void *loaded = open_assembly(domain, runner);
 
     if (loaded == NULL || run_main(domain, loaded, (int)G_N_ELEMENTS(words), words) != 0 ||
-        handler == NULL) {
+        managed_handler == NULL) {
         fprintf(stderr, "breakeven: error: Mono cannot run '%s' in '%s'\n", entry, assembly);
         _exit(EXIT_FAILURE);
-    }
-}
-
-void be_mono_step(int step, const BeMonoArgument *arguments, int count)
-{
-    int status = handler(step, arguments, count);
-
-    if (status != 0) {
-        _exit(status);
     }
 }

@@ -1,4 +1,4 @@
-// Calls a workload's method for C, with copies of C's arrays. ../host/breakeven-mono.h has the other side.
+// Calls a workload's method for C, with copies of C's arrays. ../host/breakeven-managed.h has the other side.
 using System;
 using System.Collections.Generic;
 using System.Reflection;

@@ -1,4 +1,4 @@
-// Hybrid.Runner.exe: the managed half of the variants `cil` and `cil-poly`.
+// Hybrid.Runner.exe: the managed half of the variants `cil`, `cil-dotnet` and `cil-poly`.
 //
 //     Hybrid.Runner.exe kernels|explain loops|nest ASSEMBLY ENTRY OUTPUT
 //     Hybrid.Runner.exe serve loops|nest ASSEMBLY ENTRY ADDRESS
@@ -91,8 +91,25 @@ namespace Hybrid
             return bodies.ConvertAll(body => Kernel.Of(body, Parallel.FormOf(body)));
         }
 
+        #if NET
+        // What .NET's host calls, with the words of Main() as C has them.
+        public static unsafe int Serve(IntPtr words, int count)
+        {
+            var own = new string[count];
+
+            for (int i = 0; i < count; i++) {
+                own[i] = Native.Text(((IntPtr*)words)[i]);
+            }
+            return Main(own);
+        }
+#endif
+
         static int Main(string[] words)
         {
+#if NET
+            System.Runtime.InteropServices.NativeLibrary.SetDllImportResolver(typeof(Native).Assembly, (name, assembly, paths) =>
+                System.Runtime.InteropServices.NativeLibrary.Load(Path.Combine(Path.GetDirectoryName(assembly.Location), "..", name)));
+#endif
             try {
                 List<MethodInfo> entries = FindEntries(words[2], words[3]);
 
