@@ -2,6 +2,7 @@
 #include "translators/clang/usage.h"
 
 #include "translators/clang/ast/classes.h"
+#include "translators/clang/ast/syntax.h"
 
 GHashTable *usage_table_new(void)
 {
@@ -143,6 +144,56 @@ unsigned usage_in_cpp(CXCursor function, CXCursor skipped, CXCursor variable)
 
     clang_visitChildren(function, note_cpp_use, &(Scan){ variable, skipped, false, &uses });
     return uses;
+}
+
+CXCursor usage_array_aliased(CXCursor variable)
+{
+    CXCursor element = cursor_strip(clang_Cursor_getVarDeclInitializer(variable));
+    CXCursor array = usage_variable(cursor_child(element, 0));
+    Number unused;
+
+    return variable.kind == CXCursor_VarDecl && type_of(variable).kind == CXType_LValueReference &&
+                   element.kind == CXCursor_ArraySubscriptExpr && array.kind == CXCursor_VarDecl &&
+                   type_of(array).kind == CXType_ConstantArray &&
+                   is_same_type(pointee_of(type_of(variable)), type_of(element)) &&
+                   cursor_evaluate(cursor_child(element, 1), &unused)
+               ? array
+               : clang_getNullCursor();
+}
+
+static bool is_of_array(CXCursor expression, CXCursor array)
+{
+    CXCursor variable = usage_variable(expression);
+
+    return !clang_Cursor_isNull(variable) &&
+           (clang_equalCursors(variable, array) || clang_equalCursors(usage_array_aliased(variable), array));
+}
+
+static enum CXChildVisitResult find_array_use(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    const Scan *scan = data;
+    bool is_set = cursor_binary(parent) == CXBinaryOperator_Assign && cursor.kind == CXCursor_DeclRefExpr &&
+                  cursor.data[1] == cursor_child(parent, 0).data[1] && is_reference(type_of(usage_variable(cursor)));
+    bool may_repeat = (cursor_is_loop(cursor) && cursor.data[1] != scan->skipped.data[1] &&
+                       cursor_contains(cursor, scan->skipped) && !cursor_contains(cursor, scan->variable)) ||
+                      cursor.kind == CXCursor_LabelStmt;
+
+    if (may_repeat) {
+        return CXChildVisit_Break;
+    }
+    if ((cursor.kind == scan->skipped.kind && cursor.data[1] == scan->skipped.data[1]) ||
+        clang_equalCursors(usage_array_aliased(cursor), scan->variable) ||
+        (is_set && cursor_span(cursor).start < cursor_span(scan->skipped).start)) {
+        return CXChildVisit_Continue;
+    }
+    return is_of_array(cursor, scan->variable) ? CXChildVisit_Break : CXChildVisit_Recurse;
+}
+
+bool usage_is_array_of(CXCursor function, CXCursor statement, CXCursor array)
+{
+    return array.kind == CXCursor_VarDecl && type_of(array).kind == CXType_ConstantArray &&
+           clang_Cursor_hasVarDeclGlobalStorage(array) == 0 &&
+           clang_visitChildren(function, find_array_use, &(Scan){ array, statement, false, NULL }) == 0;
 }
 
 bool usage_may_change(CXCursor function, CXCursor variable)

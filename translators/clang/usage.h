@@ -21,6 +21,13 @@ void usage_scan_references(GHashTable *table, CXCursor root);
  * null cursor. */
 unsigned usage_in_cpp(CXCursor function, CXCursor skipped, CXCursor variable);
 
+/* Returns a null cursor unless the variable is a reference to a fixed element of an array. */
+CXCursor usage_array_aliased(CXCursor variable);
+
+/* Whether a local array is there for one run of `statement` alone: all else at most gives its
+ * elements names, and values beforehand. */
+bool usage_is_array_of(CXCursor function, CXCursor statement, CXCursor array);
+
 /* Whether it may be given another value after its first. */
 bool usage_may_change(CXCursor function, CXCursor variable);
 

@@ -114,6 +114,11 @@ static bool resolve_rows(void *region)
     return rows_resolve(region);
 }
 
+static bool count_windows(void *region)
+{
+    return windows_count(region);
+}
+
 static bool merge_spans(void *region)
 {
     return spans_merge(region);
@@ -134,6 +139,7 @@ static bool simplify(Region *region, Mode *mode)
         PASS_WHEN(WHEN_UNCHANGED, unroll),
         { "merge_spans", .run_with = merge_spans, .context = region, .when = WHEN_UNCHANGED },
         { "resolve_rows", .run_with = resolve_rows, .context = region, .when = WHEN_UNCHANGED },
+        { "count_windows", .run_with = count_windows, .context = region, .when = WHEN_UNCHANGED },
         END_OF_PASSES,
     };
 

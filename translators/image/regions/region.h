@@ -176,6 +176,7 @@ bool scalars_split(Region *region);
 bool spans_merge(Region *region);
 bool counters_narrow(Region *region);
 bool rows_resolve(Region *region);
+bool windows_count(Region *region);
 
 /* Gives each counted loop the plainest limit, and a counter of the same type. */
 void counters_tidy(Module *module, const Block *block);

@@ -2,6 +2,8 @@
  */
 #include "translators/image/storage/memory.h"
 
+#include "translators/clang/usage.h"
+
 /* A table of constants that is no larger is written out, so that its numbers can be folded. */
 #define MAX_TABLE_BYTES 512
 
@@ -130,6 +132,9 @@ static Value lower_outer_variable(Lowerer *lowerer, CXCursor variable)
                     lowerer->activation->caller == NULL;
     g_autofree char *spelled = is_local ? g_strdup(name) : variable_spelled(variable);
 
+    if (is_local && !clang_Cursor_isNull(usage_array_aliased(variable))) {
+        return lower_expr(lowerer, cursor_strip(initialiser));
+    }
     if (is_made_anew(lowerer, variable, initialiser, spelled != NULL)) {
         Value copy = object_new(lowerer, name, type_of(variable));
 
