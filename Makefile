@@ -110,7 +110,7 @@ check: all $(TESTS)
 	ci/with-packages $(TESTS) --quick
 
 test-workloads:
-	@ci/install-packages halide
+	@ci/install-packages halide libraries
 	@$(MAKE) --no-print-directory test ONLY=--long
 
 test-slurm:
@@ -320,7 +320,7 @@ $(HEAP): $(call objects,devices/heap/*.c) devices/heap/exports.map
 $(CORE): $(call objects_under,translators/core)
 	$(call link,$(shared) -lisl)
 
-$(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c tests/cil/program.c tests/cil/body.c) \
+$(TESTS): $(call objects,tests/*.c tests/*/test_*.c tests/omp/grammar.c tests/cil/program.c tests/cil/body.c tests/image/programs.c) \
     $(call objects_named,devices,split/balance model/calibration base/error model/history model/predict base/ranges) \
     $(COMMON) $(CORE) $(RUNTIME) $(CIL)
 	$(call link,$(OWN_LIBS) -lbreakeven-cil -lbreakeven-core -lbreakeven $(CLANG_LIBS) -ljansson -lpng $(CSV_LIBS) -lcunit -ldl)

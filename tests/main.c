@@ -16,7 +16,7 @@
 // clang-format off
 #define FOR_EACH_SUITE(ALONE, LONG, SLOW, QUICK) \
     ALONE(cache) ALONE(measuring) ALONE(faults) ALONE(usage) ALONE(meter) ALONE(kernels) ALONE(sweep) \
-    ALONE(gate) ALONE(campaigns) ALONE(records) LONG(all_kernels) LONG(all_checks) \
+    ALONE(gate) ALONE(campaigns) ALONE(records) LONG(image_libraries) LONG(all_kernels) LONG(all_checks) \
     LONG(poly_schedules) LONG(workloads) \
     SLOW(image) SLOW(omp) SLOW(cil) SLOW(faithful) SLOW(omp_programs) \
     SLOW(omp_auto) SLOW(verdicts) SLOW(fuzz) SLOW(split) SLOW(gpu) SLOW(omp_flows) SLOW(poly_random) \

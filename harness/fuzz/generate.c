@@ -91,7 +91,7 @@ static void write_host(Writer *writer, Gene parent, guint slot, Alias alias, boo
     Gene gene = genome_child(writer->genome, parent, slot, ROLE_OF_STATEMENT);
     guint form = (guint)(gene % (may_nest ? 20 : 8));
 
-    if (idiom_is_due(writer, gene)) {
+    if (idiom_is_due(writer, gene, true)) {
         write_parallel_idiom(writer, gene);
     } else if (form >= 1 && form <= 3) {
         write_kernel(writer, gene);

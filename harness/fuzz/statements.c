@@ -156,7 +156,7 @@ void write_statement(Writer *writer, Gene parent, guint slot, int depth)
     if (form < 6) {
         return;
     }
-    if (idiom_is_due(writer, gene)) {
+    if (idiom_is_due(writer, gene, false)) {
         write_sequential_idiom(writer, gene);
     } else if (form < 9) {
         write_declaration(writer, gene);

@@ -215,7 +215,7 @@ void write_statements(Writer *writer, Gene gene, int depth);
 extern const char idiom_headers[];
 
 /* Whether to write one in the place of what the gene would make. */
-bool idiom_is_due(Writer *writer, Gene gene);
+bool idiom_is_due(Writer *writer, Gene gene, bool is_parallel);
 void write_sequential_idiom(Writer *writer, Gene gene); /* its result stays in scope */
 void write_parallel_idiom(Writer *writer, Gene gene);
 

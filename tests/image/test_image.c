@@ -1,92 +1,8 @@
 /* The translator image: its workloads, and whole programs that have to print what they did before.
  */
-#include "tests/support.h"
+#include "tests/image/programs.h"
 
-#include <math.h>
-#include <string.h>
-
-#define FIXTURES "tests/image/fixtures/"
-#define LINKING "-I" FIXTURES " -Ibuild/include -Lbuild/lib -lbreakeven -fopenmp"
-
-/* Each line is a word and some numbers. The first of those may differ by rounding. */
-static bool prints_the_same(const char *text, const char *wanted)
-{
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    g_auto(GStrv) others = g_strsplit(wanted, "\n", -1);
-
-    for (size_t i = 0; lines[i] != NULL && others[i] != NULL && *others[i] != '\0'; i++) {
-        char *ends[2] = { NULL, NULL };
-        double got = g_ascii_strtod(lines[i] + strcspn(lines[i], " "), &ends[0]);
-        double right = g_ascii_strtod(others[i] + strcspn(others[i], " "), &ends[1]);
-
-        if (!(fabs(got - right) <= 1e-5 * (1 + fabs(right))) || !g_str_equal(ends[0], ends[1])) {
-            printf("line %zu is '%s', and not '%s'\n", i + 1, lines[i], others[i]);
-            return false;
-        }
-    }
-    return *wanted != '\0' && g_strv_length(lines) == g_strv_length(others);
-}
-
-/* Runs the program `@built`, whose output is longer than an Outcome keeps, and sets `out` to that.
- */
-static Outcome *run_built(const char *environment, char **out)
-{
-    Outcome *ran =
-        run_program("env LD_LIBRARY_PATH=build/lib %s sh -c 'exec \"$0\" >\"$1\"' @built @printed",
-                    environment);
-
-    *out = outcome_succeeded(ran) ? read_text(scratch_path("printed")) : g_strdup("");
-    return ran;
-}
-
-static char *output_of_original(const char *name)
-{
-    char *out = NULL;
-    g_autoptr(Outcome) built = run_program("c++ " FIXTURES "%s -o @built", name);
-    g_autoptr(Outcome) ran = run_built("", &out);
-
-    CU_ASSERT(outcome_succeeded(built));
-    return out;
-}
-
-/* Returns what the translator and the program said on stderr. The caller frees it. */
-static char *run_translated(const char *name, const char *variant, const char *environment,
-                            const char *wanted)
-{
-    g_autoptr(Run) translated =
-        breakeven("translate --variant %s " FIXTURES "%s -o @translated.cpp", variant, name);
-    g_autoptr(Outcome) built = run_program("c++ -Wall -Werror @translated.cpp -o @built " LINKING);
-    g_autofree char *out = NULL;
-    g_autoptr(Outcome) ran = run_built(environment, &out);
-
-    CU_ASSERT_EQUAL(translated->status, 0);
-    ASSERT_TEXT(built->err, "");
-    CU_ASSERT(prints_the_same(out, wanted));
-    return g_strconcat(translated->outcome->err, ran->err, NULL);
-}
-
-/* For each line of the fixture with `marker`, `text` has one about it with `part`, or the rest of
- * that line. */
-static void check_marked_lines(const char *name, const char *marker, const char *text,
-                               const char *part)
-{
-    g_autofree char *path = g_strconcat(FIXTURES, name, NULL);
-    g_autofree char *source = read_text(path);
-    g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
-
-    CU_ASSERT_PTR_NOT_NULL(strstr(source, marker));
-    for (int i = 0; lines[i] != NULL; i++) {
-        const char *marked = strstr(lines[i], marker);
-        g_autofree char *place = g_strdup_printf("%s:%d: ", name, i + 1);
-        const char *said = marked != NULL ? strstr(text, place) : NULL;
-        g_autofree char *line =
-            said != NULL ? g_strndup(said, strcspn(said, "\n")) : g_strdup(place);
-
-        if (marked != NULL) {
-            ASSERT_CONTAINS(line, part != NULL ? part : marked + strlen(marker));
-        }
-    }
-}
+#define OWN(name) ((Fixture){ name, "", "" })
 
 static void test_the_workloads_are_right_and_offloaded(void)
 {
@@ -132,18 +48,42 @@ static void test_only_the_result_of_a_chain_is_retrieved(void)
 
 static void test_other_peoples_classes(void)
 {
-    static const char *const variants[] = { "image", "image:stage=fragment",
-                                            "image:target=opencl:shape=gpu", "image:target=cpu" };
-    g_autofree char *wanted = output_of_original("styles.cpp");
-    g_autoptr(Run) explained = breakeven("explain --variant image " FIXTURES "styles.cpp");
+    check_offloaded(OWN("styles.cpp"),
+                    (const char *[]){ "image", "image:stage=fragment",
+                                      "image:target=opencl:shape=gpu", "image:target=cpu", NULL });
+}
 
-    check_marked_lines("styles.cpp", "// offloaded", explained->outcome->out, "is offloaded");
-    for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
-        g_autofree char *said = run_translated("styles.cpp", variants[i], "", wanted);
+static void test_statistics_planes_warps_rows_chains_and_windows(void)
+{
+    check_offloaded(OWN("filters.cpp"),
+                    (const char *[]){ "image", "image:target=opencl", "image:target=cpu", NULL });
+}
 
-        CU_ASSERT_FALSE(g_regex_match_simple("^styles.cpp.*this loop runs on the host", said,
-                                             G_REGEX_MULTILINE, 0));
-    }
+static void test_a_chain_is_one_launch(void)
+{
+    g_autoptr(Run) run =
+        breakeven("check " FIXTURES "chain.c --size mini --variant image,image:fuse=no");
+    g_autoptr(Run) explained = breakeven("explain --variant image " FIXTURES "chain.cpp");
+
+    CU_ASSERT(run_all_are(run, STATUS_OK, 2));
+    CU_ASSERT_EQUAL(run_cell(run, "image")->counters[COUNTER_LAUNCHES], 1);
+    CU_ASSERT_EQUAL(run_cell(run, "image:fuse=no")->counters[COUNTER_LAUNCHES], 3);
+    ASSERT_CONTAINS(explained->outcome->out, "'curved' is not stored");
+}
+
+static void test_rows_that_come_one_by_one_stay_on_the_host(void)
+{
+    scratch_write("rows.c", "void rows(int n, float a[n][300]) { for (int i = 0; i < n; i++) for "
+                            "(int k = 0; k < 300; k++) a[i][k] *= 2; }\n");
+    scratch_write("rows.cpp",
+                  "void row(float *a, int n) { for (int k = 0; k < n; k++) a[k] *= 2; }\n"
+                  "void (*volatile each)(float *, int) = row;\n"
+                  "extern \"C\" void rows(int n, float *a) { for (int i = 0; i < n; i++) each(a + "
+                  "300 * i, 300); }\n");
+    g_autoptr(Run) run = breakeven("check @rows.c --size 50 --variant image");
+
+    CU_ASSERT(run_all_are(run, STATUS_OK, 1));
+    CU_ASSERT(run_cell(run, "image")->counters[COUNTER_LAUNCHES] <= 2);
 }
 
 /* The limit makes tiles of a few rows. */
@@ -153,12 +93,13 @@ static void test_spans_padding_tiles_and_a_host_that_looks_in(void)
                                             { "image:stage=fragment:unswitch=no",
                                               "BREAKEVEN_GL_LIMIT=200" },
                                             { "image:target=opencl", "BREAKEVEN_MEMORY=shared" } };
-    g_autofree char *wanted = output_of_original("library.cpp");
+    g_autofree char *wanted = output_of_original(OWN("library.cpp"));
     g_autoptr(Run) explained = breakeven("explain --variant image " FIXTURES "library.cpp");
 
     check_marked_lines("library.cpp", "// offloaded", explained->outcome->out, "is offloaded");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *said = run_translated("library.cpp", cases[i][0], cases[i][1], wanted);
+        g_autofree char *said =
+            run_translated(OWN("library.cpp"), cases[i][0], cases[i][1], wanted);
 
         CU_ASSERT_FALSE(g_regex_match_simple("^(blend|filters).hpp", said, G_REGEX_MULTILINE, 0));
     }
@@ -166,8 +107,8 @@ static void test_spans_padding_tiles_and_a_host_that_looks_in(void)
 
 static void test_what_stays_on_the_host_is_right_and_explained(void)
 {
-    g_autofree char *wanted = output_of_original("refusals.cpp");
-    g_autofree char *said = run_translated("refusals.cpp", "image", "", wanted);
+    g_autofree char *wanted = output_of_original(OWN("refusals.cpp"));
+    g_autofree char *said = run_translated(OWN("refusals.cpp"), "image", "", wanted);
     g_autofree char *out = NULL;
     g_autoptr(Outcome) without = run_built("__EGL_VENDOR_LIBRARY_DIRS=/nonexistent", &out);
 
@@ -198,11 +139,11 @@ static void test_the_text_around_a_loop_is_kept(void)
     scratch_write("none.cpp", "int none() { return 1; }\n");
     g_autoptr(Run) run = breakeven("check @mine.c --size 999 --variant image");
     g_autoptr(Run) text = breakeven("translate --variant image @mine.cpp");
-    g_autoptr(Run) refused = breakeven("translate --variant image @none.cpp");
+    g_autoptr(Run) passed = breakeven("translate --variant image @none.cpp");
 
     CU_ASSERT(run_is_offloaded(run));
     ASSERT_CONTAINS(text->outcome->out, "  for (int i = 0; i < n; i++) a[i] *= 2; // \xc3\xa9");
-    CU_ASSERT_EQUAL(refused->status, 3);
+    ASSERT_TEXT(passed->outcome->out, "int none() { return 1; }\n");
 }
 
 /* The span of a tile or a slice has a row more than the loop reads, and a guard page follows the
@@ -229,6 +170,8 @@ static void test_no_more_is_uploaded_than_was_checked(void)
 SUITE(image, TEST(test_no_more_is_uploaded_than_was_checked),
       TEST(test_the_workloads_are_right_and_offloaded), TEST(test_every_blend_mode_agrees_with_c),
       TEST(test_only_the_result_of_a_chain_is_retrieved), TEST(test_other_peoples_classes),
+      TEST(test_statistics_planes_warps_rows_chains_and_windows), TEST(test_a_chain_is_one_launch),
+      TEST(test_rows_that_come_one_by_one_stay_on_the_host),
       TEST(test_spans_padding_tiles_and_a_host_that_looks_in),
       TEST(test_what_stays_on_the_host_is_right_and_explained),
       TEST(test_without_egl_the_glsl_targets_are_unavailable),

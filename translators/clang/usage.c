@@ -166,17 +166,21 @@ static bool is_of_array(CXCursor expression, CXCursor array)
     CXCursor variable = usage_variable(expression);
 
     return !clang_Cursor_isNull(variable) &&
-           (clang_equalCursors(variable, array) || clang_equalCursors(usage_array_aliased(variable), array));
+           (clang_equalCursors(variable, array) ||
+            clang_equalCursors(usage_array_aliased(variable), array));
 }
 
 static enum CXChildVisitResult find_array_use(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     const Scan *scan = data;
-    bool is_set = cursor_binary(parent) == CXBinaryOperator_Assign && cursor.kind == CXCursor_DeclRefExpr &&
-                  cursor.data[1] == cursor_child(parent, 0).data[1] && is_reference(type_of(usage_variable(cursor)));
-    bool may_repeat = (cursor_is_loop(cursor) && cursor.data[1] != scan->skipped.data[1] &&
-                       cursor_contains(cursor, scan->skipped) && !cursor_contains(cursor, scan->variable)) ||
-                      cursor.kind == CXCursor_LabelStmt;
+    bool is_set = cursor_binary(parent) == CXBinaryOperator_Assign &&
+                  cursor.kind == CXCursor_DeclRefExpr &&
+                  cursor.data[1] == cursor_child(parent, 0).data[1] &&
+                  is_reference(type_of(usage_variable(cursor)));
+    bool may_repeat =
+        (cursor_is_loop(cursor) && cursor.data[1] != scan->skipped.data[1] &&
+         cursor_contains(cursor, scan->skipped) && !cursor_contains(cursor, scan->variable)) ||
+        cursor.kind == CXCursor_LabelStmt;
 
     if (may_repeat) {
         return CXChildVisit_Break;
@@ -193,7 +197,8 @@ bool usage_is_array_of(CXCursor function, CXCursor statement, CXCursor array)
 {
     return array.kind == CXCursor_VarDecl && type_of(array).kind == CXType_ConstantArray &&
            clang_Cursor_hasVarDeclGlobalStorage(array) == 0 &&
-           clang_visitChildren(function, find_array_use, &(Scan){ array, statement, false, NULL }) == 0;
+           clang_visitChildren(function, find_array_use,
+                               &(Scan){ array, statement, false, NULL }) == 0;
 }
 
 bool usage_may_change(CXCursor function, CXCursor variable)

@@ -41,6 +41,11 @@ static bool is_unsigned(const Expr *number)
 
 static const Expr *compare_references(Lifter *lifter, Op relation, const Value *a, const Value *b)
 {
+    if (value_is_instance(a) && value_is_instance(b) && a->input == b->input &&
+        (relation == OP_EQ || relation == OP_NE)) {
+        input_mark(lifter, &a->input->is_written); /* so each object has to be in one place only */
+        return expr_binary(lifter->module, relation, a->parts[0], b->parts[0]);
+    }
     if (a->kind != VALUE_NULL && b->kind != VALUE_NULL) {
         refuse(lifter, "it compares two references");
     }

@@ -1,4 +1,5 @@
-/* breakeven-managed.h: lets a shared object export a C# method as a C function, by embedding Mono or .NET. There is a library for each. */
+/* breakeven-managed.h: lets a shared object export a C# method as a C function, by embedding Mono
+ * or .NET. There is a library for each. */
 #ifndef BREAKEVEN_MANAGED_H
 #define BREAKEVEN_MANAGED_H
 

@@ -114,15 +114,15 @@ static void append_function(GString *out, const Signature *signature, const char
 
         g_string_append_printf(out, "%s%s p_%s", i > 0 ? ", " : "", c_type_of(param), param->name);
     }
-    g_string_append_printf(out,
-                           ")\n{\n    %s p_return = 0;\n    const BeManagedArgument arguments[] = {\n",
-                           result != NULL ? c_type_of(result) : "int");
+    g_string_append_printf(
+        out, ")\n{\n    %s p_return = 0;\n    const BeManagedArgument arguments[] = {\n",
+        result != NULL ? c_type_of(result) : "int");
     for (guint i = 0; i < signature->params->len; i++) {
         append_argument(out, signature, signature->params->pdata[i]);
     }
     g_string_append_printf(
-        out, "        { &p_return },\n    };\n\n    be_managed_step(%s, arguments, %u);\n%s}\n", step,
-        count, returns ? "    return p_return;\n" : "");
+        out, "        { &p_return },\n    };\n\n    be_managed_step(%s, arguments, %u);\n%s}\n",
+        step, count, returns ? "    return p_return;\n" : "");
 }
 
 static char *write_shim(const Signature *signature, const char *assembly, const char *form)

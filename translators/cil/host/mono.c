@@ -14,8 +14,6 @@
 #define MONO_LIBRARY "libmonosgen-2.0.so.1"
 #define RUNNER "lib/Hybrid.Runner.exe"
 
-
-
 /* Mono's own libraries look for its symbols in the global scope. */
 static void *mono_function(const char *name)
 {

@@ -1,4 +1,4 @@
-// The counterparts of List<T> and of Tuple<A, B>. A device changes a list's items, never its length.
+// The counterparts of List<T>, of strings and of Tuple<A, B>. A device changes a list's items, never its length.
 using System;
 using System.Collections.Generic;
 using System.Reflection;
@@ -44,6 +44,13 @@ namespace Hybrid.Counterparts
         public static T get_Current(ref ListCursor<T> self) => At(self.List, self.Next - 1);
 
         public static bool MoveNext(ref ListCursor<T> self) => self.Next++ < self.List.Count;
+    }
+
+    internal static class Strings
+    {
+        public static char[] Convert(string text) => text?.ToCharArray();
+        public static int get_Length(char[] self) => self.Length;
+        public static char get_Chars(char[] self, int index) => self[index];
     }
 
     internal struct Couple<A, B>

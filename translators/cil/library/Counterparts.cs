@@ -33,6 +33,10 @@ namespace Hybrid.Counterparts
             var found = new Dictionary<string, Family> {
                 ["System.Collections.Generic.List`1"] = FamilyOf(typeof(ListParts<>), typeof(Lists<>)),
                 ["System.Collections.Generic.List`1+Enumerator"] = FamilyOf(typeof(ListCursor<>), typeof(Lists<>)),
+                ["System.String"] = new Family {
+                    StandIn = type => typeof(char[]), Holder = method => typeof(Strings), KeepsLayout = true,
+                    Convert = (type, value) => Strings.Convert((string)value),
+                },
                 ["System.Tuple`2"] = FamilyOf(typeof(Couple<,>), typeof(Couples<,>)),
                 ["System.TupleExtensions"] = new Family {
                     Holder = method => method.GetGenericArguments().Length == 2 ? typeof(Couples<,>).MakeGenericType(method.GetGenericArguments()) : null,
@@ -85,7 +89,8 @@ namespace Hybrid.Counterparts
         {
             Family family = FamilyOf(type);
 
-            return family?.Convert == null ? null : (Func<object, object>)(value => family.Convert(type, value));
+            return type == typeof(string[]) ? value => Array.ConvertAll((string[])value, Strings.Convert)
+                : family?.Convert == null ? null : (Func<object, object>)(value => family.Convert(type, value));
         }
 
         // The memory of `stackalloc` comes as an array.

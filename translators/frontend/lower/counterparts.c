@@ -1,8 +1,8 @@
 /*
- * Puts code of our own in the place of a few functions of OpenCV and Boost.GIL: those that are
- * compiled into a library, and iterators whose steps hide that they are equal. Each covers the
- * usual case, and leaves the others to the host. A probe compiles it against the user's headers,
- * and if it does not fit those, the function is taken as it is.
+ * Puts code of our own in the place of a few functions of OpenCV, Boost.GIL and the standard
+ * library: those that are recursive or compiled into a library, and iterators whose steps hide that
+ * they are equal. Each covers the usual case, and leaves the others to the host. A probe compiles
+ * it against the user's headers, and if it does not fit those, the function is taken as it is.
  */
 #include "translators/frontend/lower/lower.h"
 
@@ -11,8 +11,8 @@
 #define MAX_SEARCH_DEPTH 4
 
 /*
- * The body sees `self`, the parameter `first`, and the types `Self` and `Result`. If a functor
- * follows the parameters, be_apply() calls it, and `Item` is the type that it is given.
+ * The body sees `self`, the parameters `first` and `second`, and the types `Self` and `Result`. If
+ * a functor follows the parameters, be_apply() calls it, and `Item` is the type that it is given.
  */
 typedef struct {
     const char *name;
@@ -51,6 +51,15 @@ static const Counterpart counterparts[] = {
              "const int position[] = { y, x };"
              "be_apply(((Item *)(self.data + y * self.step.p[0]))[x], position + 0); }" },
     { "cv::parallel_for_", 1, true, "if (first.start != first.end) be_apply(first);" },
+    /* Equal integers cannot be told apart, so any way of sorting them gives the same. */
+    { "std::sort", 2, false,
+      "static_assert(std::is_pointer<First>::value &&"
+      "std::is_integral<std::remove_pointer<First>::type>::value, \"\");"
+      "const int count = (int)(second - first);"
+      "if (second - first > 256) be_unsupported(\"it sorts more than 256 numbers\");"
+      "for (int i = 1; i < count; i++) for (int k = 0; k < i; k++) {"
+      "const auto low = first[k], high = first[i];"
+      "first[k] = high < low ? high : low; first[i] = high < low ? low : high; }" },
     { "boost::gil::iterator_from_2d::increment", 0, false,
       GIL_DENSE "++self._p.x(); if (++self._coords.x >= self._width) {"
                 "self._coords.x = 0; ++self._coords.y; }" },
@@ -186,13 +195,15 @@ static CXCursor compile(Lowerer *lowerer, const Counterpart *counterpart, CXCurs
          add_alias(text, "First", type_of(clang_Cursor_getArgument(callee, 0)))) &&
         (item.kind == CXType_Invalid || add_alias(text, "Item", item));
 
-    g_string_append_printf(text,
-                           "void be_unsupported(const char *);\n"
-                           "template <class... All> void be_apply(All &&...);\n"
-                           "Result counterpart(%s%s%s) { %s }\n}\n",
-                           counterpart->n_parameters > 0 ? "First first" : "",
-                           counterpart->n_parameters > 0 && is_method ? ", " : "",
-                           is_method ? "Self &self" : "", counterpart->body);
+    g_string_append_printf(
+        text,
+        "void be_unsupported(const char *);\n"
+        "template <class... All> void be_apply(All &&...);\n"
+        "Result counterpart(%s%s%s) { %s }\n}\n",
+        (const char *[]){ "", "First first",
+                          "First first, First second" }[counterpart->n_parameters],
+        counterpart->n_parameters > 0 && is_method ? ", " : "", is_method ? "Self &self" : "",
+        counterpart->body);
     return ok ? cursor_last_child(
                     cursor_last_child(classes_probe_file(lowerer->source->classes, text->str)))
               : clang_getNullCursor();
@@ -247,9 +258,9 @@ bool lower_counterpart(Lowerer *lowerer, CXCursor call, CXCursor callee, const V
     g_autoptr(GHashTable) bindings = cursor_table_new(NULL);
     Activation activation = activation_new(lowerer, definition, bindings, type_of(call));
 
-    if (counterpart->n_parameters > 0) {
-        bind_variable(lowerer, &activation, clang_Cursor_getArgument(definition, 0),
-                      argument_for(call, callee, 0));
+    for (int i = 0; i < counterpart->n_parameters; i++) {
+        bind_variable(lowerer, &activation, clang_Cursor_getArgument(definition, (unsigned)i),
+                      argument_for(call, callee, i));
     }
     if (object != NULL) {
         cursor_table_insert(

@@ -118,7 +118,9 @@ static bool is_wrapper(CXCursor expression, CXType type)
             expression.kind == CXCursor_CompoundLiteralExpr ||
             expression.kind == CXCursor_CXXFunctionalCastExpr ||
             expression.kind == CXCursor_CXXStaticCastExpr) &&
-           operands->len == 1 && is_same_type(type_of(cursor_last_operand(expression)), type);
+           (operands->len == 1 ||
+            expression.kind == CXCursor_CXXStaticCastExpr) && /* its type may have some */
+           is_same_type(type_of(cursor_last_operand(expression)), type);
 }
 
 static bool returns_reference(CXCursor call)

@@ -172,9 +172,14 @@ static Place narrowed(Walk *walk, Place place, const Expr *expr, BeIntervalOp op
                                           : apply(walk, BE_INTERVAL_PROVIDED, value,
                                                   (Value){ .estimate = place.reached })
                                                 .estimate;
-    return !walk_expr(expr, is_element, NULL)
-               ? knowing(walk, place, (Entry){ .expr = unwidened(expr), .value = value })
-               : place;
+    const Expr *names[] = { unwidened(expr), definition_of(place.entries, unwidened(expr)) };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (names[i] != NULL && !walk_expr(names[i], is_element, NULL)) {
+            place = knowing(walk, place, (Entry){ .expr = names[i], .value = value });
+        }
+    }
+    return place;
 }
 
 /* Where the fraction `v - n` is above 0, the whole part `n` is below `v`. */

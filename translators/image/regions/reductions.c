@@ -177,7 +177,8 @@ static Stmt *loop_with_updates(const Region *region, const Block *block, const G
         }
     }
     return found != NULL && found->kind == STMT_FOR && expr_is_integer(found->value, 0) &&
-                   region_keeps(region, found->limit) && !expr_may_trap(found->limit) &&
+                   region_keeps(region, found->limit) &&
+                   (block == module_entry(region->module)->body || !expr_may_trap(found->limit)) &&
                    !block_may_leave(found->body)
                ? found
                : NULL;

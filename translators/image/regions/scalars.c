@@ -128,7 +128,8 @@ static bool is_dead_after(const Region *region, CXCursor variable)
 {
     CXType type = type_of(variable);
 
-    if (form_of(pointee_of(type)) == FORM_NUMBER && usage_is_array_of(region->function, region->statement, variable)) {
+    if (form_of(pointee_of(type)) == FORM_NUMBER &&
+        usage_is_array_of(region->function, region->statement, variable)) {
         return true;
     }
     return (variable.kind == CXCursor_ParmDecl || variable.kind == CXCursor_VarDecl) &&

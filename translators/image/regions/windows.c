@@ -25,7 +25,7 @@
 #define MAX_TRIPS (WIDTH + WIDTH / 2)
 #define MAX_CHOICES 6
 
-#define IRREGULAR "its window does not slide as it was taken to"
+#define IRREGULAR "its window is wider than the image, or does not move a pixel at a time"
 
 /* A variable that holds an element of the image. */
 typedef struct {
@@ -39,8 +39,8 @@ typedef struct {
     Var *image;
     GHashTable *held; /* by Var */
     const Expr *width;
-    Var *parameter; /* the only one in that */
-    GPtrArray *heads; /* for each trip, a table of what the variables hold as it begins */
+    Var *parameter;   /* the only one in that */
+    GPtrArray *heads; /* for each trip, a table of what the variables hold at one place in it */
 } Window;
 
 static bool is_pixel(Window *window, const Expr *value, Type type)
@@ -48,7 +48,8 @@ static bool is_pixel(Window *window, const Expr *value, Type type)
     const Block *whole = module_entry(window->module)->body;
 
     if (value->kind == EXPR_OP && value->op == OP_SELECT) {
-        return is_pixel(window, value->operands[1], type) && is_pixel(window, value->operands[2], type);
+        return is_pixel(window, value->operands[1], type) &&
+               is_pixel(window, value->operands[2], type);
     }
     const Expr *source = value->kind == EXPR_CAST ? value->operands[0] : value;
 
@@ -56,7 +57,8 @@ static bool is_pixel(Window *window, const Expr *value, Type type)
         !block_writes(whole, source->var)) {
         window->image = source->var;
     }
-    return source->var != NULL && (source->var == window->image || g_hash_table_contains(window->held, source->var)) &&
+    return source->var != NULL &&
+           (source->var == window->image || g_hash_table_contains(window->held, source->var)) &&
            (source == value || window->image == NULL || source->type == window->image->type);
 }
 
@@ -79,16 +81,20 @@ static bool add_source(const Expr *expr, void *context)
     return false;
 }
 
-/* Adds what is copied into the variables that are in the table. Returns true if that is anything. */
+/* Adds what is copied into the variables that are in the table. Returns true if that is anything.
+ */
 static bool add_sources(Stmt *stmt, void *context)
 {
     const Window *window = context;
     guint count = g_hash_table_size(window->held);
     const Expr *value = stmt->value;
 
-    if (value != NULL && stmt_defines(stmt) != NULL && g_hash_table_contains(window->held, stmt_defines(stmt))) {
-        for (int i = value->op == OP_SELECT && value->kind == EXPR_OP; i < MAX(value->n_operands, 1); i++) {
-            const Expr *source = value->n_operands > 0 && value->kind != EXPR_ELEMENT ? value->operands[i] : value;
+    if (value != NULL && stmt_defines(stmt) != NULL &&
+        g_hash_table_contains(window->held, stmt_defines(stmt))) {
+        for (int i = value->op == OP_SELECT && value->kind == EXPR_OP;
+             i < MAX(value->n_operands, 1); i++) {
+            const Expr *source =
+                value->n_operands > 0 && value->kind != EXPR_ELEMENT ? value->operands[i] : value;
 
             add_source(source->kind == EXPR_CAST ? source->operands[0] : source, context);
         }
@@ -109,7 +115,8 @@ static void find_held(Window *window, const Block *code, const Stmt *loop)
     }
     while (walk_stmts(code, add_sources, window)) {
     }
-    for (int pass = 0; pass < 2; pass++) { /* the first finds the image, whose type the second needs */
+    for (int pass = 0; pass < 2;
+         pass++) { /* the first finds the image, whose type the second needs */
         while (walk_stmts(code, drop_other, window)) {
         }
     }
@@ -123,13 +130,14 @@ static const Expr *shadow_of(const Window *window, const Expr *value, bool is_su
     Module *module = window->module;
 
     if (value->kind == EXPR_OP) {
-        return expr_op(module, OP_SELECT, value->operands[0], shadow_of(window, value->operands[1], is_subscript),
+        return expr_op(module, OP_SELECT, value->operands[0],
+                       shadow_of(window, value->operands[1], is_subscript),
                        shadow_of(window, value->operands[2], is_subscript));
     }
     value = value->kind == EXPR_CAST ? value->operands[0] : value;
     const Held *held = g_hash_table_lookup(window->held, value->var);
 
-    return held != NULL ? expr_var(module, is_subscript ? held->subscript : held->is_loaded)
+    return held != NULL   ? expr_var(module, is_subscript ? held->subscript : held->is_loaded)
            : is_subscript ? value->operands[0]
                           : expr_integer(module, TYPE_I32, 1);
 }
@@ -138,7 +146,8 @@ static void add_test(const Window *window, Block *block, const Expr *fails)
 {
     Lowered *lowered = window->region->lowered;
 
-    lowered_add_unsupported(lowered, block_if(window->module, block, fails)->body, lowered->place, IRREGULAR);
+    lowered_add_unsupported(lowered, block_if(window->module, block, fails)->body, lowered->place,
+                            IRREGULAR);
 }
 
 typedef struct {
@@ -149,14 +158,19 @@ typedef struct {
 static const Expr *reload(Module *module, const Expr *expr, void *context)
 {
     const Reload *own = context;
-    const Held *held = expr->kind == EXPR_VAR ? g_hash_table_lookup(own->window->held, expr->var) : NULL;
+    const Held *held =
+        expr->kind == EXPR_VAR ? g_hash_table_lookup(own->window->held, expr->var) : NULL;
 
     if (held == NULL) {
         return expr;
     }
-    add_test(own->window, own->before, expr_binary(module, OP_EQ, expr_var(module, held->is_loaded), expr_integer(module, TYPE_I32, 0)));
-    return block_let(module, own->before, expr->var->name,
-                     expr_cast(module, expr->type, expr_element(module, own->window->image, expr_var(module, held->subscript))));
+    add_test(own->window, own->before,
+             expr_binary(module, OP_EQ, expr_var(module, held->is_loaded),
+                         expr_integer(module, TYPE_I32, 0)));
+    return block_let(
+        module, own->before, expr->var->name,
+        expr_cast(module, expr->type,
+                  expr_element(module, own->window->image, expr_var(module, held->subscript))));
 }
 
 /* The old assignments stay, for whatever reads the variables after the loop. */
@@ -179,7 +193,9 @@ static void hold_subscripts(const Window *window, Block *block)
         } else if (held == NULL) {
             stmt->value = rewrite_expr(module, stmt->value, reload, &own);
             stmt->limit = rewrite_expr(module, stmt->limit, reload, &own);
-            stmt->target = stmt->target != NULL && stmt->target->kind == EXPR_ELEMENT ? rewrite_expr(module, stmt->target, reload, &own) : stmt->target;
+            stmt->target = stmt->target != NULL && stmt->target->kind == EXPR_ELEMENT
+                               ? rewrite_expr(module, stmt->target, reload, &own)
+                               : stmt->target;
         }
         g_ptr_array_add(own.before, stmt);
         block_replace(block, i, own.before);
@@ -194,8 +210,10 @@ static bool add_shadows(const Expr *expr, void *context)
     if (expr->var != NULL && g_hash_table_lookup(own->window->held, expr->var) == expr->var) {
         Held *held = module_allocate(module, sizeof *held);
 
-        *held = (Held){ block_let(module, own->before, "at", expr_i64(module, 0))->var,
-                        block_let(module, own->before, "loaded", expr_integer(module, TYPE_I32, 0))->var };
+        *held = (Held){
+            block_let(module, own->before, "at", expr_i64(module, 0))->var,
+            block_let(module, own->before, "loaded", expr_integer(module, TYPE_I32, 0))->var
+        };
         g_hash_table_insert(own->window->held, expr->var, held);
     }
     return false;
@@ -204,7 +222,8 @@ static bool add_shadows(const Expr *expr, void *context)
 static bool note_parameter(const Expr *expr, void *context)
 {
     Window *window = context;
-    bool is_second = expr->var != NULL && window->parameter != NULL && window->parameter != expr->var;
+    bool is_second =
+        expr->var != NULL && window->parameter != NULL && window->parameter != expr->var;
 
     window->parameter = expr->var != NULL ? expr->var : window->parameter;
     return is_second;
@@ -214,8 +233,9 @@ static bool find_width(const Expr *expr, void *context)
 {
     Window *window = context;
 
-    if (expr->kind != EXPR_OP || (expr->op != OP_LT && expr->op != OP_GE) || expr->operands[0]->type != TYPE_I32 ||
-        expr->operands[0]->kind != EXPR_VAR || !region_keeps(window->region, expr->operands[1])) {
+    if (expr->kind != EXPR_OP || (expr->op != OP_LT && expr->op != OP_GE) ||
+        expr->operands[0]->type != TYPE_I32 || expr->operands[0]->kind != EXPR_VAR ||
+        !region_keeps(window->region, expr->operands[1])) {
         return false;
     }
     window->width = expr->operands[1];
@@ -228,22 +248,23 @@ static const Expr *at_small_width(Module *module, const Expr *expr, void *contex
     Var *parameter = ((const Window *)context)->parameter;
 
     return expr->kind == EXPR_OP && op_info(expr->op)->sort == SORT_COMPARISON
-               ? expr_replace(module, expr, expr_var(module, parameter), expr_integer(module, parameter->type, WIDTH))
+               ? expr_replace(module, expr, expr_var(module, parameter),
+                              expr_integer(module, parameter->type, WIDTH))
                : expr;
 }
 
-/* Runs `code` on the last of the heads, and adds the next. Returns whether it surely comes to its end. */
-static bool run(Window *window, const Block *code)
+/* Runs `code` on the last table of `from`, and adds one to `to` if it surely comes to its end. */
+static bool run(Window *window, const Block *code, const GPtrArray *from, GPtrArray *to)
 {
     Module *module = window->module;
-    GHashTable *values = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
     Block *copy = module_list(module);
     GHashTableIter each;
     void *var = NULL;
     void *value = NULL;
 
-    if (window->heads->len > 0) {
-        g_hash_table_iter_init(&each, window->heads->pdata[window->heads->len - 1]);
+    if (from != NULL) {
+        g_hash_table_iter_init(&each, from->pdata[from->len - 1]);
         while (g_hash_table_iter_next(&each, &var, &value)) {
             g_hash_table_insert(values, var, value);
         }
@@ -251,13 +272,16 @@ static bool run(Window *window, const Block *code)
     for (guint i = 0; i < code->len; i++) {
         Stmt *stmt = block_add_copy(module, copy, code->pdata[i]);
 
-        if (stmt->kind == STMT_DECLARE && !stmt_undeclare(module, stmt)) { /* so that it outlives the block */
+        if (stmt->kind == STMT_DECLARE &&
+            !stmt_undeclare(module, stmt)) { /* so that it outlives the block */
             g_ptr_array_remove(copy, stmt);
         }
     }
     rewrite_exprs(module, copy, at_small_width, window);
     symbolic_run(module, module_entry(module), copy, values);
-    g_ptr_array_add(window->heads, values);
+    if (!block_may_leave(copy)) {
+        g_ptr_array_add(to, g_steal_pointer(&values));
+    }
     return !block_may_leave(copy);
 }
 
@@ -272,7 +296,8 @@ static const Expr *head_of(const Window *window, guint trip, const Var *var)
 static bool offset_at(const Window *window, guint trip, const Var *var, int64_t *offset)
 {
     const Expr *gap = head_of(window, trip, var) != NULL && head_of(window, MIDDLE, var) != NULL
-                          ? expr_difference(window->module, head_of(window, trip, var), head_of(window, MIDDLE, var))
+                          ? expr_difference(window->module, head_of(window, trip, var),
+                                            head_of(window, MIDDLE, var))
                           : NULL;
 
     *offset = gap != NULL ? gap->integer : 0;
@@ -282,13 +307,15 @@ static bool offset_at(const Window *window, guint trip, const Var *var, int64_t 
 static const Expr *from_width(const Window *window, int64_t at_small)
 {
     Module *module = window->module;
-    const Expr *small = expr_simplified(module, expr_replace(module, window->width, expr_var(module, window->parameter),
-                                                             expr_integer(module, window->parameter->type, WIDTH)));
+    const Expr *small = expr_simplified(
+        module, expr_replace(module, window->width, expr_var(module, window->parameter),
+                             expr_integer(module, window->parameter->type, WIDTH)));
 
-    return expr_binary(module, OP_ADD, window->width, expr_integer(module, TYPE_I32, at_small - small->integer));
+    return expr_binary(module, OP_ADD, window->width,
+                       expr_integer(module, TYPE_I32, at_small - small->integer));
 }
 
-/* Returns NULL, or what the variable is guessed to hold as that trip begins. */
+/* Returns NULL, or what the variable is guessed to hold there in that trip. */
 static const Expr *guess(const Window *window, const Var *var, const Expr *trip)
 {
     Module *module = window->module;
@@ -297,23 +324,30 @@ static const Expr *guess(const Window *window, const Var *var, const Expr *trip)
     int64_t ends[2] = { 0, 0 };
     guint first = !offset_at(window, 0, var, &ends[0]);
 
-    if (var->rank > 0 || type_is_real(var->type) || type_size(var->type) < 4 || !offset_at(window, MIDDLE + 1, var, &step) ||
-        !offset_at(window, first, var, &ends[0]) || !offset_at(window, last, var, &ends[1])) {
+    if (var->rank > 0 || type_is_real(var->type) || type_size(var->type) < 4 ||
+        !offset_at(window, MIDDLE + 1, var, &step) || !offset_at(window, first, var, &ends[0]) ||
+        !offset_at(window, last, var, &ends[1])) {
         return NULL;
     }
     if (step == 0) {
-        return expr_op(module, OP_SELECT, expr_binary(module, OP_GT, trip, expr_integer(module, TYPE_I32, 0)),
+        return expr_op(module, OP_SELECT,
+                       expr_binary(module, OP_GT, trip, expr_integer(module, TYPE_I32, 0)),
                        head_of(window, MIDDLE, var), head_of(window, first, var));
     }
     if (MIDDLE + ends[0] / step > first) {
-        trip = expr_binary(module, OP_MAX, trip, expr_integer(module, TYPE_I32, MIDDLE + ends[0] / step));
+        trip = expr_binary(module, OP_MAX, trip,
+                           expr_integer(module, TYPE_I32, MIDDLE + ends[0] / step));
     }
     if (MIDDLE + ends[1] / step < last) {
         trip = expr_binary(module, OP_MIN, trip, from_width(window, MIDDLE + ends[1] / step));
     }
-    return expr_gathered(module,
+    return expr_gathered(
+        module,
         expr_binary(module, OP_ADD, head_of(window, MIDDLE, var),
-                    expr_binary(module, OP_MUL, expr_cast(module, var->type, expr_binary(module, OP_SUB, trip, expr_integer(module, TYPE_I32, MIDDLE))),
+                    expr_binary(module, OP_MUL,
+                                expr_cast(module, var->type,
+                                          expr_binary(module, OP_SUB, trip,
+                                                      expr_integer(module, TYPE_I32, MIDDLE))),
                                 expr_integer(module, var->type, step))));
 }
 
@@ -323,7 +357,8 @@ static gboolean has_subscript(void *var G_GNUC_UNUSED, void *held, void *subscri
 }
 
 /* Gives the variables their guesses for that trip; or, with `tests`, tests that they have those. */
-static void add_guesses(const Window *window, const GPtrArray *carried, const Expr *trip, bool tests, Block *block)
+static void add_guesses(const Window *window, const GPtrArray *carried, const Expr *trip,
+                        bool tests, Block *block)
 {
     Module *module = window->module;
 
@@ -331,12 +366,18 @@ static void add_guesses(const Window *window, const GPtrArray *carried, const Ex
         const Expr *var = expr_var(module, carried->pdata[i]);
         const Expr *value = guess(window, var->var, trip);
         const Held *held = g_hash_table_find(window->held, has_subscript, var->var);
-        const Expr *differs = expr_binary(module, OP_NE, expr_binary(module, OP_SUB, var, value), expr_integer(module, var->type, 0));
+        const Expr *differs = expr_binary(module, OP_NE, expr_binary(module, OP_SUB, var, value),
+                                          expr_integer(module, var->type, 0));
 
         if (!tests) {
             block_assign(module, block, var, value);
         } else {
-            add_test(window, block, held != NULL ? expr_binary(module, OP_AND, expr_cast(module, TYPE_BOOL, expr_var(module, held->is_loaded)), differs) : differs);
+            add_test(window, block,
+                     held != NULL ? expr_binary(module, OP_AND,
+                                                expr_cast(module, TYPE_BOOL,
+                                                          expr_var(module, held->is_loaded)),
+                                                differs)
+                                  : differs);
         }
     }
 }
@@ -362,47 +403,81 @@ static bool is_assigned_in(const Expr *expr, void *block)
     return expr->var != NULL && block_writes(block, expr->var);
 }
 
-/* `code` ends with the loop. Returns whether it has put a counted one in its place. */
+/* Returns the variables that `part` assigns and that have a guess, which the loop cannot change. */
+static GPtrArray *list_guessed(const Window *window, const Block *part, const Stmt *loop)
+{
+    g_autoptr(GPtrArray) used = block_free_vars(part);
+    GPtrArray *guessed = module_list(window->module);
+
+    for (guint i = 0; i < used->len; i++) {
+        const Expr *first =
+            block_writes(part, used->pdata[i])
+                ? guess(window, used->pdata[i], expr_integer(window->module, TYPE_I32, 0))
+                : NULL;
+
+        if (first != NULL && !walk_expr(first, is_assigned_in, loop->body)) {
+            g_ptr_array_add(guessed, used->pdata[i]);
+        }
+    }
+    return guessed;
+}
+
+/* Returns the tests that end the loop, with all before them, and leaves the rest in `rest`. */
+static Block *take_tests(Module *module, const Block *body, Block *rest)
+{
+    Block *tests = module_list(module);
+
+    g_ptr_array_extend(tests, (Block *)body, NULL, NULL);
+    while (tests->len > 0 && !block_may_leave(block_of(module, tests->pdata[tests->len - 1]))) {
+        g_ptr_array_insert(rest, 0, g_ptr_array_steal_index(tests, tests->len - 1));
+    }
+    return tests;
+}
+
+/*
+ * `code` ends with the loop. Returns whether it has put a counted one in its place. The variables
+ * get closed forms as a trip begins, and plainer ones once it has passed its tests.
+ */
 static bool count(Window *window, Block *code)
 {
     Module *module = window->module;
-    Stmt *loop = g_ptr_array_steal_index(code, code->len - 1);
-    g_autoptr(GPtrArray) used = block_free_vars(loop->body);
-    GPtrArray *carried = module_list(module);
+    const Stmt *loop = g_ptr_array_steal_index(code, code->len - 1);
+    g_autoptr(GPtrArray) later = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+    Window passed = *window;
+    Block *rest = module_list(module);
+    Block *tests = take_tests(module, loop->body, rest);
+    bool goes_on = run(window, code, NULL, window->heads);
 
-    run(window, code);
-    while (window->heads->len <= MAX_TRIPS && run(window, loop->body)) {
+    passed.heads = later;
+    while (goes_on && later->len < MAX_TRIPS) {
+        goes_on =
+            run(window, tests, window->heads, later) && run(window, rest, later, window->heads);
     }
-    g_ptr_array_remove_index(window->heads, window->heads->len - 1);
-    if (window->heads->len < MIDDLE + 2 || window->heads->len >= MAX_TRIPS) {
+    if (goes_on || later->len < MIDDLE + 2) {
         return false;
     }
-    const Expr *trips = from_width(window, window->heads->len - 1);
-    const Expr *zero = expr_integer(module, TYPE_I32, 0);
+    const GPtrArray *carried = list_guessed(window, loop->body, loop);
+    const GPtrArray *tested = list_guessed(&passed, tests, loop);
+    const Expr *trips = from_width(window, later->len);
+    const Expr *one = expr_integer(module, TYPE_I32, 1);
     Block *last = module_list(module);
 
-    for (guint i = 0; i < used->len; i++) {
-        if (block_writes(loop->body, used->pdata[i]) && guess(window, used->pdata[i], zero) != NULL &&
-            !walk_expr(guess(window, used->pdata[i], zero), is_assigned_in, loop->body)) {
-            g_ptr_array_add(carried, used->pdata[i]);
-        }
-    }
-    block_add_fresh_copy(module, last, loop->body);
-    while (!block_may_leave(block_of(module, last->pdata[last->len - 1]))) {
-        g_ptr_array_remove_index(last, last->len - 1);
-    }
+    block_add_fresh_copy(module, last, tests);
     add_test(window, last, expr_integer(module, TYPE_BOOL, true));
     block_remove_jumps(module, last, STMT_BREAK);
-    forbid_breaks(window, loop->body);
+    forbid_breaks(window, tests);
 
-    add_test(window, code, expr_binary(module, OP_LT, trips, expr_integer(module, TYPE_I32, 1)));
-    add_guesses(window, carried, zero, true, code);
-    const Stmt *counted = block_count(module, code, "k", zero, trips);
+    add_test(window, code, expr_binary(module, OP_LT, trips, one));
+    add_guesses(window, carried, expr_integer(module, TYPE_I32, 0), true, code);
+    const Stmt *counted = block_count(module, code, "k", expr_integer(module, TYPE_I32, 0), trips);
     const Expr *trip = expr_var(module, counted->var);
 
     add_guesses(window, carried, trip, false, counted->body);
-    g_ptr_array_extend(counted->body, loop->body, NULL, NULL);
-    add_guesses(window, carried, expr_binary(module, OP_ADD, trip, expr_integer(module, TYPE_I32, 1)), true, counted->body);
+    g_ptr_array_extend(counted->body, tests, NULL, NULL);
+    add_guesses(&passed, tested, trip, true, counted->body);
+    add_guesses(&passed, tested, trip, false, counted->body);
+    g_ptr_array_extend(counted->body, rest, NULL, NULL);
+    add_guesses(window, carried, expr_binary(module, OP_ADD, trip, one), true, counted->body);
     add_guesses(window, carried, trips, false, code);
     g_ptr_array_extend(code, last, NULL, NULL);
     return true;
@@ -424,9 +499,11 @@ static bool try_loop(Region *region, Block *block, guint index)
     Block *code = module_list(module);
     Block *all = module_list(module);
 
-    if (!expr_is_integer(loop->value, true) || !stmt_stores_images(module, loop) || block_leaves_by(loop->body, STMT_CONTINUE) ||
-        !walk_exprs(loop->body, find_width, &window) || walk_expr(window.width, note_parameter, &window) ||
-        window.parameter == NULL || !type_is_integer(window.parameter->type)) {
+    if (!expr_is_integer(loop->value, true) || !stmt_stores_images(module, loop) ||
+        block_leaves_by(loop->body, STMT_CONTINUE) ||
+        !walk_exprs(loop->body, find_width, &window) ||
+        walk_expr(window.width, note_parameter, &window) || window.parameter == NULL ||
+        !type_is_integer(window.parameter->type)) {
         return false;
     }
     for (guint i = 0; i <= index; i++) {
@@ -458,7 +535,8 @@ static const Expr *with_sum_inside(Module *module, const Expr *sum, int allowanc
         if (choice->kind == EXPR_OP && choice->op == OP_SELECT) {
             for (int side = 0; side < 2; side++) {
                 terms.terms[i].atom = choice->operands[1 + side];
-                sides[side] = with_sum_inside(module, linear_to_expr(module, &terms), allowance - 1);
+                sides[side] =
+                    with_sum_inside(module, linear_to_expr(module, &terms), allowance - 1);
             }
             return expr_op(module, OP_SELECT, choice->operands[0], sides[0], sides[1]);
         }
@@ -469,9 +547,13 @@ static const Expr *with_sum_inside(Module *module, const Expr *sum, int allowanc
 static const Expr *distribute(Module *module, const Expr *expr, void *unused G_GNUC_UNUSED)
 {
     const Expr *sum = expr->kind == EXPR_OP && expr->op == OP_NE ? expr->operands[0] : NULL;
-    const Expr *inside = sum != NULL && sum->type == TYPE_I64 && sum->op != OP_SELECT ? with_sum_inside(module, sum, MAX_CHOICES) : NULL;
+    const Expr *inside = sum != NULL && sum->type == TYPE_I64 && sum->op != OP_SELECT
+                             ? with_sum_inside(module, sum, MAX_CHOICES)
+                             : NULL;
 
-    return inside != NULL && inside->op == OP_SELECT ? expr_op(module, OP_NE, inside, expr->operands[1], NULL) : expr;
+    return inside != NULL && inside->op == OP_SELECT
+               ? expr_op(module, OP_NE, inside, expr->operands[1], NULL)
+               : expr;
 }
 
 /* Outer loops come first, since their counters are part of the inner ones' subscripts. */
@@ -481,7 +563,8 @@ static bool count_in(Region *region, Block *block)
 
     for (guint i = 0; i < block->len; i++) {
         Stmt *stmt = block->pdata[i];
-        const Unsupported *tested = stmt->kind == STMT_IF ? unsupported_alone(region, stmt->body) : NULL;
+        const Unsupported *tested =
+            stmt->kind == STMT_IF ? unsupported_alone(region, stmt->body) : NULL;
         const Expr *test = tested != NULL && g_str_equal(tested->reason, IRREGULAR)
                                ? rewrite_expr(region->module, stmt->value, distribute, NULL)
                                : stmt->value;
