@@ -81,7 +81,7 @@ TRANSLATORS += $(CIL) $(BUILD)/libexec/breakeven-cil $(BUILD)/lib/libbreakeven-m
     $(BUILD)/include/breakeven-managed.h $(if $(shell ci/with-packages sh -c 'command -v mcs'),$(ASSEMBLIES))
 TESTS := $(BUILD)/libexec/breakeven-tests
 
-.PHONY: all run test check test-workloads test-slurm test-dotnet test-libclang test-parsers test-gpu sanitize nuget dotnet lint lint-packages format clean
+.PHONY: all run figures test check test-workloads test-slurm test-dotnet test-libclang test-parsers test-gpu sanitize nuget dotnet lint lint-packages format clean
 .PHONY: harness install install-harness uninstall deb bundle test-bundle test-ptx
 .DELETE_ON_ERROR:
 .PRECIOUS: $(BUILD)/obj/%.o
@@ -99,7 +99,15 @@ run:
 	    $(BUILD)/bin/breakeven run core --roofline --out "$$out" && \
 	    $(BUILD)/bin/breakeven sweep sudoku --variant opencl,omp --from 16 --to 1024 --out "$$out" && \
 	    $(BUILD)/bin/breakeven plot "$$out" >/dev/null && \
-	    $(BUILD)/bin/breakeven report "$$out"
+	    $(BUILD)/bin/breakeven report "$$out" >/dev/null && \
+	    printf '%s\n' '' "The report is $$out/report.html. Open it in a browser." '' \
+	        'Next, put build/bin on your PATH, and measure a function of your own:' \
+	        '  breakeven run mine.c --size 1000' \
+	        'docs/guide/function.md goes through that, and docs/README.md lists the other jobs.'
+
+figures: nuget dotnet
+	@ci/install-packages halide figures
+	ci/figures
 
 test:
 	@ci/install-packages run test

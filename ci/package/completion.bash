@@ -15,7 +15,7 @@ _breakeven() {
     local head=${current%"${current##*,}"} # the items of a list that are typed already
 
     if [ "$COMP_CWORD" = 1 ]; then
-        words="--help --version $("$program" --help 2>/dev/null | sed -nE 's/^  ([a-z]+)  .*/\1/p')"
+        words="--help --version $("$program" --help 2>/dev/null | sed -nE 's/^  ([a-z+]+)  .*/\1/p')"
     elif [[ $current == -* ]]; then
         words=$("$program" "$command" --help 2>/dev/null | sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p')
     else

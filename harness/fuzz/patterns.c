@@ -386,7 +386,7 @@ static const char *const managed[] = {
 
     "int one$u = $b, two$u = $a;\n"
     "$r = one$u - 2 * two$u;\n",
-    "var pair$u = ($a, $b);\n"
+    "var pair$u = ((int)$a, (int)$b);\n"
     "pair$u = (pair$u.Item2, pair$u.Item1);\n"
     "$r = pair$u.Item1 - 2 * pair$u.Item2;\n",
 
@@ -399,6 +399,7 @@ static const char *const managed[] = {
     "$r = (int)(BitConverter.DoubleToInt64Bits($a + 0.5) >> 44) % 997 + Convert.ToInt32($b / "
     "2.0);\n",
 
+    "if ($a > 5000) abort();\n"
     "$r = $b;\n",
     "if ($a > 5000) throw new InvalidOperationException(\"too large\");\n"
     "$r = $b;\n",

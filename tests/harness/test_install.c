@@ -60,10 +60,22 @@ static void test_words_are_completed(void)
                   ". ci/package/completion.bash; COMP_WORDS=(breakeven \"$@\"); COMP_CWORD=$#\n"
                   "_breakeven build/bin/breakeven \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"; "
                   "printf %s \"${COMPREPLY[*]}\"");
+    // zsh completes only in a terminal, so the words and a tab are typed into one.
+    scratch_write("type",
+                  "zmodload zsh/zpty; zpty terminal zsh -fi\n"
+                  "zpty -w terminal 'path=(build/bin $path); autoload compinit; compinit -uD; "
+                  "ours() { . ci/package/completion.zsh }; compdef ours breakeven; "
+                  "show() { print -r \"<<\"${${(z)BUFFER}[-1]}\">>\"; exit }; "
+                  "zle -N show; bindkey -e \"^O\" show; stty -iexten; PS1=rea\\dy'\n"
+                  "zpty -r terminal text '*ready*'\n"
+                  "zpty -wn terminal \"breakeven $*\"$'\\t\\C-o'\n"
+                  "zpty -r terminal text '*<<*>>*'; print -rn -- ${${text##*<<}%%>>*}");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(Outcome) outcome = run_program("bash @complete %s", cases[i][0]);
+        g_autoptr(Outcome) in_bash = run_program("bash @complete %s", cases[i][0]);
+        g_autoptr(Outcome) in_zsh = run_program("zsh -f @type %s", cases[i][0]);
 
-        ASSERT_TEXT(outcome->out, cases[i][1]);
+        ASSERT_TEXT(in_bash->out, cases[i][1]);
+        ASSERT_TEXT(in_zsh->out, cases[i][1]);
     }
 }
 
