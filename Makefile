@@ -64,10 +64,12 @@ C_PROGRAMS := $(call objects_under,translators/c)
 RUNTIME := $(BUILD)/lib/libbreakeven.so
 METER := $(BUILD)/lib/libbreakeven-meter.so
 HEAP := $(BUILD)/lib/libbreakeven-heap.so
+ONE_THREAD := $(BUILD)/lib/libbreakeven-one-thread.a
+
 CORE := $(BUILD)/lib/libbreakeven-core.so
 SHARED := $(addprefix $(BUILD)/share/breakeven/,workloads variants recipes papers)
 HARNESS := $(BUILD)/bin/breakeven $(addprefix $(BUILD)/libexec/breakeven-,worker launcher probe calibrate) \
-    $(RUNTIME) $(METER) $(HEAP) $(SHARED) $(BUILD)/include/breakeven.h \
+    $(RUNTIME) $(METER) $(HEAP) $(ONE_THREAD) $(SHARED) $(BUILD)/include/breakeven.h \
     $(BUILD)/include/breakeven-image.h $(BUILD)/include/breakeven-steps.h \
     $(BUILD)/lib/pkgconfig/breakeven.pc $(BUILD)/share/man/man1/breakeven.1
 JIT := $(BUILD)/lib/libbreakeven-poly.so
@@ -324,6 +326,12 @@ $(METER): $(call objects,devices/meter/*.c) devices/meter/exports.map
 $(BUILD)/obj/devices/heap/%.o: override CFLAGS += -fno-sanitize=all -fno-builtin
 $(HEAP): $(call objects,devices/heap/*.c) devices/heap/exports.map
 	$(call link,$(shared) -ldl)
+
+# It is linked into measured code, by any compiler.
+$(BUILD)/obj/harness/one_thread/%.o: override CFLAGS += -fPIC -fno-sanitize=all -fno-lto
+$(ONE_THREAD): $(call objects,harness/one_thread/*.c)
+	@mkdir -p $(@D)
+	@$(AR) rcs $@ $^
 
 $(CORE): $(call objects_under,translators/core)
 	$(call link,$(shared) -lisl)

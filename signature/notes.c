@@ -173,9 +173,13 @@ bool notes_read(GPtrArray *notes, const Unit *unit, GError **error)
         const char *text = pragma->text;
         g_autofree char *owner = formula_scan_name(&text);
         g_autofree char *origin = g_strdup_printf("%s:%u", unit->path, pragma->line);
+        guint first = notes->len;
 
         if (g_strcmp0(owner, "breakeven") == 0 && !read_pragma(notes, text, origin, error)) {
             return false;
+        }
+        for (guint k = first; k < notes->len; k++) {
+            ((Note *)notes->pdata[k])->line = pragma->line;
         }
     }
     return true;

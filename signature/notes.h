@@ -20,10 +20,11 @@ typedef enum {
 /* One fact. A pragma that lists several names makes a note for each. */
 typedef struct {
     NoteKind kind;
-    char *origin; /* for messages: "file:line" or the flag */
-    char *text;   /* as written, after the keyword */
-    char *preset; /* NOTE_SIZE */
-    char *name;   /* NULL if the note is about the whole workload */
+    char *origin;  /* for messages: "file:line" or the flag */
+    unsigned line; /* of its pragma; 0 for a flag */
+    char *text;    /* as written, after the keyword */
+    char *preset;  /* NOTE_SIZE */
+    char *name;    /* NULL if the note is about the whole workload */
     int n_formulas;
     Formula *formulas[MAX_RANK];
 } Note;

@@ -210,7 +210,8 @@ Param *param_read(const Unit *unit, CXCursor declaration, const GPtrArray *notes
     if (!read_extents(param, &declarator, notes)) {
         fail_at(unit, declaration, error,
                 "the shape of '%s' is unknown: give it with --shape '%s[n]', or with "
-                "'#pragma breakeven shape %s[n]' in the file; or take it from the program's own "
+                "'#pragma breakeven shape %s[n]' in the file, where n is any expression of the "
+                "other parameters, or 1; or take it from the program's own "
                 "main() with --capture",
                 param->name, param->name, param->name);
         return NULL;

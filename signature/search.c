@@ -119,6 +119,40 @@ static int64_t default_start(const Signature *signature, Awkward which)
     return starts[MIN((size_t)rank, G_N_ELEMENTS(starts)) - 1][which];
 }
 
+static void move_to_prime(SizeChoice *choice, guint index, guint count)
+{
+    int64_t value = choice->values[index];
+
+    choice->values[index] = 0;
+    while (!is_prime(value) || is_taken(choice, count, value)) {
+        value++;
+    }
+    choice->values[index] = value;
+}
+
+static bool resolves(const Signature *signature, SizeChoice *choice)
+{
+    g_autofree Size *size =
+        search_valid_size(signature, choice) ? size_resolve(signature, choice, NULL) : NULL;
+
+    return size != NULL;
+}
+
+/* An extent such as `n - taps + 1` is negative unless the right parameter is the larger. */
+static SizeChoice with_valid_extents(const Signature *signature, SizeChoice choice)
+{
+    for (guint i = 0; i < signature->params->len && !resolves(signature, &choice); i++) {
+        SizeChoice trial = choice;
+
+        if (trial.overrides[i]) {
+            trial.values[i] *= 3;
+            move_to_prime(&trial, i, signature->params->len);
+            choice = resolves(signature, &trial) ? trial : choice;
+        }
+    }
+    return choice;
+}
+
 SizeChoice search_awkward_size(const Signature *signature, Awkward which)
 {
     const char *preset = which == AWKWARD_TINY ? "mini" : "small";
@@ -137,10 +171,9 @@ SizeChoice search_awkward_size(const Signature *signature, Awkward which)
             start = number_integer(default_start(signature, which));
         }
         choice.values[i] = start.integer;
-        while (choice.overrides[i] &&
-               (!is_prime(choice.values[i]) || is_taken(&choice, i, choice.values[i]))) {
-            choice.values[i]++;
+        if (choice.overrides[i]) {
+            move_to_prime(&choice, i, i);
         }
     }
-    return search_valid_size(signature, &choice) ? choice : plain;
+    return search_valid_size(signature, &choice) ? with_valid_extents(signature, choice) : plain;
 }

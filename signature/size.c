@@ -211,8 +211,10 @@ static bool resolve_extents(Scope *scope, const Param *param, Argument *argument
             return false;
         }
         if (!scalar_convert(SCALAR_U64, &extent)) {
-            return signature_fail(error, "'%s' would have an extent of %s", param->name,
-                                  number_to_text(extent).text);
+            return signature_fail(
+                error,
+                "'%s' would have an extent of %s; give the sizes their own values with --set",
+                param->name, number_to_text(extent).text);
         }
         argument->extents[dim] = (size_t)extent.integer;
         overflows |= __builtin_mul_overflow(argument->count, extent.integer, &argument->count);

@@ -56,6 +56,10 @@
  * the mark. If there is none, it refuses the file in silence. */
 #define ENV_LIST_LOOPS "BREAKEVEN_LIST_LOOPS"
 #define MARK_TRANSLATED "is offloaded"
+/* These follow it where the target is `auto` or `cpu`. */
+#define MARK_IF_IT_PAYS " if that pays at run time"
+#define MARK_TO_THREADS " to the host's threads"
+#define TRANSLATED_PATTERN MARK_TRANSLATED "(?:" MARK_IF_IT_PAYS "|" MARK_TO_THREADS ")?"
 
 /* One that contains this says how offloaded work departs from what was asked for. */
 #define MARK_REMARK ": remark: "

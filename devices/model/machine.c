@@ -3,6 +3,7 @@
 
 #include "devices/base/cache.h"
 #include "devices/base/facts.h"
+#include "devices/base/protocol.h"
 
 #include <errno.h>
 
@@ -94,7 +95,8 @@ static char *measure(unsigned threads)
 {
     g_autofree char *program = facts_installed_path("libexec/breakeven-calibrate");
     g_autofree char *count = g_strdup_printf("%u", threads);
-    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "OPENCL_LAYERS");
+    g_auto(GStrv) environment =
+        g_environ_unsetenv(g_environ_unsetenv(g_get_environ(), "OPENCL_LAYERS"), ENV_METER_LOG);
     GPid child = 0;
     int output = -1;
 

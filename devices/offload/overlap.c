@@ -13,7 +13,7 @@ static const char *say_unknown(const BeArray *array)
     g_snprintf(message, sizeof message,
                array->size_bytes != BE_SIZE_UNKNOWN
                    ? "the size of '%s' is not known, as its allocation was not seen; give it a "
-                     "shape, or map it"
+                     "shape with '#pragma breakeven shape'"
                    : "there is no telling how much of '%s' it uses",
                array->name);
     return message;

@@ -44,7 +44,7 @@ static void sort_words(Additions *additions, char *const *words, const char *tra
 Additions additions_find(const Recipe *recipe, const char *folder)
 {
     static const char *const users[] = { "cflags",        "user_cflags", "cppflags", "libs",
-                                         "extra_sources", "source",      "output" };
+                                         "extra_sources", "source",      "output",   "one_thread" };
     const GPtrArray *commands = recipe->manifest->steps[STEP_BUILD];
     g_autoptr(Bindings) bindings = recipe_bind(recipe, folder);
     g_autofree char *translated = recipe_translated_path(recipe, folder);

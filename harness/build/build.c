@@ -171,7 +171,10 @@ static void describe_outcome(Build *build, const Recipe *recipe)
 static void fill_entry(Build *build, const Recipe *recipe)
 {
     g_autofree char *cache = cache_of_builds();
-    g_autofree char *key = fingerprint_recipe(recipe);
+    g_autofree char *known = fingerprint_recipe(recipe);
+    /* A script may call or import anything, so what an earlier run built with it may be stale. */
+    g_autofree char *key =
+        build->manifest->lists_its_tools ? g_strdup(known) : cache_key_for_this_run(known);
 
     build->folder = g_build_filename(cache, key, NULL);
     g_autoptr(Bindings) bindings = recipe_bind(recipe, build->folder);

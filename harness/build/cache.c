@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -38,6 +39,19 @@ bool cache_enter(GError **error)
     }
     flock(lock, LOCK_SH);
     return true;
+}
+
+char *cache_key_for_this_run(const char *key)
+{
+    static char *run = NULL;
+
+    if (g_once_init_enter(&run)) {
+        g_once_init_leave(&run, g_uuid_string_random());
+    }
+    g_autofree char *both = g_strconcat(key, run, NULL);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
+
+    return g_strndup(digest, strlen(key));
 }
 
 void cache_note_growth(void)

@@ -10,6 +10,10 @@ char *cache_of_builds(void);
 /* Fails unless the cache can be written. Nothing is removed from it until cache_leave(). */
 bool cache_enter(GError **error);
 
+/* Returns a key of the same form that holds only in this process. The caller frees it. Thread-safe.
+ */
+char *cache_key_for_this_run(const char *key);
+
 /* Notes that an entry was added. Thread-safe. */
 void cache_note_growth(void);
 

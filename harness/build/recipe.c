@@ -99,6 +99,7 @@ Bindings *recipe_bind(const Recipe *recipe, const char *folder)
         bindings_set(bindings, "clang_offload", offloaders_clang_flag());
         bindings_set(bindings, "gcc_offload", offloaders_gcc_flag());
     }
+    bind_owned(bindings, "one_thread", paths_installed("lib/libbreakeven-one-thread.a"));
     bindings_set(bindings, "manifest_dir", manifest_dir);
     bindings_set(bindings, "stem", recipe->stem);
     bindings_set(bindings, "source_suffix", path_is_cpp(recipe->path) ? ".cpp" : ".c");
@@ -318,6 +319,10 @@ static bool judge(const Recipe *recipe, const char *tool, const Outcome *outcome
                                recipe->timeout_s);
     }
     log_append_excerpt(verdict->reason, log);
+    if (outcome->end == END_NOT_STARTED && g_str_has_prefix(tool, recipe->manifest->root)) {
+        log_append_line(verdict->reason, "note: {root} is the git checkout that you are in, and "
+                                         "{manifest_dir} the manifest's folder");
+    }
     return false;
 }
 

@@ -112,10 +112,11 @@ static bool check_no_shell(const char *key, char *const *words, GError **error)
 
     for (; *words != NULL; words++) {
         if (g_strv_contains(operators, *words)) {
-            return harness_fail(error,
-                                "'%s' has '%s', but no shell runs it; write a further command as "
-                                "'%s.2', or call a script",
-                                key, *words, key);
+            return harness_fail(
+                error,
+                "'%s' has '%s', but no shell runs it; call a script for a pipe or a redirection, "
+                "and write a further command as '%s.2'",
+                key, *words, key);
         }
     }
     return true;
@@ -206,6 +207,21 @@ static bool check_placeholders(Manifest *manifest, GKeyFile *file, const char *g
     return true;
 }
 
+static bool runs_only_compilers(const Manifest *manifest)
+{
+    static const char *const compilers[] = { "{cc}", "{cxx}", "{clang}", NULL };
+    bool does = true;
+
+    for (Step step = STEP_TRANSLATE; step <= STEP_BUILD; step++) {
+        for (guint i = 0; i < manifest->steps[step]->len; i++) {
+            char *const *words = manifest->steps[step]->pdata[i];
+
+            does &= *words == NULL || g_strv_contains(compilers, *words);
+        }
+    }
+    return does;
+}
+
 static bool read_manifest(Manifest *manifest, GKeyFile *file, GError **error)
 {
     g_auto(GStrv) keys = g_key_file_get_keys(file, GROUP, NULL, NULL);
@@ -235,6 +251,7 @@ static bool read_manifest(Manifest *manifest, GKeyFile *file, GError **error)
         !check_no_shell("run", manifest->run, error)) {
         return false;
     }
+    manifest->lists_its_tools = *manifest->depends != NULL || runs_only_compilers(manifest);
     if (*manifest->name == '\0' || manifest->steps[STEP_BUILD]->len == 0) {
         return harness_fail(error, "its [" GROUP "] section needs a '%s'",
                             *manifest->name == '\0' ? "name" : "build");
@@ -327,6 +344,7 @@ void manifest_take_build(Manifest *manifest, const Manifest *builder)
     g_free(manifest->install);
     manifest->target = g_strdup(builder->target);
     manifest->install = g_strdup(builder->install);
+    manifest->lists_its_tools &= builder->lists_its_tools;
     manifest->needs_offloaders |= builder->needs_offloaders;
 }
 

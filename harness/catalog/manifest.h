@@ -42,6 +42,7 @@ typedef struct {
     GPtrArray *steps[N_STEPS]; /* of commands, each a GStrv */
     GPtrArray *options;        /* of Setting, with their defaults */
     GPtrArray *environment;    /* of Setting */
+    bool lists_its_tools;      /* it has `depends`, or runs only compilers */
     bool needs_host;           /* it uses {host} */
     bool needs_offloaders;     /* or {clang_offload} or {gcc_offload}, which take time to find */
 } Manifest;

@@ -39,7 +39,7 @@ static const Command commands[] = {
       "cc --variant omp -O2 -fopenmp -c heat.c", cmd_cc, TIDIES_UP },
     { "c++", "COMPILER ARGUMENTS...", "Likewise for the C++ compiler",
       "c++ --variant omp --compiler g++-12 -O2 -fopenmp heat.cpp -o heat", cmd_cxx, TIDIES_UP },
-    { "loops", "[DIR]", "List each loop of such a build, and what has become of it", "loops build",
+    { "loops", "[DIR]", "List what became of each loop in a build through cc or c++", "loops build",
       cmd_loops, ENDS_AT_ONCE },
     { "plot", "DIR", "Draw the results in a folder",
       "plot out/today --kind speedup --baseline polly --width one -o speedup.pdf", cmd_plot,

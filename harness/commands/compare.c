@@ -46,9 +46,10 @@ static char *compare_variants(char *const *words, ViewOptions *options, bool sho
         return NULL;
     }
     char *const *names = (char *const *)view->variants->pdata;
-    g_autofree char *times = comparison_of_variants(view->grid, names[0], names[1]);
+    g_autoptr(Grid) runs = grid_prefer(view->grid, PART_RUNS);
+    g_autofree char *times = comparison_of_variants(runs, names[0], names[1]);
     g_autofree char *code =
-        shows_code ? code_side_by_side(words[0], view->grid, names[0], names[1]) : NULL;
+        shows_code ? code_side_by_side(words[0], runs, names[0], names[1]) : NULL;
 
     return g_strconcat(times, code, NULL);
 }

@@ -5,6 +5,7 @@
 #include "harness/commands/commands.h"
 #include "harness/options/options.h"
 #include "harness/present/view.h"
+#include "results/text/table.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -113,9 +114,16 @@ static char *export(const char *folder, ViewOptions *options, const char *name, 
     if (view == NULL || !check_timings(format, view->grid, error)) {
         return NULL;
     }
+    bool has_means = format->write == export_latex || format->write == export_markdown;
+    g_autoptr(Grid) runs = grid_prefer(view->grid, PART_RUNS);
+    g_autofree char *busy = has_means ? table_busy_warning(runs) : NULL;
     GString *out = g_string_new(NULL);
-    format->write(out, &(Export){ view->grid, view->look.baseline, columns, view->look.labels,
-                                  caption, label });
+
+    if (busy != NULL) {
+        print_warning("%s", busy);
+    }
+    format->write(out, &(Export){ has_means ? runs : view->grid, view->look.baseline, columns,
+                                  view->look.labels, caption, label });
     return g_string_free(out, FALSE);
 }
 

@@ -158,7 +158,8 @@ static void explain_death(Dispatch *dispatch, const Outcome *outcome, double tim
         log_append_line(dispatch->reason, "note: the system may have run out of memory");
     } else if (outcome->code == 127 && strstr(outcome->err, "undefined symbol") != NULL) {
         dispatch->status = STATUS_ERROR;
-        log_append_line(dispatch->reason, "note: link what defines it, with --extra-source or -l");
+        log_append_line(dispatch->reason,
+                        "note: link what defines it, with -l, or an --extra-source for each file");
     }
 }
 

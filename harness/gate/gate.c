@@ -224,7 +224,8 @@ static void conclude(const Gate *gate, const json_t *cells, json_t *line)
         : n_unchecked > 0    ? "the gate ended before every cell was checked; raise --time-limit"
         : n_blind > 0 ? "the gate could not look: a check is weak, or the meter missed something; "
                         "mend that, or waive the cell with --accept"
-        : verdict == GATE_SKIPPED ? "nothing was measured: no cell works at the base"
+        : verdict == GATE_SKIPPED ? "nothing was measured: no cell works at the base; a tool that "
+                                    "has to be built needs --prepare"
         : n_pairs == 0 && verdict == GATE_WAIVED
             ? "nothing was measured: every cell that could have been is waived"
         : n_pairs == 0 ? "nothing was measured: no pair fitted into --time-limit"

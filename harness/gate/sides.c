@@ -156,9 +156,10 @@ json_t *sides_describe_tools(const Plan *plan, GPtrArray *warnings)
         if (warnings != NULL && g_str_equal(base, candidate)) {
             g_ptr_array_add(
                 warnings, g_strdup_printf(
-                              "the two sides of '%s' are identical: the same manifest, options and "
-                              "tools. If they should differ, see that the "
-                              "manifest names its tool by {root}, and that --prepare builds it",
+                              "the two sides of '%s' are identical in their manifest, their "
+                              "options and the tools that it names. "
+                              "If those should differ, see that it names your tool by {root}, and "
+                              "that --prepare builds it. List under 'depends' what a script calls",
                               ((const Variant *)plan->variants->pdata[v + SIDE_CANDIDATE])->label));
         }
     }

@@ -55,7 +55,7 @@ static void register_flags(Options *options, Invocation *invocation)
         { FUZZ, list, "variant", (void *)&options->variants, "LIST",
           "Names or manifests, each with any :key=value" },
         { RUN | SWEEP, text, "baseline", (void *)&options->baseline, "VARIANT",
-          "Compare with this variant, which is run too (serial)" },
+          "Compare with this variant, which is then run too (serial, if that is among them)" },
         { CHECK, list, "size", (void *)&options->sizes, "SIZE",
           "mini, small, medium, large, xlarge, bench or a number (two awkward sizes)" },
         { RUN | GATE, list, "size", (void *)&options->sizes, "SIZE",

@@ -10,6 +10,7 @@
 #include "harness/build/fingerprint.h"
 #include "harness/job/consumption.h"
 #include "harness/job/flush.h"
+#include "results/base/groups.h"
 #include "results/base/quantity.h"
 
 #include <errno.h>
@@ -183,6 +184,27 @@ static void judge(Execution *run, const Outcome *outcome, const Watch *watch)
     }
 }
 
+static char *find_unchecked(const char *folder, const GPtrArray *before, const GPtrArray *results)
+{
+    g_autoptr(GPtrArray) names = paths_list(folder);
+
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        bool is_known =
+            texts_contain(before, names->pdata[i]) || !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+
+        for (guint k = 0; !is_known && k < results->len; k++) {
+            g_autofree char *result = g_canonicalize_filename(results->pdata[k], NULL);
+
+            is_known = g_str_equal(result, path);
+        }
+        if (!is_known) {
+            return g_strdup(names->pdata[i]);
+        }
+    }
+    return NULL;
+}
+
 static void launch(Execution *run, const Start *start, const char *top, const char *folder,
                    Watch *watch)
 {
@@ -234,7 +256,11 @@ Execution *execution_new(const Start *start)
     Watch watch = { { -1, -1, -1 }, results, 0, start->site->options->timeout_s };
 
     if (top != NULL && prepare(start, top, folder, &watch, &error)) {
+        g_autoptr(GPtrArray) before = paths_list(folder);
+
         launch(&run, start, top, folder, &watch);
+        run.unchecked = find_unchecked(folder, before, results);
+
     } else {
         run.status = STATUS_ERROR;
         g_string_assign(run.reason, error->message);
@@ -273,5 +299,6 @@ void execution_free(Execution *run)
 {
     g_ptr_array_unref(run->outputs);
     g_string_free(run->reason, TRUE);
+    g_free(run->unchecked);
     g_free(run);
 }

@@ -15,6 +15,7 @@ typedef struct {
     int code;
     double elapsed_ns;
     GPtrArray *outputs; /* of GBytes; NULL for a file that it did not write */
+    char *unchecked; /* a file that it has left in its folder, and that is no --result; or NULL */
     Metered metered;
     Consumption consumption;
 } Execution;

@@ -61,6 +61,21 @@ static void run_take(Expected *expected, Take take, const Build *build)
     g_autoptr(Execution) run =
         execution_new(&(Start){ expected->site, build, environment, false, NULL, 0 });
 
+    if (take == TAKE_FIRST && run->unchecked != NULL) {
+        warn(expected, "the program writes '%s', which is not checked; name it with --result",
+             run->unchecked);
+    }
+    for (guint i = N_STREAMS;
+         take == TAKE_FIRST && run->status == STATUS_OK && i < run->outputs->len; i++) {
+        if (run->outputs->pdata[i] == NULL) {
+            g_autofree char *complaint = execution_last_words(run, OUTPUT_STDERR);
+
+            run->status = STATUS_ERROR;
+            g_string_printf(run->reason, "it exited with status %d, and did not write '%s'",
+                            run->code, build->workload->source->results[i - N_STREAMS]);
+            log_append_excerpt(run->reason, complaint);
+        }
+    }
     if (run->status == STATUS_OK) {
         expected->takes[take] = printout_new(run, build->workload->source);
         expected->elapsed_ns = take <= TAKE_SECOND ? run->elapsed_ns : expected->elapsed_ns;
@@ -88,7 +103,8 @@ static void add_take(Expected *expected)
 
 static Takes takes_of(const Expected *expected, guint index)
 {
-    Takes takes = { .tolerance = expected->tolerance };
+    Takes takes = { .tolerance = expected->tolerance,
+                    .threads = expected->site->platform->threads };
 
     for (Take take = TAKE_FIRST; take < N_TAKES; take++) {
         takes.outputs[take] =
@@ -177,16 +193,6 @@ Expected *expected_new(const Site *site, const Build *reference)
                             .warnings = g_ptr_array_new_with_free_func(g_free) };
     while (expected->status == STATUS_OK && expected->n_takes <= TAKE_SECOND) {
         add_take(expected);
-    }
-    for (guint i = 0;
-         expected->status == STATUS_OK && i < expected->takes[TAKE_FIRST]->outputs->len; i++) {
-        const Output *output = printout_at(expected->takes[TAKE_FIRST], i);
-
-        if (output->bytes == NULL) {
-            expected->status = STATUS_ERROR;
-            g_string_printf(expected->reason, "it exited with status %d, and did not write '%s'",
-                            expected->takes[TAKE_FIRST]->code, output->name);
-        }
     }
     if (expected->status == STATUS_OK) {
         survey(expected);

@@ -160,6 +160,16 @@ static bool fail_at(const Judge *judge, const Output *got, guint index, const ch
     return false;
 }
 
+/* The reference has one thread, and many a program says how many it has. */
+static bool counts_threads(const Judge *judge, const char *line, const Figure *got,
+                           const Figure *wanted)
+{
+    return !wanted->is_real && wanted->value == 1 && !got->is_real &&
+           got->value == judge->takes->threads &&
+           g_regex_match_simple("thread|\\b(cores?|cpus?|n?procs?|processors?)\\b", line,
+                                G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 static bool judge_line(Judge *judge, const Output *output, guint index)
 {
     const char *got_line = line_at(output, index);
@@ -186,6 +196,8 @@ static bool judge_line(Judge *judge, const Output *output, guint index)
         const Figure *figure = figures_at(&wanted, i);
 
         if ((!varies || (noise[i] == 0 && figure->n_digits >= STEADY_DIGITS)) &&
+            !counts_threads(judge, wanted_line, figures_at(&got, i), figure) &&
+
             !judge_figure(judge, figures_at(&got, i), figure, moves[i])) {
             return fail_at(judge, output, index, figures_at(&got, i)->start, figure->start);
         }

@@ -17,6 +17,8 @@ typedef enum {
 typedef struct {
     const Output *outputs[N_TAKES]; /* NULL where one is not made yet, or failed */
     double tolerance;
+    int threads; /* that variants have */
+
 } Takes;
 
 typedef struct {

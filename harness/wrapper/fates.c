@@ -1,4 +1,5 @@
-/* Keeps a record for each source, and reads the fates of loops from a translator's diagnostics. */
+/* Keeps a record for each source and build folder, and reads the fates of loops from a translator's
+ * diagnostics. */
 #include "harness/wrapper/fates.h"
 
 #include "devices/base/protocol.h"
@@ -11,7 +12,7 @@
 #define DIAGNOSTIC                                                                                 \
     "^(?<path>[^\\n:]+):(?<line>\\d+)(:\\d+)?: (warning|note): (?<what>.*?)( of line "             \
     "(?<own>\\d+))? "                                                                              \
-    "(?<fate>" MARK_TRANSLATED "|" MARK_ON_HOST ".*)$"
+    "(?<fate>" TRANSLATED_PATTERN "|" MARK_ON_HOST ".*)$"
 
 static char *records_folder(void)
 {
@@ -38,12 +39,13 @@ void fates_record(const char *source, const char *log, const char *reason)
     g_autofree char *here = paths_absolute(".");
     g_autofree char *digest = digest_of(path);
     g_autofree char *folder = records_folder();
-    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, path, -1);
+    g_autofree char *both = g_strjoin("\n", path, here, NULL);
+    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
     g_autofree char *file = g_build_filename(folder, name, NULL);
-    json_auto_t *record =
-        json_pack("{s:o, s:o, s:s?, s:o, s:o}", "source", json_from_text(path), "folder",
-                  json_from_text(here), "digest", digest, "log", json_from_text(log), "reason",
-                  json_from_text(reason != NULL ? reason : ""));
+    json_auto_t *record = json_pack(
+        "{s:I, s:o, s:o, s:s?, s:o, s:o}", "time_us", (json_int_t)g_get_real_time(), "source",
+        json_from_text(path), "folder", json_from_text(here), "digest", digest, "log",
+        json_from_text(log), "reason", json_from_text(reason != NULL ? reason : ""));
     g_autofree char *text = json_dumps(record, JSON_COMPACT);
 
     paths_write(file, text, NULL);
@@ -51,7 +53,7 @@ void fates_record(const char *source, const char *log, const char *reason)
 
 static void add_fate(GArray *fates, const char *path, unsigned line, char *text)
 {
-    Fate fate = { g_strdup(path), line, text, g_str_has_suffix(text, MARK_TRANSLATED) };
+    Fate fate = { g_strdup(path), line, text, line > 0 && strstr(text, MARK_ON_HOST) == NULL };
 
     g_array_append_val(fates, fate);
 }
@@ -66,7 +68,7 @@ static void add_diagnosed(GArray *fates, const char *source, const GMatchInfo *m
     g_autofree char *fate = g_match_info_fetch_named(match, "fate");
     g_autofree char *name = g_path_get_basename(path);
     bool is_elsewhere =
-        *own != '\0' && !g_str_equal(own, line) && !g_str_equal(fate, MARK_TRANSLATED);
+        *own != '\0' && !g_str_equal(own, line) && !g_str_has_prefix(fate, MARK_TRANSLATED);
 
     add_fate(fates, source, (unsigned)strtoul(*own != '\0' ? own : line, NULL, 10),
              is_elsewhere ? g_strdup_printf("%s %s (%s:%s)", what, fate, name, line)
@@ -101,6 +103,16 @@ static bool lies_under(const char *path, const char *folder)
            (path[strlen(folder)] == '/' || path[strlen(folder)] == '\0' || folder[1] == '\0');
 }
 
+static void keep_if_later(json_t *latest, json_t *record)
+{
+    const char *source = json_text_at(record, "source");
+
+    if (json_integer_value(json_object_get(record, "time_us")) >=
+        json_integer_value(json_object_get(json_object_get(latest, source), "time_us"))) {
+        json_object_set(latest, source, record);
+    }
+}
+
 static int compare_fates(const void *a, const void *b)
 {
     const Fate *left = a;
@@ -124,6 +136,9 @@ GArray *fates_list(const char *folder)
     g_autoptr(GRegex) diagnostic =
         g_regex_new(DIAGNOSTIC, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     GArray *fates = g_array_new(FALSE, FALSE, sizeof(Fate));
+    json_auto_t *latest = json_object();
+    const char *source = NULL;
+    json_t *kept = NULL;
 
     g_array_set_clear_func(fates, fate_clear);
     for (guint i = 0; i < names->len; i++) {
@@ -132,9 +147,13 @@ GArray *fates_list(const char *folder)
 
         if (record != NULL && (lies_under(json_text_at(record, "source"), top) ||
                                lies_under(json_text_at(record, "folder"), top))) {
-            add_record(fates, record, diagnostic);
+            keep_if_later(latest, record);
         }
     }
+    json_object_foreach (latest, source, kept) {
+        add_record(fates, kept, diagnostic);
+    }
+
     g_array_sort(fates, compare_fates);
     return fates;
 }

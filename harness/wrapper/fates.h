@@ -13,10 +13,12 @@ typedef struct {
 } Fate;
 
 /*
- * Keeps those that a translator's `log` tells of `source`, in the place of any before. With a
- * `reason`, all of the file was compiled as it is. A cache that cannot be written is no failure.
+ * Keeps those that a translator's `log` tells of `source`, in the place of any from this folder.
+ * With a `reason`, all of the file was compiled as it is. A cache that cannot be written is no
+ * failure.
  */
 void fates_record(const char *source, const char *log, const char *reason);
 
-/* Returns the Fates of the files that lie under `folder`, or were compiled there, in order. */
+/* Returns the Fates of the files that lie under `folder`, or were compiled there, in order. Each
+ * file's last compilation counts. */
 GArray *fates_list(const char *folder);

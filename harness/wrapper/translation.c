@@ -198,7 +198,7 @@ static Compilation job_new(const Wrapper *wrapper, const Recipe *recipe,
 /* The notes on loops that are taken are for `breakeven loops`. */
 static void print_log(const char *log)
 {
-    g_autoptr(GRegex) taken = g_regex_new("^.*: note: .* " MARK_TRANSLATED "\\n",
+    g_autoptr(GRegex) taken = g_regex_new("^.*: note: .* " TRANSLATED_PATTERN "\\n",
                                           G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autofree char *rest = g_regex_replace_literal(taken, log, -1, 0, "", 0, NULL);
 

@@ -208,7 +208,7 @@ char *table_busy_warning(const Grid *grid)
     }
     g_autofree char *name = result_name(worst);
     return g_strdup_printf("the machine was busy with other work during %u of %u cells, so their "
-                           "times are in doubt; it took %.1f cores during %s",
+                           "times are in doubt; that work took %.1f cores during %s",
                            count, cells->len, worst->other_load, name);
 }
 

@@ -51,6 +51,23 @@ static void test_any_change_makes_a_new_build(void)
     CU_ASSERT_EQUAL(builds_after(""), count);
 }
 
+static void test_a_script_that_lists_nothing_is_run_afresh(void)
+{
+    static const char *const edits[] = { "s/+/+/", "s/+/-/", "s/+/+/" };
+
+    scratch_write("hidden/k.c", "int k(const int a[2]) { return a[0] + a[1]; }");
+    scratch_write("hidden/tool.sh", "sed -f \"${0%/*}/edits\" \"$1\" >out.c\n");
+    scratch_write("hidden/mine.ini",
+                  "[variant]\nname = mine\ntranslate = sh {manifest_dir}/tool.sh {source}\n"
+                  "build = {cc} -shared -fPIC out.c -o {output}\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        scratch_write("hidden/edits", edits[i]);
+        g_autoptr(Run) run = breakeven("check @hidden/k.c --variant @hidden/mine.ini");
+
+        CU_ASSERT(run_all_are(run, i == 1 ? STATUS_WRONG : STATUS_OK, 1));
+    }
+}
+
 static void test_damaged_entries_are_made_again(void)
 {
     const char *command = "BREAKEVEN_CACHE_DIR=@damaged check average --size mini --variant opencl";
@@ -86,6 +103,7 @@ static void test_a_cold_run_neither_reads_nor_fills_the_program_cache(void)
     CU_ASSERT(access(scratch_path("cold/programs"), F_OK) != 0);
 }
 
-SUITE(cache, TEST(test_any_change_makes_a_new_build), TEST(test_damaged_entries_are_made_again),
+SUITE(cache, TEST(test_a_script_that_lists_nothing_is_run_afresh),
+      TEST(test_any_change_makes_a_new_build), TEST(test_damaged_entries_are_made_again),
       TEST(test_two_runs_may_fill_one_cache),
       TEST(test_a_cold_run_neither_reads_nor_fills_the_program_cache));

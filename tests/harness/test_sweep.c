@@ -184,7 +184,24 @@ static void test_the_default_variant_suits_the_file(void)
     }
 }
 
-SUITE(sweep, TEST(test_the_default_variant_suits_the_file),
+static void test_a_table_leaves_a_sweep_out_beside_a_run(void)
+{
+    g_autoptr(Run) swept =
+        breakeven("sweep dot --variant threads --from 16 --to 32 --out @mixed" QUICK);
+    g_autoptr(Run) run =
+        breakeven("run dot --size 777 --variant serial,threads --out @mixed" QUICK);
+    g_autoptr(Run) table = breakeven("export @mixed --format markdown");
+    g_autoptr(Run) compared = breakeven("compare @mixed serial threads");
+    g_autoptr(Run) all = breakeven("export @mixed --format csv");
+
+    CU_ASSERT(strstr(table->outcome->out, "n=16") == NULL &&
+              strstr(table->outcome->out, "dot") != NULL);
+    ASSERT_CONTAINS(compared->outcome->out, "geometric mean of 1)");
+    ASSERT_CONTAINS(all->outcome->out, "n=16");
+}
+
+SUITE(sweep, TEST(test_a_table_leaves_a_sweep_out_beside_a_run),
+      TEST(test_the_default_variant_suits_the_file),
       TEST(test_a_crossing_is_found_among_valid_sizes), TEST(test_a_wrong_cell_yields_no_breakeven),
       TEST(test_offloading_nothing_yields_no_breakeven), TEST(test_time_and_memory_end_the_range),
       TEST(test_every_point_starts_from_filled_caches), TEST(test_threads_and_devices_are_axes));

@@ -157,6 +157,39 @@ static void test_a_program_gets_its_inputs_and_times_itself(void)
     ASSERT_TEXT(kept, "3");
 }
 
+static void test_builds_without_openmp_are_told_of_one_thread(void)
+{
+    scratch_write("split/total.c",
+                  "#include <omp.h>\n#include <stdio.h>\nlong total(int n, const int a[n])\n{\n"
+                  "    int team = omp_get_max_threads();\n    long sum = 0;\n#pragma omp parallel "
+                  "reduction(+ : sum)\n"
+                  "    for (int i = omp_get_thread_num(); i < n; i += team) sum += a[i];\n    "
+                  "return sum;\n}\n"
+                  "int main(void)\n{\n    printf(\"%d threads\\nsum %ld\\n\", "
+                  "omp_get_max_threads(), total(3, (int[]){ 5, 6, 7 }));\n}\n");
+    g_autoptr(Run) function =
+        breakeven("check @split/total.c --size 37 --threads 3 --variant serial,threads,poly");
+    g_autoptr(Run) program =
+        breakeven("check --program @split/total.c --threads 3 --variant serial,threads");
+
+    CU_ASSERT(run_all_are(function, STATUS_OK, 3) && !run_cell(function, "threads")->excused);
+    CU_ASSERT(run_all_are(program, STATUS_OK, 2) && !run_cell(program, "threads")->excused);
+}
+
+static void test_a_file_that_is_missing_or_unchecked_is_explained(void)
+{
+    g_autoptr(Run) missing =
+        check_slipping("perror(\"points.txt\"); return 1;", "--result out.csv");
+    g_autoptr(Run) unchecked =
+        check_slipping("fputs(\"1\", fopen(\"out.csv\", \"w\")); puts(\"done\");", "");
+    g_autoptr(Run) checked =
+        check_slipping("fputs(\"1\", fopen(\"out.csv\", \"w\"));", "--result ./out.csv");
+
+    ASSERT_CONTAINS(run_cell(missing, "slip")->reason, "points.txt: ");
+    ASSERT_CONTAINS(run_cell(unchecked, "slip")->reason, "'out.csv', which is not checked");
+    ASSERT_TEXT(run_cell(checked, "slip")->reason, "");
+}
+
 static void test_manifests_may_launch_or_interpret(void)
 {
     scratch_write("key/p.c", HEADERS "int main(void) { FILE *file = fopen(\"kernel.cl\", \"r\"); "
@@ -264,9 +297,10 @@ static void test_any_command_is_metered(void)
                     2400);
 }
 
-SUITE(whole_programs, TEST(test_numbers_are_told_from_text),
-      TEST(test_each_difference_gets_its_status), TEST(test_nothing_outlives_a_cell),
-      TEST(test_a_program_is_translated_and_metered),
+SUITE(whole_programs, TEST(test_builds_without_openmp_are_told_of_one_thread),
+      TEST(test_a_file_that_is_missing_or_unchecked_is_explained),
+      TEST(test_numbers_are_told_from_text), TEST(test_each_difference_gets_its_status),
+      TEST(test_nothing_outlives_a_cell), TEST(test_a_program_is_translated_and_metered),
       TEST(test_files_of_both_languages_make_one_program),
       TEST(test_a_program_gets_its_inputs_and_times_itself),
       TEST(test_manifests_may_launch_or_interpret),

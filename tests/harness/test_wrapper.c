@@ -45,6 +45,39 @@ static void test_cmake_does_too(void)
     ASSERT_CONTAINS(built->out, "2 of 3 offloaded");
 }
 
+static void test_each_build_folder_keeps_its_list(void)
+{
+    g_autoptr(Outcome) listed =
+        in_project("mkdir one two\n(cd one && breakeven cc -c ../steps.c)\n(cd two && breakeven cc "
+                   "--variant omp:target=auto -c ../steps.c)\n"
+                   "breakeven loops one\nbreakeven loops two");
+
+    ASSERT_CONTAINS(listed->out, "steps.c:18: 'omp parallel for' is offloaded\n");
+    ASSERT_CONTAINS(listed->out,
+                    "steps.c:18: 'omp parallel for' is offloaded if that pays at run time\n");
+}
+
+static void test_each_function_has_its_own_shapes(void)
+{
+    scratch_write(
+        "project/gather.c",
+        "#pragma breakeven shape table[m]\nvoid first(int n, int m, const int *table, int *a)\n{\n"
+        "#pragma omp parallel for\nfor (int i = 0; i < n; i++) a[i] = table[a[i]];\n}\n"
+        "void second(int n, int m, const int *table, int *a)\n{\n#pragma breakeven shape table[2 * "
+        "m]\n"
+        "#pragma omp parallel for\nfor (int i = 0; i < n; i++) a[i] = table[a[i]];\n}\n");
+    scratch_write("project/caller.c", "#include <stdio.h>\nvoid first(int, int, const int *, int "
+                                      "*), second(int, int, const int *, int *);\n"
+                                      "int main(void)\n{\nint table[] = { 3, 2, 70, 80 }, a[] = { "
+                                      "0, 1 };\nfirst(2, 2, table, a);\nsecond(2, 2, table, a);\n"
+                                      "printf(\"%d %d\", a[0], a[1]);\n}\n");
+    g_autoptr(Outcome) ran =
+        in_project("breakeven cc gather.c caller.c -o gather\n./gather\nrm gather.c");
+
+    ASSERT_TEXT(ran->out, "80 70");
+    ASSERT_TEXT(ran->err, "");
+}
+
 static void test_what_only_gcc_accepts_passes_through(void)
 {
     scratch_write("nested.c",
@@ -79,5 +112,6 @@ static void test_a_variant_has_to_translate(void)
 }
 
 SUITE(wrapper, TEST(test_make_builds_an_unedited_project), TEST(test_cmake_does_too),
+      TEST(test_each_build_folder_keeps_its_list), TEST(test_each_function_has_its_own_shapes),
       TEST(test_what_only_gcc_accepts_passes_through), TEST(test_the_compiler_has_the_last_word),
       TEST(test_a_variant_has_to_translate));

@@ -75,5 +75,14 @@ static void test_awkward_sizes_satisfy_every_requirement(void)
     ASSERT_CONTAINS(refused, "n=10,m=10 does not satisfy 'require n % 4 == 0 && m % 7 == 0'");
 }
 
-SUITE(size, TEST(test_presets_numbers_and_set_rank_in_that_order),
+static void test_awkward_sizes_make_no_extent_negative(void)
+{
+    g_autofree char *awkward = resolve(
+        "void k(int n, int taps, float h[taps], float y[n - taps + 1]) {}", "awkward", NULL);
+
+    ASSERT_TEXT(awkward, "n=113,taps=41");
+}
+
+SUITE(size, TEST(test_awkward_sizes_make_no_extent_negative),
+      TEST(test_presets_numbers_and_set_rank_in_that_order),
       TEST(test_impossible_sizes_are_refused), TEST(test_awkward_sizes_satisfy_every_requirement));

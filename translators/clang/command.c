@@ -92,6 +92,13 @@ static bool parse_arguments(Command *command, int argc, char **argv, GError **er
                                  translator->name));
 }
 
+const char *command_describe_taken(const Command *command, size_t target)
+{
+    return command_chose(command, target, "auto")  ? MARK_TRANSLATED MARK_IF_IT_PAYS
+           : command_chose(command, target, "cpu") ? MARK_TRANSLATED MARK_TO_THREADS
+                                                   : MARK_TRANSLATED;
+}
+
 /* A file without main() is explained as it would be measured. */
 static CXCursor find_measured(const Command *command, const Unit *unit)
 {

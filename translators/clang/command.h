@@ -32,6 +32,9 @@ struct Command {
 
 bool command_chose(const Command *command, size_t option, const char *value);
 
+/* Returns what a list of loops says of one that is taken, by the option at index `target`. */
+const char *command_describe_taken(const Command *command, size_t target);
+
 /* Does all of main()'s work, and returns its status. */
 int command_main(const Translator *translator, int argc, char **argv);
 

@@ -283,11 +283,7 @@ static bool read_notes(Source *source, const char *entry, GError **error)
     if (!notes_read(source->notes, source->unit, error)) {
         return false;
     }
-    for (guint i = 0; i < source->notes->len; i++) {
-        if (((const Note *)source->notes->pdata[i])->kind == NOTE_SHAPE) {
-            return entry_find(source->unit, entry, &source->entry, error);
-        }
-    }
+
     /* Without an entry, `scratch` is about nothing, and only a download is lost. */
     if (source->notes->len > 0 && !entry_find(source->unit, entry, &source->entry, NULL)) {
         source->entry = clang_getNullCursor();

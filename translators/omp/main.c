@@ -35,8 +35,11 @@ static const Choice options[N_OPTIONS] = {
     [OPTION_TRACE] = { "trace", "Print the IR after each pass", "no|yes" },
 };
 
-static void report_construct(const Source *source, const Construct *construct, bool lists_loops)
+static void report_construct(const Source *source, const Construct *construct,
+                             const Command *command)
 {
+    bool lists_loops = command->lists_loops;
+
     g_autoptr(GPtrArray) marks = source_marks_of(source, construct->statement);
     bool has_loop = construct_is_loop(construct);
 
@@ -54,8 +57,8 @@ static void report_construct(const Source *source, const Construct *construct, b
     } else if (construct->region != NULL && lists_loops) {
         g_autofree char *subject = construct_describe(construct);
 
-        fprintf(stderr, "%s:%u: note: %s " MARK_TRANSLATED "\n", source->unit->path,
-                construct->last->pragma.line, subject);
+        fprintf(stderr, "%s:%u: note: %s %s\n", source->unit->path, construct->last->pragma.line,
+                subject, command_describe_taken(command, OPTION_TARGET));
     }
 }
 
@@ -66,7 +69,7 @@ static bool report(const Program *program, const Command *command)
     bool has_any = program->outer_loops->len > 0 && !command->lists_loops;
 
     for (guint i = 0; !command->explains && i < program->outer_loops->len; i++) {
-        report_construct(source, program->outer_loops->pdata[i], command->lists_loops);
+        report_construct(source, program->outer_loops->pdata[i], command);
     }
 
     for (guint i = 0; i < program->routines->len; i++) {
@@ -86,7 +89,7 @@ static bool report(const Program *program, const Command *command)
 
             has_any |= construct->region != NULL || !command->lists_loops;
             if (!command->explains) {
-                report_construct(source, construct, command->lists_loops);
+                report_construct(source, construct, command);
             }
         }
     }

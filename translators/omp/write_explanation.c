@@ -117,7 +117,7 @@ static GHashTable *suggest_sizes(GString *out, const Source *source, const Regio
         Var *param = function->params->pdata[i];
 
         if (param->rank == 0 && type_is_integer(param->type) && type_size(param->type) >= 4) {
-            const char *name = region_capture(region, param)->text;
+            const char *name = region_capture(region, param)->label;
             int64_t size = source_suggested_size(
                 source, name,
                 walk_stmts(function->body, starts_from, param) ? USUAL_SIZE / 10 : USUAL_SIZE);

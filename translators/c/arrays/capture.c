@@ -17,9 +17,11 @@ Capture *frame_add_capture(Frame *frame, const Path *path, char *text, Binding b
     Capture *capture = module_allocate(frame->module, sizeof *capture);
 
     g_ptr_array_add(frame->module->allocations, text);
-    *capture = (Capture){
-        .path = *path, .text = text, .binding = binding, .first_param = frame->function->params->len
-    };
+    *capture = (Capture){ .path = *path,
+                          .text = text,
+                          .label = text,
+                          .binding = binding,
+                          .first_param = frame->function->params->len };
     g_ptr_array_add(frame->captures, capture);
     if (binding.view.record != NULL) {
         record_list_arrays(binding.view.record, frame->function->params);

@@ -7,20 +7,8 @@
 #include "translators/core/ir/effects.h"
 #include "translators/frontend/analysis/library.h"
 
+#include "translators/clang/shapes.h"
 #define MAX_LET_DEPTH 32
-
-static CXCursor entry_param(const Frame *frame, const char *name)
-{
-    for (int i = 0; i < clang_Cursor_getNumArguments(frame->definition); i++) {
-        CXCursor param = clang_Cursor_getArgument(frame->definition, (unsigned)i);
-        g_autofree char *spelling = cursor_name(param);
-
-        if (g_str_equal(spelling, name)) {
-            return param;
-        }
-    }
-    return clang_getNullCursor();
-}
 
 /* An extent is worked out at the loop, so it must still have the value that it was declared with.
  */
@@ -39,7 +27,7 @@ static bool is_invariant(const Frame *frame, CXCursor variable)
 static const Expr *lower_name(Frame *frame, const char *name, bool is_shape)
 {
     Lowering *lowering = frame->lowering;
-    CXCursor declaration = is_shape ? entry_param(frame, name)
+    CXCursor declaration = is_shape ? shapes_param(frame->definition, name)
                                     : scopes_resolve(frame->lowering->source->scopes,
                                                      frame->definition, frame->body, name);
     const Note *let = is_shape ? notes_find(lowering->source->notes, NOTE_LET, name, NULL) : NULL;
@@ -157,10 +145,10 @@ static const Expr *measure_extent(Frame *frame, const Path *path, int dim, CXCur
 static const Expr *noted_extent(Frame *frame, CXCursor declaration, const char *name, int rank)
 {
     const Source *source = frame->lowering->source;
-    const Note *shape = notes_find(source->notes, NOTE_SHAPE, name, NULL);
+    const Note *shape =
+        declaration.kind == CXCursor_ParmDecl ? shapes_find(source, frame->definition, name) : NULL;
 
-    if (shape == NULL || declaration.kind != CXCursor_ParmDecl ||
-        !clang_equalCursors(frame->definition, source->entry)) {
+    if (shape == NULL) {
         return NULL;
     }
     const Expr *extent = lower_formula(frame, shape->formulas[0], true);

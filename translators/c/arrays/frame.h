@@ -105,6 +105,8 @@ struct Binding {
 struct Capture {
     Path path;
     const char *text; /* as the user would write it */
+    const char
+        *label; /* for people; it is `text`, unless that is C++ that only a compiler could read */
     Binding binding;
     guint first_param;
     guint n_params;

@@ -148,10 +148,18 @@ static const Expr *distance_between(Frame *frame, const View *a, const View *b)
     capture_append_argument(g_string_append(text, " - (const char *)"), frame->lowering->source,
                             ends[1]);
     g_string_append_printf(text, ") / %" G_GINT64_FORMAT, item_bytes);
-    return expr_binary(frame->module, OP_MUL,
-                       frame_add_value(frame, &(Path){ .variable = clang_getNullCursor() },
-                                       g_string_free(text, FALSE), CAPTURE_ADDRESS, "length",
-                                       TYPE_I64),
+    guint n_known = frame->captures->len;
+    const Expr *length =
+        frame_add_value(frame, &(Path){ .variable = clang_getNullCursor() },
+                        g_string_free(text, FALSE), CAPTURE_ADDRESS, "length", TYPE_I64);
+
+    if (frame->captures->len > n_known) {
+        char *label = g_strdup_printf("(%s - %s)", ends[0]->text, ends[1]->text);
+
+        g_ptr_array_add(frame->module->allocations, label);
+        ((Capture *)frame->captures->pdata[n_known])->label = label;
+    }
+    return expr_binary(frame->module, OP_MUL, length,
                        expr_i64(frame->module, MAX(a->item_bytes, 1)));
 }
 

@@ -215,7 +215,8 @@ char *region_text(const Region *region, const Expr *expr, bool is_for_people)
     for (guint i = 0; i < region->captures->len; i++) {
         const Capture *capture = region->captures->pdata[i];
 
-        g_hash_table_insert(names, capture->binding.var, (char *)capture->text);
+        g_hash_table_insert(names, capture->binding.var,
+                            (char *)(is_for_people ? capture->label : capture->text));
     }
     return emit_expr(region->code.module, expr, names, is_for_people);
 }

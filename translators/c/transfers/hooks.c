@@ -344,6 +344,6 @@ const char *hooks_obstacle(CXCursor function)
     g_autofree char *inside = keys.inside;
 
     return outside == NULL && function_is_instance(function)
-               ? "it is in a template whose arguments cannot be named outside it"
+               ? "it is in a template whose arguments, such as a lambda, cannot be named outside it"
                : NULL;
 }

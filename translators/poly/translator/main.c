@@ -40,8 +40,8 @@ static char *translate(const Command *command, const Source *source, int *status
         unsigned line =
             cursor_span(((const Scop *)candidates->scops->pdata[i])->construct->statement).line;
 
-        fprintf(stderr, "%s:%u: note: the nest of line %u " MARK_TRANSLATED "\n",
-                source->unit->path, line, line);
+        fprintf(stderr, "%s:%u: note: the nest of line %u %s\n", source->unit->path, line, line,
+                command_describe_taken(command, OPTION_TARGET));
     }
     if (command->lists_loops && candidates->scops->len == 0) {
         *status = EXIT_REFUSED;
