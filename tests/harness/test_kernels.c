@@ -74,7 +74,7 @@ static void test_helpers_come_from_further_files_and_libraries(void)
 
     CU_ASSERT(outcome_succeeded(library) && run_all_are(whole, STATUS_OK, 2));
     ASSERT_CONTAINS(run_cell(unlinked, "serial")->reason, "undefined symbol: thrice");
-    ASSERT_CONTAINS(run_cell(unlinked, "serial")->reason, "with --extra-source or -l");
+    ASSERT_CONTAINS(run_cell(unlinked, "serial")->reason, "an --extra-source for each file");
 }
 
 static void test_a_missing_compiler_names_its_package(void)
