@@ -7,7 +7,8 @@
 #define RIGHT_PT 10.0
 #define TITLE_PT 11.0
 #define AXIS_PT 24.0
-#define NAMES_PT 52.0 /* above a panel that has EVENT_NAMEs */
+#define NAMES_PT 52.0   /* above a panel that has EVENT_NAMEs */
+#define MAX_OUTLINED 40 /* markers on a line: the outlines of more would hide its colour */
 
 typedef struct {
     double left_pt;
@@ -237,11 +238,14 @@ static void append_trace(GString *script, const CurveChart *chart, const Trace *
     g_string_append_printf(
         script, "%s3:(0):($4-$3) with vectors nohead linewidth 0.8 linecolor rgb '" INK "'",
         source);
-    for (int is_outline = 0; is_outline <= 1; is_outline++) {
+    bool is_dense = chart->has_lines && trace->dots->len > MAX_OUTLINED;
+    double size = is_dense ? 0.2 : chart->has_lines ? 0.4 : 0.55;
+
+    for (int is_outline = 0; is_outline <= !is_dense; is_outline++) {
         g_string_append_printf(
             script,
             "%s2 with points pointtype %d pointsize %g*dot linewidth 0.5 linecolor rgb '%s'",
-            source, series_point(trace->series) - is_outline, chart->has_lines ? 0.4 : 0.55,
+            source, series_point(trace->series) - is_outline, size,
             is_outline ? INK : series_colour(trace->series));
     }
 }
