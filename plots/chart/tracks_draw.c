@@ -275,6 +275,7 @@ static void explain(TrackChart *chart, const Layout *layout)
 
 GPtrArray *track_chart_draw(TrackChart *chart, double width_pt)
 {
+    track_chart_raise_cap(chart);
     Layout layout = layout_choose(chart, width_pt);
     GPtrArray *pages = pages_new();
     double total_pt = 0;

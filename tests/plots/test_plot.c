@@ -287,7 +287,33 @@ static void test_a_selection_keeps_colours_and_says_what_it_covers(void)
     ASSERT_CONTAINS(table->outcome->out, "2 of 3 cases");
 }
 
-SUITE(plot, TEST(test_a_selection_keeps_colours_and_says_what_it_covers),
+/* Draws the overheads of five workloads, of which `n_slow` take ten times as long as `opencl`. */
+static bool cuts_bars_off(const char *folder, size_t n_slow)
+{
+    static const char *const workloads[] = { "alpha", "beta", "gamma", "delta", "epsilon" };
+    g_autofree char *command = g_strdup_printf("plot @%s --kind overhead", folder);
+
+    sample_write(folder, sample_run("here", 2));
+    for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++) {
+        sample_write_cell(folder, sample_cell(workloads[i], "opencl", 100, 1000));
+        sample_write_cell(folder,
+                          sample_cell(workloads[i], "mine", 100, i < n_slow ? 10000 : 1500));
+    }
+    g_autoptr(Run) run = breakeven(command);
+    g_autofree char *script = read_figure(folder, "overhead", "gp");
+
+    CU_ASSERT_EQUAL(run->status, 0);
+    return strstr(script, "bars are cut off") != NULL;
+}
+
+static void test_only_outliers_are_cut_off(void)
+{
+    CU_ASSERT(cuts_bars_off("one-slow", 1));
+    CU_ASSERT_FALSE(cuts_bars_off("most-slow", 4));
+}
+
+SUITE(plot, TEST(test_only_outliers_are_cut_off),
+      TEST(test_a_selection_keeps_colours_and_says_what_it_covers),
       TEST(test_figures_hold_the_right_values),
       TEST(test_every_kind_shows_names_failures_and_conditions),
       TEST(test_flags_select_order_and_label), TEST(test_a_script_redraws_its_figure_alone),
