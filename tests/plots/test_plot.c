@@ -291,7 +291,6 @@ static void test_a_selection_keeps_colours_and_says_what_it_covers(void)
 static bool cuts_bars_off(const char *folder, size_t n_slow)
 {
     static const char *const workloads[] = { "alpha", "beta", "gamma", "delta", "epsilon" };
-    g_autofree char *command = g_strdup_printf("plot @%s --kind overhead", folder);
 
     sample_write(folder, sample_run("here", 2));
     for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++) {
@@ -299,7 +298,7 @@ static bool cuts_bars_off(const char *folder, size_t n_slow)
         sample_write_cell(folder,
                           sample_cell(workloads[i], "mine", 100, i < n_slow ? 10000 : 1500));
     }
-    g_autoptr(Run) run = breakeven(command);
+    g_autoptr(Run) run = breakeven("plot @%s --kind overhead", folder);
     g_autofree char *script = read_figure(folder, "overhead", "gp");
 
     CU_ASSERT_EQUAL(run->status, 0);
