@@ -49,46 +49,46 @@ void track_chart_group(TrackChart *chart, const char *title, const char *subtitl
     g_array_append_val(chart->groups, group);
 }
 
-static void include_track(TrackChart *chart, const Track *track)
-{
-    const double values[] = { track->value, track->low, track->high, track->other };
-
-    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
-        axis_include(&chart->axis,
-                     chart->cap > 0 && values[i] > chart->cap ? chart->cap : values[i]);
-    }
-}
-
 void track_chart_add(TrackChart *chart, Track track)
 {
-    include_track(chart, &track);
     track.needs_note |= chart->cap > 0 && track.value > chart->cap;
     g_array_append_val(g_array_index(chart->groups, TrackGroup, chart->groups->len - 1).tracks,
                        track);
 }
 
-void track_chart_raise_cap(TrackChart *chart)
+static double median_value(const GArray *tracks)
 {
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
-    g_autoptr(GPtrArray) bars = g_ptr_array_new();
 
-    for (guint g = 0; chart->cap > 0 && g < chart->groups->len; g++) {
-        const GArray *tracks = g_array_index(chart->groups, TrackGroup, g).tracks;
+    for (guint i = 0; i < tracks->len; i++) {
+        double value = g_array_index(tracks, Track, i).value;
 
-        for (guint i = 0; i < tracks->len; i++) {
-            Track *track = &g_array_index(tracks, Track, i);
-
-            if (isfinite(track->value)) {
-                g_array_append_val(values, track->value);
-                g_ptr_array_add(bars, track);
-            }
+        if (isfinite(value)) {
+            g_array_append_val(values, value);
         }
     }
-    if (bars->len > 0) {
-        chart->cap = fmax(chart->cap, CAP_OVER_MEDIAN *
-                                          stats_median((const double *)values->data, values->len));
+    return values->len > 0 ? stats_median((const double *)values->data, values->len) : 0;
+}
+
+void track_chart_fit_axis(TrackChart *chart)
+{
+    g_autoptr(GArray) tracks = g_array_new(FALSE, FALSE, sizeof(Track));
+
+    for (guint g = 0; g < chart->groups->len; g++) {
+        const GArray *of_group = g_array_index(chart->groups, TrackGroup, g).tracks;
+
+        g_array_append_vals(tracks, of_group->data, of_group->len);
     }
-    for (guint i = 0; i < bars->len; i++) {
-        include_track(chart, bars->pdata[i]);
+    if (chart->cap > 0) {
+        chart->cap = fmax(chart->cap, CAP_OVER_MEDIAN * median_value(tracks));
+    }
+    for (guint t = 0; t < tracks->len; t++) {
+        const Track *track = &g_array_index(tracks, Track, t);
+        const double values[] = { track->value, track->low, track->high, track->other };
+
+        for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+            axis_include(&chart->axis,
+                         chart->cap > 0 && values[i] > chart->cap ? chart->cap : values[i]);
+        }
     }
 }

@@ -53,8 +53,8 @@ TrackChart *track_chart_new(TrackStyle style, Axis axis, char *axis_title);
 void track_chart_group(TrackChart *chart, const char *title, const char *subtitle, bool is_summary);
 void track_chart_add(TrackChart *chart, Track track);
 
-/* Where most bars are long, this raises `cap`, so that only outliers are cut off. */
-void track_chart_raise_cap(TrackChart *chart);
+/* Makes the axis hold every track. It first raises `cap`, so that only outliers are cut off. */
+void track_chart_fit_axis(TrackChart *chart);
 
 /* Returns a track in which nothing is known. */
 Track track_new(guint series, const char *name);

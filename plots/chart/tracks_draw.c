@@ -275,7 +275,7 @@ static void explain(TrackChart *chart, const Layout *layout)
 
 GPtrArray *track_chart_draw(TrackChart *chart, double width_pt)
 {
-    track_chart_raise_cap(chart);
+    track_chart_fit_axis(chart);
     Layout layout = layout_choose(chart, width_pt);
     GPtrArray *pages = pages_new();
     double total_pt = 0;
